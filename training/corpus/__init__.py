@@ -1,0 +1,1 @@
+"""The written material that ledgers and questions are generated from. See README.md here."""

@@ -1,0 +1,50 @@
+"""The bookkeeping categories and their words."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+HERE = Path(__file__).parent
+LANGUAGES = ("en", "de", "fr", "es", "zh", "fa")
+
+Words = dict[str, list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Concept:
+    id: str
+    root: str
+    parents: tuple[str, ...]
+    accounts: Words = field(default_factory=dict)
+    phrases: Words = field(default_factory=dict)
+    merchants: list[str] = field(default_factory=list)
+    items: list[Words] = field(default_factory=list)
+
+
+@cache
+def concepts() -> dict[str, Concept]:
+    words = {}
+    for file in sorted(HERE.glob("lexicon/*.toml")):
+        words |= tomllib.loads(file.read_text(encoding="utf-8"))
+    found, root = {}, ""
+    for line in (HERE / "concepts.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            root = line.strip("[]")
+        elif not line.startswith("#"):
+            for entry in line.split():
+                name, *parents = entry.split("+")
+                if "." in name:
+                    parents.insert(0, name.rpartition(".")[0])
+                found[name] = Concept(name, root, tuple(parents), **words.pop(name, {}))
+    if words:
+        raise ValueError(f"the lexicon has concepts that concepts.txt lacks: {sorted(words)}")
+    return found
+
+
+@cache
+def lineage(concept: str) -> frozenset[str]:
+    """The concept and everything it lies inside."""
+    return frozenset({concept}).union(*map(lineage, concepts()[concept].parents))
