@@ -1,0 +1,30 @@
+"""One spelling for text that looks the same, so that the readers need to know only that one."""
+
+from __future__ import annotations
+
+import unicodedata
+
+# These come before NFKC, which would split the acute accent into a space and a combining mark.
+_LOOKALIKES = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u201a\u201b\u02bc\u00b4", "'")
+    | dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb", '"')
+    | dict.fromkeys("\u200b\u200c", " ")  # zero-width space and non-joiner
+)
+_ARABIC_SCRIPT = str.maketrans(
+    {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)}
+    | {"\u066b": ".", "\u066c": ",", "\u060c": ",", "\u061b": ";", "\u061f": "?", "\u066a": "%"}
+    | {"\u064a": "\u06cc", "\u0649": "\u06cc", "\u0643": "\u06a9"}  # yeh and kaf
+    | {"\u0640": ""}  # tatweel only stretches a word
+)
+_INVISIBLE = ("Cc", "Cf", "Cs")
+
+
+def normalise(text: str) -> str:
+    """`text` with plain digits, quotes and spaces and nothing invisible. Case is kept."""
+    visible = "".join(
+        char
+        for char in text.translate(_LOOKALIKES)
+        if char.isspace() or unicodedata.category(char) not in _INVISIBLE
+    )
+    plain = unicodedata.normalize("NFKC", visible).translate(_LOOKALIKES).translate(_ARABIC_SCRIPT)
+    return " ".join(unicodedata.normalize("NFC", plain).split())
