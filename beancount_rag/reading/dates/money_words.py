@@ -32,7 +32,9 @@ _CURRENCY_NAMES = {
     "IRT TMN TOMAN": "toman, tomans, تومان, تومن",
     "BTC": "₿, bitcoin, bitcoins, 比特币, بیت کوین",
 }
-_COMMON_CODES = f"{_DOLLARS} MXN EUR GBP CHF JPY CNY INR KRW BRL SEK NOK DKK PLN CZK IRR IRT BTC ETH"
+_COMMON_CODES = (
+    f"{_DOLLARS} MXN EUR GBP CHF JPY CNY INR KRW BRL SEK NOK DKK PLN CZK IRR IRT BTC ETH"
+)
 ISO_CODES = frozenset(list_currencies())
 
 MONEY_WORDS = {
