@@ -14,9 +14,9 @@ from beancount_rag.reading.dates.tokens import Lexicon, Sentence
 _LEXICON = Lexicon(
     MONEY_WORDS
     | {
-        "between": "between, zwischen, entre, بین, 介于, 在",
-        "from": "from, von, de, desde, 从, از",
-        "and": "and, und, et, y, 和, 与, و",
+        "between": "between, zwischen, entre, بین, 介于",
+        "from": "from, von, de, desde, 在, 从, از",
+        "and": "and, &, und, et, y, 和, 与, و",
         "to": "to, -, bis, à, hasta, 到, 至, تا",
         "range_end": "之间",
         "name": """401k, 401(k), 401 k, 403b, 403(b), 457b, 457(b), 7 eleven, s&p 500, office 365,
@@ -29,6 +29,7 @@ _DIGITS = re.compile(
 )
 _SCALES = MULTIPLIERS | {"k": 1000, "grand": 1000, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _SCALES_WITH_CURRENCY = {"m": 10**6, "mio": 10**6, "bn": 10**9}
+_RATE_UNITS = ("day", "week", "month", "mo", "year", "yr", "monat", "mois", "mes")
 _ABOUT = Decimal("0.1")
 _LARGEST_BARE = 100
 
@@ -130,7 +131,7 @@ class _Reader:
             if not self._figure(stop) or after != ">=" or sentence.word(end) != "+":
                 codes, end = ((), stop) if figure.codes else self.currency(stop)
                 limit, figure = limit or after, replace(figure, codes=figure.codes or codes)
-        if not sentence.closes(end):
+        if not self._closes(end):
             return None
         small = figure.plain_integer and figure.value <= _LARGEST_BARE
         bare = small and not limit and not figure.codes
@@ -138,7 +139,8 @@ class _Reader:
             # "One" and "once" are rarely money unless a currency says so.
             if figure.spelled and not (limit and figure.value >= 20):
                 return None
-            if sentence.follows(at, "label") or (sentence.past(end, "counted") and not bare):
+            counts = sentence.past(end, "counted") and (not bare or sentence.follows(at, "limit"))
+            if counts or sentence.follows(at, "label"):
                 return None
         value = figure.value
         margin = value * _ABOUT if limit == "~" else 0
@@ -156,7 +158,7 @@ class _Reader:
     def range(self, at: int) -> tuple[AmountMention, int] | None:
         sentence = self.sentence
         start = sentence.past(at, "between") or sentence.skip(at, "from")
-        low = self._figure(start, stop_at_and=sentence.follows(start, "between"))
+        low = self._figure(start)
         if not low or not self._opens(at):
             return None
         joined = sentence.past(low.end, "to")
@@ -173,7 +175,7 @@ class _Reader:
             if hyphenated or sentence.past(end, "counted") or (low.spelled and high.value < 20):
                 return None
         differ = low.codes and high.codes and set(low.codes).isdisjoint(high.codes)
-        if differ or not sentence.closes(end):
+        if differ or not self._closes(end):
             return None
         least = low.value
         if low.scale == 1 and least * high.scale <= high.value:
@@ -186,7 +188,7 @@ class _Reader:
         words = self.sentence.word(at - 1), self.sentence.word(at)
         return self.sentence.opens(at) and not all(map(is_han_numeral, words))
 
-    def _figure(self, at: int, stop_at_and: bool = False) -> _Figure | None:
+    def _figure(self, at: int) -> _Figure | None:
         sentence = self.sentence
         codes, start = self.currency(at)
         if not codes and sentence.past(start, "name"):
@@ -197,20 +199,21 @@ class _Reader:
             return None
         digits = _DIGITS.match(sentence.text, sentence.tokens[start].start)
         if digits is None:
-            return self._spelled(start, codes, stop_at_and)
-        end = start
-        while end < len(sentence.tokens) and sentence.tokens[end].end <= digits.end():
-            end += 1
+            return self._spelled(start, codes)
+        end = self._token_after(start, digits.end())
+        if digits["group"] == " " and not self._is_spaced_number(at, end, digits[0], codes):
+            digits = _DIGITS.match(sentence.text, *sentence.span(start, start + 1)) or digits
+            end = start + 1
         if end == start or sentence.tokens[end - 1].end != digits.end():
             return None
         word, scale = sentence.word(end), 1
         if word in _SCALES and not word.startswith("cent"):
             scale, end = _SCALES[word], end + 1
-            if word in "百千" and sentence.word(end) == "万":
+            if word in ("百", "千") and sentence.word(end) == "万":
                 scale, end = scale * 10**4, end + 1
         elif word in _SCALES_WITH_CURRENCY and (codes or self.currency(end + 1)[0]):
             scale, end = _SCALES_WITH_CURRENCY[word], end + 1
-        rest = sentence.digits(end, 1) if word in "千万" and scale > 1 else None
+        rest = sentence.digits(end, 1) if word in ("千", "万") else None
         if rest is not None:  # 3万5 is 35000
             end += 1 + (sentence.word(end + 1) in ("千", "百"))
         after, stop = self.currency(end)
@@ -223,15 +226,33 @@ class _Reader:
         value = _decimal(written, digits["group"], dot_groups) * scale + (rest or 0) * scale // 10
         return _Figure(end, value, codes, scale, plain_integer=written.isdigit() and scale == 1)
 
-    def _spelled(self, at: int, codes: tuple[str, ...], stop_at_and: bool) -> _Figure | None:
+    def _token_after(self, at: int, offset: int) -> int:
+        tokens = self.sentence.tokens
+        while at < len(tokens) and tokens[at].end <= offset:
+            at += 1
+        return at
+
+    def _is_spaced_number(self, at: int, end: int, written: str, codes: tuple[str, ...]) -> bool:
+        """Whether "5 100" is one number rather than two."""
+        sentence = self.sentence
+        if sentence.word(at - 1) == "top":
+            return False
+        if self.currency(end)[0] or "," in written or written.endswith("000"):
+            return True
+        return sentence.closes(end) and bool(codes or sentence.follows(at, "limit"))
+
+    def _closes(self, end: int) -> bool:
+        sentence = self.sentence
+        rate = sentence.word(end) == "/" and sentence.word(end + 1) in _RATE_UNITS
+        return rate or sentence.closes(end)
+
+    def _spelled(self, at: int, codes: tuple[str, ...]) -> _Figure | None:
         sentence = self.sentence
         number = whole_number(sentence, at)
         # 一块 is also "together", and in "in euros one pays" the currency is not the number's.
         if not number or (codes and not is_han_numeral(sentence.word(at))):
             return None
         value, end = number
-        if stop_at_and and not sentence.past(self.currency(end)[1], "and"):
-            return None  # the "and" of "between fifty and five hundred" went into the number
         after, end = self.currency(end)
         if sentence.words[at:end] == ["一", "块"]:
             return None

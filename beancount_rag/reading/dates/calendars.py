@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-import jdatetime  # type: ignore[import-untyped]
+import jdatetime
 from dateutil.relativedelta import relativedelta
 from fava.util.date import FiscalYearEnd, get_fiscal_period
 

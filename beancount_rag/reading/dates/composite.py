@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from dateutil.relativedelta import relativedelta
 
-from beancount_rag.periods import ONE_DAY, STEPS, Period
+from beancount_rag.periods import ONE_DAY, STEPS, Period, period_of
 from beancount_rag.reading.dates.calendars import Year, jalali_year_of, shifted, third
 from beancount_rag.reading.dates.numbers import NUMBER_WORDS
 from beancount_rag.reading.dates.numeric import digit_dates, full_year, stated_years, years
@@ -62,7 +62,7 @@ class Periods:
                 yield from self._part_then_year(at, reading)
                 for offset, end in shifts_after(q, reading.end):
                     yield self._shift(reading, offset, end)
-        for offset, start in shifts(q, at):
+        for offset, start in shifts(q, at, of_name=True):
             for reading in yearless(q, start):
                 if reading.kind in ("month", "season", "part") and not is_han(q.word(at)):
                     weak = offset == 0 and q.word(start) == "may"
@@ -102,7 +102,8 @@ class Periods:
     def _year_then_part(self, whole: Reading, year: Year) -> Iterator[Reading]:
         q = self.q
         start = whole.end + (q.word(whole.end) in ("-", "/", "的"))
-        for part in yearless(q, start):
+        start = q.skip(start, "during")
+        for part in (*yearless(q, start), *self._elided(start)):
             # In "2023-March 2024" and "2024 5 March" the year is not this part's.
             own_year = any(r.year for r in self._part_then_year(start, part))
             doubtful = part.weak and part.kind != "part" and not q.ends_clause(part.end)
@@ -137,6 +138,15 @@ class Periods:
                 yield from self._cut(piece, whole, whole.end)
             if linked and (end := q.past(start, "the_year")):
                 yield q.yearless(end, "part", piece.in_year)
+        if (day := ordinal(q, at)) and (start := q.past(day[1], "of")):
+            for month in relative(q, start):  # the 15th of last month
+                if month.periods and month.periods[0].grain == "month":
+                    yield from self._cut(Piece(month.end, "day", day[0] - 1), month, month.end)
+        for grain, stop in unit_at(q, at):
+            if grain == "week" and (start := q.past(stop, "of")):
+                for inside in self.at(start):  # the week of March 8
+                    if inside.kind == "day":
+                        yield replace(inside.mapped(_week_of), kind="part", sibling=None)
 
     def _cut(self, piece: Piece, whole: Reading, end: int) -> Iterator[Reading]:
         cut = whole.mapped(partial(piece.of, jalali=whole.jalali))
@@ -150,9 +160,11 @@ class Periods:
             for whole in self.at(start):
                 yield replace(whole, edge=edge, weak=False)
             for grain, end in unit_at(q, q.skip(start, "article")) + unit_at(q, start):
-                if grain != "day" and q.word(at) != "end" or q.word(start - 1) == "of":
-                    if not (q.past(end, "of") and q.past(end + 1, "owner")):
-                        yield Reading(end, (shifted(q.today, grain, 0),), edge=edge)
+                # Not "the end of the year that I moved", nor a habit such as "end of day".
+                owned = q.past(end, "of") and q.past(end + 1, "owner")
+                qualified = owned or q.word(end) in ("that", "which", "when", "i", "we")
+                if grain != "day" and not qualified:
+                    yield Reading(end, (shifted(q.today, grain, 0),), edge=edge)
         for which, start in q.find(at, "third"):
             for whole in self.at(start):
                 if whole.kind != "day" and whole.periods:
@@ -175,15 +187,18 @@ class Periods:
             yield from self._cut(Piece(end, "day", found[0] - 1), whole, end)
 
     def _next_to(self, at: int) -> Iterator[Reading]:
-        """The month before March, the three months after June 2024."""
+        """The month before March, the twelve months ending June 2024."""
         q = self.q
         lengths = [*durations(q, at), *((1, grain, end) for grain, end in unit_at(q, at))]
-        for count, grain, stop in lengths if q.follows(at, "article") else ():
-            for side, start in q.find(stop, "bound"):
-                if side in ("before", "after"):
-                    for other in self.at(start):
-                        beside = other.mapped(_beside(side, STEPS[grain] * count))
-                        yield replace(beside, kind="other", year=None, edge="", point=None)
+        # In "$50 a month before 2020" and "by year after 2020" the unit is no period.
+        definite = q.follows(at, "article") or q.number(at, 999)
+        for count, grain, stop in lengths:
+            sides = [found for found in q.find(stop, "bound") if found[0] in ("before", "after")]
+            for side, start in q.find(stop, "ending") + (sides if definite else []):
+                for other in self.at(q.skip(start, "during", "lead")):
+                    beside = other.mapped(partial(_beside, side, STEPS[grain] * count))
+                    if beside.periods:
+                        yield Reading(beside.end, beside.periods, placers=beside.placers)
 
     def _elided(self, at: int) -> Iterator[Reading]:
         """The 3 of "3 to 10 May", the "first" of "first and second quarter"."""
@@ -214,12 +229,16 @@ def _third(whole: Reading, which: int, end: int) -> Reading:
     return replace(part, end=end, periods=periods, placers=placers, kind="part", weak=False)
 
 
-def _beside(side: str, length: relativedelta) -> Callable[[Period], Period | None]:
-    def beside(period: Period) -> Period | None:
-        if period.first is None or period.last is None:
-            return None
-        if side == "before":
-            return Period(period.first - length, period.first - ONE_DAY)
-        return Period(period.last + ONE_DAY, period.last + ONE_DAY + length - ONE_DAY)
+def _week_of(day: Period) -> Period | None:
+    return period_of(day.first, "week") if day.first else None
 
-    return beside
+
+def _beside(side: str, length: relativedelta, period: Period) -> Period | None:
+    """The `length` before or after a period, or else the one that ends with it."""
+    if period.first is None or period.last is None:
+        return None
+    after = period.last + ONE_DAY
+    if side == "after":
+        return Period(after, after + length - ONE_DAY)
+    stop = period.first if side == "before" else after
+    return Period(stop - length, stop - ONE_DAY)

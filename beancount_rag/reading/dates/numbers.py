@@ -94,8 +94,10 @@ def _spelled(sentence: Sentence, at: int) -> tuple[int, int] | None:
     total = group = 0
     room = 1000  # each word must be smaller than the place the one before it left free
     end = position = at
+    before_joiner: tuple[int, int] | None = None
     while position < at + _MOST_TOKENS:
         word = sentence.word(position)
+        size = MULTIPLIERS.get(word, 0) if position == end else 0
         if word in ("vingt", "vingts") and group % 100 == 4:
             group, room = group + 76, 20
         elif word in _VALUES and (_VALUES[word] < room or position == at):
@@ -103,16 +105,19 @@ def _spelled(sentence: Sentence, at: int) -> tuple[int, int] | None:
             group += value
             room = 100 if value % 100 == 0 else 10 if value >= 20 or word == "dix" else 0
             room = 20 if word == "soixante" else room
-        elif MULTIPLIERS.get(word) == 100 and group < 20 and position == end:
-            if word == "cents" and not sentence.continental:
-                break
-            group, room = (group or 1) * 100, 100
-        elif MULTIPLIERS.get(word, 0) > 100 and position == end and (group or not total):
-            total, group, room = total + (group or 1) * MULTIPLIERS[word], 0, 1000
-        else:
+        elif not size or (word == "cents" and not sentence.continental):
             break
-        end = position + 1
-        position = end + (sentence.word(end) in _JOINERS)
+        elif size == 100 and group < 20:
+            group, room = (group or 1) * 100, 100
+        elif size > 100 and total % (size * 1000) == 0:
+            total, group, room = total + (group or 1) * size, 0, 1000
+        else:
+            # "One hundred and two hundred" is two numbers.
+            return before_joiner or (total + group, end)
+        end = position = position + 1
+        if sentence.word(end) in _JOINERS and (sentence.word(end) != "and" or room >= 100):
+            position += 1
+            before_joiner = before_joiner if sentence.word(end) == "-" else (total + group, end)
     return (total + group, end) if end > at else None
 
 

@@ -173,6 +173,8 @@ def _day_and_month(q: Question, at: int, first: int, second: int, three: bool) -
         if month_year and first <= 12 and q.today.year - 5 <= month_year <= q.today.year:
             reading = replace(reading, periods=(*reading.periods, months(month_year, first, 1)))
         # After "for" or "of", 1/2 is more likely a half.
-        yield replace(reading, weak=q.word(at - 1) not in ("on", "le", "el", "du", "from"))
-    elif placers and mark == "." and q.word(at + 3) == "." and q.continental:
+        padded = len(q.word(at)) == len(q.word(at + 2)) == 2
+        likely = padded or q.word(at - 1) in ("on", "le", "el", "du", "from")
+        yield replace(reading, weak=not likely)
+    elif placers and mark == "." and q.word(at + 3) == ".":
         yield q.yearless(at + 4, "day", *placers, weak=q.word(at - 1) not in ("vom", "dem", "den"))

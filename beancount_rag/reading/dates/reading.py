@@ -36,11 +36,17 @@ class Reading:
     point: date | None = None  # the exact day of "3 months ago"
     edge: str = ""  # "start" or "end" of `periods`
     parts: tuple[Period, ...] = ()
-    year_inferred: bool = False  # for a range, which has no placers
+    range_in: Callable[[Year], Reading] | None = None  # stands in for the placers of a range
     earlier: Grain | Literal["period"] | None = None
     later: Grain | None = None
 
+    @property
+    def year_inferred(self) -> bool:
+        return bool(self.placers or self.range_in)
+
     def in_year(self, year: Year, end: int | None = None) -> Reading:
+        if self.range_in:
+            return replace(self.range_in(year), end=end or self.end)
         periods = distinct(place(year) for place in self.placers)
         end = end or self.end
         return replace(self, end=end, periods=periods, placers=(), year=year, weak=False)
@@ -81,6 +87,15 @@ class Question(Sentence):
         before = self.follows(at, "currency") and not self.word(at - 1).isalpha()
         before |= self.follows(at, "code") and not self.follows(at - 1, "during")
         return before or bool(self.past(end, "currency") or self.past(end, "code"))
+
+    def opens(self, at: int) -> bool:
+        return super().opens(at) or self._is_slash_between_months(at - 1)
+
+    def closes(self, end: int) -> bool:
+        return super().closes(end) or self._is_slash_between_months(end)
+
+    def _is_slash_between_months(self, at: int) -> bool:
+        return self.word(at) == "/" and self.follows(at, "month") and self.past(at + 1, "month") > 0
 
     def ends_clause(self, at: int) -> bool:
         return self.word(at) in ("", "?", "!", ".", ",", ";", ":", ")", "。")

@@ -17,7 +17,7 @@ _SATURDAY = 5
 
 
 def relative(q: Question, at: int) -> Iterator[Reading]:
-    for rule in (_stepped, _shifted, _weekdays, _rolling, _ago, _to_date):
+    for rule in (_stepped, _same_period, _shifted, _weekdays, _rolling, _ago, _to_date):
         yield from rule(q, at)
 
 
@@ -33,9 +33,10 @@ def durations(q: Question, at: int) -> Iterator[tuple[int, Grain, int]]:
                 yield found[0], grain, end
 
 
-def shifts(q: Question, at: int) -> list[tuple[int, int]]:
-    """Offset and end of "last", "this" or "next"; with no such word, an offset yet to come."""
-    return [(int(offset), end) for offset, end in q.find(at, "shift")]
+def shifts(q: Question, at: int, of_name: bool = False) -> list[tuple[int, int]]:
+    """Offset and end of "last", "this" or "next". Before a name, "this past" means "last"."""
+    found = [(int(offset), end) for offset, end in q.find(at, "shift")]
+    return found + [(-1, end) for _, end in q.find(at, "this_past") if of_name]
 
 
 def shifts_after(q: Question, at: int) -> list[tuple[int, int]]:
@@ -80,23 +81,26 @@ def _shifted(q: Question, at: int) -> Iterator[Reading]:
             for offset, end in shifts_after(q, stop) + ([] if before is None else [(before, stop)]):
                 if fiscal:
                     yield _fiscal(q, end, unit, offset)
-                elif q.word(at) == "last" and q.word(at - 1) == "the" and end == stop:
-                    yield _the_last(q, at, end, GRAINS[unit])
+                elif q.word(at) == "last" and end == stop:
+                    yield _last(q, at, end, GRAINS[unit])
                 else:
                     yield _unit(q, end, GRAINS[unit], offset)
 
 
-def _the_last(q: Question, at: int, end: int, grain: Grain) -> Reading:
-    """ "The last month" can end today or be the calendar's; that "of my lease" is neither."""
-    if q.word(end) == "of" and q.past(end + 1, "owner"):
+def _last(q: Question, at: int, end: int, grain: Grain) -> Reading:
+    """With "the", a last month can end today; that "of my lease" is unknown."""
+    owned = q.word(at - 1) in ("my", "our") and q.word(end) in ("at", "with", "before")
+    if owned or (q.word(end) == "of" and q.past(end + 1, "owner")):
         return Reading(end, kind="ignored")
+    if q.word(at - 1) != "the":
+        return _unit(q, end, grain, -1)
     periods = [rolling(q.today, grain, 1), shifted(q.today, grain, -1)]
     return Reading(end, distinct(reversed(periods) if grain == "quarter" else periods))
 
 
 def _weekdays(q: Question, at: int) -> Iterator[Reading]:
     """Last Friday, on Monday, Tuesday last week, last weekend."""
-    for before, start in [*shifts(q, at), (None, at)]:
+    for before, start in [*shifts(q, at, of_name=True), (None, at)]:
         days = [(int(day), 1, end) for day, end in q.find(start, "weekday")]
         days += [(_SATURDAY, 2, end) for _, end in q.find(start, "weekend")]
         for weekday, length, stop in days:
@@ -131,9 +135,9 @@ def _rolling(q: Question, at: int) -> Iterator[Reading]:
     for tag in ("rolling", "rolling_counted", "rolling_since"):
         for _, start in q.find(at, tag):
             found += durations(q, start)
-    if (number := q.number(at, 99)) and (start := q.past(number[1], "rolling_counted")):
-        if q.word(number[1]) != "前":
-            found += [(number[0], grain, end) for grain, end in unit_at(q, start, counted=True)]
+    number = q.number(at, 99)
+    if number and q.word(number[1]) != "前" and (start := q.past(number[1], "rolling_counted")):
+        found += [(number[0], grain, end) for grain, end in unit_at(q, start, counted=True)]
     for count, grain, stop in durations(q, at):
         if end := q.past(stop, "rolling_after"):
             found.append((count, grain, end))
@@ -180,7 +184,7 @@ def _to_date(q: Question, at: int) -> Iterator[Reading]:
 
 
 def _stepped(q: Question, at: int) -> Iterator[Reading]:
-    """The previous month, the year before, a year later, the same period last year."""
+    """The previous month, the year before, a year later."""
     for value, end in q.find(at, "step"):
         direction, unit = value.split()
         if direction == "later":
@@ -207,6 +211,10 @@ def _stepped(q: Question, at: int) -> Iterator[Reading]:
             yield Reading(end, later=grain)
     for grain, end in previous:
         yield replace(_unit(q, end, grain, -1), earlier=grain)
+
+
+def _same_period(q: Question, at: int) -> Iterator[Reading]:
+    """The same period last year, this time a month ago."""
     if start := q.past(at, "same"):
         start = q.skip(start + (q.word(start) == "as"), "of", "article")
         for other in (*_stepped(q, start), *_shifted(q, start), *_ago(q, start)):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
-from beancount_rag.periods import Period
+from beancount_rag.periods import Grain, Period
 from beancount_rag.reading.dates import calendars
 from beancount_rag.reading.dates.calendars import GRAINS, Unit, Year
 from beancount_rag.reading.dates.numeric import full_year, next_year_end, short_year
-from beancount_rag.reading.dates.reading import Placer, Question, Reading
+from beancount_rag.reading.dates.reading import Placer, Question, Reading, distinct
 from beancount_rag.reading.dates.tokens import is_han
 
 
@@ -85,7 +86,7 @@ def day_number(q: Question, at: int) -> tuple[int, int] | None:
     return None if q.past(end, "ranking") else (day, end)
 
 
-def unit_at(q: Question, at: int, counted: bool = False) -> list[tuple[calendars.Grain, int]]:
+def unit_at(q: Question, at: int, counted: bool = False) -> list[tuple[Grain, int]]:
     found = q.find(at, "unit") + (q.find(at, "units") if counted else [])
     return [(GRAINS[grain], end) for grain, end in found]
 
@@ -101,7 +102,8 @@ def _months(q: Question, at: int) -> Iterator[_Month]:
         for number, end in q.find(start, tag)[:1]:
             verb = q.word(start) == "may" and q.past(end, "modal") and not q.follows(at, "during")
             verb = verb or (q.word(start) == "می" and start == at and not full_year(q, end))
-            if verb or (q.word(start) == "ago" and not q.continental):
+            seven = q.word(start) == "sept" and q.past(end, "currency")
+            if verb or seven or (q.word(start) == "ago" and not q.continental):
                 continue
             weak = start == at and (homonym == end or q.word(start) == "ago")
             month = _Month(end, int(number), tag == "jalali_month", weak)
@@ -116,29 +118,24 @@ def _month_first(q: Question, at: int, month: _Month) -> Iterator[Reading]:
     whole = replace(month.reading(q, month.end), weak=month.weak)
     if is_han(q.word(month.end - 1)):
         yield replace(whole, sibling=lambda number: _Month(0, number).placer())
-        start = month.end
-        if not q.digits(start, 1, 2) or not (
-            q.past(start + 1, "han_day") or q.past(start + 1, "to")
-        ):
-            found = q.number(start, 31)
-            if not (found and q.past(found[1], "han_day")):
-                return
-    else:
-        yield whole
-        start = month.end + (q.word(month.end) in ("-", "the"))
+        found = day_number(q, month.end)
+        if found and (q.follows(found[1], "han_day") or q.past(found[1], "to")):
+            yield month.reading(q, found[1], found[0])
+        return
+    yield whole
+    start = month.end + (q.word(month.end) in ("-", "the"))
     found = day_number(q, start)
-    year = short_year(q, start) if not is_han(q.word(month.end - 1)) else None
     if found is None:
         return
     day = month.reading(q, found[1], found[0])
-    if year and found[1] == start + 1 and q.today.year - 5 <= year <= q.today.year + 1:
+    year = short_year(q, start) if found[1] == start + 1 and q.word(at - 1) != "on" else None
+    if year and q.today.year - 5 <= year <= q.today.year:
         # "Sept 24" is a month of 2024 or a day of September, unless a year or a range follows.
         as_month = whole.in_year(Year(year), start + 1)
-        if (q.past(at, "short_month") or q.continental) and q.word(at - 1) != "on":
-            if year <= q.today.year:
-                yield replace(as_month, periods=as_month.periods + day.periods)
-        elif q.word(at - 1) != "on" and year <= q.today.year:
-            day = replace(day, periods=day.periods + as_month.periods)
+        if q.past(at, "short_month") or q.continental:
+            yield replace(as_month, periods=distinct(as_month.periods + day.periods))
+        else:
+            day = replace(day, periods=distinct(day.periods + as_month.periods))
     yield day
 
 
@@ -168,7 +165,7 @@ def _day_first(q: Question, at: int) -> Iterator[Reading]:
 def _seasons(q: Question, at: int) -> Iterator[Reading]:
     for value, end in q.find(at, "season")[:1]:
         month = int(value)
-        placers: list[Placer] = [lambda year, m=month: calendars.season(year, m)]  # type: ignore[misc]
+        placers: list[Placer] = [partial(calendars.season, month=month)]
         if month == 12:
             placers.append(_winter_starting_in)
             if (year := full_year(q, end)) and (stop := next_year_end(q, end + 1, year)):
@@ -218,9 +215,10 @@ def pieces(q: Question, at: int) -> Iterator[Piece]:
     if q.word(at) in ("quarter", "quartal", "trimestre") and (number := q.digits(at + 1, 1)):
         yield Piece(at + 2, "quarter", number - 1)
     count, start = q.number(at, 366) or (1, at)
-    # "First three months", "trois premiers mois"
-    for position, after in _positions(q, start) + (_positions(q, at) if start > at else []):
-        size, after = (count, after) if after > start > at else q.number(after, 366) or (1, after)
+    # "First three months" has its count after the position, "trois premiers mois" before it.
+    sized = [(place, *(q.number(end, 366) or (1, end))) for place, end in _positions(q, at)]
+    sized += [(place, count, end) for place, end in _positions(q, start) if start > at]
+    for position, size, after in sized:
         for unit, end in _units(q, after):
             if position <= 0 or size == 1:
                 weak = q.word(after) in ("half", "halfte", "moitie", "mitad")
