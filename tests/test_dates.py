@@ -120,6 +120,10 @@ SENTENCES = """
 2025-07 = go through last month's bills | 我上个月花了多少
 2024 = did spending fall last year | 2024年前五大支出 | بیشتر از پارسال | 去年每个月
 2024 = Deutsche Post 2024 | Ausgaben des letzten Jahres | im Vergleich zum Vorjahr
+2025-W33 = I spent 20 last week
+2025-07 = top 5 last month
+2024 = end of month balance in 2024
+2024-03 = last year's March
 ..2019 = $50 a month before 2020
 """
 
@@ -132,7 +136,7 @@ between 1000 and 2000 | paid 2019 for it | #trip-rome-2024 | ^inv-2024-001 | inv
 401k | N26 | a3f2024b | report-2024-03.pdf | top 10 | last 5 transactions | long ago | Mars bars
 winter tires | is this an expense | 1/2 of rent | H2O | all time | ever | now | so far | to date
 mes dernières dépenses | combien a été dépensé | sept euros | was habe ich hier gekauft
-چقدر خرج می‌کنم | Black Friday"""
+چقدر خرج می‌کنم | Black Friday | since Christmas 2023"""
 
 
 @pytest.mark.parametrize(("text", "expected"), rows(WHOLE_PHRASES))
@@ -178,6 +182,8 @@ def test_an_ambiguous_phrase_keeps_its_other_readings(text: str, expected: str) 
         ("same period last year", "year", None, None),
         ("去年同期", "year", None, None),
         ("the one before that", "period", None, None),
+        ("last 3 months vs the 3 months before", "period", None, None),
+        ("previous 90 days", "period", None, "2025-05-23..2025-08-20"),
         ("the previous month", "month", None, "2025-07"),
         ("l'année précédente", "year", None, "2024"),
         ("el año anterior", "year", None, "2024"),

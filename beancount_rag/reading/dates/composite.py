@@ -18,6 +18,12 @@ from beancount_rag.reading.dates.tokens import is_han
 from beancount_rag.reading.dates.yearless import Piece, ordinal, pieces, unit_at, yearless
 
 _DEEPEST = 4
+_FIRST_WORDS = NUMBER_WORDS | set("qhtsw'第民")
+_NEVER_FIRST = frozenset(
+    {"during", "lead", "of", "owner", "bound", "from", "to", "and", "but", "between", "list"}
+    | {"versus", "compare", "pronoun", "topic", "modal", "paying", "than", "limit", "counted"}
+    | {"units", "han_month", "han_day", "ordinal_mark", "label", "currency", "code", "noise"}
+)
 
 
 class Periods:
@@ -30,9 +36,7 @@ class Periods:
 
     def at(self, at: int) -> list[Reading]:
         """The readings at `at`; of two equally long ones, the likelier comes first."""
-        q, word = self.q, self.q.word(at)
-        possible = at in q.starting or word.isdigit() or word in NUMBER_WORDS or len(word) == 1
-        if not possible or self._depth > _DEEPEST:
+        if self._depth > _DEEPEST or not self.may_start(at):
             return []
         if at not in self._known:
             self._depth += 1
@@ -43,10 +47,18 @@ class Periods:
                 self._depth -= 1
         return self._known[at]
 
+    def may_start(self, at: int) -> bool:
+        """A quick test that spares most words the rules."""
+        word = self.q.word(at)
+        tags = self.q.starting.get(at, {}).keys()
+        return word.isdigit() or word in _FIRST_WORDS or not tags <= _NEVER_FIRST
+
     def _read(self, at: int) -> Iterator[Reading]:
         q = self.q
         for _, start in q.find(at, "article"):
             yield from self.at(start)
+        if q.starting.get(at, {}).keys() - _NEVER_FIRST == {"article"}:
+            return
         yield from digit_dates(q, at)
         for reading in (*years(q, at), *relative(q, at)):
             yield reading
@@ -102,7 +114,7 @@ class Periods:
     def _year_then_part(self, whole: Reading, year: Year) -> Iterator[Reading]:
         q = self.q
         start = whole.end + (q.word(whole.end) in ("-", "/", "的"))
-        start = q.skip(start, "during")
+        start = q.skip(start, "possessive", "during")
         for part in (*yearless(q, start), *self._elided(start)):
             # In "2023-March 2024" and "2024 5 March" the year is not this part's.
             own_year = any(r.year for r in self._part_then_year(start, part))
@@ -160,10 +172,11 @@ class Periods:
             for whole in self.at(start):
                 yield replace(whole, edge=edge, weak=False)
             for grain, end in unit_at(q, q.skip(start, "article")) + unit_at(q, start):
-                # Not "the end of the year that I moved", nor a habit such as "end of day".
+                # Not "the end of the year that I moved", nor a habit: "end of month balance".
                 owned = q.past(end, "of") and q.past(end + 1, "owner")
                 qualified = owned or q.word(end) in ("that", "which", "when", "i", "we")
-                if grain != "day" and not qualified:
+                habitual = q.past(end, "topic") and not q.past(start, "article")
+                if grain != "day" and not (qualified or habitual):
                     yield Reading(end, (shifted(q.today, grain, 0),), edge=edge)
         for which, start in q.find(at, "third"):
             for whole in self.at(start):

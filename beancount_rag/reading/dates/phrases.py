@@ -22,6 +22,8 @@ class Phrases:
     def longest(self, at: int) -> Reading | None:
         """The phrase at token `at` that takes in the most words."""
         q = self.q
+        if not (at in q.starting or self.periods.may_start(at)):
+            return None
         if not q.opens(at) or (is_han_numeral(q.word(at)) and is_han_numeral(q.word(at - 1))):
             return None
         found = list(self._bare(at, cue=""))
@@ -30,6 +32,9 @@ class Phrases:
                 found += self._bare(start, cue=tag)
         for _, start in q.find(at, "every"):
             found += [Reading(r.end, kind="ignored") for r in self.periods.at(start) if not r.year]
+        if (start := q.past(at, "bound")) and (start := q.past(start, "holiday")):
+            # "Since Christmas 2023" is not 2023.
+            found += [Reading(r.end, kind="ignored") for r in self.periods.at(start)]
         closed = (reading for reading in found if q.closes(reading.end))
         return max(closed, key=lambda reading: reading.end, default=None)
 

@@ -136,7 +136,7 @@ def _rolling(q: Question, at: int) -> Iterator[Reading]:
         for _, start in q.find(at, tag):
             found += durations(q, start)
     number = q.number(at, 99)
-    if number and q.word(number[1]) != "前" and (start := q.past(number[1], "rolling_counted")):
+    if number and (start := q.past(number[1], "rolling_plural")):
         found += [(number[0], grain, end) for grain, end in unit_at(q, start, counted=True)]
     for count, grain, stop in durations(q, at):
         if end := q.past(stop, "rolling_after"):
@@ -150,7 +150,9 @@ def _rolling(q: Question, at: int) -> Iterator[Reading]:
             periods.append(whole)
         if q.word(at) == "前" and grain == "month" and count < 12:
             periods.append(Period(date(q.today.year, 1, 1), _month_end(q.today.year, count)))
-        yield Reading(q.skip(end, "rolling_after"), distinct(periods))
+        reading = Reading(q.skip(end, "rolling_after"), distinct(periods))
+        steps_back = q.past(at, "previous") and not is_han(q.word(at))
+        yield replace(reading, earlier="period") if steps_back else reading
     for _, start in q.find(at, "rolling"):
         for grain, end in unit_at(q, start):
             also_calendar = q.word(at) not in ("past", "this", "trailing") and q.continental
@@ -209,6 +211,9 @@ def _stepped(q: Question, at: int) -> Iterator[Reading]:
             yield Reading(end, earlier=grain)
         if (end := q.past(stop, "later")) and _stands_alone(q, stop, end):
             yield Reading(end, later=grain)
+    for count, _, stop in durations(q, at) if q.follows(at, "article") else ():
+        if count > 1 and (end := q.past(stop, "earlier")) and _stands_alone(q, stop, end):
+            yield Reading(end, earlier="period")  # the three months before
     for grain, end in previous:
         yield replace(_unit(q, end, grain, -1), earlier=grain)
 

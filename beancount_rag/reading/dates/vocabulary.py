@@ -67,6 +67,7 @@ _RELATIVE = {
         最近的, 近""",
     "rolling_counted": """last, lst, previous, prior, preceding, most recent, letzte, letzten,
         letzter, vergangenen, derniers, dernières, últimos, últimas, pasados, 这, 前""",
+    "rolling_plural": "derniers, dernières, últimos, últimas",  # these can follow the number
     "rolling_after": "گذشته, اخیر, 内, 以内, 来, 以来, derniers, passés, pasados",
     "ahead": "next, coming, nächsten, prochains, prochaines, próximos, próximas, 未来, 接下来",
     "rolling_since": "seit, depuis, desde hace",
@@ -196,6 +197,8 @@ _GUARDS = {
     "every": "every, each, per, jeden, jedes, jede, chaque, cada, 每, 每年, 每个, 每年的, هر",
     "no_bound": """go through, going through, went through, look through, looking through,
         me through, run through, read through, sorted by, grouped by""",
+    "holiday": """christmas, xmas, easter, thanksgiving, halloween, weihnachten, ostern, noël,
+        pâques, navidad, نوروز""",
     "modal": "be, have, not, also, need, want, seem",
     "pronoun": "i, we, you, he, she, it, they, that, which, who",
     "topic": """expenses, spending, income, total, totals, budget, balance, transactions, bill,

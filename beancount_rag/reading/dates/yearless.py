@@ -216,8 +216,9 @@ def pieces(q: Question, at: int) -> Iterator[Piece]:
         yield Piece(at + 2, "quarter", number - 1)
     count, start = q.number(at, 366) or (1, at)
     # "First three months" has its count after the position, "trois premiers mois" before it.
+    number_first = start > at and q.continental
     sized = [(place, *(q.number(end, 366) or (1, end))) for place, end in _positions(q, at)]
-    sized += [(place, count, end) for place, end in _positions(q, start) if start > at]
+    sized += [(place, count, end) for place, end in _positions(q, start) if number_first]
     for position, size, after in sized:
         for unit, end in _units(q, after):
             if position <= 0 or size == 1:
