@@ -1,0 +1,1 @@
+"""Generates the data and trains every shipped weight: `python -m training`."""

@@ -1,0 +1,1 @@
+"""What a question says: its dates, amounts, phrases and kind."""

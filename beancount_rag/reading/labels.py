@@ -10,7 +10,7 @@ HEADS: dict[str, tuple[str, ...]] = {
         "group": "none account payee entry tag commodity day week month quarter year",
         "order": "most least",
         "by": "amount count",
-        "whole": "same income",
+        "whole": "same income spend",
         "bind": "none day week month quarter year after before tag payee peak-month peak-year",
         "pick": "last first largest",
         "follow": "no yes",
@@ -19,3 +19,8 @@ HEADS: dict[str, tuple[str, ...]] = {
 
 # The part a word plays in a question.
 ROLES = ("none", "topic", "from", "not", "vs", "anchor", "field", "n", "currency", "odd")
+
+#: Kinds about what is held on a day, about entries themselves, and with two sides.
+HELD_KINDS = ("balance", "units", "cost", "gain", "price", "unpaid")
+PICK_KINDS = ("first", "last", "exists", "find", "field")
+COMPARE_KINDS = ("compare", "exceeds", "change", "share", "why")

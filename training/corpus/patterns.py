@@ -13,7 +13,7 @@ NAME_SLOTS = "expense income payee payer item asset debt person tag place commod
 VALUE_SLOTS = "when period asof earlier over amount n currency"
 MARK = re.compile(
     r"\{(?:(?P<slot_role>from|not|vs|anchor):)?(?P<slot>[a-z]+)\}"
-    r"|\[(?:(?P<role>from|not|vs|anchor|odd):)?(?P<words>[^\[\]{}=:]+)(?:=(?P<concept>[a-z.-]+))?\]"
+    r"|\[(?:(?P<role>from|not|vs|anchor|odd|field):)?(?P<words>[^\[\]{}=:]+)(?:=(?P<concept>[a-z.-]+))?\]"
 )
 CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 

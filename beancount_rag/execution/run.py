@@ -1,0 +1,123 @@
+"""One plan's access to the figures: every query checked, every conversion noted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+
+from beancount.core import data
+
+from beancount_rag import money
+from beancount_rag.execution.recompute import cells_of, matching_legs
+from beancount_rag.ledger.books import Books, Leg
+from beancount_rag.mirror.duck import Mirror
+from beancount_rag.money import Amounts
+from beancount_rag.planning.plan import Select
+from router.query import Cell
+
+AS_BOOKED = "units"
+AT_COST = "at_cost"
+
+
+@dataclass(frozen=True)
+class Tally:
+    cells: list[Cell]
+    legs: list[Leg]
+
+
+@dataclass
+class Run:
+    books: Books
+    mirror: Mirror
+    today: date
+    #: A currency to convert to, AS_BOOKED or AT_COST. None converts only what is mixed.
+    conversion: str | None = None
+    #: Each payee's usual spelling.
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    #: IsRel of the transactions that retrieval found.
+    relevance: Mapping[int, float] = field(default_factory=dict)
+    #: False once the mirror and the entries have disagreed.
+    agreed: bool = True
+    notes: dict[str, None] = field(default_factory=dict)
+    _inexact: set[str] = field(default_factory=set)
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
+
+    def tally(self, select: Select, group: str | None = None) -> Tally:
+        query = select.query(group)
+        cells = sorted(self.mirror.cells(query), key=lambda cell: (cell.day, cell.key, cell.currency))
+        legs = matching_legs(query, self.books)
+        self.agreed &= set(cells) == set(cells_of(legs, group))
+        return Tally(cells, legs)
+
+    def target(self, currencies: Iterable[str]) -> str | None:
+        """The currency in which to state figures made of these, if they are to be converted."""
+        if self.conversion == AS_BOOKED:
+            return None
+        if self.conversion not in (None, AT_COST):
+            return self.conversion
+        used = set(currencies)
+        single_currency = len(used) == 1 and used.isdisjoint(self.books.held_at_cost)
+        return None if single_currency else self.books.currency
+
+    def value(self, cells: Iterable[Cell], target: str | None, on: date | None = None) -> Amounts:
+        """Their sum, unrounded: holdings at the price `on` a day, flows at each day's own."""
+        parts = [({cell.currency: cell.number}, on or cell.day) for cell in cells]
+        if on:
+            parts = [(money.total(amounts for amounts, _ in parts), on)]
+        return money.total(
+            self._converted(currency, number, target, day, held=on is not None)
+            for amounts, day in parts
+            for currency, number in amounts.items()
+        )
+
+    def _converted(
+        self, currency: str, number: Decimal, target: str | None, day: date, *, held: bool
+    ) -> Amounts:
+        if target in (None, currency) or not number:
+            return {currency: number}
+        assert target is not None
+        rate = self.books.prices.rate(currency, target, day)
+        if rate is None:
+            self.note(f"{currency} has no price in {target} for that time, so it is shown apart.")
+            return {currency: number}
+        when = "the latest prices of the day asked about" if held else "the price on each date"
+        self.note(f"Converted to {target} at {when}.")
+        self._inexact.add(target)
+        return {target: number * rate}
+
+    def rounded(self, amounts: Amounts, *, quotient: bool = False) -> Amounts:
+        """A figure as it is shown. Only what was converted or divided loses digits."""
+        shown = {
+            currency: money.plain(
+                money.to_cents(number) if quotient or currency in self._inexact else number
+            )
+            for currency, number in sorted(amounts.items(), key=self._home_currency_first)
+            if number
+        }
+        zero = self.books.currency if len(amounts) != 1 else next(iter(amounts))
+        return shown or {zero: Decimal("0.00")}
+
+    def _home_currency_first(self, amount: tuple[str, Decimal]) -> tuple[bool, str]:
+        return amount[0] != self.books.currency, amount[0]
+
+    def size(self, amounts: Amounts, target: str | None) -> Decimal:
+        """The one number by which amounts are ordered and compared."""
+        if target is None and len(amounts) == 1:
+            return next(iter(amounts.values()))
+        return amounts.get(target or self.books.currency, Decimal(0))
+
+    def evidence(self, legs: Iterable[Leg]) -> list[data.Transaction]:
+        """Their transactions: the most relevant first, then the largest, then the latest."""
+        sizes: dict[int, Decimal] = {}
+        for leg in legs:
+            sizes[leg.transaction_id] = sizes.get(leg.transaction_id, 0) + abs(leg.number)
+        order = sorted(sizes, key=lambda i: (round(self.relevance.get(i, 0), 2), sizes[i], i))
+        return [self.books.transactions[i] for i in reversed(order)]
+
+    def party(self, entry: data.Transaction) -> str:
+        """Who a transaction was with. Without a payee, the narration usually says."""
+        return self.spellings.get(entry.payee or "", entry.payee) or entry.narration or "(no payee)"

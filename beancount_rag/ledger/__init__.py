@@ -1,0 +1,1 @@
+"""The loaded ledger: its entries, prices and files."""

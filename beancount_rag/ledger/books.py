@@ -1,0 +1,151 @@
+"""One version of a ledger, indexed for questions and never changed afterwards."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Context, Decimal
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+from beancount.core import account as account_names
+from beancount.core import data
+
+from beancount_rag.errors import LedgerError
+from beancount_rag.ledger import fava_helpers
+from beancount_rag.ledger.prices import Prices
+
+Root = Literal["assets", "liabilities", "equity", "income", "expenses"]
+ROOTS: tuple[Root, ...] = ("assets", "liabilities", "equity", "income", "expenses")
+FLOW_ROOTS: tuple[Root, ...] = ("expenses", "income")
+BALANCE_ROOTS: tuple[Root, ...] = ("assets", "liabilities")
+
+#: Wide enough that no sum or product of the mirror's 38-digit numbers is rounded.
+EXACT = Context(prec=100)
+_SMALLEST, _LARGEST = Decimal("1e-18"), Decimal("1e18")
+
+Entry = TypeVar("Entry")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Leg:
+    """A posting, with its place in the ledger."""
+
+    id: int
+    transaction_id: int
+    transaction: data.Transaction
+    posting: data.Posting
+    account: str
+    number: Decimal
+    currency: str
+
+    @property
+    def date(self) -> date:
+        return self.transaction.date
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """Its own metadata over its transaction's."""
+        return user_metadata(self.transaction.meta) | user_metadata(self.posting.meta)
+
+
+def user_metadata(meta: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in (meta or {}).items()
+        if key not in ("filename", "lineno") and not key.startswith("_") and value is not None
+    }
+
+
+def metadata_name(key: str, value: object) -> str:
+    return f"{key}: {value}"
+
+
+def _mirrored(number: Decimal, entry: data.Transaction) -> Decimal:
+    if abs(number) >= _LARGEST:
+        where = f"{entry.meta.get('filename')}:{entry.meta.get('lineno')}"
+        raise LedgerError(f"{where}: {number} has more than 18 digits before the decimal point.")
+    rounded = number.quantize(_SMALLEST, context=EXACT)
+    return number if rounded == number else rounded
+
+
+class Books:
+    def __init__(
+        self, entries: Sequence[Any], errors: Sequence[Any], options: Mapping[str, Any]
+    ) -> None:
+        self.entries, self.errors, self.options = entries, errors, options
+        self.transactions = self.of_type(data.Transaction)
+        self.legs: list[Leg] = []
+        self.legs_of: list[list[Leg]] = []
+        self.legs_in: dict[str, list[Leg]] = defaultdict(list)
+        for transaction_id, entry in enumerate(self.transactions):
+            self.legs_of.append([])
+            for posting in entry.postings:
+                if posting.units is not None and isinstance(posting.units.number, Decimal):
+                    units = _mirrored(posting.units.number, entry), posting.units.currency
+                    leg = Leg(len(self.legs), transaction_id, entry, posting, posting.account, *units)
+                    for legs in self.legs, self.legs_of[-1], self.legs_in[leg.account]:
+                        legs.append(leg)
+        self.legs_in = dict(self.legs_in)
+        opened = {entry.account for entry in self.of_type(data.Open)}
+        self.accounts = sorted(opened | self.legs_in.keys())
+        self._roots = {options[f"name_{root}"]: root for root in ROOTS}
+
+    def of_type(self, kind: type[Entry]) -> list[Entry]:
+        return [entry for entry in self.entries if isinstance(entry, kind)]
+
+    def root(self, account: str) -> Root:
+        return self._roots.get(account.partition(":")[0], "equity")
+
+    def under(self, *roots: Root) -> frozenset[str]:
+        return frozenset(account for account in self.accounts if self.root(account) in roots)
+
+    def with_children(self, parents: Iterable[str]) -> frozenset[str]:
+        wanted = set(parents)
+        return frozenset(a for a in self.accounts if not wanted.isdisjoint(account_names.parents(a)))
+
+    def abridged(self, accounts: Iterable[str]) -> list[str]:
+        """The fewest names that, with their children, are exactly these accounts where possible."""
+        chosen = set(accounts)
+        partial = {p for a in self.accounts if a not in chosen for p in account_names.parents(a)}
+        groups = defaultdict(list)
+        for account in chosen:
+            whole = [parent for parent in account_names.parents(account) if parent not in partial]
+            groups[whole[-1] if whole else account].append(account)
+        return sorted(
+            members[0] if len(members) == 1 and ":" in parent else parent
+            for parent, members in groups.items()
+        )
+
+    @cached_property
+    def commodities(self) -> list[str]:
+        priced = {entry.currency for entry in self.of_type(data.Price)}
+        return sorted(priced | {leg.currency for leg in self.legs})
+
+    @cached_property
+    def held_at_cost(self) -> frozenset[str]:
+        return frozenset(leg.currency for leg in self.legs if leg.posting.cost)
+
+    @cached_property
+    def currency(self) -> str:
+        """The operating currency, or failing that the most used one."""
+        used = Counter(leg.currency for leg in self.legs).most_common(1)
+        return str([*self.options["operating_currency"], *dict(used), ""][0])
+
+    @cached_property
+    def prices(self) -> Prices:
+        return Prices(self.entries)
+
+    @cached_property
+    def budgets(self) -> fava_helpers.BudgetDict:
+        return fava_helpers.budgets_of(self.of_type(data.Custom))
+
+    @cached_property
+    def fiscal_year_end(self) -> tuple[int, int]:
+        return fava_helpers.fiscal_year_end(self.of_type(data.Custom))
+
+    def last_day(self, today: date) -> date:
+        """How far the books have been kept: the latest transaction that is not in the future."""
+        return next((t.date for t in reversed(self.transactions) if t.date <= today), today)

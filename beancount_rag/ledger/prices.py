@@ -1,0 +1,30 @@
+"""Exchange rates, from the ledger's price directives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from beancount.core import prices
+
+
+class Prices:
+    def __init__(self, entries: Sequence[Any]) -> None:
+        self._map = prices.build_price_map(entries)
+
+    def _direct(self, base: str, quote: str, day: date) -> Decimal | None:
+        rate: Decimal | None = prices.get_price(self._map, (base, quote), day)[1]
+        return rate
+
+    def rate(self, base: str, quote: str, day: date) -> Decimal | None:
+        """The latest rate on or before `day`, through a third currency if need be."""
+        direct = self._direct(base, quote, day)
+        if direct is not None:
+            return direct
+        for between in sorted(other for one, other in self._map if one == base):
+            first, second = self._direct(base, between, day), self._direct(between, quote, day)
+            if first is not None and second is not None:
+                return first * second
+        return None

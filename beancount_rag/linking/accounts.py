@@ -1,0 +1,129 @@
+"""What each account is for, judged by its name and by what it contains."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from beancount.core.account import leaf, parents
+from numpy.typing import ArrayLike
+
+from beancount_rag.ledger.books import BALANCE_ROOTS, Books
+from beancount_rag.linking.link import Phrase
+from beancount_rag.linking.meanings import Taxonomy
+from beancount_rag.linking.names import Names
+from beancount_rag.linking.term_index import Floats, TermIndex
+from beancount_rag.reading.words import readable
+from beancount_rag.retrieval.index import TextIndex, Understand, account_text
+
+_ROLE_CONCEPTS = {
+    "assets": {
+        "cash": ("money",),
+        "investments": ("investments",),
+        "receivable": ("receivable",),
+        "other": ("property", "vehicle", "security-deposit", "prepaid", "escrow", "vacation-days"),
+    },
+    "liabilities": {
+        "payable": ("payable",),
+        "other": ("credit-card", "loans", "taxes-owed", "funds-held"),
+    },
+}
+
+
+class AccountProfiles:
+    def __init__(
+        self, books: Books, names: Names, index: TextIndex, understand: Understand, taxonomy: Taxonomy
+    ) -> None:
+        self._books, self._names, self._index, self._taxonomy = books, names, index, taxonomy
+        accounts = books.accounts
+        nodes = sorted({parent for a in accounts for parent in parents(a) if ":" in parent})
+        row_of = {node: row for row, node in enumerate(nodes)}
+        self._own = np.array([row_of[account] for account in accounts], np.int64)
+        self._lineage = np.zeros((len(accounts), len(nodes)), np.float32)
+        for row, account in enumerate(accounts):
+            self._lineage[row, [row_of[p] for p in parents(account) if ":" in p]] = 1
+        self._paths = understand([account_text(node) for node in nodes])
+        self._leaves = understand([readable(leaf(node) or "") for node in nodes])
+        self._leaf_words = TermIndex([leaf(account) or "" for account in accounts], names=True)
+        # "Interest" under Income is another category than under Expenses.
+        self._of_root = np.stack([taxonomy.of_root(books.root(node)) for node in nodes])
+        allowed = self._paths.concepts * self._of_root
+        self._concepts = allowed / (allowed.sum(1, keepdims=True) + 0.03)
+        self._contents = self._mean_of_passages()
+
+    def _mean_of_passages(self) -> Floats:
+        """Each account's categories, as its payees and narrations suggest them."""
+        index, row_of = self._index, {account: row for row, account in enumerate(self._books.accounts)}
+        owners = np.array([row_of[passage.account] for passage in index.passages], np.int64)
+        sums = np.zeros((len(row_of), len(self._taxonomy.ids)), np.float32)
+        for column in index.payees, index.narrations:
+            np.add.at(sums, owners[column.present], index.meanings.concepts[column.rows[column.present]])
+        sums *= self._of_root[self._own]
+        return (sums / (sums.sum(1, keepdims=True) + 0.3)).astype(np.float32)
+
+    def features(self, phrase: Phrase) -> dict[str, ArrayLike]:
+        """For each account, the evidence that the phrase takes it in."""
+        meaning, inside, own = phrase.meaning, self._taxonomy.inside, self._own
+        within, around = inside @ meaning.concepts, meaning.concepts @ inside - meaning.concepts
+
+        def inherited(by_node: Floats) -> Floats:
+            best: Floats = (self._lineage * by_node).max(1)
+            return best
+
+        words = self._names.accounts.index.cover(phrase.terms)
+        leaf_words = self._leaf_words.cover(phrase.terms)
+        relative = {
+            "same": inherited(self._concepts @ meaning.concepts),
+            "inside": (self._concepts @ within)[own],
+            "contents inside": self._contents @ within,
+            "tuned": inherited(self._paths.tuned @ meaning.tuned),
+            "plain": inherited(self._paths.plain @ meaning.plain),
+            "leaf tuned": inherited(self._leaves.tuned @ meaning.tuned),
+            "leaf plain": inherited(self._leaves.plain @ meaning.plain),
+            "words": words.phrase,
+        }
+        features: dict[str, ArrayLike] = {
+            "parent inside": inherited(self._concepts @ within),
+            "broader": (self._concepts @ around)[own],
+            "own tuned": (self._paths.tuned @ meaning.tuned)[own],
+            "own sureness": self._concepts.max(1)[own],
+            "contents same": self._contents @ meaning.concepts,
+            "contents known": self._contents.sum(1),
+            "root fits": (self._of_root @ meaning.concepts)[own],
+            "leaf words": leaf_words.phrase,
+            "leaf explained": leaf_words.text,
+            "all words": words.phrase >= 0.85,
+        }
+        for name, values in relative.items():
+            features |= {name: values, f"{name} behind the best": values.max() - values}
+        return features | phrase.features()
+
+    @cached_property
+    def _guessed_roles(self) -> dict[str, str]:
+        books, roles = self._books, {}
+        for row, account in enumerate(books.accounts):
+            if books.root(account) not in BALANCE_ROOTS:
+                continue
+            # The upper parts speak too: "Receivable:Acme", "Vanguard:Cash".
+            concepts = self._lineage[row] @ self._concepts + self._concepts[self._own[row]] / 2
+            options = _ROLE_CONCEPTS[books.root(account)]
+            roles[account] = max(options, key=lambda r: concepts @ self._taxonomy.within(*options[r]))
+            legs = books.legs_in.get(account, [])
+            if books.root(account) == "assets" and any(leg.posting.cost for leg in legs):
+                roles[account] = "investments"
+            elif roles[account] == "cash" and legs and not self._holds_money(account):
+                roles[account] = "other"
+        return roles
+
+    def _holds_money(self, account: str) -> bool:
+        return any(len(leg.currency) == 3 for leg in self._books.legs_in[account])
+
+    def with_role(self, role: str, declared: Mapping[str, str]) -> frozenset[str]:
+        """What the owner declared, and failing that what the names suggest."""
+
+        def role_of(account: str) -> str | None:
+            said = (declared[parent] for parent in parents(account) if parent in declared)
+            return next(said, self._guessed_roles.get(account))
+
+        return frozenset(account for account in self._books.accounts if role_of(account) == role)

@@ -1,0 +1,121 @@
+"""Weighs a phrase's links against each other, in the light of the question and its route."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beancount_rag.execution.recompute import matching_legs
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books, Leg, Root
+from beancount_rag.linking.link import WAYS, Link, Phrase
+from beancount_rag.reading.labels import HELD_KINDS, PICK_KINDS
+from beancount_rag.scorer import matrix
+from beancount_rag.snapshot import Snapshot
+from router.query import Query
+
+_ROOTS_OF_SCOPE: dict[str, tuple[Root, ...]] = {
+    "spend": ("expenses",),
+    "income": ("income",),
+    "net": FLOW_ROOTS,
+    "debts": ("liabilities",),
+    **dict.fromkeys(("into", "out", "worth"), BALANCE_ROOTS),
+    **dict.fromkeys(("assets", "receivable", "cash", "investments"), ("assets",)),
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a phrase stands."""
+
+    role: str
+    labels: Mapping[str, Mapping[str, float]]
+    #: The router's probability for each collection as the source.
+    sources: Mapping[str, float]
+
+    def kind(self, kinds: Sequence[str]) -> float:
+        return sum(self.labels["kind"][kind] for kind in kinds)
+
+    def fit(self, roots: set[Root]) -> float:
+        """The chance that the question's scope lies in these roots."""
+        scopes = self.labels["scope"]
+        return sum(scopes[s] for s, own in _ROOTS_OF_SCOPE.items() if not roots.isdisjoint(own))
+
+
+def legs_of(link: Link, books: Books) -> list[Leg]:
+    return matching_legs(Query(link.conditions), books)
+
+
+def link_features(
+    links: Sequence[Link], phrase: Phrase, setting: Setting, snapshot: Snapshot, *, retrieved: bool
+) -> NDArray[np.float32]:
+    books = snapshot.books
+    legs = [legs_of(link, books) for link in links]
+    entries = [{leg.transaction_id for leg in own} for own in legs]
+    roots = [{books.root(account) for account in {leg.account for leg in own}} for own in legs]
+    for link, own in zip(links, roots, strict=True):
+        if link.source == "accounts":
+            own.add(books.root(str(min(link.conditions[0].keys))))
+    fits = [setting.fit(own) for own in roots]
+    shared: dict[str, float] = {
+        "retrieved": retrieved,
+        "paid from": setting.role == "from",
+        "main": setting.role == "topic",
+        "held": setting.kind(HELD_KINDS),
+        "holdings": setting.kind(("units", "cost", "gain", "price")),
+        "picks": setting.kind(PICK_KINDS),
+        "any scope": setting.labels["scope"]["any"],
+        "by payee": setting.labels["group"]["payee"],
+        "words in texts": snapshot.index.words.cover(phrase.terms).best,
+        "words in narrations": snapshot.index.narration_words.cover(phrase.terms).best,
+    } | phrase.features()
+
+    rows = []
+    for index, link in enumerate(links):
+        others = [i for i in range(len(links)) if i != index]
+        overlaps = [len(entries[index] & entries[i]) for i in others]
+        own_size = len(entries[index])
+        row: dict[str, float] = {way: link.way == way for way in WAYS} | {
+            "likeness": link.likeness,
+            "cover": link.cover,
+            "whole cover": link.cover > 0.99,
+            "name cover": link.name_cover,
+            "doubt": min(link.doubt, 2),
+            "size": math.log1p(own_size),
+            "fit": fits[index],
+            "route": setting.sources.get(link.source, 0),
+            "agreed": max(
+                (n / len(entries[index] | entries[i]) for n, i in zip(overlaps, others, strict=True) if n),
+                default=0,
+            ),
+            "part of another": any(0 < n == own_size < len(entries[i]) for n, i in zip(overlaps, others, strict=True)),
+            "surer twin": max(
+                (link.doubt - links[i].doubt for i in others if links[i].source == link.source and roots[i] == roots[index]),
+                default=0,
+            ),
+        }
+        row |= {root: link.source == "accounts" and root in roots[index] for root in FLOW_ROOTS + BALANCE_ROOTS}
+        # A rival counts if it selects other entries and suits the question's scope as well.
+        rivals = [
+            links[i]
+            for i in others
+            if (entries[i] != entries[index] or not own_size) and fits[i] >= fits[index] - 0.3
+        ]
+        for way in WAYS[:-1]:
+            row[f"rival {way} cover"] = max((r.cover for r in rivals if r.way == way), default=0)
+            row[f"rival {way}"] = max((r.likeness or r.name_cover for r in rivals if r.way == way), default=0)
+        rows.append(matrix(row | shared))
+    return np.concatenate(rows)
+
+
+def chosen(
+    links: Sequence[Link], phrase: Phrase, setting: Setting, snapshot: Snapshot, *, retrieved: bool
+) -> list[Link]:
+    """The links with their scores, best first."""
+    features = link_features(links, phrase, setting, snapshot, retrieved=retrieved)
+    scores = snapshot.models.scorer("chooser").probabilities(features)[:, 1].tolist()
+    scored = (replace(link, score=score) for link, score in zip(links, scores, strict=True))
+    return sorted(scored, key=lambda link: -link.score)

@@ -1,0 +1,35 @@
+"""What the owner has said about their own ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from beancount_rag.reading.words import content_terms, terms
+
+ACCOUNT_ROLES = ("cash", "investments", "receivable", "payable", "clearing", "tax")
+ALIAS_SOURCES = ("accounts", "payees", "tags")
+
+
+@dataclass(frozen=True)
+class Alias:
+    """What a phrase stands for: names from one of ALIAS_SOURCES. Accounts include their children."""
+
+    source: str
+    names: tuple[str, ...]
+
+
+def alias_key(phrase: str) -> tuple[str, ...]:
+    """Phrases with the same key are the same alias: "Cabs" and "the cab"."""
+    return content_terms(phrase) or terms(phrase)
+
+
+@dataclass(frozen=True)
+class Taught:
+    aliases: Mapping[str, Alias] = field(default_factory=dict)
+    #: One of ACCOUNT_ROLES for an account and its children.
+    roles: Mapping[str, str] = field(default_factory=dict)
+
+    def alias(self, phrase: str) -> Alias | None:
+        key = alias_key(phrase)
+        return next((alias for words, alias in self.aliases.items() if alias_key(words) == key), None)

@@ -1,0 +1,1 @@
+"""The ledger as tables, and the queries on them."""

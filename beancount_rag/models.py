@@ -1,0 +1,118 @@
+"""Loads the encoder and the shipped weights, once per process."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from safetensors import SafetensorError
+
+from beancount_rag.errors import ModelError
+from beancount_rag.linking.meanings import LinkerTower, Taxonomy, Vectors
+from beancount_rag.progress import Progress, silent
+from beancount_rag.reading.question import HINTS
+from beancount_rag.reading.reader import Reader
+from beancount_rag.scorer import Scorer
+from router import tower
+from router.encoder import FILES, Encoder
+from router.model import RouteModel
+
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+WEIGHTS = Path(__file__).parent / "weights"
+SCORERS = ("accounts", "is_rel", "chooser", "gate", "is_sup", "is_use")
+
+
+def _from_hub(progress: Progress) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # The cache comes first, so that nothing is requested once the files are there.
+    cached = [try_to_load_from_cache(ENCODER, name) for name in FILES]
+    if all(isinstance(path, str) for path in cached):
+        return Path(str(cached[0])).parent
+    try:
+        for done, name in enumerate(FILES):
+            progress("Downloading the language model (480 MB, once)", done, len(FILES))
+            folder = Path(hf_hub_download(ENCODER, name)).parent
+    except Exception as error:  # the hub's client raises its transport's own errors too
+        raise ModelError(
+            f"Could not download {ENCODER} from huggingface.co ({type(error).__name__})."
+            f" Check the connection and try again, or copy its {' and '.join(FILES)} into a"
+            " folder and name that folder in BEANCOUNT_RAG_ENCODER or the `encoder` setting."
+        ) from error
+    return folder
+
+
+def load_encoder(folder: Path | None = None, progress: Progress = silent) -> Encoder:
+    folder = folder or _from_hub(progress)
+    progress("Loading the language model", 0, None)
+    missing = [name for name in FILES if not (folder / name).is_file()]
+    if missing:
+        raise ModelError(f"The encoder folder {folder} lacks {' and '.join(missing)} of {ENCODER}.")
+    try:
+        return Encoder(folder)
+    except Exception as error:  # tokenizers raises bare Exception
+        raise ModelError(
+            f"{folder} does not hold a whole copy of {ENCODER} ({error}). Download it again."
+        ) from error
+
+
+class Models:
+    """Parts load on first use, so that training can use the ones it has finished."""
+
+    def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
+        self.encoder, self.weights = encoder, weights
+        self._scorers: dict[str, Scorer] = {}
+
+    def _file(self, name: str) -> Path:
+        return self.weights / f"{name}.safetensors"
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return Taxonomy.load(self.weights / "concepts.json")
+
+    @cached_property
+    def reader(self) -> Reader:
+        return tower.load(Reader(), self._file("reader"))
+
+    @cached_property
+    def router(self) -> RouteModel:
+        return tower.load(RouteModel(HINTS), self._file("router"))
+
+    @cached_property
+    def linker(self) -> LinkerTower:
+        return tower.load(LinkerTower(len(self.taxonomy.ids)), self._file("linker"))
+
+    def scorer(self, name: str) -> Scorer:
+        if name not in self._scorers:
+            self._scorers[name] = Scorer.load(self._file(name))
+        return self._scorers[name]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever cached embeddings would."""
+        digest = hashlib.sha256(self._file("linker").read_bytes())
+        digest.update(next(self.encoder.top.parameters()).numpy().tobytes())
+        return digest.hexdigest()[:16]
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return self.linker.embed(texts, self.encoder)
+
+
+_loaded: dict[Path | None, Models] = {}
+_loading = threading.Lock()
+
+
+def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
+    """One copy serves every ledger of the process."""
+    with _loading:
+        if encoder not in _loaded:
+            models = Models(load_encoder(encoder, progress))
+            try:
+                _ = models.reader, models.router, models.linker, *map(models.scorer, SCORERS)
+            except (OSError, SafetensorError) as error:
+                raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
+            _loaded[encoder] = models
+        return _loaded[encoder]

@@ -1,0 +1,84 @@
+"""A follow-up edits the intent before it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from beancount_rag.execution.groups import is_time, stretch_of
+from beancount_rag.execution.result import Result
+from beancount_rag.ledger.books import Books
+from beancount_rag.planning.intent import Conditions, Intent
+from beancount_rag.reading.labels import COMPARE_KINDS
+from router.query import Condition, Key
+
+_NARROWING = re.compile(
+    r"\b(?:only|just|of (?:that|those|it|them|which|this|these)|nur|davon|seulement|uniquement|dont"
+    r"|s[oó]lo|de eso|فقط|ازش)\b|只|仅|僅|其中",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier question of the conversation, as it was answered."""
+
+    intent: Intent
+    result: Result
+
+
+def _with_winner(turn: Turn, books: Books) -> Intent:
+    """After "which month was dearest?", "those" are that month's entries."""
+    intent, result = turn.intent, turn.result
+    if not result.evidence or intent.limit or intent.kind not in ("rank", "first", "last"):
+        return intent
+    entry = result.evidence[0]
+    if intent.kind == "rank" and is_time(intent.group):
+        return replace(intent, periods=(stretch_of(entry.date, intent.group, books)[1],))
+    name = result.name or ""
+    if intent.kind == "rank" and intent.group in ("account", "tag"):
+        winner = Condition(f"{intent.group}s", frozenset[Key]([name]), words=name)
+    else:
+        cited = result.evidence if intent.group == "payee" else [entry]
+        wanted = {id(one) for one in cited}
+        ids = (index for index, one in enumerate(books.transactions) if id(one) in wanted)
+        winner = Condition("transactions", frozenset[Key](ids), words=name)
+    return replace(intent, topic=(*intent.topic, winner))
+
+
+def _topic(before: Conditions, said: Conditions, text: str) -> Conditions:
+    """A new topic replaces its like. "Only" narrows instead."""
+    sources = {condition.source for condition in said}
+    unlike = tuple(condition for condition in before if condition.source not in sources)
+    replaces_a_like = len(unlike) < len(before)
+    return (*unlike, *said) if not said or replaces_a_like or _NARROWING.search(text) else said
+
+
+def followed(turn: Turn, said: Intent, text: str, books: Books) -> Intent:
+    same = said.kind == "same"
+    about_the_result = not same and said.kind != turn.intent.kind and not said.periods
+    before = _with_winner(turn, books) if about_the_result else turn.intent
+    periods = said.periods or before.periods
+    kind = before.kind if same else said.kind
+    if not same and kind in COMPARE_KINDS and kind != "share" and len(said.periods) == 1 and before.periods:
+        periods = before.periods[0], said.periods[0]
+    elif kind not in COMPARE_KINDS:
+        periods = periods[:1]
+    as_share = kind == "share" and not same and said.topic and not said.versus
+    base = before if same else replace(said, bind=before.bind, pick=before.pick)
+    return replace(
+        base,
+        group=said.group if said.group != "none" else base.group,
+        scope=said.scope if said.scope != "any" else "any" if said.topic and not before.topic else before.scope,
+        topic=said.topic if as_share else _topic(before.topic, said.topic, text),
+        versus=before.topic if as_share else said.versus or (before.versus if same else ()),
+        paid=said.paid or before.paid,
+        excluded=(*before.excluded, *said.excluded),
+        anchor=said.anchor or before.anchor,
+        periods=periods,
+        skipped=said.skipped if said.periods else (*before.skipped, *said.skipped),
+        bounds=said.bounds or before.bounds,
+        limit=said.limit or base.limit,
+        currency=said.currency or before.currency,
+        field=said.field or before.field,
+    )

@@ -1,0 +1,178 @@
+"""From linked words to a selection of postings: which accounts, with which sign."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from beancount_rag.execution.recompute import matching_legs
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Leg, Root
+from beancount_rag.linking.taught import Taught
+from beancount_rag.planning.intent import Conditions
+from beancount_rag.planning.plan import Select
+from beancount_rag.snapshot import Snapshot
+from router.query import Condition, Key, Query
+
+_FLOWS: dict[str, tuple[tuple[Root, ...], int, str]] = {
+    "spend": (("expenses",), 1, "spending"),
+    "income": (("income",), -1, "income"),
+    "net": (FLOW_ROOTS, -1, "net income"),
+}
+_HELD_NOUNS = {
+    "assets": "assets",
+    "debts": "debt",
+    "receivable": "money owed to you",
+    "cash": "cash",
+    "investments": "value of investments",
+}
+
+
+@dataclass
+class Scopes:
+    """Makes the selections of one plan, and keeps track of the liberties it took."""
+
+    snapshot: Snapshot
+    taught: Taught
+    #: "off scope": the question said spending, say, and its topic has none.
+    doubts: set[str] = field(default_factory=set)
+
+    def _legs(self, conditions: Conditions) -> list[Leg]:
+        return matching_legs(Query(conditions), self.snapshot.books)
+
+    def with_role(self, role: str) -> frozenset[str]:
+        return self.snapshot.accounts.with_role(role, self.taught.roles)
+
+    def _parted(self, conditions: Conditions) -> tuple[list[Condition], list[Condition], Conditions]:
+        """Those on income or expense accounts, those on other accounts, and the rest."""
+        books = self.snapshot.books
+        on_accounts = [c for c in conditions if c.source == "accounts" and c.keys]
+        flows = [c for c in on_accounts if all(books.root(str(k)) in FLOW_ROOTS for k in c.keys)]
+        held = [c for c in on_accounts if c not in flows]
+        return flows, held, tuple(c for c in conditions if c not in on_accounts)
+
+    def _sizes(self, conditions: Conditions) -> dict[Root, Decimal]:
+        sizes: dict[Root, Decimal] = defaultdict(Decimal)
+        for leg in self._legs(conditions):
+            sizes[self.snapshot.books.root(leg.account)] += abs(leg.number)
+        return sizes
+
+    def _pays_for_things(self, condition: Condition) -> bool:
+        """A card or a current account, and not a loan or a savings pot."""
+        books = self.snapshot.books
+        credits = [leg for leg in self._legs((condition,)) if leg.number < 0]
+        buying = [
+            leg
+            for leg in credits
+            if any(books.root(other.account) == "expenses" for other in books.legs_of[leg.transaction_id])
+        ]
+        return len(buying) * 2 > len(credits)
+
+    def _moved(self, scope: str, held: list[Condition], others: Conditions) -> Select:
+        """Money into or out of an account."""
+        books = self.snapshot.books
+        accounts = _common(held) if held else books.under(*BALANCE_ROOTS)
+        commodities = any(condition.source == "commodities" for condition in others)
+        if not held and not commodities and scope == "into" and not others:
+            accounts = books.under("assets")
+        sign = 1 if scope == "into" else -1
+        return Select(accounts, others, direction=sign, sign=sign, noun="money in" if sign > 0 else "money out")
+
+    def flow(self, scope: str, topic: Conditions, paid: Conditions, *, entries: bool = False) -> Select:
+        """`entries` is for questions about transactions themselves, which need no particular side."""
+        books = self.snapshot.books
+        flows, held, rest = self._parted(topic)
+        paying, wallets, paid_rest = self._parted(paid)
+        rest += tuple(_counterpart(c) if c.source == "commodities" and flows else c for c in paid_rest)
+        scope = scope if scope in (*_FLOWS, "into", "out") else "any"
+        if flows:
+            rest = tuple(_counterpart(c) if c.source == "commodities" and not self._legs((*flows, c)) else c for c in rest)
+
+        if scope in ("into", "out") and (held or wallets or not flows):
+            main = held or wallets[:1]
+            sides = [c for c in (*flows, *paying, *wallets) if c not in main]
+            if len(main) > 1 and not _common(main):
+                main, sides = main[-1:], [*main[:-1], *sides]
+            return self._moved(scope, main, (*rest, *map(_counterpart, sides)))
+        if held and not flows:
+            wallet = scope != "any" and (scope != "spend" or all(map(self._pays_for_things, held)))
+            if not wallet or (wallets and scope == "spend"):
+                others = (*rest, *map(_counterpart, (*wallets, *paying)))
+                if scope == "spend":
+                    return self._moved("into", held, others)
+                noun = "amount" if entries else "net change"
+                return Select(_common(held), others, noun=noun)
+        rest += tuple(map(_counterpart, (*held, *wallets, *paying)))
+
+        if flows:
+            accounts = _common(flows)
+            roots = {books.root(str(key)) for key in flows[0].keys}
+            own = "net" if len(roots) > 1 else "spend" if roots == {"expenses"} else "income"
+            if scope in ("spend", "income") and scope != own:
+                self.doubts.add("off scope")
+            return Select(accounts, rest, sign=_FLOWS[own][1], noun=_FLOWS[own][2])
+        return self._by_contents(scope, rest, entries=entries)
+
+    def _by_contents(self, scope: str, conditions: Conditions, *, entries: bool) -> Select:
+        """No account was named, so the side is the question's, or the one these entries are on."""
+        books = self.snapshot.books
+        sizes = self._sizes(conditions)
+        suits = scope != "any" and any(sizes[root] for root in _FLOWS[scope][0])
+        if not suits and any(sizes.values()):
+            if scope != "any":
+                self.doubts.add("off scope")
+            if entries:
+                return Select(frozenset(books.accounts), conditions)
+            if not sizes["expenses"] and not sizes["income"]:
+                return replace(self._moved("into", [], conditions), noun="money moved")
+            scope = "income" if conditions and sizes["income"] > sizes["expenses"] else "spend"
+            if conditions and min(sizes["income"], sizes["expenses"]) * 3 > max(sizes["income"], sizes["expenses"]):
+                self.doubts.add("two sides")
+        roots, sign, noun = _FLOWS.get(scope, _FLOWS["spend"])
+        return Select(books.under(*roots), conditions, sign=sign, noun=noun)
+
+    def names_only_flows(self, topic: Conditions) -> bool:
+        flows, held, _ = self._parted(topic)
+        return bool(flows) and not held
+
+    def _with_settlements(self, conditions: Conditions) -> Conditions:
+        """An invoice's payments share its link, though not its words or metadata."""
+        describing = tuple(c for c in conditions if c.source in ("transactions", "postings", "metadata"))
+        links = {k for leg in self._legs(conditions) for k in leg.transaction.links or ()} if describing else ()
+        if not links:
+            return conditions
+        words = " ".join(condition.words for condition in describing)
+        return (Condition("links", frozenset[Key](links), words=words),)
+
+    def held(self, scope: str, topic: Conditions, *, owed: bool = False) -> Select:
+        """What is held or owed. `owed` limits it to receivables and payables."""
+        books = self.snapshot.books
+        flows, named, rest = self._parted(topic)
+        rest = self._with_settlements((*rest, *map(_counterpart, flows)))
+        between_people = any(condition.source != "commodities" for condition in rest)
+        receivable, payable = self.with_role("receivable"), self.with_role("payable")
+        if named:
+            accounts = _common(named)
+        elif between_people or owed:
+            sides = {"receivable": receivable, "debts": payable or books.under("liabilities")}
+            sizes = self._sizes((Condition("accounts", frozenset[Key](receivable | payable)), *rest))
+            usual = "debts" if sizes["liabilities"] and not sizes["assets"] else "receivable"
+            accounts = sides.get(scope, sides[usual])
+            if between_people and not self._legs((Condition("accounts", frozenset[Key](accounts)), *rest)):
+                self.doubts.add("off scope")
+        elif scope in ("receivable", "cash", "investments") and not rest:
+            accounts = self.with_role(scope)
+        else:
+            roots = {"assets": ("assets",), "debts": ("liabilities",)}.get(scope, BALANCE_ROOTS)
+            accounts = books.under(*roots)  # type: ignore[arg-type]
+        debt = bool(accounts) and accounts <= books.under("liabilities")
+        noun = "amount owed" if debt else "balance" if topic else _HELD_NOUNS.get(scope, "net worth")
+        return Select(accounts, rest, sign=-1 if debt else 1, noun=noun)
+
+
+def _common(conditions: list[Condition]) -> frozenset[str]:
+    return frozenset(map(str, frozenset.intersection(*(condition.keys for condition in conditions))))
+
+
+def _counterpart(condition: Condition) -> Condition:
+    return replace(condition, counterpart=True)

@@ -1,0 +1,53 @@
+"""All that the models make of a question, before any one reading is chosen."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+
+from beancount_rag.linking.chooser import Setting
+from beancount_rag.linking.link import Link
+from beancount_rag.linking.linker import Linker
+from beancount_rag.linking.phrases import alternatives
+from beancount_rag.planning.intent import ROLE_FIELDS
+from beancount_rag.reading.question import prepare
+from beancount_rag.reading.reader import Reading
+from router.encoder import States
+from router.paths import Route
+
+
+@dataclass(frozen=True)
+class Understanding:
+    reading: Reading
+    routes: dict[Route, float]
+    #: For each role, its readings, best first.
+    links: dict[str, list[Link]]
+    linker: Linker
+
+
+def sources_of(routes: dict[Route, float]) -> dict[str, float]:
+    sources: dict[str, float] = defaultdict(float)
+    for route, probability in routes.items():
+        sources[route.source] += probability
+    return dict(sources)
+
+
+def read(text: str, today: date, linker: Linker) -> tuple[Reading, dict[Route, float]]:
+    snapshot = linker.snapshot
+    models = snapshot.models
+    question = prepare(text, today, snapshot.books, snapshot.names, models.encoder)
+    states = States.of(models.encoder.frozen([question.masked]))
+    return models.reader.read(question, states), models.router.routes(states, question.hints[None])
+
+
+def understand(reading: Reading, routes: dict[Route, float], linker: Linker) -> Understanding:
+    groups = {role: alternatives(reading, role, linker.snapshot.names) for role in ROLE_FIELDS}
+    linker.learn(parts for listed in groups.values() for parts in listed)
+    # The route starts at the topic, or at the paying account where there is no topic.
+    main = "topic" if groups["topic"] else "from"
+    links = {
+        role: linker.link(groups[role], Setting(role, reading.labels, sources_of(routes) if role == main else {}))
+        for role in ROLE_FIELDS
+    }
+    return Understanding(reading, routes, links, linker)

@@ -1,0 +1,110 @@
+"""The reader: heads for what is asked, and a tagger for the part each word plays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import torch
+from torch import Tensor, nn
+
+from beancount_rag.reading.amounts import AmountMention
+from beancount_rag.reading.dates import DateMention
+from beancount_rag.reading.labels import HEADS, ROLES
+from beancount_rag.reading.question import HINTS, Question, Word
+from beancount_rag.reading.words import is_filler
+from router.encoder import WIDTH, States
+from router.tower import Tower
+
+
+@dataclass(frozen=True)
+class Span:
+    role: str
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    question: Question
+    #: The probability of each value of each head.
+    labels: dict[str, dict[str, float]]
+    #: Each word's role, and the probability of that.
+    roles: list[tuple[str, float]]
+
+    @property
+    def is_off_topic(self) -> bool:
+        return self.labels["kind"]["off"] > 0.6
+
+    def spans(self, role: str) -> list[Span]:
+        """The unbroken runs of words with this role. Dates and amounts are never part of one."""
+        spans = []
+
+        def has_role(pair: tuple[Word, tuple[str, float]]) -> bool:
+            mention = pair[0].mention
+            maskless = mention is None or (isinstance(mention, AmountMention) and mention.bare)
+            return maskless and pair[1][0] == role
+
+        for wanted, run in groupby(zip(self.question.words, self.roles, strict=True), has_role):
+            words = [word for word, _ in run]
+            text = self.question.text[words[0].start : words[-1].end]
+            if wanted and any(character.isalnum() or character in "$€£¥" for character in text):
+                spans.append(Span(role, text, words[0].start, words[-1].end))
+        return spans
+
+    def dates(self, *, excluded: bool = False) -> list[DateMention]:
+        return [
+            word.mention
+            for word, (role, _) in zip(self.question.words, self.roles, strict=True)
+            if isinstance(word.mention, DateMention) and (role == "not") == excluded
+        ]
+
+    def amounts(self) -> list[AmountMention]:
+        """A bare number that the tagger gave a role is a row count or part of a name."""
+        return [
+            word.mention
+            for word, (role, _) in zip(self.question.words, self.roles, strict=True)
+            if isinstance(word.mention, AmountMention) and (role == "none" or not word.mention.bare)
+        ]
+
+    def sureness(self, *, tagged: bool) -> float:
+        """The least sure role among the meaningful words that have one, or that have none."""
+        return min(
+            (
+                probability
+                for word, (role, probability) in zip(self.question.words, self.roles, strict=True)
+                if (role != "none") == tagged and not word.mention and not is_filler(word.text)
+            ),
+            default=1.0,
+        )
+
+
+class Reader(Tower):
+    def __init__(self) -> None:
+        super().__init__({head: len(values) for head, values in HEADS.items()}, HINTS)
+        self.tagger = nn.Linear(WIDTH, len(ROLES))
+        # Each head attends to its own words: one "cheapest" must outweigh a long sentence.
+        self.attention = nn.Linear(WIDTH, len(HEADS))
+
+    def forward(self, states: States, hints: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+        encoded = self.encode(states, hints)
+        weights = self.attention(encoded.vectors).masked_fill(states.padding[..., None], -1e4)
+        pooled = weights.softmax(1).transpose(1, 2) @ encoded.vectors
+        logits = {name: head(pooled[:, i]) for i, (name, head) in enumerate(self.heads.items())}
+        return logits, self.tagger(encoded.vectors)
+
+    @torch.no_grad()
+    def read(self, question: Question, states: States) -> Reading:
+        logits, tags = self(states, question.hints[None])
+        labels = {
+            head: dict(zip(values, logits[head][0].softmax(0).tolist(), strict=True))
+            for head, values in HEADS.items()
+        }
+        by_token, roles = tags[0].softmax(1), []
+        for index in range(len(question.words)):
+            tokens = [token for token, owner in enumerate(question.owners) if owner == index]
+            # A word past the encoder's reach was not read, so nothing is sure about it.
+            chances = by_token[tokens].mean(0) if tokens else torch.zeros(len(ROLES))
+            roles.append((ROLES[int(chances.argmax())], float(chances.max())))
+        return Reading(question, labels, roles)

@@ -1,0 +1,87 @@
+"""Words, and the terms by which texts are matched whatever their case, accents or plural."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+from importlib.resources import files
+from itertools import pairwise
+
+from beancount_rag.reading.normalise import normalise
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff"
+_LETTER = rf"[^\W_{_CJK}]"
+#: A word with its inner punctuation, one Chinese character, or one other sign.
+WORD = re.compile(rf"[#^]?{_LETTER}+(?:['.:*_-]{_LETTER}+)*|\S")
+_PIECE = re.compile(rf"[{_CJK}]+|{_LETTER}+")
+_HAS_CJK = re.compile(f"[{_CJK}]")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")
+_POSSESSIVE = re.compile(r"'s\b|\b[ldjLDJ]'(?=\w{3})|'", re.IGNORECASE)
+_PLURAL = re.compile(r"(?:(?<=[sx])es|(?<=[cs]h)es|(?<=[^su])s)$")
+
+
+def is_cjk(text: str) -> bool:
+    return bool(_HAS_CJK.search(text))
+
+
+def fold(text: str) -> str:
+    """Without case or accents. German umlauts meet their ae, oe, ue spellings half way."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return re.sub(r"(?<=[aou])e(?=[^\Wse])", "", bare.casefold())
+
+
+def _stem(word: str) -> str:
+    if len(word) < 4:
+        return word
+    singular = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else _PLURAL.sub("", word)
+    return re.sub(r"ie$", "y", re.sub(r"(?<=\w{3}s)e$", "", singular))
+
+
+def _fillers() -> frozenset[str]:
+    lines = files(__package__).joinpath("fillers.txt").read_text(encoding="utf-8").splitlines()
+    words = (word for line in lines if not line.startswith("#") for word in normalise(line).split())
+    return frozenset(map(fold, words))
+
+
+#: Words that name nothing: grammar, and generic ones such as "payment".
+FILLERS = _fillers()
+_CJK_FILLERS = "|".join(sorted(filter(is_cjk, FILLERS), key=lambda word: (-len(word), word)))
+# Only at the ends of a run, or its 的: inside, a filler may be half of a word.
+_CJK_EDGES = re.compile(rf"^(?:{_CJK_FILLERS})(?=..)|(?<=..)(?:{_CJK_FILLERS}|[费費])$|的")
+
+
+def is_filler(word: str) -> bool:
+    return fold(word) in FILLERS or not any(character.isalnum() for character in word)
+
+
+def _pieces(text: str) -> list[str]:
+    return _PIECE.findall(_CAMEL.sub(" ", _POSSESSIVE.sub("", normalise(text))))
+
+
+def _terms_of(piece: str) -> list[str]:
+    # Chinese has no spaces, so it is matched by pairs of characters.
+    return (list(map("".join, pairwise(piece))) or [piece]) if is_cjk(piece) else [_stem(fold(piece))]
+
+
+@lru_cache(maxsize=65536)
+def terms(text: str) -> tuple[str, ...]:
+    return tuple(term for piece in _pieces(text) for term in _terms_of(piece))
+
+
+@lru_cache(maxsize=4096)
+def content_terms(text: str) -> tuple[str, ...]:
+    """The terms that carry meaning."""
+    pieces = [piece for piece in _pieces(text) if not is_filler(piece)]
+    parts = [p for piece in pieces for p in (_CJK_EDGES.split(piece) if is_cjk(piece) else [piece])]
+    return tuple(term for part in parts if part for term in _terms_of(part))
+
+
+def joined(first: str, second: str) -> str:
+    """Two terms written as one: "Sticker Mule" as "stickermule"."""
+    return _stem(fold(first + second))
+
+
+def readable(name: str) -> str:
+    """An account, tag or bank text as plain lower-case words, which the encoder reads best."""
+    return " ".join(re.sub(r"[:_*#^-]", " ", _CAMEL.sub(" ", normalise(name))).lower().split())

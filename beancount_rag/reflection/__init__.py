@@ -1,0 +1,1 @@
+"""Judging a candidate answer: IsSup and IsUse."""

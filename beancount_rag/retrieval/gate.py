@@ -1,0 +1,28 @@
+"""Retrieve: whether a topic needs a search of the entries, or the ledger's names are enough."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from beancount_rag.linking.chooser import Setting
+from beancount_rag.linking.link import Link, Phrase
+from beancount_rag.reading.labels import HELD_KINDS, PICK_KINDS
+from beancount_rag.snapshot import Snapshot
+
+
+def gate_features(
+    named: Sequence[Link], phrase: Phrase, setting: Setting, snapshot: Snapshot
+) -> dict[str, float]:
+    """`named` is what the phrase could be linked to without any search, best first."""
+    best = next((link for link in named if not link.is_nothing), Link((), "nothing", score=0))
+    return {
+        "best": best.score,
+        "together": min(sum(link.score for link in named if not link.is_nothing), 1.5),
+        "cover": best.cover,
+        "likeness": best.likeness,
+        "accounts": best.source == "accounts",
+        "route": setting.sources.get("transactions", 0),
+        "picks": setting.kind(PICK_KINDS),
+        "held": setting.kind(HELD_KINDS),
+        "words in narrations": snapshot.index.narration_words.cover(phrase.terms).best,
+    } | phrase.features()

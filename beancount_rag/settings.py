@@ -1,0 +1,49 @@
+"""What a user can tune without retraining."""
+
+from __future__ import annotations
+
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from beancount_rag.errors import SettingsError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    #: Search the entries when the gate's probability reaches this. 0 is always, 1 never.
+    gate_threshold: float = 0.2
+    #: How candidate answers are ranked.
+    weight_rel: float = 1.0
+    weight_sup: float = 1.0
+    weight_use: float = 0.5
+    #: An answer with a lower IsUse is flagged.
+    min_use: int = 4
+    #: Whether a search that finds nothing relevant is widened before giving up.
+    correct_retrieval: bool = True
+    #: A folder that holds the encoder, in place of the hub.
+    encoder: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        limits = {"gate_threshold": (0, 1), "min_use": (1, 5)}
+        for name in ("gate_threshold", "weight_rel", "weight_sup", "weight_use", "min_use"):
+            value, (low, high) = getattr(self, name), limits.get(name, (0, 100))
+            is_number = isinstance(value, int | float) and not isinstance(value, bool)
+            if not is_number or math.isnan(value) or not low <= value <= high:
+                raise SettingsError(f"{name} must be a number from {low} to {high}, not {value!r}.")
+        if not isinstance(self.correct_retrieval, bool):
+            raise SettingsError("correct_retrieval must be True or False.")
+        if not isinstance(self.encoder, str | Path | None):
+            raise SettingsError("encoder must be the path of a folder.")
+
+
+def encoder_folder(settings: Settings) -> Path | None:
+    named = settings.encoder or os.environ.get("BEANCOUNT_RAG_ENCODER")
+    return Path(named).expanduser() if named else None
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("BEANCOUNT_RAG_CACHE") or platformdirs.user_cache_dir("beancount-rag"))

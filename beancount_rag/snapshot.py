@@ -1,0 +1,55 @@
+"""Everything derived from one version of a ledger. It serves whole questions and is swapped whole."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from beancount_rag.errors import LedgerError
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.files import error_warning
+from beancount_rag.linking.accounts import AccountProfiles
+from beancount_rag.linking.meanings import Meanings, Vectors
+from beancount_rag.linking.names import Names
+from beancount_rag.mirror.duck import Mirror
+from beancount_rag.models import Models
+from beancount_rag.reading.words import readable
+from beancount_rag.retrieval.index import TextIndex
+
+
+def check_answerable(books: Books) -> None:
+    if not books.legs:
+        cause = error_warning(books) or "Add some, or check its include lines."
+        raise LedgerError(f"The ledger has no transactions to answer from. {cause}")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    books: Books
+    models: Models
+    mirror: Mirror
+    names: Names
+    index: TextIndex
+    accounts: AccountProfiles
+    #: Of the few names that are also found by meaning: "Lissabon" for #trip-lisbon.
+    meanings: dict[str, Meanings]
+    warning: str | None
+
+    @classmethod
+    def build(cls, books: Books, models: Models, embed: Callable[[Sequence[str]], Vectors]) -> Snapshot:
+        check_answerable(books)
+
+        def understand(texts: Sequence[str]) -> Meanings:
+            return models.linker.meanings(embed(texts))
+
+        names = Names(books)
+        index = TextIndex(books, understand)
+        accounts = AccountProfiles(books, names, index, understand, models.taxonomy)
+        texts = {source: names.catalogues[source].texts for source in ("tags", "commodities")}
+        texts |= {"fields": names.fields, "events": names.event_types}
+        meanings = {source: understand([_bare(t) for t in texts[source]]) for source in texts}
+        return cls(books, models, Mirror(books), names, index, accounts, meanings, error_warning(books))
+
+
+def _bare(name: str) -> str:
+    return " ".join(w for w in readable(name).split() if w != "trip" and not w.isdigit()) or name

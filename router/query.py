@@ -1,0 +1,61 @@
+"""The one query every store answers: postings, filtered, grouped and summed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+Key = str | int
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Keeps the postings that join one of these rows of `source`."""
+
+    source: str
+    keys: frozenset[Key]
+    negated: bool = False
+    #: Tests the other postings of the same transaction instead ("paid from checking").
+    counterpart: bool = False
+    #: The words it came from, for telling people how a question was read.
+    words: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Limits on the size of a transaction: what its selected postings add up to, unsigned."""
+
+    low: Decimal | None = None
+    high: Decimal | None = None
+    low_open: bool = False
+    high_open: bool = False
+
+    @property
+    def exact(self) -> bool:
+        """An exact amount is looked for on single postings too."""
+        return self.low is not None and self.low == self.high
+
+    def comparisons(self) -> list[tuple[str, Decimal]]:
+        sides = (">" if self.low_open else ">=", self.low), ("<" if self.high_open else "<=", self.high)
+        return [(operator, limit) for operator, limit in sides if limit is not None]
+
+
+@dataclass(frozen=True)
+class Query:
+    conditions: tuple[Condition, ...]
+    first: date | None = None
+    last: date | None = None
+    #: 1 keeps only debits, -1 only credits.
+    direction: int = 0
+    bounds: Bounds | None = None
+    #: The collection whose rows the sums are grouped by, besides day and commodity.
+    group: str | None = None
+
+
+class Cell(NamedTuple):
+    key: Key | None
+    day: date
+    currency: str
+    number: Decimal

@@ -1,0 +1,68 @@
+"""Builds SQL along the schema's joins. Values travel as parameters, never as text."""
+
+from __future__ import annotations
+
+from router.paths import IllegalRouteError
+from router.query import Bounds, Condition, Query
+from router.schema import JOINS, Join, key_field
+
+
+def _join(collection: str) -> Join:
+    if collection == "postings":
+        return Join("id", "id")
+    if ("postings", collection) not in JOINS:
+        raise IllegalRouteError(f"no join leads from postings to {collection}")
+    return JOINS["postings", collection]
+
+
+class _Statement:
+    def __init__(self) -> None:
+        self.parameters: list[object] = []
+
+    def bind(self, value: object) -> str:
+        self.parameters.append(value)
+        return f"${len(self.parameters)}"
+
+    def condition(self, condition: Condition) -> str:
+        join, source = _join(condition.source), condition.source
+        test = "FALSE"
+        if condition.keys:
+            keys = f"SELECT unnest({self.bind(sorted(condition.keys))})"
+            rows = f"SELECT {join.there} FROM {source} WHERE {key_field(source)} IN ({keys})"
+            test = f"{join.here} IN ({rows})"
+        if condition.counterpart:
+            test = f"transaction_id IN (SELECT transaction_id FROM postings WHERE {test})"
+        return f"NOT ({test})" if condition.negated else test
+
+    def within(self, bounds: Bounds, value: str) -> str:
+        tests = (f"abs({value}) {op} {self.bind(limit)}" for op, limit in bounds.comparisons())
+        return " AND ".join(tests)
+
+
+def to_sql(query: Query) -> tuple[str, list[object]]:
+    """A statement that yields the query's cells, and its parameters."""
+    statement = _Statement()
+    tests = [statement.condition(condition) for condition in query.conditions]
+    if query.first:
+        tests.append(f"date >= {statement.bind(query.first)}")
+    if query.last:
+        tests.append(f"date <= {statement.bind(query.last)}")
+    if query.direction:
+        tests.append("number > 0" if query.direction > 0 else "number < 0")
+    selected = f"SELECT * FROM postings WHERE {' AND '.join(tests) or 'TRUE'}"
+    if query.bounds:
+        size = "sum(number) OVER (PARTITION BY transaction_id, commodity_id)"
+        selected += f" QUALIFY ({statement.within(query.bounds, size)})"
+        if query.bounds.exact:
+            selected += f" OR ({statement.within(query.bounds, 'number')})"
+
+    key, grouping = "NULL", ""
+    if query.group:
+        join = _join(query.group)
+        key = f"g.{key_field(query.group)}"
+        grouping = f" JOIN {query.group} g ON g.{join.there} = p.{join.here}"
+    sql = (
+        f"SELECT {key}, p.date, c.name, sum(p.number) FROM ({selected}) p"
+        f" JOIN commodities c ON c.id = p.commodity_id{grouping} GROUP BY 1, 2, 3"
+    )
+    return sql, statement.parameters

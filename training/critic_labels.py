@@ -1,0 +1,126 @@
+"""Labels for IsSup and IsUse: the reader's own attempts, and planted mistakes, against the truth."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from beancount_rag.linking.link import NO_TOPIC, Link
+from beancount_rag.linking.linker import Linker
+from beancount_rag.linking.phrases import alternatives
+from beancount_rag.planning.candidates import Planner
+from beancount_rag.planning.compose import View
+from beancount_rag.planning.intent import ROLE_FIELDS, Intent
+from beancount_rag.planning.understanding import Understanding, understand
+from beancount_rag.reading.labels import HEADS
+from beancount_rag.reading.reader import Reading
+from beancount_rag.reflection.attempts import Attempt, attempt
+from beancount_rag.reflection.critic import SUPPORT, features
+from beancount_rag.scorer import matrix
+from router.query import Condition, Key
+from training.bench import Bench
+from training.corpus.patterns import MARK, Pattern
+from training.data.ledgers import TODAY
+from training.question_towers import Example, examples
+from training.scorers import Labels
+
+PLANTED = 0.2
+
+
+@dataclass
+class CriticData:
+    is_sup: Labels = field(default_factory=Labels)
+    is_use: Labels = field(default_factory=Labels)
+    #: For the test part: each question's attempts with whether they are right, and each kind of plant.
+    questions: list[tuple[Planner, list[Attempt], list[bool]]] = field(default_factory=list)
+    plants: dict[str, list[tuple[Planner, list[Attempt]]]] = field(default_factory=lambda: defaultdict(list))
+
+
+def has_known_answer(pattern: Pattern) -> bool:
+    """Not so for a follow-up, nor for words spelt out without a category."""
+    loose = any(m["words"] and not m["concept"] and m["role"] not in ("odd", "field") for m in MARK.finditer(pattern.text))
+    return not loose and pattern.labels["follow"] == "no"
+
+
+def _true_link(example: Example, reading: Reading, role: str, linker: Linker) -> Link:
+    truths = example.sample.truths(role)
+    if not truths:
+        return NO_TOPIC
+    listed = len(truths) > 1 and len(alternatives(reading, role, linker.snapshot.names)) > 1
+    return linker.any_of([Link((truth,), "name") for truth in truths]) if listed else Link(truths, "name")
+
+
+def _truth(example: Example, linker: Linker) -> Attempt | None:
+    """What a reader and a linker that make no mistakes would answer."""
+    labels, question = example.sample.pattern.labels, example.question
+    if labels["kind"] == "off":
+        return None
+    sure = {head: {value: float(value == labels[head]) for value in values} for head, values in HEADS.items()}
+    reading = Reading(question, sure, [(role, 1.0) for role in example.sample.roles(question)])
+    links = {role: [_true_link(example, reading, role, linker)] for role in ROLE_FIELDS}
+    planner = Planner(Understanding(reading, {}, links, linker), TODAY, View())
+    return attempt(planner.candidates()[0], planner)
+
+
+def _plants(truth: Attempt, random: Random) -> Iterator[tuple[str, Intent]]:
+    intent, books = truth.candidate.said, truth.run.books
+    if len(intent.topic) == 1 and intent.topic[0].source == "accounts":
+        topic = intent.topic[0]
+        family = str(min(topic.keys)).rpartition(":")[0]
+        if siblings := sorted(books.with_children([family]) - topic.keys):
+            wrong = Condition("accounts", frozenset[Key]([random.choice(siblings)]), words=topic.words)
+            yield "wrong account", replace(intent, topic=(wrong,))
+    if intent.periods:
+        yield "wrong period", replace(intent, periods=(intent.periods[0].earlier(), *intent.periods[1:]))
+    if intent.excluded:
+        yield "dropped exclusion", replace(intent, excluded=())
+
+
+def _support(tried: Attempt, truth: Attempt | None) -> str:
+    if truth is None:
+        return "none"
+    if tried.candidate.unused:
+        return "partial"
+    if truth.is_answered_by(tried) and not truth.candidate.unused:
+        return "full"
+    said, meant = tried.candidate.said, truth.candidate.said
+    own, every = ({c for name in ROLE_FIELDS.values() for c in getattr(i, name)} for i in (said, meant))
+    return "partial" if said.kind == meant.kind and own < every else "none"
+
+
+def _label(data: CriticData, bench: Bench, example: Example, random: Random) -> None:
+    reading, routes = bench.read(example)
+    if reading.is_off_topic:
+        return
+    linker = bench.linker()
+    planner = Planner(understand(reading, routes, linker), TODAY, View())
+    attempts = [attempt(candidate, planner) for candidate in planner.candidates()]
+    truth = _truth(example, linker)
+
+    def add(tried: Attempt, among: list[Attempt]) -> bool:
+        rows, support = matrix(features(tried, among, planner)), _support(tried, truth)
+        data.is_sup.add(bench.part, rows, SUPPORT.index(support))
+        data.is_use.add(bench.part, rows, support == "full")
+        return support == "full"
+
+    right = [add(tried, attempts) for tried in attempts]
+    if bench.part == "test":
+        data.questions.append((planner, attempts, right))
+    for kind, intent in _plants(truth, random) if truth else ():
+        if kind == "dropped exclusion" or random.random() < PLANTED:
+            planted = attempt(planner.candidate(intent), planner)
+            among = [planted, *(a for a in attempts if a.candidate.plan != planted.candidate.plan)]
+            if truth and not truth.is_answered_by(planted):
+                add(planted, among)
+                if bench.part == "test":
+                    data.plants[kind].append((planner, among))
+
+
+def critic_labels(benches: Iterable[Bench], random: Random) -> CriticData:
+    data = CriticData()
+    for bench in benches:
+        for example in examples(bench.samples, bench.snapshot.models.encoder):
+            _label(data, bench, example, random)
+    return data

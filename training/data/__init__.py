@@ -1,0 +1,1 @@
+"""Generated ledgers and questions, whose right answers are known."""

@@ -1,0 +1,61 @@
+"""Draws words from the corpus, keeping some from the towers so that later stages meet new ones."""
+
+from __future__ import annotations
+
+import tomllib
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from typing import Any, TypeVar
+
+from training.corpus.concepts import HERE, Concept, Words
+
+T = TypeVar("T")
+
+#: The share of each sort of text that no tower is trained on.
+HELD_OUT = {"pattern": 0.12, "phrase": 0.13, "account": 0.1, "merchant": 0.25, "item": 0.35}
+#: How often a ledger or question for the later stages is given such a text. In use, most
+#: narrations and merchants are new to the models, and most words for a category are not.
+NOVELTY = {"phrase": 0.3, "account": 0.2, "merchant": 0.65, "item": 0.9}
+
+
+@cache
+def names() -> dict[str, Any]:
+    return tomllib.loads((HERE / "names.toml").read_text(encoding="utf-8"))
+
+
+def is_held_out(sort: str, text: str) -> bool:
+    return zlib.crc32(text.casefold().encode()) % 1000 < 1000 * HELD_OUT[sort]
+
+
+def seen(sort: str, texts: Sequence[str]) -> list[str]:
+    """The plainest words come first in the lexicon, and are never held out."""
+    return [text for index, text in enumerate(texts) if index < 2 or not is_held_out(sort, text)]
+
+
+def seen_items(concept: Concept) -> list[Words]:
+    return [item for item in concept.items if not is_held_out("item", item["en"][0])]
+
+
+@dataclass
+class Vocabulary:
+    random: Random
+    #: Whether held-out texts may be drawn.
+    novel: bool
+
+    def _draw(self, sort: str, known: Sequence[T], every: Sequence[T]) -> T:
+        fresh = [text for text in every if text not in known]
+        use_fresh = fresh and self.novel and self.random.random() < NOVELTY[sort]
+        return self.random.choice(fresh if use_fresh else known or every)
+
+    def text(self, sort: str, texts: Sequence[str]) -> str:
+        return self._draw(sort, seen(sort, texts), texts)
+
+    def in_language(self, sort: str, words: Words, language: str) -> str:
+        return self.text(sort, words.get(language) or words["en"])
+
+    def item(self, concept: Concept, language: str) -> Words:
+        fitting = [item for item in concept.items if language in item] or concept.items
+        return self._draw("item", [item for item in seen_items(concept) if item in fitting], fitting)

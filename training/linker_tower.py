@@ -1,0 +1,141 @@
+"""Trains the linker's tower: a text's category and sort, and which texts mean the same."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, dropout, normalize
+
+from beancount_rag.linking.meanings import SORTS, LinkerTower
+from beancount_rag.reading.words import readable
+from beancount_rag.retrieval.index import account_text, embeddable
+from router.encoder import Encoder, States
+from training.corpus.concepts import concepts, lineage
+from training.corpus.patterns import MARK
+from training.data.charts import draft_chart
+from training.data.questions import split_patterns, typo
+from training.data.vocabulary import Vocabulary, names, seen, seen_items
+from training.loop import fit
+
+PAIRS = 32
+
+
+@dataclass(frozen=True)
+class Text:
+    words: str
+    concept: str | None
+    sort: str
+
+
+def write_taxonomy(path: Path) -> None:
+    listed = {c.id: {"root": c.root, "within": sorted(lineage(c.id))} for c in concepts().values()}
+    lines = (f"{json.dumps(name)}: {json.dumps(facts)}" for name, facts in listed.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+def _account_paths(random: Random) -> dict[str | None, set[str]]:
+    paths = defaultdict(set)
+    for _ in range(70):
+        chart = draft_chart(Vocabulary(random, novel=False), random.choice(["en"] * 7 + ["de", "fr", "es"]))
+        for account, concept in chart.concept_of.items():
+            if concept or account not in chart.called:
+                paths[concept].add(account_text(account))
+    return paths
+
+
+def synonym_groups(random: Random) -> list[list[Text]]:
+    """Texts that mean the same, group by group."""
+    spelt_out = defaultdict(set)
+    for pattern in split_patterns(held_out=False):
+        for mark in MARK.finditer(pattern.text):
+            spelt_out[mark["concept"]].add(mark["words"])
+    paths, groups = _account_paths(random), []
+    for concept in concepts().values():
+        phrases = [p for listed in concept.phrases.values() for p in seen("phrase", listed)]
+        phrases += [a for listed in concept.accounts.values() for a in seen("account", listed)]
+        phrases += sorted(spelt_out[concept.id])
+        phrases += [typo(phrase, random) for phrase in random.sample(phrases, 6)]
+        found = sorted(paths[concept.id])
+        words = {*map(readable, phrases), *random.sample(found, min(len(found), 25))}
+        groups.append([Text(text, concept.id, "category") for text in sorted(words)])
+        groups += [[Text(embeddable(m), concept.id, "merchant")] for m in seen("merchant", concept.merchants)]
+        for item in seen_items(concept):
+            groups.append([Text(embeddable(t), concept.id, "item") for ts in item.values() for t in ts])
+    corpus = names()
+    groups += [[Text(readable(name), None, "merchant")] for name in corpus["firms"][:110] + corpus["people"][:110]]
+    strange = [text for listed in corpus["absent"].values() for text in seen("item", listed)]
+    groups += [[Text(readable(text), None, "item")] for text in strange]
+    groups += [[Text(readable(text), None, "other")] for text in corpus["groupings"] + corpus["projects"][:40]]
+    groups += [[Text(readable(t), None, "other") for t in place.values()] for place in corpus["places"][:60]]
+    for commodity in corpus["commodities"][:30]:
+        said = [commodity["ticker"], commodity["name"], *commodity["words"]]
+        groups.append([Text(readable(text), None, "other") for text in said])
+    return groups
+
+
+def _batches(groups: list[list[Text]], epochs: int, random: Random) -> list[list[tuple[int, Text]]]:
+    """Texts come in pairs from one group, so that most have a synonym in their batch."""
+    batches = []
+    for _ in range(epochs):
+        pairs = []
+        for index, group in enumerate(groups):
+            members = [(index, text) for text in random.sample(group, len(group))]
+            pairs += [members[start : start + 2] for start in range(0, len(members), 2)]
+        pairs.sort(key=lambda pair: max(len(text.words) for _, text in pair) + 14 * random.random())
+        epoch = [[m for pair in pairs[s : s + PAIRS] for m in pair] for s in range(0, len(pairs), PAIRS)]
+        batches += random.sample(epoch, len(epoch))
+    return batches
+
+
+def _contrast(vectors: Tensor, groups: Tensor) -> Tensor:
+    others = ~torch.eye(len(groups), dtype=torch.bool)
+    synonyms = (groups[:, None] == groups) & others
+    unit = normalize(vectors)
+    chances = (12 * unit @ unit.T).masked_fill(~others, -1e4).log_softmax(1)
+    return -(chances * synonyms).sum() / synonyms.sum().clamp(min=1)
+
+
+def train_linker(encoder: Encoder, epochs: int, random: Random) -> LinkerTower:
+    groups, ids = synonym_groups(random), [*concepts(), None]
+    texts = sorted({text.words for group in groups for text in group})
+    frozen = dict(zip(texts, encoder.frozen(texts), strict=True))
+    linker = LinkerTower(len(ids) - 1)
+    linker.start_from(encoder)
+
+    def loss_of(batch: list[tuple[int, Text]]) -> Tensor:
+        states = States.of([frozen[text.words] for _, text in batch])
+        pooled = linker(States(dropout(states.vectors, 0.1), states.padding))
+        logits = linker.classify(pooled)
+        wanted = torch.tensor([ids.index(text.concept) for _, text in batch])
+        sorts = torch.tensor([SORTS.index(text.sort) for _, text in batch])
+        return (
+            cross_entropy(logits["concept"], wanted, label_smoothing=0.03)
+            + 0.5 * cross_entropy(logits["sort"], sorts, label_smoothing=0.05)
+            + 0.5 * _contrast(pooled, torch.tensor([index for index, _ in batch]))
+        )
+
+    fit(linker, _batches(groups, epochs, random), loss_of, 3e-4)
+    return linker
+
+
+def measure_linker(linker: LinkerTower, encoder: Encoder) -> dict[str, float]:
+    """How often a category's phrases get that category, on phrases trained on and held out."""
+    figures, ids = {}, list(concepts())
+    for name, trained in (("seen phrases", True), ("unseen phrases", False)):
+        pairs = [
+            (readable(phrase), concept.id)
+            for concept in concepts().values()
+            for listed in concept.phrases.values()
+            for phrase in listed
+            if (phrase in seen("phrase", listed)) == trained
+        ][:: 8 if trained else 1]
+        guesses = linker.meanings(linker.embed([text for text, _ in pairs], encoder)).concepts.argmax(1)
+        right = sum(ids[guess] == concept for guess, (_, concept) in zip(guesses, pairs, strict=True))
+        figures[name] = round(right / len(pairs), 3)
+    return figures

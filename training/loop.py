@@ -1,0 +1,56 @@
+"""The one training loop."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from router.encoder import batches_by_length
+
+log = logging.getLogger(__name__)
+Batch = TypeVar("Batch")
+
+
+def shuffled_batches(lengths: Sequence[int], size: int, epochs: int, random: Random) -> list[list[int]]:
+    """Batches of like length, made anew for each epoch."""
+    batches = []
+    for _ in range(epochs):
+        jittered = [2 * length + random.randrange(3) for length in lengths]
+        order = random.sample(range(len(lengths)), len(lengths))
+        epoch = [[order[i] for i in b] for b in batches_by_length([jittered[i] for i in order], size)]
+        batches += random.sample(epoch, len(epoch))
+    return batches
+
+
+def fit(model: nn.Module, batches: Sequence[Batch], loss_of: Callable[[Batch], Tensor], rate: float) -> None:
+    """Pretrained layers learn at `rate`, new heads ten times as fast."""
+    groups = [
+        {"params": [p for n, p in model.named_parameters() if n.startswith("layers.") == old], "lr": lr}
+        for old, lr in ((True, rate), (False, 10 * rate))
+    ]
+    optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
+    steps = len(batches)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / (0.05 * steps), (steps - step) / (0.95 * steps))
+    )
+    model.train().requires_grad_()
+    started, losses = time.monotonic(), []
+    for step, batch in enumerate(batches, 1):
+        loss = loss_of(batch)
+        loss.backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
+        losses.append(loss.item())
+        if step % max(steps // 5, 1) == 0 and groups[0]["params"]:
+            mean, seconds = sum(losses) / len(losses), time.monotonic() - started
+            log.info("step %d of %d, loss %.3f, %.0f s", step, steps, mean, seconds)
+            losses = []
+    model.eval()

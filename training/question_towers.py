@@ -1,0 +1,124 @@
+"""Supervised training of the two towers that read whole questions: the reader and the router."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, dropout
+from torch.nn.utils.rnn import pad_sequence
+
+from beancount_rag.linking.names import NAME_HINTS
+from beancount_rag.reading.labels import HEADS, ROLES
+from beancount_rag.reading.question import HINTS, Question, prepare
+from beancount_rag.reading.reader import Reader
+from beancount_rag.reading.words import is_filler
+from router.encoder import Encoder, States
+from router.model import RouteModel, choices_of
+from training.data.ledgers import TODAY
+from training.data.questions import Sample
+from training.loop import fit, shuffled_batches
+
+IGNORED = -100
+BATCH = 32
+
+
+@dataclass(frozen=True)
+class Example:
+    sample: Sample
+    question: Question
+    frozen: Tensor
+    tags: Tensor
+
+
+def examples(samples: Iterable[Sample], encoder: Encoder) -> list[Example]:
+    """The frozen layers run once here, and never again during training."""
+    pairs = [(s, prepare(s.text, TODAY, s.world.books, s.world.names, encoder)) for s in samples]
+    texts = sorted({question.masked for _, question in pairs}, key=len)
+    frozen: dict[str, Tensor] = {}
+    for start in range(0, len(texts), 2048):
+        chunk = texts[start : start + 2048]
+        frozen |= {text: row.half() for text, row in zip(chunk, encoder.frozen(chunk), strict=True)}
+    made = []
+    for sample, question in pairs:
+        roles = sample.roles(question)
+        tags = [IGNORED if owner is None else ROLES.index(roles[owner]) for owner in question.owners]
+        made.append(Example(sample, question, frozen[question.masked], torch.tensor(tags)))
+    return made
+
+
+def _noisy_inputs(batch: Sequence[Example]) -> tuple[States, Tensor]:
+    states = States.of([example.frozen for example in batch])
+    hints = pad_sequence([example.question.hints for example in batch], batch_first=True)
+    # Real ledgers' names overlap with ordinary words in other ways than generated ones' do.
+    named = hints[..., :NAME_HINTS]
+    named *= torch.rand(len(batch), 1, NAME_HINTS) > 0.1
+    named += (torch.rand_like(named) < 0.004) & (named == 0) & (hints[..., NAME_HINTS:].sum(-1, True) == 0)
+    return States(dropout(states.vectors, 0.1), states.padding), hints
+
+
+def _batches(data: Sequence[Example], epochs: int, random: Random) -> list[list[Example]]:
+    indices = shuffled_batches([len(example.frozen) for example in data], BATCH, epochs, random)
+    return [[data[index] for index in batch] for batch in indices]
+
+
+def train_reader(data: Sequence[Example], encoder: Encoder, epochs: int, random: Random) -> Reader:
+    reader = Reader()
+    reader.start_from(encoder)
+
+    def loss_of(batch: list[Example]) -> Tensor:
+        logits, tags = reader(*_noisy_inputs(batch))
+        wanted = pad_sequence([e.tags for e in batch], batch_first=True, padding_value=IGNORED)
+        loss = 3 * cross_entropy(tags.transpose(1, 2), wanted, label_smoothing=0.01)
+        for head, values in HEADS.items():
+            labels = torch.tensor([values.index(e.sample.pattern.labels[head]) for e in batch])
+            loss = loss + cross_entropy(logits[head], labels, label_smoothing=0.02)
+        return loss
+
+    fit(reader, _batches(data, epochs, random), loss_of, 3e-4)
+    return reader
+
+
+def routable(data: Iterable[Example]) -> list[Example]:
+    return [e for e in data if e.sample.pattern.labels["kind"] not in ("off", "same")]
+
+
+def train_router(data: Sequence[Example], encoder: Encoder, epochs: int, random: Random) -> RouteModel:
+    router = RouteModel(HINTS)
+    router.start_from(encoder)
+
+    def loss_of(batch: list[Example]) -> Tensor:
+        logits = router(*_noisy_inputs(batch))
+        wanted = [choices_of(example.sample.route) for example in batch]
+        losses = [
+            cross_entropy(logits[head], torch.tensor([w[head] for w in wanted]), label_smoothing=0.02)
+            for head in logits
+        ]
+        return torch.stack(losses).sum()
+
+    fit(router, _batches(routable(data), epochs, random), loss_of, 3e-4)
+    return router
+
+
+def measure_reader(reader: Reader, data: Sequence[Example]) -> dict[str, float]:
+    right: Counter[str] = Counter()
+    for example in data:
+        question = example.question
+        reading = reader.read(question, States.of([example.frozen]))
+        for head, chances in reading.labels.items():
+            right[head] += max(chances, key=chances.__getitem__) == example.sample.pattern.labels[head]
+        words = zip(question.words, reading.roles, example.sample.roles(question), strict=True)
+        right["roles"] += all(got == wanted or is_filler(word.text) for word, (got, _), wanted in words)
+    return {name: round(count / len(data), 3) for name, count in right.items()}
+
+
+def measure_router(router: RouteModel, data: Sequence[Example]) -> dict[str, float]:
+    right, routed = 0, routable(data)
+    for example in routed:
+        routes = router.routes(States.of([example.frozen]), example.question.hints[None])
+        right += max(routes, key=routes.__getitem__) == example.sample.route
+    return {"exact route": round(right / len(routed), 3)}

@@ -1,0 +1,156 @@
+"""The stages of training, in order. Each saves its weights, so a run can resume at any of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+from torch import nn
+
+from beancount_rag.reflection.critic import SUPPORT, judge
+from beancount_rag.retrieval.relevance import POSSIBLE
+from beancount_rag.settings import Settings
+from router import tower
+from router.encoder import Encoder
+from training import link_labels, question_towers
+from training.bench import Bench, RememberingModels
+from training.corpus.patterns import Pattern, patterns
+from training.critic_labels import critic_labels, has_known_answer
+from training.data.ledgers import World, generate_world
+from training.data.questions import samples, split_patterns
+from training.data.vocabulary import Vocabulary
+from training.linker_tower import measure_linker, train_linker, write_taxonomy
+from training.scorers import PARTS, measure, train_scorer
+
+Figures = dict[str, float]
+
+
+@dataclass
+class Job:
+    encoder: Encoder
+    out: Path
+    seed: int
+    scale: float
+
+    def random(self, purpose: str) -> Random:
+        return Random(f"{self.seed} {purpose}")
+
+    def many(self, count: int) -> int:
+        return max(2, round(count * self.scale))
+
+    def save(self, name: str, model: nn.Module) -> None:
+        tower.save(model, self.out / f"{name}.safetensors")
+
+    def worlds(self, purpose: str, count: int, *, novel: bool = True) -> list[World]:
+        """No two purposes share a ledger."""
+        random = self.random(f"{purpose} ledgers")
+        return [generate_world(random.getrandbits(48), novel=novel) for _ in range(self.many(count))]
+
+    def _examples(self, purpose: str, ledgers: int, count: int, *, novel: bool) -> list[question_towers.Example]:
+        worlds = self.worlds(purpose, ledgers, novel=novel)
+        vocabulary = Vocabulary(self.random(purpose), novel)
+        made = samples(split_patterns(held_out=novel), worlds, self.many(count), vocabulary)
+        return question_towers.examples(made, self.encoder)
+
+    @cached_property
+    def questions(self) -> list[question_towers.Example]:
+        return self._examples("towers", 120, 56_000, novel=False)
+
+    @cached_property
+    def unseen_questions(self) -> list[question_towers.Example]:
+        return self._examples("tower test", 15, 2000, novel=True)
+
+    @cached_property
+    def models(self) -> RememberingModels:
+        return RememberingModels(self.encoder, self.out)
+
+    def benches(self, purpose: str, ledgers: int, each: int, chosen: Sequence[Pattern]) -> Iterator[Bench]:
+        vocabulary = Vocabulary(self.random(purpose), novel=True)
+        worlds = self.worlds(purpose, max(ledgers, round(len(PARTS) / self.scale)))
+        for index, world in enumerate(worlds):
+            part = PARTS[index % len(PARTS)]
+            own = [p for i, p in enumerate(chosen) if PARTS[i % len(PARTS)] == part]
+            yield Bench.of(part, list(samples(own, [world], each, vocabulary)), self.models)
+
+
+def _linker(job: Job) -> Figures:
+    write_taxonomy(job.out / "concepts.json")
+    model = train_linker(job.encoder, job.many(8), job.random("linker"))
+    job.save("linker", model)
+    return measure_linker(model, job.encoder)
+
+
+def _reader(job: Job) -> Figures:
+    model = question_towers.train_reader(job.questions, job.encoder, 3, job.random("reader"))
+    job.save("reader", model)
+    return question_towers.measure_reader(model, job.unseen_questions)
+
+
+def _router(job: Job) -> Figures:
+    model = question_towers.train_router(job.questions, job.encoder, 1, job.random("router"))
+    job.save("router", model)
+    return question_towers.measure_router(model, job.unseen_questions)
+
+
+def _naming_things() -> list[Pattern]:
+    """Patterns with a topic. Those with an {item} count thrice, since IsRel learns from them."""
+    topical = [p for p in patterns() if "{" in p.text or "=" in p.text]
+    return topical + 2 * [pattern for pattern in topical if "item}" in pattern.text]
+
+
+def _matchers(job: Job) -> Figures:
+    benches = job.benches("matchers", 96, 230, _naming_things())
+    labelled = link_labels.match_labels(benches, job.random("matchers"))
+    figures: Figures = {}
+    for name, labels in zip(("accounts", "is_rel"), labelled, strict=True):
+        scorer = train_scorer(labels, steps=job.many(5000))
+        job.save(name, scorer)
+        figures |= measure(name, scorer, labels, POSSIBLE if name == "is_rel" else None)
+    return figures
+
+
+def _chooser_and_gate(job: Job) -> Figures:
+    cases = link_labels.cases(job.benches("chooser", 80, 170, _naming_things()))
+    labels = link_labels.chooser_labels(cases)
+    chooser = train_scorer(labels, steps=job.many(5000))
+    job.save("chooser", chooser)
+    gating = link_labels.gate_labels(cases)
+    gate = train_scorer(gating, steps=job.many(1500))
+    job.save("gate", gate)
+    return measure("chooser", chooser, labels) | measure("retrieve", gate, gating, Settings().gate_threshold)
+
+
+def _critic(job: Job) -> Figures:
+    unseen = [pattern for pattern in split_patterns(held_out=True) if has_known_answer(pattern)]
+    data = critic_labels(job.benches("critic", 64, 110, unseen), job.random("critic"))
+    is_sup = train_scorer(data.is_sup, len(SUPPORT), steps=job.many(1500), balance=0.1)
+    is_use = train_scorer(data.is_use, steps=job.many(1500))
+    job.save("is_sup", is_sup)
+    job.save("is_use", is_use)
+    figures = measure("is_sup", is_sup, data.is_sup) | measure("is_use", is_use, data.is_use)
+
+    settings, outcomes = Settings(), []
+    for planner, attempts, right in data.questions:
+        best = judge(attempts, planner, settings)[0]
+        is_right = next(r for tried, r in zip(attempts, right, strict=True) if tried is best.attempt)
+        outcomes.append((best.is_use >= settings.min_use, is_right))
+    for name, outcome in {"right": (True, True), "wrong": (True, False), "flagged but right": (False, True)}.items():
+        figures[name] = round(outcomes.count(outcome) / len(outcomes), 3)
+    for kind, planted in data.plants.items():
+        verdicts = (v for p, among in planted for v in judge(among, p, settings) if v.attempt is among[0])
+        caught = sum(verdict.is_use < settings.min_use for verdict in verdicts)
+        figures |= {f"{kind}: planted": len(planted), f"{kind}: flagged": caught}
+    return figures
+
+
+STAGES: dict[str, Callable[[Job], Figures]] = {
+    "linker": _linker,
+    "reader": _reader,
+    "router": _router,
+    "matchers": _matchers,
+    "chooser": _chooser_and_gate,
+    "critic": _critic,
+}
