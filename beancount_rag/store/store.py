@@ -1,0 +1,102 @@
+"""One ledger's store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from beancount_rag.errors import StoreError
+from beancount_rag.linking.taught import Alias, Taught
+from beancount_rag.store import flagged, questions, taught
+from beancount_rag.store.folder import ContentError, Folder, folder_for
+
+if TYPE_CHECKING:
+    from beancount_rag.answer import Answer
+
+TAUGHT, SAVED, HISTORY, FLAGGED = "taught.toml", "saved.toml", "history.jsonl", "flagged.jsonl"
+#: Of a question or a phrase, in characters. No longer question is answered.
+MAX_LENGTH = 500
+#: No more earlier questions than these bear on an answer.
+MAX_EARLIER = 8
+
+
+def _tidy(text: str) -> str:
+    """On one line and fit for UTF-8, or empty if it is too long to keep."""
+    if len(text) > MAX_LENGTH:
+        return ""
+    spaced = "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
+    return " ".join(spaced.encode(errors="replace").decode().split())
+
+
+def _required(text: str, what: str) -> str:
+    if tidied := _tidy(text):
+        return tidied
+    raise StoreError(f"{what} must have from 1 to {MAX_LENGTH} characters.")
+
+
+class Store:
+    """Safe across threads and processes. Reading creates nothing. Failures are StoreErrors."""
+
+    def __init__(self, ledger: str | Path) -> None:
+        self.path = folder_for(Path(ledger))
+        self._folder = Folder(self.path)
+
+    def taught(self) -> Taught:
+        return self._folder.read(TAUGHT, taught.parse)
+
+    def teach(self, phrase: str, alias: Alias) -> None:
+        """Takes the place of whatever the phrase meant, in any of its spellings."""
+        phrase = _required(phrase, "An alias")
+        try:
+            alias = taught.checked_alias(phrase, {alias.source: list(alias.names)})
+        except ContentError as error:
+            raise StoreError(f"Cannot teach that: {error}.") from error
+        self._folder.update(TAUGHT, lambda text: taught.with_alias(text, phrase, alias))
+
+    def forget(self, phrase: str) -> bool:
+        """Tells whether there was such an alias."""
+        return self._folder.update(TAUGHT, lambda text: taught.with_alias(text, phrase, None))
+
+    def history(self) -> list[str]:
+        """Newest first, each question once."""
+        return self._folder.read(HISTORY, questions.history)
+
+    def remember(self, question: str) -> None:
+        """Adds to the history, unless the question is empty or too long to be answered."""
+        if question := _tidy(question):
+            self._folder.update(HISTORY, lambda text: questions.with_asked(text, question))
+
+    def clear_history(self) -> None:
+        self._folder.update(HISTORY, questions.without_history)
+
+    def saved(self) -> list[str]:
+        """In the order they were saved."""
+        return self._folder.read(SAVED, questions.saved)
+
+    def save(self, question: str) -> None:
+        question = _required(question, "A saved question")
+        self._folder.update(SAVED, lambda text: questions.with_saved(text, question))
+
+    def unsave(self, question: str) -> None:
+        self._folder.update(SAVED, lambda text: questions.without_saved(text, question))
+
+    def flagged(self) -> list[flagged.Flagged]:
+        """Oldest first."""
+        return self._folder.read(FLAGGED, flagged.parse)
+
+    def flag(self, question: str, today: date, history: Sequence[str], answer: Answer) -> None:
+        """Queues an answer for review, in place of an earlier one to the same conversation."""
+        question = _required(question, "A flagged question")
+        earlier = tuple(filter(None, map(_tidy, history[-MAX_EARLIER:])))
+        item = flagged.Flagged(
+            flagged.conversation_id([*earlier, question]),
+            question,
+            today,
+            earlier,
+            answer.text,
+            answer.reading.text if answer.reading else "",
+            answer.reflection.is_use,
+        )
+        self._folder.update(FLAGGED, lambda text: flagged.with_flagged(text, item))
