@@ -1,0 +1,61 @@
+"""Ask a Beancount ledger questions in your own words, offline, and get checked figures.
+
+The names in `__all__`, and `__version__`, are the whole public API.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from beancount_rag.errors import (
+    BeancountRagError,
+    CorrectionError,
+    LedgerError,
+    ModelError,
+    SettingsError,
+    StoreError,
+)
+
+if TYPE_CHECKING:
+    from beancount_rag.answer import Answer
+    from beancount_rag.assistant import Assistant
+    from beancount_rag.periods import Period
+    from beancount_rag.reflection.corrections import Correction
+    from beancount_rag.settings import Settings
+
+    __version__: str
+
+__all__ = [
+    "Answer",
+    "Assistant",
+    "BeancountRagError",
+    "Correction",
+    "CorrectionError",
+    "LedgerError",
+    "ModelError",
+    "Period",
+    "Settings",
+    "SettingsError",
+    "StoreError",
+]
+
+# Imported on first use: torch takes seconds, which `--help` and Fava's start must not wait for.
+_HOMES = {
+    "Answer": "answer",
+    "Assistant": "assistant",
+    "Correction": "reflection.corrections",
+    "Period": "periods",
+    "Settings": "settings",
+}
+
+if not TYPE_CHECKING:  # so that a type checker still refuses a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("beancount-rag")
+        if name in _HOMES:
+            return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from beancount_rag.answer import Answer
+from beancount_rag.errors import CorrectionError, StoreError
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
+from beancount_rag.linking.taught import Alias, Taught
 from beancount_rag.models import shared_models
 from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.progress import Progress, silent
+from beancount_rag.reflection.corrections import Correction
 from beancount_rag.retrieval.vector_cache import VectorCache
 from beancount_rag.settings import Settings, cache_folder, encoder_folder
 from beancount_rag.snapshot import Snapshot, check_answerable
+from beancount_rag.store import Store
+from beancount_rag.store.unknown import taught_warnings, unknown_names
 
 
 def build_snapshot(books: Books, settings: Settings, progress: Progress = silent) -> Snapshot:
@@ -27,12 +33,33 @@ def build_snapshot(books: Books, settings: Settings, progress: Progress = silent
     return Snapshot.build(books, models, partial(cache.embed, progress=progress))
 
 
+def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: Request) -> Answer:
+    """Answers in the light of what was taught. A fault in the store is a warning, no more."""
+    try:
+        taught = store.taught()
+        warnings = taught_warnings(taught, snapshot.books)
+    except StoreError as error:
+        taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
+    answer = Pipeline(snapshot, settings, taught).answer(request)
+    return replace(answer, warnings=[*answer.warnings, *warnings])
+
+
+def _texts(given: Sequence[str], name: str) -> tuple[str, ...]:
+    # One string is a sequence of strings too, and would be taken letter by letter.
+    if isinstance(given, str):
+        raise TypeError(f"{name} must be a list of strings, not one string.")
+    return tuple(given)
+
+
 class Assistant:
     """Answers questions about a ledger, and follows its files as they change. Thread-safe."""
 
-    def __init__(self, ledger: str | Path, settings: Settings | None = None, *, progress: Progress = silent) -> None:
+    def __init__(
+        self, ledger: str | Path, settings: Settings | None = None, *, progress: Progress = silent
+    ) -> None:
         self._path = Path(ledger).expanduser().absolute()
         self._settings, self._progress = settings or Settings(), progress
+        self._store = Store(self._path)
         self._lock = threading.Lock()
         self._current = self._load()
 
@@ -47,7 +74,37 @@ class Assistant:
                 self._current = self._load()
             return self._current[1]
 
-    def ask(self, question: str, *, today: date | None = None, history: Sequence[str] = ()) -> Answer:
-        """`history` holds the earlier questions of the conversation, oldest first."""
-        request = Request(question, today or date.today(), history)
-        return Pipeline(self._snapshot(), self._settings).answer(request)
+    def ask(
+        self,
+        question: str,
+        *,
+        today: date | None = None,
+        history: Sequence[str] = (),
+        correction: Correction | None = None,
+    ) -> Answer:
+        """`history` holds the conversation's earlier questions, oldest first. Records nothing."""
+        # By its ordinal, since a datetime passes for a date but cannot be compared with one.
+        day = date.fromordinal((today or date.today()).toordinal())
+        request = Request(question, day, _texts(history, "history"), correction=correction)
+        return answer_with(self._store, self._snapshot(), self._settings, request)
+
+    def teach(
+        self,
+        phrase: str,
+        *,
+        accounts: Sequence[str] = (),
+        payees: Sequence[str] = (),
+        tags: Sequence[str] = (),
+    ) -> None:
+        """From now on, in this ledger, `phrase` means these accounts, or payees, or tags."""
+        given = [
+            Alias("accounts", _texts(accounts, "accounts")),
+            Alias("payees", _texts(payees, "payees")),
+            Alias("tags", tuple(tag.removeprefix("#") for tag in _texts(tags, "tags"))),
+        ]
+        aliases = [alias for alias in given if alias.names]
+        if len(aliases) != 1:
+            raise CorrectionError("A phrase means accounts, payees or tags: give one of the three.")
+        if unknown := next(unknown_names(aliases, self._snapshot().books), None):
+            raise CorrectionError(f"The ledger does not have {unknown}.")
+        self._store.teach(phrase, aliases[0])

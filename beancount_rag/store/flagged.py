@@ -52,7 +52,8 @@ def _flagged(record: Record) -> Flagged:
     if not all(isinstance(question, str) for question in record["history"]):
         raise ContentError(f"“history” of {record['id']} is not a list of questions")
     values = {name: record[name] for name in _FIELDS}
-    return Flagged(**values | {"today": today, "history": tuple(record["history"])})
+    values.update(today=today, history=tuple(record["history"]))
+    return Flagged(**values)
 
 
 def parse(text: str) -> list[Flagged]:

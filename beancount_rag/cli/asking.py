@@ -1,0 +1,112 @@
+"""The work of `beancount-rag ask`. Importing this imports torch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from beancount_rag.answer import Answer, declined
+from beancount_rag.assistant import Assistant
+from beancount_rag.cli.bars import Bars
+from beancount_rag.cli.batch import Asked, BadLine
+from beancount_rag.cli.readable import readable
+from beancount_rag.cli.terminal import Output, printable, unexpected, warn
+from beancount_rag.errors import BeancountRagError, CorrectionError, StoreError
+from beancount_rag.export import to_csv
+from beancount_rag.reflection.corrections import Correction
+from beancount_rag.store import Store
+from beancount_rag.store.lessons import lesson
+
+Form = Literal["readable", "json", "csv"]
+
+
+def _warned(answer: Answer, warning: str) -> Answer:
+    return replace(answer, warnings=[*answer.warnings, warning])
+
+
+@dataclass
+class Asking:
+    assistant: Assistant
+    store: Store
+    output: Output
+    bars: Bars
+    form: Form
+    record: bool
+    _warnings: set[str] = field(default_factory=set)
+
+    def one(self, asked: Asked, correction: Correction | None, *, remember: bool) -> None:
+        answer = self._answer(asked, correction)
+        if correction and remember:
+            answer = self._taught(answer, correction)
+        self.bars.clear()
+        self._show(answer)
+
+    def many(self, lines: Sequence[Asked | BadLine]) -> None:
+        for done, line in enumerate(lines):
+            # On a terminal the answers themselves show the progress, and a bar would garble them.
+            if not self.output.is_terminal:
+                self.bars("Answering", done, len(lines))
+            answer = self._answer_or_decline(line)
+            if self.output.is_terminal:
+                self.bars.clear()
+            if self.form == "readable":
+                heading = printable(line.question[:200]) if isinstance(line, Asked) else "?"
+                self.output.write("\n" * bool(done) + f"> {heading}\n")
+            self._show(answer)
+
+    def _answer_or_decline(self, line: Asked | BadLine) -> Answer:
+        if isinstance(line, BadLine):
+            return declined(line.reason)
+        try:
+            return self._answer(line)
+        except BeancountRagError:
+            raise  # it is about the ledger or the models, so no later line would fare better
+        except Exception as error:
+            return _warned(declined("The question could not be answered."), unexpected(error))
+
+    def _answer(self, asked: Asked, correction: Correction | None = None) -> Answer:
+        answer = self.assistant.ask(
+            asked.question, today=asked.today, history=asked.history, correction=correction
+        )
+        # The queue holds no corrections, so a corrected answer could not be had again from it.
+        if self.record and answer.status == "flagged" and not correction:
+            try:
+                self.store.flag(asked.question, asked.today, asked.history, answer)
+            except StoreError as error:
+                return _warned(answer, f"Not queued for review. {error}")
+        return answer
+
+    def _taught(self, answer: Answer, correction: Correction) -> Answer:
+        try:
+            phrase, alias = lesson(answer, correction.accounts)
+        except CorrectionError as error:
+            return _warned(answer, f"Nothing was remembered: {error}.")
+        self.store.teach(phrase, alias)
+        note = f"From now on “{phrase}” means {', '.join(alias.names)}. See {self.store.path}."
+        return replace(answer, notes=[*answer.notes, note])
+
+    def _show(self, answer: Answer) -> None:
+        for warning in [*answer.warnings, *(_lost_in_csv(answer) if self.form == "csv" else ())]:
+            if warning not in self._warnings:
+                self._warnings.add(warning)
+                self.bars.clear()
+                warn(warning)
+        if self.form == "json":
+            self.output.write_json(answer.to_json())
+        elif self.form == "readable":
+            self.output.write(readable(answer, colour=self.output.is_terminal))
+        elif self.output.is_terminal:
+            self.output.write("\n".join(map(printable, to_csv(answer).split("\r\n"))))
+        else:
+            self.output.write(to_csv(answer))
+
+
+def _lost_in_csv(answer: Answer) -> list[str]:
+    """What bears on the figures, but has no place in a table of them."""
+    lost = list(answer.notes)
+    if answer.status == "flagged":
+        lost.append(f"The answer is doubtful. {answer.reading.text if answer.reading else ''}")
+    if not answer.rows and answer.entry_count > len(answer.entries):
+        lost.append(f"Only {len(answer.entries)} of the {answer.entry_count:,} entries are given.")
+    return lost

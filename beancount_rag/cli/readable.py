@@ -1,0 +1,105 @@
+"""An answer for people to read. Every text goes in as `Text`, so none is taken for markup."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from beancount_rag.answer import Answer, Citation
+from beancount_rag.cli.terminal import printable
+from beancount_rag.export import Cell, entry_text, row_table
+
+ROWS_SHOWN, ENTRIES_SHOWN = 40, 5
+#: Wider than any line: one that is too long wraps in the terminal, and no figure is ever cut.
+_WIDTH = 1_000_000
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def _labelled(label: str, text: str, style: str = "dim") -> Text:
+    return Text.assemble((f"{label}: ", style), printable(text))
+
+
+def _sentence(answer: Answer) -> Iterator[Text]:
+    reflection = answer.reflection
+    if answer.status == "flagged":
+        doubt = f"DOUBTFUL (IsUse {reflection.is_use} of 5): check how the question was read."
+        yield _text(doubt, "bold yellow")
+    yield _text(answer.text, "bold" if answer.status == "answered" else "")
+    if answer.reading and answer.status != "declined":
+        yield _labelled("Read as", answer.reading.text)
+    for number, step in enumerate(answer.steps, 1):
+        yield _labelled(f"Step {number}", step)
+    for note in answer.notes:
+        yield _labelled("Note", note, "yellow")
+
+
+def _readings(answer: Answer) -> Iterator[Text]:
+    others = {n: r for n, r in answer.readings.items() if r != answer.reading}
+    if answer.status == "flagged" and others:
+        yield Text("\nOther readings. To pick one, ask again with its option:", "dim")
+        for choice, reading in others.items():
+            yield Text.assemble((f"  --reading {choice}  ", "cyan"), printable(reading.text))
+
+
+def _cell(cell: Cell) -> Text:
+    return _text("" if cell is None else f"{cell:,f}" if isinstance(cell, Decimal) else str(cell))
+
+
+def _rows(answer: Answer) -> Iterator[RenderableType]:
+    if not answer.rows:
+        return
+    (label, *headings), *lines = row_table(answer)
+    columns = [Column(_cell(label)), *(Column(_cell(h), justify="right") for h in headings)]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for line in lines[:ROWS_SHOWN]:
+        table.add_row(*map(_cell, line))
+    yield from (Text(), table)
+    if more := len(lines[ROWS_SHOWN:]):
+        yield Text(f"and {more:,} more, which --csv and --json give", "dim")
+
+
+def _place(citation: Citation) -> str:
+    """As editors take it: from the working folder, where the file lies under it."""
+    file = Path(citation.filename)
+    shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+    return f"{shown}:{citation.lineno}"
+
+
+def _size(citation: Citation) -> str:
+    """The entry's largest posting, which for most entries is their total."""
+    units = [p.units for p in getattr(citation.entry, "postings", ()) if p.units]
+    alike = [amount for amount in units if amount.currency == units[0].currency]
+    return f"{max(abs(a.number) for a in alike):,f} {units[0].currency}" if units else ""
+
+
+def _entries(answer: Answer) -> Iterator[RenderableType]:
+    shown = answer.entries[:ENTRIES_SHOWN]
+    if not shown:
+        return
+    some = f" ({len(shown)} of {answer.entry_count:,})" if answer.entry_count > len(shown) else ""
+    table = Table.grid(Column(), Column(), Column(justify="right"), Column(), padding=(0, 2))
+    for citation in shown:
+        entry = citation.entry
+        said = _text(" | ".join(filter(None, [getattr(entry, "payee", ""), entry_text(entry)])))
+        said.truncate(40, overflow="ellipsis")
+        table.add_row(str(entry.date), said, _text(_size(citation)), _text(_place(citation), "dim"))
+    yield from (Text(f"\nEntries{some}:", "dim"), table)
+
+
+def readable(answer: Answer, *, colour: bool) -> str:
+    written = io.StringIO()
+    console = Console(file=written, width=_WIDTH, force_terminal=colour, highlight=False)
+    for part in _sentence, _readings, _rows, _entries:
+        for renderable in part(answer):
+            console.print(renderable)
+    return "".join(f"{line.rstrip()}\n" for line in written.getvalue().splitlines())
