@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 Amounts = dict[str, Decimal]
 
-_CENT = Decimal("0.01")
+#: Wide enough that no sum or product of the mirror's 38-digit numbers is rounded.
+EXACT = Context(prec=100)
+_CENT, _RESIDUE = Decimal("0.01"), Decimal("1e-36")
 
 
 def total(parts: Iterable[Amounts]) -> Amounts:
@@ -26,16 +28,26 @@ def difference(left: Amounts, right: Amounts) -> Amounts:
     return total([left, scaled(right, -1)])
 
 
+def without_residue(number: Decimal) -> Decimal:
+    """An inverted rate such as 1/150 is off in the last of its hundred digits."""
+    return number.quantize(_RESIDUE, context=EXACT)
+
+
 def to_cents(number: Decimal) -> Decimal:
     """For quotients and conversions. Below one unit, four significant digits are kept."""
+    number = without_residue(number)
     places = _CENT if abs(number) >= 1 or not number else Decimal(10) ** (number.adjusted() - 3)
-    return number.quantize(min(places, _CENT), ROUND_HALF_UP)
+    return number.quantize(places, ROUND_HALF_UP, EXACT)
+
+
+def percent(part: Decimal, of: Decimal) -> Decimal | None:
+    return (100 * part / abs(of)).quantize(_CENT, ROUND_HALF_UP, EXACT) + 0 if of else None
 
 
 def plain(number: Decimal) -> Decimal:
     """The same number with at least two decimals, no trailing zeros past them and no "-0"."""
-    cents = number.quantize(_CENT)
-    return (cents if cents == number else number.normalize()) + 0
+    cents = number.quantize(_CENT, context=EXACT)
+    return EXACT.plus(cents if cents == number else number.normalize(EXACT))
 
 
 def spoken(amounts: Amounts) -> str:

@@ -37,19 +37,30 @@ class Period:
     @property
     def grain(self) -> Grain | None:
         """The unit of which this is exactly one, if any."""
-        if self.first is None or self.last is None or self.last.year == date.max.year:
+        if not (self.first and self.last and self.first <= self.last < date(date.max.year, 1, 1)):
             return None
         after = self.last + ONE_DAY
         return next((grain for grain, step in STEPS.items() if self.first + step == after), None)
 
     def earlier(self, grain: Grain | None = None) -> Period:
         """This period moved back by one `grain`, or by its own length."""
-        if self.first is None or self.last is None:
+        if self.first is None or self.last is None or self.last == date.max:
             return self
-        grain = grain or self.grain
-        after = self.last + ONE_DAY
-        step = STEPS[grain] if grain else after - self.first
-        return Period(self.first - step, after - step - ONE_DAY)
+        grain, after = grain or self.grain, self.last + ONE_DAY
+        if grain:
+            step = STEPS[grain]
+        elif self.first.day == after.day == 1:
+            step = relativedelta(after, self.first)
+        else:
+            step = relativedelta(days=(after - self.first).days)
+        # The end of a month moves to the end of a month, however long the two are.
+        last = after - step - ONE_DAY if after.day == 1 else self.last - step
+        return Period(self.first - step, last)
+
+    def within(self, other: Period) -> Period:
+        """The days that both hold."""
+        first = max(filter(None, [self.first, other.first]), default=None)
+        return Period(first, min(filter(None, [self.last, other.last]), default=None))
 
     def __str__(self) -> str:
         first, last = self.first, self.last
@@ -57,9 +68,9 @@ class Period:
             return f"since {first}" if first else f"up to {last}" if last else "over all time"
         if first == last:
             return f"on {first}"
-        calendar_unit = self.grain in ("month", "quarter", "year")
-        if calendar_unit and self.grain and self == period_of(first, self.grain):
-            return f"in {first:%B %Y}" if self.grain == "month" else f"in {label(first, self.grain)}"
+        grain = self.grain
+        if grain in ("month", "quarter", "year") and self == period_of(first, grain):
+            return f"in {first:%B %Y}" if grain == "month" else f"in {label(first, grain)}"
         return f"from {first} to {last}"
 
 

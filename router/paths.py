@@ -22,7 +22,9 @@ def _shortest(source: str, target: str) -> list[Route]:
         return [Route(source, target)]
     # Postings first: they hold the money, so most questions pass through them.
     between = sorted(COLLECTIONS, key=lambda name: name != "postings")
-    return [Route(source, target, v) for v in between if (source, v) in JOINS and (v, target) in JOINS]
+    return [
+        Route(source, target, v) for v in between if (source, v) in JOINS and (v, target) in JOINS
+    ]
 
 
 LEGAL_ROUTES = tuple(route for s in COLLECTIONS for t in COLLECTIONS for route in _shortest(s, t))

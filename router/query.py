@@ -17,7 +17,7 @@ class Condition:
     source: str
     keys: frozenset[Key]
     negated: bool = False
-    #: Tests the other postings of the same transaction instead ("paid from checking").
+    #: Any posting of the same transaction may meet it ("paid from checking").
     counterpart: bool = False
     #: The words it came from, for telling people how a question was read.
     words: str = field(default="", compare=False)
@@ -38,7 +38,10 @@ class Bounds:
         return self.low is not None and self.low == self.high
 
     def comparisons(self) -> list[tuple[str, Decimal]]:
-        sides = (">" if self.low_open else ">=", self.low), ("<" if self.high_open else "<=", self.high)
+        sides = (
+            (">" if self.low_open else ">=", self.low),
+            ("<" if self.high_open else "<=", self.high),
+        )
         return [(operator, limit) for operator, limit in sides if limit is not None]
 
 

@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
 from router.paths import IllegalRouteError
 from router.query import Bounds, Condition, Query
 from router.schema import JOINS, Join, key_field
+
+_SMALLEST, _LARGEST = Decimal("1e-18"), Decimal("9" * 20)
+
+
+def _storable(operator: str, limit: Decimal) -> str:
+    """The nearest limit that a money column can hold and that lets the same numbers through."""
+    rounding = ROUND_FLOOR if operator in (">", "<=") else ROUND_CEILING
+    clamped = max(-_LARGEST, min(limit, _LARGEST))
+    return f"{clamped.quantize(_SMALLEST, rounding, Context(prec=38)):f}"
 
 
 def _join(collection: str) -> Join:
@@ -35,7 +46,10 @@ class _Statement:
         return f"NOT ({test})" if condition.negated else test
 
     def within(self, bounds: Bounds, value: str) -> str:
-        tests = (f"abs({value}) {op} {self.bind(limit)}" for op, limit in bounds.comparisons())
+        tests = (
+            f"abs({value}) {operator} {self.bind(_storable(operator, limit))}::DECIMAL(38, 18)"
+            for operator, limit in bounds.comparisons()
+        )
         return " AND ".join(tests)
 
 
@@ -50,7 +64,7 @@ def to_sql(query: Query) -> tuple[str, list[object]]:
     if query.direction:
         tests.append("number > 0" if query.direction > 0 else "number < 0")
     selected = f"SELECT * FROM postings WHERE {' AND '.join(tests) or 'TRUE'}"
-    if query.bounds:
+    if query.bounds and query.bounds.comparisons():
         size = "sum(number) OVER (PARTITION BY transaction_id, commodity_id)"
         selected += f" QUALIFY ({statement.within(query.bounds, size)})"
         if query.bounds.exact:

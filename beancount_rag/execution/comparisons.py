@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from beancount_rag import money
-from beancount_rag.execution.aggregates import Figure, parts, whole
-from beancount_rag.execution.groups import FISCAL_YEAR, GRAINS, stretch_of
+from beancount_rag.execution.figures import Figure, parts, target_of, whole
+from beancount_rag.execution.groups import stretch_of
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
-from beancount_rag.planning.plan import Aggregate, Compare, Select
-from beancount_rag.planning.wording import describe, listed, sentence
+from beancount_rag.planning.plan import TIME_GROUPS, Compare, Select
+from beancount_rag.planning.wording import describe, describe_period, joined, listed, sentence
 
 CAUSES_SHOWN = 8
 
@@ -19,11 +19,11 @@ CAUSES_SHOWN = 8
 def _period_label(select: Select, run: Run) -> str:
     first, last = select.period.first, select.period.last
     if first and last:
-        for group in [*GRAINS, FISCAL_YEAR]:
+        for group in TIME_GROUPS:
             name, period = stretch_of(first, group, run.books)
             if period == select.period:
                 return name
-    return str(select.period).removeprefix("from ")
+    return str(select.period).removeprefix("from ").removeprefix("up to ")
 
 
 def _labels(left: Select, right: Select, run: Run) -> list[str]:
@@ -33,86 +33,140 @@ def _labels(left: Select, right: Select, run: Run) -> list[str]:
 
     def name(side: Select, other: Select) -> str:
         own = [condition for condition in side.conditions if condition not in other.conditions]
-        if own and own[0].source in ("payees", "tags", "commodities") and own[0].keys:
+        if not own:
+            return listed(run.books.abridged(side.accounts))
+        label = own[0].words
+        if own[0].source in ("payees", "tags", "commodities") and own[0].keys:
             key = str(min(own[0].keys))
-            return run.spellings.get(key, key)
-        return own[0].words if own else listed(run.books.abridged(side.accounts))
+            label = run.spellings.get(key, key)
+        return f"not {label}" if own[0].negated else label
 
     return [name(left, right), name(right, left)]
 
 
-def _percent(part: Decimal, of: Decimal) -> Decimal | None:
-    return (100 * part / abs(of)).quantize(Decimal("0.01")) if of else None
+@dataclass(frozen=True)
+class _Sides:
+    """Both figures of a comparison, in one currency."""
+
+    plan: Compare
+    run: Run
+    target: str | None
+    left: Figure
+    right: Figure
+
+    @property
+    def counted(self) -> bool:
+        return self.plan.left.measure == "count"
+
+    def shown(self, amounts: money.Amounts) -> money.Amounts:
+        averaged = self.plan.left.measure == "average"
+        return {} if self.counted else self.run.rounded(amounts, quotient=averaged)
+
+    def said(self, figure: Figure) -> str:
+        return f"{figure.size:,}" if self.counted else money.spoken(self.shown(figure.amounts))
+
+    def row(self, label: str, figure: Figure) -> Row:
+        return Row(label, self.shown(figure.amounts), int(figure.size) if self.counted else None)
+
+    def rows(self) -> list[Row]:
+        labels = _labels(self.plan.left.select, self.plan.right.select, self.run)
+        return [self.row(labels[0], self.left), self.row(labels[1], self.right)]
+
+    def sentence(self, verdict: str) -> str:
+        left, right, books = self.plan.left, self.plan.right, self.run.books
+        same_topic = replace(left.select, period=right.select.period) == right.select
+        other = (
+            describe_period(right)
+            if same_topic and self.plan.how != "share"
+            else describe(right, books)
+        )
+        first = f"{describe(left, books)} ({self.said(self.left)})"
+        return f"{first} {verdict} {other} ({self.said(self.right)})."
+
+    def has_unpriced_side(self) -> bool:
+        if self.target is None or self.plan.left.measure == "units":
+            return False
+        sides = self.left.amounts, self.right.amounts
+        return any(any(amounts.values()) and self.target not in amounts for amounts in sides)
 
 
-def _causes(plan: Compare, run: Run) -> tuple[list[Row], Result]:
-    """The accounts that moved most, and the entries in them."""
-    one_account = len(plan.left.select.accounts) == 1
-    group = "payee" if one_account else "account"
+def _gap(left: Figure, right: Figure) -> Figure:
+    return Figure(money.difference(left.amounts, right.amounts), left.size - right.size, [])
+
+
+def _explained(sides: _Sides, result: Result) -> Result:
+    """Adds the accounts that moved most, and the entries in them."""
+    plan, run = sides.plan, sides.run
+    used = {leg.account for figure in (sides.left, sides.right) for leg in figure.legs}
+    group = "payee" if len(used) == 1 else "account"
     now, before = (
-        {part.label: figure for part, figure in parts(replace(side, group=group), run)}
+        {
+            part.label: figure
+            for part, figure in parts(replace(side, group=group), sides.target, run)
+        }
         for side in (plan.left, plan.right)
     )
     none = Figure({}, Decimal(0), [])
-    moves = {name: now.get(name, none).size - before.get(name, none).size for name in now | before}
-    toward = -1 if sum(moves.values()) < 0 else 1
-    names = sorted((n for n in moves if moves[n]), key=lambda n: -toward * moves[n])[:CAUSES_SHOWN]
-    changes = [money.difference(now.get(n, none).amounts, before.get(n, none).amounts) for n in names]
-    rows = [Row(name, run.rounded(change)) for name, change in zip(names, changes, strict=True)]
-    legs = [leg for name in names[:3] for leg in (now if toward > 0 else before).get(name, none).legs]
-    causes = listed([f"{row.label} ({money.spoken(row.amounts)})" for row in rows[:3]])
-    text = f" Most of that is {causes}." if rows else ""
-    return rows, Result(text, name=names[0] if names else None, evidence=run.evidence(legs))
+    moves = {name: _gap(now.get(name, none), before.get(name, none)) for name in now | before}
+    toward = -1 if sides.left.size < sides.right.size else 1
+    names = sorted((n for n in moves if moves[n].size), key=lambda n: -toward * moves[n].size)
+    causes = [name for name in names[:3] if toward * moves[name].size > 0]
+    if not causes:
+        return result
+    larger = now if toward > 0 else before
+    told = listed([f"{name} ({sides.said(moves[name])})" for name in causes])
+    return replace(
+        result,
+        text=f"{result.text} The largest {'changes are' if causes[1:] else 'change is'} {told}.",
+        name=causes[0],
+        rows=[sides.row(name, moves[name]) for name in names[:CAUSES_SHOWN]],
+        evidence=run.evidence(leg for name in causes for leg in larger.get(name, none).legs),
+    )
+
+
+def _share(sides: _Sides) -> Result:
+    share = money.percent(sides.left.size, sides.right.size)
+    verdict = "cannot be given as a share of" if share is None else f"is {share}% of"
+    return Result(
+        sentence(sides.sentence(verdict)),
+        sides.shown(sides.left.amounts) or None,
+        percent=share,
+        rows=sides.rows(),
+        evidence=sides.run.evidence(sides.left.legs),
+    )
+
+
+def _difference(sides: _Sides) -> Result:
+    left, right, how = sides.left, sides.right, sides.plan.how
+    gap = _gap(left, right)
+    change = money.percent(gap.size, right.size)
+    verdict = "is the same as"
+    if gap.size:
+        distance = sides.said(gap if gap.size > 0 else _gap(right, left))
+        relative = "" if change is None else f"({abs(change)}%)"
+        verdict = joined("is", distance, relative, "more than" if gap.size > 0 else "less than")
+    text, rows = sides.sentence(verdict), sides.rows()
+    yes = {"more": gap.size > 0, "less": gap.size < 0}.get(how)
+    return Result(
+        sentence(text) if yes is None else f"{'Yes' if yes else 'No'}: {text}",
+        sides.shown(gap.amounts) or None,
+        int(gap.size) if sides.counted else None,
+        change,
+        yes=yes,
+        name=rows[(gap.size < 0) != (how == "less")].label if gap.size else None,
+        rows=rows,
+        evidence=sides.run.evidence([*left.legs, *right.legs]),
+    )
 
 
 def compare(plan: Compare, run: Run) -> Result:
-    sides = plan.left, plan.right
-    used = {leg.currency for side in sides for leg in run.tally(side.select).legs}
-    target = run.target(used)
-    left, right = (whole(side, run, target) for side in sides)
-    counted, averaged = plan.left.measure == "count", plan.left.measure == "average"
-
-    def shown(figure: Figure) -> money.Amounts:
-        return {} if counted else run.rounded(figure.amounts, quotient=averaged)
-
-    def said(figure: Figure) -> str:
-        return str(figure.size) if counted else money.spoken(shown(figure))
-
-    def side_text(side: Aggregate, figure: Figure) -> str:
-        return f"{describe(side, run.books)} ({said(figure)})"
-
-    labels = _labels(plan.left.select, plan.right.select, run)
-    rows = [
-        Row(name, shown(figure), int(figure.size) if counted else None)
-        for name, figure in zip(labels, (left, right), strict=True)
-    ]
-    first, second = side_text(plan.left, left), side_text(plan.right, right)
-    evidence = run.evidence([*left.legs, *right.legs])
+    target = target_of([plan.left, plan.right], run)
+    left, right = whole(plan.left, target, run), whole(plan.right, target, run)
+    sides = _Sides(plan, run, target, left, right)
+    if sides.has_unpriced_side():
+        text = sentence(sides.sentence("cannot be compared, for lack of a price, with"))
+        return Result(text, rows=sides.rows(), evidence=run.evidence([*left.legs, *right.legs]))
     if plan.how == "share":
-        share = _percent(left.size, right.size)
-        verdict = "cannot be given as a share of" if share is None else f"is {share}% of"
-        text = sentence(f"{first} {verdict} {second}.")
-        return Result(text, shown(left) or None, percent=share, rows=rows, evidence=run.evidence(left.legs))
-
-    gap = Figure(money.difference(left.amounts, right.amounts), left.size - right.size, [])
-    change = _percent(gap.size, right.size)
-    toward = -1 if gap.size < 0 else 1
-    distance = said(Figure(money.scaled(gap.amounts, toward), abs(gap.size), []))
-    relative = f" ({abs(change)}%)" if change is not None else ""
-    verdict = f"{distance}{relative} {'more' if toward > 0 else 'less'} than" if gap.size else "the same as"
-    text = f"{first} is {verdict} {second}."
-    yes = {"more": gap.size > 0, "less": gap.size < 0}.get(plan.how)
-    result = Result(
-        sentence(text) if yes is None else f"{'Yes' if yes else 'No'}: {text}",
-        shown(gap) or None,
-        int(gap.size) if counted else None,
-        change,
-        yes=yes,
-        name=labels[gap.size < 0] if gap.size and plan.how != "less" else None,
-        rows=rows,
-        evidence=evidence,
-    )
-    if plan.how != "why":
-        return result
-    rows, why = _causes(plan, run)
-    return replace(result, text=result.text + why.text, name=why.name, rows=rows, evidence=why.evidence)
+        return _share(sides)
+    result = _difference(sides)
+    return _explained(sides, result) if plan.how == "why" else result

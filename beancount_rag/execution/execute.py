@@ -7,18 +7,22 @@ from dataclasses import replace
 from datetime import date
 from decimal import localcontext
 
+from beancount.core import data
+
 from beancount_rag.execution import records
-from beancount_rag.execution.aggregates import HELD, aggregate, rank
+from beancount_rag.execution.aggregates import aggregate, rank
 from beancount_rag.execution.budgets import budget
 from beancount_rag.execution.comparisons import compare
-from beancount_rag.execution.groups import GRAINS
+from beancount_rag.execution.groups import is_time, stretch_of
+from beancount_rag.execution.invoices import unpaid
 from beancount_rag.execution.picks import pick
 from beancount_rag.execution.recurring import recurring
 from beancount_rag.execution.result import Result
 from beancount_rag.execution.run import Run
-from beancount_rag.ledger.books import EXACT
-from beancount_rag.periods import ONE_DAY, Period, period_of
+from beancount_rag.money import EXACT
+from beancount_rag.periods import ONE_DAY, Period
 from beancount_rag.planning.plan import (
+    HELD,
     Aggregate,
     Bind,
     Compare,
@@ -26,14 +30,14 @@ from beancount_rag.planning.plan import (
     Plan,
     Rank,
     Report,
-    Select,
     edited,
+    group_of,
 )
 from router.query import Condition, Key
 
 _REPORTS: dict[str, Callable[[Report, Run], Result]] = {
     "price": records.price,
-    "unpaid": records.unpaid,
+    "unpaid": unpaid,
     "field": records.field,
     "notes": records.attached,
     "documents": records.attached,
@@ -47,39 +51,46 @@ _REPORTS: dict[str, Callable[[Report, Run], Result]] = {
 }
 
 
-def _bound(plan: Bind, anchor: Result, run: Run) -> Plan | None:
-    """The second step, narrowed by what the first one found."""
-    entry = anchor.evidence[0]
-    if plan.passes in ("tag", "payee"):
-        keys = entry.tags if plan.passes == "tag" else filter(None, [entry.payee])
-        condition = Condition(f"{plan.passes}s", frozenset[Key](keys or ()), words=plan.passes)
-        if not condition.keys:
-            return None
-        return edited(plan.then, lambda s: replace(s, conditions=(*s.conditions, condition)))
+def _sharing(plan: Bind, entry: data.Transaction, run: Run) -> Plan | None:
+    """The second step, limited to the entry's tags, or to its payee however that is spelled."""
+    keys = set[Key](entry.tags or ())
+    if plan.passes == "payee":
+        usual = run.spellings.get(entry.payee or "", entry.payee)
+        others = (payee for payee, spelling in run.spellings.items() if spelling == usual)
+        keys = {entry.payee, *others} if entry.payee else set()
+    if not keys:
+        return None
+    condition = Condition(f"{plan.passes}s", frozenset(keys), words=plan.passes)
+    return edited(plan.then, lambda s: replace(s, conditions=(*s.conditions, condition)))
 
-    day: date = entry.date
-    if plan.passes in GRAINS:
-        period = period_of(day, GRAINS[plan.passes])
+
+def _is_one_balance(plan: Plan) -> bool:
+    first = plan.of if isinstance(plan, Rank) else plan.left if isinstance(plan, Compare) else plan
+    return isinstance(first, Aggregate) and first.measure in HELD and not is_time(group_of(plan))
+
+
+def _timed(plan: Bind, day: date, run: Run) -> Plan:
+    """The second step, limited to the time around, after or before a day."""
+    if is_time(plan.passes):
+        period = stretch_of(day, plan.passes, run.books)[1]
+    elif plan.passes == "after":
+        period = Period(min(day, date.max - ONE_DAY) + ONE_DAY)
     else:
-        period = Period(day + ONE_DAY) if plan.passes == "after" else Period(None, day - ONE_DAY)
-    held = isinstance(plan.then, Aggregate) and plan.then.measure in HELD
-
-    def narrowed(select: Select) -> Select:
-        last = min(period.last or date.max, select.period.last or date.max)
-        if held:
-            return replace(select, period=Period(None, day if plan.passes == "after" else last))
-        first = max(filter(None, [period.first, select.period.first]), default=None)
-        return replace(select, period=Period(first, None if last == date.max else last))
-
-    return edited(plan.then, narrowed)
+        period = Period(None, day - ONE_DAY)
+    if not _is_one_balance(plan.then):
+        return edited(plan.then, lambda s: replace(s, period=s.period.within(period)))
+    until = Period(None, period.last or day)
+    return edited(plan.then, lambda s: replace(s, period=until.within(Period(None, s.period.last))))
 
 
 def _bind(plan: Bind, run: Run) -> tuple[Plan, Result]:
     anchor = execute(plan.anchor, run)[1]
-    then = _bound(plan, anchor, run) if anchor.evidence else None
+    if not anchor.evidence:
+        return plan, Result(f"The first step found nothing. {anchor.text}")
+    entry, shared = anchor.evidence[0], plan.passes in ("tag", "payee")
+    then = _sharing(plan, entry, run) if shared else _timed(plan, entry.date, run)
     if then is None:
-        lacking = f" It has no {plan.passes}." if anchor.evidence else ""
-        return plan, Result(f"The first step led nowhere. {anchor.text}{lacking}")
+        return plan, Result(f"{anchor.text} It has no {plan.passes} to go on with.")
     result = execute(then, run)[1]
     return then, replace(result, steps=(anchor.text, result.text))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import timedelta
+from decimal import Decimal
 
 from beancount.core import data
 
@@ -14,7 +15,7 @@ from beancount_rag.execution.run import Run
 from beancount_rag.ledger.books import Books, Leg
 from beancount_rag.periods import Period
 from beancount_rag.planning.plan import Pick, Select
-from beancount_rag.planning.wording import describe_select, sentence
+from beancount_rag.planning.wording import counted, describe, describe_entries, sentence
 from beancount_rag.reading.dates import find_dates
 from beancount_rag.reading.normalise import normalise
 from router.query import Cell
@@ -34,7 +35,8 @@ def headline(legs: list[Leg], select: Select, books: Books) -> list[Cell]:
             root: [leg for leg in legs if books.root(leg.account) == root]
             for root in ("expenses", "income")
         }
-        root = max(sides, key=lambda name: abs(sum(leg.number for leg in sides[name])))
+        sizes = {root: sum((leg.number for leg in own), Decimal(0)) for root, own in sides.items()}
+        root = "income" if abs(sizes["income"]) > abs(sizes["expenses"]) else "expenses"
         chosen, sign = sides[root], -1 if root == "income" else 1
     else:
         debits = [leg for leg in legs if leg.number > 0]
@@ -44,72 +46,95 @@ def headline(legs: list[Leg], select: Select, books: Books) -> list[Cell]:
 
 def _stated_period(entry: data.Transaction, books: Books) -> Period | None:
     """The month or quarter that a narration says the entry is for."""
+    near = Period(entry.date - _SLACK, entry.date + _SLACK)
     soon = entry.date + timedelta(days=45)
     for mention in find_dates(normalise(entry.narration or ""), soon, books.fiscal_year_end):
-        if mention.period and mention.period.grain in ("month", "quarter"):
-            return mention.period
+        period = mention.period
+        if period and period.grain in ("month", "quarter") and period.overlaps(near):
+            return period
     return None
 
 
 def _for_period(select: Select, run: Run) -> list[Group]:
-    """ "Bill for Q1", paid in April, belongs to Q1 and is no evidence of a bill for Q2."""
+    """A "bill for Q1", paid in April, belongs to Q1 and is no evidence of a bill for Q2."""
     period = select.period
     dated = grouped(select, "entry", run)
     if period.grain not in ("month", "quarter") or not period.first or not period.last:
         return dated
-    around = Period(period.first - _SLACK, min(period.last + _SLACK, run.today))
-    nearby = grouped(replace(select, period=around), "entry", run)
+    last = max(period.last, min(period.last + _SLACK, run.today))
+    nearby = grouped(replace(select, period=Period(period.first - _SLACK, last)), "entry", run)
     if len(nearby) > _MAX_READ:
         return dated
     found = []
     for group in nearby:
         entry = group.legs[0].transaction
         stated = _stated_period(entry, run.books)
-        alike = stated is not None and (stated.grain == period.grain or stated.grain == "month")
-        belongs = stated.overlaps(period) if stated and alike else entry.date in period
+        belongs = entry.date in period
+        if stated and stated.grain in (period.grain, "month"):
+            belongs = stated.overlaps(period)
         if belongs:
             found.append(group)
-        elif entry.date in period:
-            run.note(f"Left out the entry of {entry.date}, “{entry.narration}”: it is for another period.")
+        if belongs != (entry.date in period):
+            verdict, whose = ("Counted", "that") if belongs else ("Left out", "another")
+            run.note(f"{verdict} “{entry.narration}” of {entry.date}: it is for {whose} period.")
     return found
 
 
 def _told(entry: data.Transaction, amounts: money.Amounts) -> str:
-    words = ", ".join(filter(None, [entry.payee, entry.narration and f"“{entry.narration}”"]))
-    return ", ".join(filter(None, [str(entry.date), words, money.spoken(amounts)]))
+    words = [str(entry.date), entry.payee, entry.narration and f"“{entry.narration}”"]
+    return ", ".join(filter(None, [*words, money.spoken(amounts)]))
+
+
+def _amounts(groups: list[Group], select: Select, run: Run) -> money.Amounts:
+    cells = [cell for group in groups for cell in headline(group.legs, select, run.books)]
+    return run.rounded(run.value(cells, run.target(cell.currency for cell in cells)))
+
+
+def _listing(plan: Pick, groups: list[Group], run: Run) -> Result:
+    evidence = run.evidence(leg for group in groups for leg in group.legs)
+    if not run.relevance:
+        evidence.sort(key=lambda entry: entry.date, reverse=True)
+    amounts, best = _amounts(groups, plan.select, run), evidence[0]
+    exists = plan.which == "exists"
+    text = f"{'Yes' if exists else 'Found one'}: {_told(best, amounts)}."
+    if len(groups) > 1:
+        which = describe_entries(counted(len(groups), "transaction"), plan.select, run.books)
+        first, last = groups[0].legs[0].date, groups[-1].legs[0].date
+        span = f"dated {first}" if first == last else f"dated {first} to {last}"
+        text = f"{'Yes:' if exists else 'Found'} {which}, {span}, {money.spoken(amounts)} in all."
+    return Result(
+        text,
+        amounts,
+        len(groups),
+        date=best.date,
+        yes=exists or None,
+        name=run.party(best),
+        evidence=evidence,
+    )
+
+
+def _largest(groups: list[Group], select: Select, run: Run) -> Group:
+    cells = [headline(group.legs, select, run.books) for group in groups]
+    target = run.target(cell.currency for own in cells for cell in own)
+    sizes = [run.size(run.value(own, target), target) for own in cells]
+    return groups[sizes.index(max(sizes))]
 
 
 def pick(plan: Pick, run: Run) -> Result:
-    select, listing = plan.select, plan.which in ("exists", "find")
-    groups = _for_period(select, run) if plan.which == "exists" else grouped(select, "entry", run)
-    which = describe_select("", select, run.books).removesuffix(" over all time")
+    select, exists = plan.select, plan.which == "exists"
+    groups = _for_period(select, run) if exists else grouped(select, "entry", run)
     if not groups:
-        opening = "No: there is" if plan.which == "exists" else "There is"
-        yes = False if plan.which == "exists" else None
-        return Result(f"{opening} no transaction {which}.", count=0, yes=yes)
-
-    def amounts_of(chosen: list[Group]) -> money.Amounts:
-        cells = [cell for group in chosen for cell in headline(group.legs, select, run.books)]
-        return run.rounded(run.value(cells, run.target(cell.currency for cell in cells)))
-
-    if listing:
-        evidence = run.evidence(leg for group in groups for leg in group.legs)
-        if not run.relevance:
-            evidence.sort(key=lambda entry: entry.date, reverse=True)
-        amounts, best = amounts_of(groups), evidence[0]
-        text = _told(best, amounts)
-        if len(groups) > 1:
-            span = f"{groups[0].legs[0].date} to {groups[-1].legs[0].date}"
-            text = f"{len(groups)} transactions {which}, dated {span}, for {money.spoken(amounts)} in all"
-        exists = plan.which == "exists"
-        text = f"Yes: {text}." if exists else f"Found {text}."
-        return Result(text, amounts, len(groups), None, best.date, exists or None, run.party(best), evidence=evidence)
-
+        text = describe_entries("there is no transaction", select, run.books)
+        return Result(
+            f"No: {text}." if exists else sentence(f"{text}."),
+            count=0,
+            yes=False if exists else None,
+        )
+    if plan.which in ("exists", "find"):
+        return _listing(plan, groups, run)
+    group = groups[-1] if plan.which == "last" else groups[0]
     if plan.which == "largest":
-        groups.sort(key=lambda group: -run.size(amounts_of([group]), None))
-    elif plan.which == "last":
-        groups.reverse()
-    best, amounts = groups[0].legs[0].transaction, amounts_of(groups[:1])
-    which_one = "latest" if plan.which == "last" else plan.which
-    text = sentence(f"the {which_one} transaction {which}: {_told(best, amounts)}.")
+        group = _largest(groups, select, run)
+    best, amounts = group.legs[0].transaction, _amounts([group], select, run)
+    text = sentence(f"{describe(plan, run.books)}: {_told(best, amounts)}.")
     return Result(text, amounts, date=best.date, name=run.party(best), evidence=[best])

@@ -1,10 +1,9 @@
-"""Answers that are read off the ledger: prices, open invoices, metadata, notes and events."""
+"""Answers that are read off the ledger: prices, metadata, notes, documents and events."""
 
 from __future__ import annotations
 
 import datetime
-from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
@@ -15,79 +14,62 @@ from beancount_rag import money
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.books import Leg, user_metadata
-from beancount_rag.periods import Period
 from beancount_rag.planning.plan import Report, Select
-from beancount_rag.planning.wording import describe_topic, listed
+from beancount_rag.planning.wording import counted, describe_entries, listed
 from beancount_rag.reading.words import terms
-from router.query import Cell
+
+
+def _quotes(plan: Report, day: datetime.date, run: Run) -> list[data.Price]:
+    """The latest price of each commodity asked about; of one day's, that in the usual currency."""
+    conditions = [c for c in plan.select.conditions if c.source == "commodities" and not c.negated]
+    wanted = {str(key) for condition in conditions for key in condition.keys}
+    if not conditions:
+        wanted = {leg.currency for leg in run.tally(plan.select).legs} - {run.books.currency}
+    known = [e for e in run.books.of_type(data.Price) if e.date <= day and e.currency in wanted]
+    known.sort(
+        key=lambda e: (
+            e.amount.currency == run.conversion,
+            e.date,
+            e.amount.currency == run.books.currency,
+        )
+    )
+    return [entry for _, entry in sorted({entry.currency: entry for entry in known}.items())]
 
 
 def price(plan: Report, run: Run) -> Result:
     day = plan.select.period.last or run.today
-    named = {key for c in plan.select.conditions if c.source == "commodities" for key in c.keys}
-    held = {leg.currency for leg in run.tally(plan.select).legs} - {run.books.currency}
-    known = [entry for entry in run.books.of_type(data.Price) if entry.date <= day]
-    latest = {entry.currency: entry for entry in known if entry.currency in (named or held)}
-    if not latest:
+    quotes = _quotes(plan, day, run)
+    if not quotes:
         return Result(f"The ledger has no such price on or before {day}.", count=0)
     rows = [
-        Row(name, {e.amount.currency: money.plain(e.amount.number or Decimal(0))}, date=e.date)
-        for name, e in sorted(latest.items())
+        Row(
+            e.currency, {e.amount.currency: money.plain(e.amount.number or Decimal(0))}, date=e.date
+        )
+        for e in quotes
     ]
     text = listed([f"{row.label} was {money.spoken(row.amounts)} on {row.date}" for row in rows])
     if len(rows) > 1:
-        return Result(f"{text}.", rows=rows, evidence=list(latest.values()))
-    row = rows[0]
-    return Result(f"{text}.", row.amounts, date=row.date, name=row.label, evidence=list(latest.values()))
-
-
-def unpaid(plan: Report, run: Run) -> Result:
-    """An invoice is open while the postings that share its link do not cancel out."""
-    select = replace(plan.select, period=Period(None, plan.select.period.last))
-    tally = run.tally(select, "links")
-    by_link, legs = defaultdict(list), defaultdict(list)
-    for cell in tally.cells:
-        by_link[str(cell.key)].append(cell)
-    for leg in tally.legs:
-        for link in leg.transaction.links or ():
-            legs[link].append(leg)
-    if not by_link:
-        run.note("No links tie these invoices to their payments, so whole accounts are listed.")
-        for cell in run.tally(select, "accounts").cells:
-            by_link[str(cell.key)].append(cell)
-        for leg in tally.legs:
-            legs[leg.account].append(leg)
-    still_open = {
-        name: cells
-        for name, cells in by_link.items()
-        if any(run.value(cells, None).values()) and legs[name][0].date >= (plan.select.period.first or datetime.date.min)
-    }
-    if not still_open:
-        return Result("Nothing is unpaid.", run.rounded({}), count=0, yes=False)
-    cells = [cell for group in still_open.values() for cell in group]
-    target, day = run.target(cell.currency for cell in cells), select.period.last or run.today
-
-    def owed(group: list[Cell]) -> money.Amounts:
-        return run.rounded(money.scaled(run.value(group, target, day), select.sign))
-
-    rows = [Row(name, owed(group), date=legs[name][0].date) for name, group in still_open.items()]
-    evidence = [legs[name][0].transaction for name in still_open]
-    told = listed([f"{row.label} ({run.party(entry)}, {money.spoken(row.amounts)})" for row, entry in zip(rows, evidence, strict=True)])
-    amounts = owed(cells)
-    text = f"{len(rows)} unpaid, {money.spoken(amounts)} in all: {told}."
-    return Result(text, amounts, len(rows), yes=True, name=rows[0].label, rows=rows, evidence=evidence)
+        return Result(f"{text}.", rows=rows, evidence=quotes)
+    return Result(
+        f"{text}.", rows[0].amounts, date=rows[0].date, name=rows[0].label, evidence=quotes
+    )
 
 
 def field(plan: Report, run: Run) -> Result:
     key = plan.detail or ""
     legs: dict[int, Leg] = {}
     for selected in run.tally(plan.select).legs:
+        if key in selected.metadata:
+            legs.setdefault(selected.transaction_id, selected)
+    # A selected posting's own value comes before that of another posting of its transaction.
+    for selected in run.tally(plan.select).legs:
         for leg in run.books.legs_of[selected.transaction_id]:
             if key in leg.metadata:
                 legs.setdefault(leg.transaction_id, leg)
     if not legs:
-        return Result(f"No transaction {describe_topic(plan.select, run.books)} has “{key}”.", count=0)
-    found = list(legs.values())[::-1]
+        none = describe_entries("No transaction", plan.select, run.books)
+        return Result(f"{none} has “{key}”.", count=0)
+    found = sorted(legs.values(), key=lambda leg: -leg.id)
     evidence = [leg.transaction for leg in found]
     value = found[0].metadata[key]
     if len(found) > 1:
@@ -106,16 +88,33 @@ def field(plan: Report, run: Run) -> Result:
 
 def _mentioning(select: Select, texts: list[str]) -> list[bool]:
     """Which texts share the most words with the phrases that named no account."""
-    wanted = {term for condition in select.conditions for term in terms(condition.words)}
+    wanted = {term for c in select.conditions if not c.negated for term in terms(c.words)}
     shared = [len(wanted.intersection(terms(text))) for text in texts]
-    return [not wanted or 0 < count == max(shared) for count in shared]
+    most = max(shared, default=0)
+    return [not wanted or 0 < count == most for count in shared]
+
+
+def _found(text: str, best: Row, rows: list[Row], evidence: Sequence[object]) -> Result:
+    return Result(
+        text,
+        count=len(rows),
+        date=best.date,
+        yes=True,
+        name=best.label,
+        rows=rows,
+        evidence=evidence,
+    )
 
 
 def attached(plan: Report, run: Run) -> Result:
     """Notes or documents, on the selected accounts."""
     select, books = plan.select, run.books
-    every = books.of_type(data.Note) if plan.subject == "notes" else books.of_type(data.Document)
-    entries = [e for e in reversed(every) if e.account in select.accounts and e.date in select.period]
+    every: Sequence[data.Note | data.Document] = (
+        books.of_type(data.Note) if plan.subject == "notes" else books.of_type(data.Document)
+    )
+    entries = [
+        e for e in reversed(every) if e.account in select.accounts and e.date in select.period
+    ]
     texts = [e.comment if isinstance(e, data.Note) else Path(e.filename).name for e in entries]
     kept = _mentioning(select, [f"{e.account} {t}" for e, t in zip(entries, texts, strict=True)])
     found = [(e, text) for e, text, keep in zip(entries, texts, kept, strict=True) if keep]
@@ -123,9 +122,8 @@ def attached(plan: Report, run: Run) -> Result:
         return Result(f"There are no such {plan.subject}.", count=0, yes=False)
     rows = [Row(text, {}, date=entry.date) for entry, text in found]
     told = listed([f"“{text}” ({entry.account}, {entry.date})" for entry, text in found], 3)
-    noun = plan.subject if rows[1:] else plan.subject.removesuffix("s")
-    evidence = [entry for entry, _ in found]
-    return Result(f"{len(rows)} {noun}: {told}.", None, len(rows), None, rows[0].date, True, rows[0].label, rows, evidence)
+    text = f"{counted(len(rows), plan.subject.removesuffix('s'))}: {told}."
+    return _found(text, rows[0], rows, [entry for entry, _ in found])
 
 
 def events(plan: Report, run: Run) -> Result:
@@ -149,4 +147,4 @@ def events(plan: Report, run: Run) -> Result:
     others = f" {len(found)} events match in all." if found[1:] else ""
     text = f"The {best.type} was {best.description} from {best.date}.{others}"
     evidence = [best, *(entry for entry in reversed(found) if entry is not best)]
-    return Result(text, None, len(found), None, best.date, True, best.description, rows, evidence)
+    return _found(text, Row(best.description, {}, date=best.date), rows, evidence)

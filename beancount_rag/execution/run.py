@@ -15,7 +15,7 @@ from beancount_rag.ledger.books import Books, Leg
 from beancount_rag.mirror.duck import Mirror
 from beancount_rag.money import Amounts
 from beancount_rag.planning.plan import Select
-from router.query import Cell
+from router.query import Cell, Query
 
 AS_BOOKED = "units"
 AT_COST = "at_cost"
@@ -42,16 +42,19 @@ class Run:
     agreed: bool = True
     notes: dict[str, None] = field(default_factory=dict)
     _inexact: set[str] = field(default_factory=set)
+    _tallies: dict[Query, Tally] = field(default_factory=dict)
 
     def note(self, text: str) -> None:
         self.notes[text] = None
 
     def tally(self, select: Select, group: str | None = None) -> Tally:
         query = select.query(group)
-        cells = sorted(self.mirror.cells(query), key=lambda cell: (cell.day, cell.key, cell.currency))
-        legs = matching_legs(query, self.books)
-        self.agreed &= set(cells) == set(cells_of(legs, group))
-        return Tally(cells, legs)
+        if query not in self._tallies:
+            cells = sorted(self.mirror.cells(query), key=lambda c: (c.day, c.key, c.currency))
+            legs = matching_legs(query, self.books)
+            self.agreed &= set(cells) == set(cells_of(legs, group))
+            self._tallies[query] = Tally(cells, legs)
+        return self._tallies[query]
 
     def target(self, currencies: Iterable[str]) -> str | None:
         """The currency in which to state figures made of these, if they are to be converted."""
@@ -63,41 +66,43 @@ class Run:
         single_currency = len(used) == 1 and used.isdisjoint(self.books.held_at_cost)
         return None if single_currency else self.books.currency
 
-    def value(self, cells: Iterable[Cell], target: str | None, on: date | None = None) -> Amounts:
-        """Their sum, unrounded: holdings at the price `on` a day, flows at each day's own."""
-        parts = [({cell.currency: cell.number}, on or cell.day) for cell in cells]
-        if on:
-            parts = [(money.total(amounts for amounts, _ in parts), on)]
+    def value(self, cells: Iterable[Cell], target: str | None) -> Amounts:
+        """The sum of flows, unrounded, each at the price on its own day."""
         return money.total(
-            self._converted(currency, number, target, day, held=on is not None)
-            for amounts, day in parts
-            for currency, number in amounts.items()
+            self._converted(cell.currency, cell.number, target, cell.day, held=False)
+            for cell in cells
+        )
+
+    def worth(self, holdings: Amounts, target: str | None, day: date) -> Amounts:
+        """The value of holdings, unrounded, at the latest prices on or before `day`."""
+        return money.total(
+            self._converted(currency, number, target, day, held=True)
+            for currency, number in holdings.items()
         )
 
     def _converted(
         self, currency: str, number: Decimal, target: str | None, day: date, *, held: bool
     ) -> Amounts:
-        if target in (None, currency) or not number:
+        if target is None or target == currency:
             return {currency: number}
-        assert target is not None
+        if not number:
+            return {target: number}
         rate = self.books.prices.rate(currency, target, day)
         if rate is None:
             self.note(f"{currency} has no price in {target} for that time, so it is shown apart.")
             return {currency: number}
-        when = "the latest prices of the day asked about" if held else "the price on each date"
+        when = "the latest prices known on the day" if held else "the price on each date"
         self.note(f"Converted to {target} at {when}.")
         self._inexact.add(target)
         return {target: number * rate}
 
     def rounded(self, amounts: Amounts, *, quotient: bool = False) -> Amounts:
         """A figure as it is shown. Only what was converted or divided loses digits."""
-        shown = {
-            currency: money.plain(
-                money.to_cents(number) if quotient or currency in self._inexact else number
-            )
-            for currency, number in sorted(amounts.items(), key=self._home_currency_first)
-            if number
-        }
+        shown = {}
+        for currency, number in sorted(amounts.items(), key=self._home_currency_first):
+            inexact = quotient or currency in self._inexact
+            if figure := money.plain(money.to_cents(number) if inexact else number):
+                shown[currency] = figure
         zero = self.books.currency if len(amounts) != 1 else next(iter(amounts))
         return shown or {zero: Decimal("0.00")}
 
@@ -106,9 +111,14 @@ class Run:
 
     def size(self, amounts: Amounts, target: str | None) -> Decimal:
         """The one number by which amounts are ordered and compared."""
-        if target is None and len(amounts) == 1:
-            return next(iter(amounts.values()))
-        return amounts.get(target or self.books.currency, Decimal(0))
+        if target is not None:
+            return money.without_residue(amounts.get(target, Decimal(0)))
+        # Figures shown as booked are still ordered by what they are worth.
+        size, unpriced = Decimal(0), int(len(amounts) == 1)
+        for currency, number in amounts.items():
+            rate = self.books.prices.rate(currency, self.books.currency, self.today)
+            size += number * (rate or unpriced)
+        return money.without_residue(size)
 
     def evidence(self, legs: Iterable[Leg]) -> list[data.Transaction]:
         """Their transactions: the most relevant first, then the largest, then the latest."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from decimal import Context, Decimal
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
@@ -16,14 +16,14 @@ from beancount.core import data
 from beancount_rag.errors import LedgerError
 from beancount_rag.ledger import fava_helpers
 from beancount_rag.ledger.prices import Prices
+from beancount_rag.money import EXACT
+from router.query import Key
 
 Root = Literal["assets", "liabilities", "equity", "income", "expenses"]
 ROOTS: tuple[Root, ...] = ("assets", "liabilities", "equity", "income", "expenses")
 FLOW_ROOTS: tuple[Root, ...] = ("expenses", "income")
 BALANCE_ROOTS: tuple[Root, ...] = ("assets", "liabilities")
 
-#: Wide enough that no sum or product of the mirror's 38-digit numbers is rounded.
-EXACT = Context(prec=100)
 _SMALLEST, _LARGEST = Decimal("1e-18"), Decimal("1e18")
 
 Entry = TypeVar("Entry")
@@ -64,11 +64,35 @@ def metadata_name(key: str, value: object) -> str:
 
 
 def _mirrored(number: Decimal, entry: data.Transaction) -> Decimal:
-    if abs(number) >= _LARGEST:
+    if number.copy_abs() >= _LARGEST:
         where = f"{entry.meta.get('filename')}:{entry.meta.get('lineno')}"
         raise LedgerError(f"{where}: {number} has more than 18 digits before the decimal point.")
     rounded = number.quantize(_SMALLEST, context=EXACT)
     return number if rounded == number else rounded
+
+
+#: The keys by which each collection knows a posting. No payee is the payee "".
+KEYS: dict[str, Callable[[Leg], Collection[Key]]] = {
+    "accounts": lambda leg: (leg.account,),
+    "payees": lambda leg: (leg.transaction.payee or "",),
+    "commodities": lambda leg: (leg.currency,),
+    "transactions": lambda leg: (leg.transaction_id,),
+    "postings": lambda leg: (leg.id,),
+    "tags": lambda leg: leg.transaction.tags or (),
+    "links": lambda leg: leg.transaction.links or (),
+    "metadata": lambda leg: [metadata_name(*pair) for pair in leg.metadata.items()],
+}
+
+
+class LegIndex:
+    """One collection's keys for each leg, and the ids of the legs that have each key."""
+
+    def __init__(self, legs: Sequence[Leg], collection: str) -> None:
+        self.keys_of = [KEYS[collection](leg) for leg in legs]
+        self.having: dict[Key, list[int]] = {}
+        for leg_id, keys in enumerate(self.keys_of):
+            for key in keys:
+                self.having.setdefault(key, []).append(leg_id)
 
 
 class Books:
@@ -76,22 +100,35 @@ class Books:
         self, entries: Sequence[Any], errors: Sequence[Any], options: Mapping[str, Any]
     ) -> None:
         self.entries, self.errors, self.options = entries, errors, options
-        self.transactions = self.of_type(data.Transaction)
+        self.transactions = sorted(self.of_type(data.Transaction), key=lambda entry: entry.date)
+        #: In date order. A leg's id is its place here.
         self.legs: list[Leg] = []
         self.legs_of: list[list[Leg]] = []
-        self.legs_in: dict[str, list[Leg]] = defaultdict(list)
-        for transaction_id, entry in enumerate(self.transactions):
-            self.legs_of.append([])
-            for posting in entry.postings:
-                if posting.units is not None and isinstance(posting.units.number, Decimal):
-                    units = _mirrored(posting.units.number, entry), posting.units.currency
-                    leg = Leg(len(self.legs), transaction_id, entry, posting, posting.account, *units)
-                    for legs in self.legs, self.legs_of[-1], self.legs_in[leg.account]:
-                        legs.append(leg)
-        self.legs_in = dict(self.legs_in)
+        self.legs_in: dict[str, list[Leg]] = {}
+        for entry in self.transactions:
+            self._add_legs(entry)
         opened = {entry.account for entry in self.of_type(data.Open)}
         self.accounts = sorted(opened | self.legs_in.keys())
+        self._lineage = {name: list(account_names.parents(name)) for name in self.accounts}
         self._roots = {options[f"name_{root}"]: root for root in ROOTS}
+        self._indexes: dict[str, LegIndex] = {}
+
+    def _add_legs(self, entry: data.Transaction) -> None:
+        own = []
+        for posting in entry.postings:
+            if posting.units is not None and isinstance(posting.units.number, Decimal):
+                ids = len(self.legs), len(self.legs_of)
+                units = _mirrored(posting.units.number, entry), posting.units.currency
+                leg = Leg(*ids, entry, posting, posting.account, *units)
+                own.append(leg)
+                self.legs.append(leg)
+                self.legs_in.setdefault(leg.account, []).append(leg)
+        self.legs_of.append(own)
+
+    def index(self, collection: str) -> LegIndex:
+        if collection not in self._indexes:
+            self._indexes[collection] = LegIndex(self.legs, collection)
+        return self._indexes[collection]
 
     def of_type(self, kind: type[Entry]) -> list[Entry]:
         return [entry for entry in self.entries if isinstance(entry, kind)]
@@ -104,15 +141,17 @@ class Books:
 
     def with_children(self, parents: Iterable[str]) -> frozenset[str]:
         wanted = set(parents)
-        return frozenset(a for a in self.accounts if not wanted.isdisjoint(account_names.parents(a)))
+        return frozenset(
+            a for a, lineage in self._lineage.items() if not wanted.isdisjoint(lineage)
+        )
 
     def abridged(self, accounts: Iterable[str]) -> list[str]:
         """The fewest names that, with their children, are exactly these accounts where possible."""
         chosen = set(accounts)
-        partial = {p for a in self.accounts if a not in chosen for p in account_names.parents(a)}
+        partial = {p for a, lineage in self._lineage.items() if a not in chosen for p in lineage}
         groups = defaultdict(list)
         for account in chosen:
-            whole = [parent for parent in account_names.parents(account) if parent not in partial]
+            whole = [parent for parent in self._lineage.get(account, ()) if parent not in partial]
             groups[whole[-1] if whole else account].append(account)
         return sorted(
             members[0] if len(members) == 1 and ":" in parent else parent

@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from beancount.core import data
+from beancount.core.amount import Amount
 from beancount.utils.encryption import is_encrypted_file
 from fava.beans.load import load_uncached
 from fava.core.budgets import BudgetDict, calculate_budget, parse_budgets
 from fava.core.fava_options import parse_options
-from fava.util.date import FiscalYearEnd, parse_date
+from fava.util.date import FiscalYearEnd, get_fiscal_period
 
 from beancount_rag.periods import ONE_DAY, Period
 
-__all__ = ["BudgetDict", "budgeted", "budgets_of", "fiscal_period", "fiscal_year_end", "load"]
+__all__ = ["BudgetDict", "budgeted", "budgets_of", "fiscal_year", "fiscal_year_end", "load"]
+
+_LAST_BUDGET_DAY = date(9998, 12, 31)
 
 
 def load(path: str) -> tuple[Any, Any, Any]:
@@ -29,17 +33,23 @@ def fiscal_year_end(customs: Sequence[data.Custom]) -> tuple[int, int]:
     return end.month, end.day
 
 
-def fiscal_period(name: str, year_end: tuple[int, int]) -> Period | None:
-    """The days of "FY2024" or "FY2024-Q1"."""
-    first, after = parse_date(name, FiscalYearEnd(*year_end))
+@lru_cache(maxsize=1024)
+def fiscal_year(number: int, year_end: tuple[int, int]) -> Period | None:
+    """The days of FY`number`, unless they run off the calendar."""
+    try:
+        first, after = get_fiscal_period(number, FiscalYearEnd(*year_end))
+    except ValueError:
+        return None
     return Period(first, after - ONE_DAY) if first and after else None
 
 
 def budgets_of(customs: Sequence[data.Custom]) -> BudgetDict:
-    return dict(parse_budgets(customs)[0])  # type: ignore[arg-type]
+    # Fava's parser fails on a budget whose number has no currency.
+    complete = [e for e in customs if len(e.values) > 2 and isinstance(e.values[2].value, Amount)]
+    return dict(parse_budgets(complete)[0])  # type: ignore[arg-type]
 
 
 def budgeted(budgets: BudgetDict, account: str, first: date, last: date) -> dict[str, Decimal]:
     """Fava adds budgets up day by day, so the sum is rounded to shed the residue."""
-    total = calculate_budget(budgets, account, first, last + ONE_DAY)
-    return {currency: round(number, 2) for currency, number in total.items()}
+    total = calculate_budget(budgets, account, first, min(last, _LAST_BUDGET_DAY) + ONE_DAY)
+    return {currency: round(number, 12) for currency, number in total.items()}

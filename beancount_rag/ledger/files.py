@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-import codecs
-import time
-from collections.abc import Iterable
-from dataclasses import dataclass
+import glob
+import os
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from beancount.utils.encryption import is_encrypted_file
+
 from beancount_rag.errors import LedgerError
-from beancount_rag.ledger import fava_helpers
+from beancount_rag.ledger import encodings, fava_helpers
 from beancount_rag.ledger.books import Books
 
 Stamp = tuple[int, int, int] | None
+
+# Beancount keeps the files that an include matched, but not the pattern.
+_INCLUDE = re.compile(rb'^include[ \t]+"([^"\n]*)"', re.MULTILINE)
 
 
 def _stamp(path: Path) -> Stamp:
@@ -23,54 +28,75 @@ def _stamp(path: Path) -> Stamp:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
-def _neighbours(files: Iterable[Path]) -> set[Path]:
-    """Files that a glob in an `include` could pick up, or a missing include could become."""
-    patterns = {(file.parent, f"*{file.suffix}") for file in files}
-    return {other for folder, pattern in patterns for other in folder.glob(pattern)}
+def _matches(pattern: str) -> list[Path]:
+    found = glob.glob(pattern, recursive=True)  # noqa: PTH207 (as Beancount matches them)
+    return sorted(Path(os.path.normpath(name)) for name in found)
+
+
+@dataclass
+class _Sources:
+    """A ledger's files and include patterns, as they were before it was parsed."""
+
+    stamps: dict[Path, Stamp] = field(default_factory=dict)
+    matches: dict[str, list[Path]] = field(default_factory=dict)
+    misencoded: bool = False
+
+    def add(self, file: Path) -> None:
+        if file in self.stamps:
+            return
+        self.stamps[file] = _stamp(file)
+        if is_encrypted_file(file):
+            return
+        content = file.read_bytes()
+        mended = encodings.as_utf8(content)
+        self.misencoded |= mended != content
+        for name in _INCLUDE.findall(mended):
+            pattern = str(file.parent / os.fsdecode(name))
+            self.matches[pattern] = _matches(pattern)
+            for included in self.matches[pattern]:
+                self.add(included)
 
 
 @dataclass(frozen=True)
 class Loaded:
     books: Books
     stamps: dict[Path, Stamp]
-    neighbours: set[Path]
+    matches: dict[str, list[Path]]
 
     def is_current(self) -> bool:
         unchanged = all(_stamp(file) == stamp for file, stamp in self.stamps.items())
-        return unchanged and _neighbours(self.stamps) == self.neighbours
+        return unchanged and all(_matches(p) == files for p, files in self.matches.items())
+
+
+def _unreadable(error: OSError, path: Path) -> LedgerError:
+    cause = error.strerror or error
+    return LedgerError(f"Cannot read the ledger {error.filename or path}: {cause}.")
 
 
 def check_readable(path: Path) -> None:
     try:
         path.open("rb").close()
     except OSError as error:
-        raise LedgerError(f"Cannot read the ledger {path}: {error.strerror}.") from error
+        raise _unreadable(error, path) from error
 
 
 def load(path: Path) -> Loaded:
     check_readable(path)
-    started = time.time_ns()
+    main, sources = Path(os.path.normpath(path.absolute())), _Sources()
     try:
-        books = Books(*fava_helpers.load(str(path.absolute())))
-    except (OSError, UnicodeError) as error:
-        raise LedgerError(f"Cannot read the ledger {path}: {error}") from error
-    stamps = {file: _stamp(file) for file in map(Path, books.options["include"])}
-    # A file saved while it was being parsed may have been read in its old state.
-    stamps |= {file: None for file, stamp in stamps.items() if stamp and stamp[1] >= started}
-    return Loaded(books, stamps, _neighbours(stamps))
-
-
-def _encoding_fault(file: Path) -> str | None:
-    try:
-        content = file.read_bytes()
-        content.decode("utf-8")
-    except OSError:
-        return None
-    except UnicodeDecodeError:
-        return f"{file.name} is not UTF-8 text: save it as UTF-8."
-    if content.startswith(codecs.BOM_UTF8):
-        return f"{file.name} starts with a byte-order mark: save it as UTF-8 without one."
-    return None
+        sources.add(main)
+        if sources.misencoded and not any(map(is_encrypted_file, sources.stamps)):
+            unmatched = [pattern for pattern, files in sources.matches.items() if not files]
+            books = Books(*encodings.load_mended(list(sources.stamps), unmatched))
+        else:
+            books = Books(*fava_helpers.load(str(main)))
+    except OSError as error:
+        raise _unreadable(error, path) from error
+    except UnicodeError as error:
+        raise LedgerError(f"The ledger {path} is not UTF-8 text: save it as UTF-8.") from error
+    # What an encrypted file includes is known only now.
+    included = {file: _stamp(file) for file in map(Path, books.options["include"])}
+    return Loaded(books, included | sources.stamps, sources.matches)
 
 
 def error_warning(books: Books) -> str | None:
@@ -79,10 +105,12 @@ def error_warning(books: Books) -> str | None:
         return None
     count, first = len(books.errors), books.errors[0]
     source = first.source or {}
-    where = f"{Path(source.get('filename', '')).name}:{source.get('lineno', 0)}"
-    faults = filter(None, (_encoding_fault(Path(file)) for file in books.options["include"]))
+    file, line = Path(source.get("filename", "")).name, source.get("lineno")
+    where = f" at {file}:{line}" if file and line else ""
+    message = str(first.message).partition("\n")[0].rstrip(".")
+    faults = filter(None, (encodings.fault(Path(name)) for name in books.options["include"]))
     summary = (
         f"The ledger has {count} error{'s' * (count > 1)}, so figures may be incomplete."
-        f" The first is at {where}: {str(first.message).splitlines()[0].rstrip('.')}."
+        f" The first is{where}: {message}."
     )
     return " ".join([summary, *faults])

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from typing import Any
 
 from beancount.core import prices
 
+from beancount_rag.money import EXACT
+
 
 class Prices:
     def __init__(self, entries: Sequence[Any]) -> None:
-        self._map = prices.build_price_map(entries)
+        with localcontext(EXACT):
+            self._map = prices.build_price_map(entries)
+        self._quotes: dict[str, list[str]] = {}
+        for base, quote in sorted(self._map):
+            self._quotes.setdefault(base, []).append(quote)
 
     def _direct(self, base: str, quote: str, day: date) -> Decimal | None:
         rate: Decimal | None = prices.get_price(self._map, (base, quote), day)[1]
@@ -23,8 +29,8 @@ class Prices:
         direct = self._direct(base, quote, day)
         if direct is not None:
             return direct
-        for between in sorted(other for one, other in self._map if one == base):
+        for between in self._quotes.get(base, ()):
             first, second = self._direct(base, between, day), self._direct(between, quote, day)
             if first is not None and second is not None:
-                return first * second
+                return EXACT.multiply(first, second)
         return None

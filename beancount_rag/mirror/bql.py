@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from beancount.core.amount import Amount
 from beancount.core.compare import hash_entry
 
-from beancount_rag.ledger.books import Books
-from router.query import Bounds, Condition, Query
+from beancount_rag.ledger.books import Books, Leg
+from router.query import Bounds, Condition, Key, Query
 
 #: Past this many listed entries a query no longer fits in a link.
 MAX_LISTED = 100
@@ -53,15 +54,26 @@ def _accounts(chosen: frozenset[str], books: Books) -> str:
     return f"account ~ {_text(f'^(?-i:{names})')}" if chosen else "FALSE"
 
 
-def _posting(index: int, books: Books) -> str:
-    leg = books.legs[index]
-    test = f"id = '{hash_entry(leg.transaction)}'"
-    return f"({test} AND account = {_text(leg.account)} AND number = {leg.posting.units.number:f})"  # type: ignore[union-attr]
+def _posting(leg: Leg, chosen: frozenset[Key], books: Books) -> str:
+    alike = (
+        other.id
+        for other in books.legs_of[leg.transaction_id]
+        if (other.account, other.number, other.currency) == (leg.account, leg.number, leg.currency)
+    )
+    # BQL has no name for a posting, so it cannot take one of two that look the same.
+    if not chosen.issuperset(alike) or leg.posting.units != Amount(leg.number, leg.currency):
+        raise _UnsayableError
+    return (
+        f"(id = '{hash_entry(leg.transaction)}' AND account = {_text(leg.account)}"
+        f" AND number = {leg.number:f} AND currency = {_text(leg.currency)})"
+    )
 
 
 def _metadata(name: str) -> str:
     key, _, value = name.partition(": ")
-    return f"coalesce(str(any_meta({_text(key)})), '') = {_text(value)}"
+    spellings = [value, value.upper()] if value in ("True", "False") else [value]
+    found = f"coalesce(str(meta({_text(key)})), str(entry_meta({_text(key)})))"
+    return _any(f"{found} = {_text(spelling)}" for spelling in spellings)
 
 
 def _condition(condition: Condition, books: Books) -> str:
@@ -82,7 +94,7 @@ def _condition(condition: Condition, books: Books) -> str:
         case "transactions":
             test = _any(f"id = '{hash_entry(books.transactions[int(key)])}'" for key in keys)
         case _:
-            test = _any(_posting(int(key), books) for key in keys)
+            test = _any(_posting(books.legs[int(key)], keys, books) for key in keys)
     if condition.counterpart:
         test = f"id IN (SELECT id FROM #postings WHERE {test})"
     return f"NOT ({test})" if condition.negated else test
@@ -92,8 +104,8 @@ def _bounded(bounds: Bounds, where: str) -> str:
     def within(value: str) -> str:
         return " AND ".join(f"abs({value}) {op} {limit:f}" for op, limit in bounds.comparisons())
 
-    sized = f"SELECT id + currency FROM #postings WHERE {where} GROUP BY 1 HAVING {within('sum(number)')}"
-    test = f"id + currency IN ({sized})"
+    sizes = f"SELECT id + currency FROM #postings WHERE {where} GROUP BY 1"
+    test = f"id + currency IN ({sizes} HAVING {within('sum(number)')})"
     return f"({test} OR ({within('number')}))" if bounds.exact else test
 
 
@@ -109,8 +121,9 @@ def to_bql(query: Query, group: str | None, books: Books) -> str | None:
         tests.append(f"date <= {query.last}")
     if query.direction:
         tests.append("number > 0" if query.direction > 0 else "number < 0")
-    if query.bounds:
-        tests.append(_bounded(query.bounds, " AND ".join(tests)))
+    if query.bounds and query.bounds.comparisons():
+        tests.append(_bounded(query.bounds, " AND ".join(tests) or "TRUE"))
     keys = GROUPS.get(group or "", "account")
-    where = " AND ".join(tests)
-    return f"SELECT {keys}, sum(units(position)) AS total WHERE {where} GROUP BY {keys} ORDER BY {keys}"
+    where = " AND ".join(tests) or "TRUE"
+    columns = f"{keys}, sum(units(position)) AS total"
+    return f"SELECT {columns} WHERE {where} GROUP BY {keys} ORDER BY {keys}"

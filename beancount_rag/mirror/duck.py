@@ -9,26 +9,37 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from beancount_rag.ledger.books import EXACT, Books
+from beancount_rag.ledger.books import Books
 from beancount_rag.mirror.rows import rows_of
+from beancount_rag.money import EXACT
 from router.query import Cell, Query
 from router.schema import COLLECTIONS, FieldType
 from router.sql import to_sql
 
-_TYPES = {"id": pa.int32(), "text": pa.string(), "date": pa.date32(), "money": pa.decimal128(38, 18)}
-_SMALLEST = Decimal("1e-18")
+_TYPES = {
+    "id": pa.int32(),
+    "text": pa.string(),
+    "date": pa.date32(),
+    "money": pa.decimal128(38, 18),
+}
+_SMALLEST, _TOO_LARGE = Decimal("1e-18"), Decimal("1e19")
 
 
 def _column(values: Sequence[Any], kind: FieldType) -> pa.Array:
     if kind == "money":
-        values = [number.quantize(_SMALLEST, context=EXACT) for number in values]
+        # Postings always fit. A price or a balance that does not must not stop every answer.
+        values = [
+            n.quantize(_SMALLEST, context=EXACT) if abs(n) < _TOO_LARGE else None for n in values
+        ]
     return pa.array(values, _TYPES[kind])
 
 
 class Mirror:
     def __init__(self, books: Books) -> None:
-        # One thread: these queries are too short to gain from more, and the encoder wants the cores.
-        self._database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+        # These queries are too short to gain from threads, and the encoder wants the cores.
+        self._database = duckdb.connect(
+            config={"threads": 1, "autoinstall_known_extensions": False}
+        )
         for name, rows in rows_of(books).items():
             columns = {
                 field: _column([row[index] for row in rows], kind)

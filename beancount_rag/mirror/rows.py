@@ -46,9 +46,7 @@ def rows_of(books: Books) -> dict[str, list[Row]]:
         "metadata": [
             (leg.id, metadata_name(*pair)) for leg in books.legs for pair in leg.metadata.items()
         ],
-        "prices": [
-            (commodities[e.currency], e.date, *e.amount) for e in books.of_type(data.Price)
-        ],
+        "prices": [(commodities[e.currency], e.date, *e.amount) for e in books.of_type(data.Price)],
         "balances": [(account(e.account), e.date, *e.amount) for e in books.of_type(data.Balance)],
         "budgets": [
             (account(b.account), b.date_start, str(b.period.label), b.number, b.currency)

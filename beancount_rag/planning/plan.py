@@ -5,8 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from beancount_rag.periods import Period
+from beancount_rag.periods import STEPS, Period
 from router.query import Bounds, Condition, Key, Query
+
+ALL_TIME = Period()
+#: The measures of what is held on a day, which count everything up to it.
+HELD = ("balance", "units", "cost", "gain")
+FISCAL_YEAR = "fiscal year"
+TIME_GROUPS = (*STEPS, FISCAL_YEAR)
 
 
 @dataclass(frozen=True)
@@ -15,7 +21,7 @@ class Select:
 
     accounts: frozenset[str]
     conditions: tuple[Condition, ...] = ()
-    period: Period = Period()
+    period: Period = ALL_TIME
     bounds: Bounds | None = None
     direction: int = 0
     #: Turns Beancount's signs into people's: income and debt are said as positive numbers.

@@ -5,7 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from beancount_rag.ledger.books import Books
-from beancount_rag.planning.plan import Aggregate, Bind, Compare, Pick, Plan, Rank, Report, Select
+from beancount_rag.planning.plan import (
+    ALL_TIME,
+    HELD,
+    TIME_GROUPS,
+    Aggregate,
+    Bind,
+    Compare,
+    Pick,
+    Plan,
+    Rank,
+    Report,
+    Select,
+)
 from router.query import Bounds, Condition
 
 _MEASURES = {"units": "units held", "cost": "cost basis", "gain": "unrealised gain"}
@@ -34,6 +46,15 @@ _SUBJECTS = {
     "due": "the next recurring payments",
     "field": "the metadata",
 }
+_SIDES = {"money in": "into", "money out": "out of"}
+_PREPOSITIONS = {
+    "spending": "on",
+    "income": "from",
+    "money in": "to",
+    "money out": "of",
+    "balance": "of",
+    "amount owed": "on",
+}
 _OPERATORS = {">": "over", ">=": "at least", "<": "under", "<=": "at most"}
 
 
@@ -43,9 +64,18 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def joined(*parts: str) -> str:
+    return " ".join(filter(None, parts))
+
+
+def counted(number: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("ty") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
 def _condition(condition: Condition, books: Books) -> str:
-    names = sorted(map(str, condition.keys))
-    match condition.source:
+    names = sorted(str(key).strip() or "(none)" for key in condition.keys)
+    match condition.source if names else None:
         case "accounts":
             accounts = listed(books.abridged(names))
             text = f"booked against {accounts}" if condition.counterpart else f"in {accounts}"
@@ -61,7 +91,9 @@ def _condition(condition: Condition, books: Books) -> str:
             text = f"with {listed(names)}"
         case _:
             text = f"matching “{condition.words}”"
-    return f"not {text}" if condition.negated else text
+    if not condition.negated:
+        return text
+    return text.replace("with", "without", 1) if text.startswith("with ") else f"not {text}"
 
 
 def _bounds(bounds: Bounds) -> str:
@@ -70,27 +102,51 @@ def _bounds(bounds: Bounds) -> str:
     return " and ".join(f"{_OPERATORS[op]} {limit:f}" for op, limit in bounds.comparisons())
 
 
-def describe_topic(select: Select, books: Books) -> str:
-    """Everything about a selection but its period. Whole roots go without saying."""
+def describe_topic(select: Select, books: Books, *, roots: bool = False) -> str:
+    """Everything about a selection but its period. Whole roots are named only with `roots`."""
     accounts = books.abridged(select.accounts)
-    parts = [f"in {listed(accounts)}"] if any(":" in name for name in accounts) else []
-    parts += [_condition(condition, books) for condition in select.conditions if condition.words]
-    if select.bounds:
-        parts.append(_bounds(select.bounds))
-    return " ".join(parts)
+    said = [condition for condition in select.conditions if condition.words]
+    parts = [_condition(condition, books) for condition in said]
+    implied = not roots or len(select.accounts) == len(books.accounts)
+    if any(":" in name for name in accounts) or (accounts and not implied):
+        preposition = (_SIDES if roots else _PREPOSITIONS).get(select.noun, "in")
+        parts.insert(0, f"{preposition} {listed(accounts)}")
+    return joined(*parts, _bounds(select.bounds) if select.bounds else "")
 
 
-def describe_select(head: str, select: Select, books: Books) -> str:
-    return " ".join(filter(None, [head, describe_topic(select, books), str(select.period)]))
+def describe_entries(head: str, select: Select, books: Books) -> str:
+    """For transactions themselves, where no period goes without saying."""
+    period = "" if select.period == ALL_TIME else str(select.period)
+    return joined(head, describe_topic(select, books, roots=True), period)
 
 
-def _aggregate(plan: Aggregate, books: Books) -> str:
-    noun = plan.select.noun
+def describe_period(plan: Aggregate) -> str:
+    period = plan.select.period
+    if plan.measure not in HELD or plan.group in TIME_GROUPS:
+        return str(period)
+    return f"on {period.last}" if period.last else "today"
+
+
+def _aggregate(plan: Aggregate, books: Books, head: str | None = None) -> str:
+    is_count = plan.measure == "count"
+    topic = describe_topic(plan.select, books, roots=is_count)
     group = "transaction" if plan.group == "entry" else plan.group
+    noun = "number of transactions" if is_count else _MEASURES.get(plan.measure, plan.select.noun)
     if plan.measure == "average":
-        return describe_select(f"average {noun} per {group}", plan.select, books)
-    head = "number of transactions" if plan.measure == "count" else _MEASURES.get(plan.measure, noun)
-    return describe_select(f"{head} by {group}" if group else head, plan.select, books)
+        head = f"average {noun} per {group or 'transaction'}"
+    elif head:
+        head = f"{head} {noun}"
+    else:
+        head = f"{noun} by {group}" if group else noun
+    return joined(head, topic, describe_period(plan))
+
+
+def _rank(plan: Rank, books: Books) -> str:
+    group = "transaction" if plan.of.group == "entry" else plan.of.group or "account"
+    which = counted(plan.limit, group) if plan.limit and plan.limit > 1 else group
+    return _aggregate(
+        plan.of, books, f"the {which} with the {'lowest' if plan.lowest else 'highest'}"
+    )
 
 
 def describe(plan: Plan, books: Books) -> str:
@@ -98,19 +154,19 @@ def describe(plan: Plan, books: Books) -> str:
         case Aggregate():
             return _aggregate(plan, books)
         case Rank():
-            end = f"{'lowest' if plan.lowest else 'highest'} {plan.limit or ''}".strip()
-            return f"the {end} {_aggregate(plan.of, books)}"
+            return _rank(plan, books)
         case Pick():
-            return describe_select(_PICKS[plan.which], plan.select, books)
+            return describe_entries(_PICKS[plan.which], plan.select, books)
         case Compare():
             sides = _aggregate(plan.left, books), _aggregate(plan.right, books)
             return _COMPARISONS[plan.how].format(*sides)
         case Report():
             head = _SUBJECTS.get(plan.subject, plan.subject)
-            detailed = f"{head} ({plan.detail})" if plan.detail else head
-            return describe_select(detailed, plan.select, books)
+            period = "" if plan.select.period == ALL_TIME else str(plan.select.period)
+            detail = f"({plan.detail})" if plan.detail else ""
+            return joined(head, detail, describe_topic(plan.select, books), period)
         case Bind():
-            then = describe(plan.then, books).removesuffix(" over all time")
+            then = describe(plan.then, books).removesuffix(f" {ALL_TIME}")
             how = plan.passes if plan.passes in ("after", "before") else f"for the {plan.passes} of"
             return f"{then}, {how} {describe(plan.anchor, books)}"
 

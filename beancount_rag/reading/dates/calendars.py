@@ -8,8 +8,8 @@ from typing import Literal
 
 import jdatetime
 from dateutil.relativedelta import relativedelta
-from fava.util.date import FiscalYearEnd, get_fiscal_period
 
+from beancount_rag.ledger.fava_helpers import fiscal_year
 from beancount_rag.periods import ONE_DAY, STEPS, Grain, Period, period_of
 
 Unit = Grain | Literal["half"]
@@ -37,8 +37,7 @@ class Year:
     def period(self) -> Period | None:
         if self.end is None:
             return months(self.number, 1, 12)
-        first, after = get_fiscal_period(self.number, FiscalYearEnd(*self.end))
-        return Period(first, after - ONE_DAY) if first and after else None
+        return fiscal_year(self.number, self.end)
 
 
 def fiscal_year_of(day: date, end: tuple[int, int]) -> Year:

@@ -1,0 +1,91 @@
+import pytest
+from ledgers import paid
+
+from beancount_rag.errors import LedgerError
+from beancount_rag.ledger import files
+
+MAIN = """option "operating_currency" "EUR"
+plugin "beancount.plugins.auto_accounts"
+include "years/**/*.bean"
+"""
+LUNCH = paid("2024-01-05", "Expenses:Café", "12.00 EUR", "Chez Zoé", "Crème brûlée")
+
+
+@pytest.fixture
+def main(tmp_path):
+    (tmp_path / "years/2024").mkdir(parents=True)
+    (tmp_path / "years/2024/january.bean").write_text(LUNCH, encoding="utf-8")
+    (tmp_path / "main.beancount").write_text(MAIN)
+    return tmp_path / "main.beancount"
+
+
+def contents(books):
+    places = [(entry.meta["filename"], entry.meta["lineno"]) for entry in books.transactions]
+    legs = [(leg.account, leg.number, leg.transaction.narration) for leg in books.legs]
+    return books.currency, books.errors, places, legs
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["main.beancount", "years/2024/january.bean", "years/2024/may.bean", "years/2025/new.bean"],
+)
+def test_a_changed_or_newly_matching_file_is_noticed(main, name):
+    loaded = files.load(main)
+    assert loaded.is_current()
+    (main.parent / name).parent.mkdir(exist_ok=True)
+    with (main.parent / name).open("a", encoding="utf-8") as file:
+        file.write(LUNCH)
+    assert not loaded.is_current()
+    assert len(files.load(main).books.transactions) == 2
+
+
+def test_a_deleted_include_is_noticed_and_so_is_its_return(main):
+    loaded, included = files.load(main), main.parent / "years/2024/january.bean"
+    included.unlink()
+    assert not loaded.is_current()
+    loaded = files.load(main)
+    assert "does not match any files" in files.error_warning(loaded.books)
+    included.touch()
+    assert not loaded.is_current()
+
+
+def test_an_unrelated_file_causes_no_reload(main):
+    loaded = files.load(main)
+    (main.parent / "other.beancount").touch()
+    assert loaded.is_current()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16"])
+def test_other_encodings_read_like_the_clean_file_and_are_not_rewritten(main, encoding, newline):
+    clean = contents(files.load(main).books)
+    for file in main.parent.rglob("*.bean*"):
+        file.write_text(file.read_text(encoding="utf-8"), encoding=encoding, newline=newline)
+    saved = {file: file.read_bytes() for file in main.parent.rglob("*.*")}
+    assert contents(files.load(main).books) == clean
+    assert {file: file.read_bytes() for file in main.parent.rglob("*.*")} == saved
+
+
+def test_a_mended_ledger_still_reports_its_errors(main):
+    main.write_text(
+        f'{MAIN}include "gone.bean"\n2024-02-01 balance Assets:Bank 5 EUR\n', "utf-8-sig"
+    )
+    messages = [error.message for error in files.load(main).books.errors]
+    assert len(messages) == 2
+    assert "gone.bean" in messages[0]
+
+
+def test_an_encoding_that_cannot_be_told_is_named_as_the_cause(main):
+    text = paid("2024-01-05", "Expenses:Food", 5, "全家便利店")
+    (main.parent / "years/2024/january.bean").write_text(text, encoding="gbk")
+    assert "january.bean is not UTF-8 text" in files.error_warning(files.load(main).books)
+
+
+def test_what_cannot_be_read_gets_a_message(main):
+    with pytest.raises(LedgerError, match="No such file"):
+        files.load(main.parent / "missing.beancount")
+    with pytest.raises(LedgerError, match="Cannot read the ledger"):
+        files.load(main.parent)
+    main.write_text(paid("2024-01-01", "Assets:Coin", "1000000000000000000 WEI"))
+    with pytest.raises(LedgerError, match=r"main\.beancount:1: .* more than 18 digits"):
+        files.load(main)
