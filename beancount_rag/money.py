@@ -52,4 +52,4 @@ def plain(number: Decimal) -> Decimal:
 
 def spoken(amounts: Amounts) -> str:
     parts = [f"{number:,f} {currency}" for currency, number in amounts.items()]
-    return " and ".join(parts) or "nothing"
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"

@@ -127,15 +127,15 @@ def describe_period(plan: Aggregate) -> str:
     return f"on {period.last}" if period.last else "today"
 
 
-def _aggregate(plan: Aggregate, books: Books, head: str | None = None) -> str:
+def _aggregate(plan: Aggregate, books: Books, extreme: str | None = None) -> str:
     is_count = plan.measure == "count"
     topic = describe_topic(plan.select, books, roots=is_count)
     group = "transaction" if plan.group == "entry" else plan.group
     noun = "number of transactions" if is_count else _MEASURES.get(plan.measure, plan.select.noun)
     if plan.measure == "average":
         head = f"average {noun} per {group or 'transaction'}"
-    elif head:
-        head = f"{head} {noun}"
+    elif extreme:
+        head = f"{extreme} {'transactions' if is_count else noun}"
     else:
         head = f"{noun} by {group}" if group else noun
     return joined(head, topic, describe_period(plan))
@@ -144,9 +144,8 @@ def _aggregate(plan: Aggregate, books: Books, head: str | None = None) -> str:
 def _rank(plan: Rank, books: Books) -> str:
     group = "transaction" if plan.of.group == "entry" else plan.of.group or "account"
     which = counted(plan.limit, group) if plan.limit and plan.limit > 1 else group
-    return _aggregate(
-        plan.of, books, f"the {which} with the {'lowest' if plan.lowest else 'highest'}"
-    )
+    ends = ("most", "fewest") if plan.of.measure == "count" else ("highest", "lowest")
+    return _aggregate(plan.of, books, f"the {which} with the {ends[plan.lowest]}")
 
 
 def describe(plan: Plan, books: Books) -> str:
