@@ -56,6 +56,8 @@ class Question:
     masked: str
     #: For each token of `masked`, the word it belongs to, or None.
     owners: list[int | None]
+    #: For each word, its tokens. One token may cover several Chinese characters.
+    tokens: list[list[int]]
     hints: Tensor
 
 
@@ -103,7 +105,13 @@ def prepare(text: str, today: date, books: Books, names: Names, encoder: Encoder
         masked += " " * bool(spaced)
         owner_at |= dict.fromkeys(range(len(masked), len(masked) + len(word.masked)), index)
         masked += word.masked
-    owners = [owner_at.get(end - 1) if end > start else None for start, end in encoder.offsets(masked)]
+    owners: list[int | None] = []
+    tokens: list[list[int]] = [[] for _ in words]
+    for token, (start, end) in enumerate(encoder.offsets(masked)):
+        covered = sorted({owner_at[at] for at in range(start, end) if at in owner_at})
+        owners.append(covered[-1] if covered else None)
+        for index in covered:
+            tokens[index].append(token)
     per_word = [_hints(word, text, names) for word in words]
     hints = [[0.0] * HINTS if owner is None else per_word[owner] for owner in owners]
-    return Question(text, words, masked, owners, torch.tensor(hints, dtype=torch.float32))
+    return Question(text, words, masked, owners, tokens, torch.tensor(hints, dtype=torch.float32))

@@ -102,8 +102,7 @@ class Reader(Tower):
             for head, values in HEADS.items()
         }
         by_token, roles = tags[0].softmax(1), []
-        for index in range(len(question.words)):
-            tokens = [token for token, owner in enumerate(question.owners) if owner == index]
+        for tokens in question.tokens:
             # A word past the encoder's reach was not read, so nothing is sure about it.
             chances = by_token[tokens].mean(0) if tokens else torch.zeros(len(ROLES))
             roles.append((ROLES[int(chances.argmax())], float(chances.max())))
