@@ -13,12 +13,13 @@ from safetensors import SafetensorError
 from beancount_rag.errors import ModelError
 from beancount_rag.linking.meanings import LinkerTower, Taxonomy, Vectors
 from beancount_rag.progress import Progress, silent
-from beancount_rag.reading.question import HINTS
-from beancount_rag.reading.reader import Reader
+from beancount_rag.reading.question import HINTS, Question
+from beancount_rag.reading.reader import Reader, Reading
 from beancount_rag.scorer import Scorer
 from router import tower
-from router.encoder import FILES, Encoder
+from router.encoder import FILES, Encoder, States
 from router.model import RouteModel
+from router.paths import Route
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = Path(__file__).parent / "weights"
@@ -96,6 +97,10 @@ class Models:
         digest = hashlib.sha256(self._file("linker").read_bytes())
         digest.update(next(self.encoder.top.parameters()).numpy().tobytes())
         return digest.hexdigest()[:16]
+
+    def read(self, question: Question, lower: States) -> tuple[Reading, dict[Route, float]]:
+        routes = self.router.routes(self.encoder.upper(lower), question.hints[None])
+        return self.reader.read(question, lower), routes
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self.linker.embed(texts, self.encoder)

@@ -18,6 +18,8 @@ from torch import Tensor, nn
 WIDTH = 384
 FROZEN_LAYERS = 10
 TOP_LAYERS = 2
+#: The frozen layers can be tapped here too, where words have not yet blurred into their sentence.
+LOWER_LAYERS = 6
 MAX_TOKENS = 128
 FILES = ("tokenizer.json", "model.safetensors")
 
@@ -101,7 +103,8 @@ class Encoder:
             + checkpoint["embeddings.token_type_embeddings.weight"][0]
         )
         self._norm = checkpoint["embeddings.LayerNorm.weight"], checkpoint["embeddings.LayerNorm.bias"]
-        self._frozen = _layers(checkpoint, 0, FROZEN_LAYERS)
+        self._lower = _layers(checkpoint, 0, LOWER_LAYERS)
+        self.upper = _layers(checkpoint, LOWER_LAYERS, FROZEN_LAYERS - LOWER_LAYERS)
         self.top = _layers(checkpoint, FROZEN_LAYERS, TOP_LAYERS)
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
@@ -109,14 +112,15 @@ class Encoder:
         return list(self._tokenizer.encode(text).offsets)
 
     @torch.no_grad()
-    def frozen(self, texts: Sequence[str]) -> list[Tensor]:
-        """Each text's token vectors after the frozen layers."""
+    def frozen(self, texts: Sequence[str], *, lower_only: bool = False) -> list[Tensor]:
+        """Each text's token vectors after the frozen layers, or after the lower ones."""
         ids = [self._tokenizer.encode(text).ids for text in texts]
         rows: dict[int, Tensor] = {}
         for batch in batches_by_length([len(row) for row in ids], 64):
             words = States.of([self._words[ids[i]] + self._positions[: len(ids[i])] for i in batch])
             normed = nn.functional.layer_norm(words.vectors, (WIDTH,), *self._norm, eps=1e-12)
-            vectors = self._frozen(States(normed, words.padding)).vectors
+            lower = self._lower(States(normed, words.padding))
+            vectors = (lower if lower_only else self.upper(lower)).vectors
             rows |= {i: row[: len(ids[i])] for i, row in zip(batch, vectors, strict=True)}
         return [rows[i] for i in range(len(texts))]
 

@@ -1,4 +1,4 @@
-"""A tower: its own copy of the encoder's top layers, under small heads."""
+"""A tower: its own copy of the encoder's next layers, under small heads."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TypeVar
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from router.encoder import TOP_LAYERS, WIDTH, Encoder, Layers, States
+from router.encoder import TOP_LAYERS, WIDTH, Layers, States
 
 Model = TypeVar("Model", bound=nn.Module)
 
@@ -17,15 +17,16 @@ Model = TypeVar("Model", bound=nn.Module)
 class Tower(nn.Module):
     """`hints` are per-token facts from outside the text, such as "this word names a payee"."""
 
-    def __init__(self, heads: Mapping[str, int], hints: int = 0) -> None:
+    def __init__(self, heads: Mapping[str, int], hints: int = 0, depth: int = TOP_LAYERS) -> None:
         super().__init__()
-        self.layers = Layers(TOP_LAYERS)
+        self.layers = Layers(depth)
         self.hints = nn.Linear(hints, WIDTH, bias=False) if hints else None
         self.heads = nn.ModuleDict({name: nn.Linear(WIDTH, size) for name, size in heads.items()})
 
-    def start_from(self, encoder: Encoder) -> None:
-        weights = {name: value.clone() for name, value in encoder.top.state_dict().items()}
-        self.layers.load_state_dict(weights, assign=True)
+    def start_from(self, pretrained: Layers) -> None:
+        weights = pretrained.state_dict()
+        own = {name: weights[name].clone() for name in self.layers.state_dict()}
+        self.layers.load_state_dict(own, assign=True)
 
     def encode(self, states: States, hints: Tensor | None = None) -> States:
         if self.hints is not None:

@@ -52,6 +52,4 @@ class Bench:
         return Linker(self.snapshot, Taught(), Settings())
 
     def read(self, example: Example) -> tuple[Reading, dict[Route, float]]:
-        models, question = self.snapshot.models, example.question
-        states = States.of([example.frozen])
-        return models.reader.read(question, states), models.router.routes(states, question.hints[None])
+        return self.snapshot.models.read(example.question, States.of([example.frozen]))

@@ -106,7 +106,7 @@ def train_linker(encoder: Encoder, epochs: int, random: Random) -> LinkerTower:
     texts = sorted({text.words for group in groups for text in group})
     frozen = dict(zip(texts, encoder.frozen(texts), strict=True))
     linker = LinkerTower(len(ids) - 1)
-    linker.start_from(encoder)
+    linker.start_from(encoder.top)
 
     def loss_of(batch: list[tuple[int, Text]]) -> Tensor:
         states = States.of([frozen[text.words] for _, text in batch])

@@ -17,7 +17,7 @@ from beancount_rag.reading.labels import HEADS, ROLES
 from beancount_rag.reading.question import HINTS, Question, prepare
 from beancount_rag.reading.reader import Reader
 from beancount_rag.reading.words import is_filler
-from router.encoder import Encoder, States
+from router.encoder import Encoder, Layers, States
 from router.model import RouteModel, choices_of
 from training.data.ledgers import TODAY
 from training.data.questions import Sample
@@ -36,13 +36,13 @@ class Example:
 
 
 def examples(samples: Iterable[Sample], encoder: Encoder) -> list[Example]:
-    """The frozen layers run once here, and never again during training."""
+    """The lower frozen layers run once here, and never again during training."""
     pairs = [(s, prepare(s.text, TODAY, s.world.books, s.world.names, encoder)) for s in samples]
     texts = sorted({question.masked for _, question in pairs}, key=len)
     frozen: dict[str, Tensor] = {}
     for start in range(0, len(texts), 2048):
         chunk = texts[start : start + 2048]
-        frozen |= {text: row.half() for text, row in zip(chunk, encoder.frozen(chunk), strict=True)}
+        frozen |= {text: row.half() for text, row in zip(chunk, encoder.frozen(chunk, lower_only=True), strict=True)}
     made = []
     for sample, question in pairs:
         roles = sample.roles(question)
@@ -51,8 +51,9 @@ def examples(samples: Iterable[Sample], encoder: Encoder) -> list[Example]:
     return made
 
 
-def _noisy_inputs(batch: Sequence[Example]) -> tuple[States, Tensor]:
+def _noisy_inputs(batch: Sequence[Example], upper: Layers | None = None) -> tuple[States, Tensor]:
     states = States.of([example.frozen for example in batch])
+    states = upper(states) if upper else states
     hints = pad_sequence([example.question.hints for example in batch], batch_first=True)
     # Real ledgers' names overlap with ordinary words in other ways than generated ones' do.
     named = hints[..., :NAME_HINTS]
@@ -68,7 +69,7 @@ def _batches(data: Sequence[Example], epochs: int, random: Random) -> list[list[
 
 def train_reader(data: Sequence[Example], encoder: Encoder, epochs: int, random: Random) -> Reader:
     reader = Reader()
-    reader.start_from(encoder)
+    reader.start_from(encoder.upper)
 
     def loss_of(batch: list[Example]) -> Tensor:
         logits, tags = reader(*_noisy_inputs(batch))
@@ -89,10 +90,10 @@ def routable(data: Iterable[Example]) -> list[Example]:
 
 def train_router(data: Sequence[Example], encoder: Encoder, epochs: int, random: Random) -> RouteModel:
     router = RouteModel(HINTS)
-    router.start_from(encoder)
+    router.start_from(encoder.top)
 
     def loss_of(batch: list[Example]) -> Tensor:
-        logits = router(*_noisy_inputs(batch))
+        logits = router(*_noisy_inputs(batch, encoder.upper))
         wanted = [choices_of(example.sample.route) for example in batch]
         losses = [
             cross_entropy(logits[head], torch.tensor([w[head] for w in wanted]), label_smoothing=0.02)
@@ -116,9 +117,9 @@ def measure_reader(reader: Reader, data: Sequence[Example]) -> dict[str, float]:
     return {name: round(count / len(data), 3) for name, count in right.items()}
 
 
-def measure_router(router: RouteModel, data: Sequence[Example]) -> dict[str, float]:
+def measure_router(router: RouteModel, encoder: Encoder, data: Sequence[Example]) -> dict[str, float]:
     right, routed = 0, routable(data)
     for example in routed:
-        routes = router.routes(States.of([example.frozen]), example.question.hints[None])
+        routes = router.routes(encoder.upper(States.of([example.frozen])), example.question.hints[None])
         right += max(routes, key=routes.__getitem__) == example.sample.route
     return {"exact route": round(right / len(routed), 3)}

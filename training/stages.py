@@ -17,7 +17,7 @@ from router import tower
 from router.encoder import Encoder
 from training import link_labels, question_towers
 from training.bench import Bench, RememberingModels
-from training.corpus.patterns import Pattern, patterns
+from training.corpus.patterns import Pattern
 from training.critic_labels import critic_labels, has_known_answer
 from training.data.ledgers import World, generate_world
 from training.data.questions import samples, split_patterns
@@ -57,11 +57,11 @@ class Job:
 
     @cached_property
     def questions(self) -> list[question_towers.Example]:
-        return self._examples("towers", 120, 56_000, novel=False)
+        return self._examples("towers", 120, 72_000, novel=False)
 
     @cached_property
     def unseen_questions(self) -> list[question_towers.Example]:
-        return self._examples("tower test", 15, 2000, novel=True)
+        return self._examples("tower test", 12, 1200, novel=True)
 
     @cached_property
     def models(self) -> RememberingModels:
@@ -84,20 +84,20 @@ def _linker(job: Job) -> Figures:
 
 
 def _reader(job: Job) -> Figures:
-    model = question_towers.train_reader(job.questions, job.encoder, 3, job.random("reader"))
+    model = question_towers.train_reader(job.questions, job.encoder, 2, job.random("reader"))
     job.save("reader", model)
     return question_towers.measure_reader(model, job.unseen_questions)
 
 
 def _router(job: Job) -> Figures:
-    model = question_towers.train_router(job.questions, job.encoder, 1, job.random("router"))
+    model = question_towers.train_router(job.questions[::2], job.encoder, 1, job.random("router"))
     job.save("router", model)
-    return question_towers.measure_router(model, job.unseen_questions)
+    return question_towers.measure_router(model, job.encoder, job.unseen_questions)
 
 
 def _naming_things() -> list[Pattern]:
-    """Patterns with a topic. Those with an {item} count thrice, since IsRel learns from them."""
-    topical = [p for p in patterns() if "{" in p.text or "=" in p.text]
+    """Unseen patterns with a topic. Those with an {item} count thrice, since IsRel learns from them."""
+    topical = [p for p in split_patterns(held_out=True) if "{" in p.text or "=" in p.text]
     return topical + 2 * [pattern for pattern in topical if "item}" in pattern.text]
 
 

@@ -37,8 +37,7 @@ def read(text: str, today: date, linker: Linker) -> tuple[Reading, dict[Route, f
     snapshot = linker.snapshot
     models = snapshot.models
     question = prepare(text, today, snapshot.books, snapshot.names, models.encoder)
-    states = States.of(models.encoder.frozen([question.masked]))
-    return models.reader.read(question, states), models.router.routes(states, question.hints[None])
+    return models.read(question, States.of(models.encoder.frozen([question.masked], lower_only=True)))
 
 
 def understand(reading: Reading, routes: dict[Route, float], linker: Linker) -> Understanding:

@@ -81,8 +81,10 @@ class Reading:
 
 
 class Reader(Tower):
+    """It stands on the encoder's lower layers, from which it reads unseen wordings better."""
+
     def __init__(self) -> None:
-        super().__init__({head: len(values) for head, values in HEADS.items()}, HINTS)
+        super().__init__({head: len(values) for head, values in HEADS.items()}, HINTS, depth=3)
         self.tagger = nn.Linear(WIDTH, len(ROLES))
         # Each head attends to its own words: one "cheapest" must outweigh a long sentence.
         self.attention = nn.Linear(WIDTH, len(HEADS))

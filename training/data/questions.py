@@ -19,6 +19,8 @@ from training.data.entities import Entities, concept_entity
 from training.data.ledgers import Fact, World
 from training.data.vocabulary import Vocabulary, is_held_out, names
 
+_LEADING = frozenset("the a an my our in at on to der die das den dem le la les un une el los las".split())
+_DETERMINED = re.compile(r"\b(?:on|for|of|about|from|than|except|excluding|without|was|were|is) $")
 _LEFT_OUT = {"when": 0.35, "asof": 0.55}
 
 
@@ -46,7 +48,11 @@ class Sample:
             inside = [p for p in self.pieces if p.start < word.end and word.start < p.end]
             role = inside[0].role if inside else "none"
             is_read = word.mention is not None and word.masked != word.text.lower()
-            roles.append("none" if is_read and not (role == "not" and inside[0].truth is None) else role)
+            if is_read and not (role == "not" and inside[0].truth is None):
+                role = "none"
+            # Patterns differ on whether "the" is part of "the vet". Here it never is.
+            is_first = role != "none" and word.start == inside[0].start and word.end < inside[0].end
+            roles.append("none" if is_first and word.text.lower() in _LEADING else role)
         return roles
 
     def truths(self, role: str) -> tuple[Condition, ...]:
@@ -117,6 +123,8 @@ def fill(pattern: Pattern, world: World, vocabulary: Vocabulary) -> Sample:
             held = labels["kind"] in HELD_KINDS or labels["scope"] in ("receivable", "debts")
             entity = entities.fill(slot, role, seed, held=held)
             words, truth = entity.text, entity.truth
+            if pattern.language == "en" and _DETERMINED.search(text) and random.random() < 0.15:
+                text += random.choice(["the ", "my ", "our "])
             words = typo(words, random) if random.random() < 0.05 else words
         if words := normalise(words):
             start = len(normalise(text + words)) - len(words)
