@@ -9,7 +9,7 @@ from beancount_rag.answer import MAX_ENTRIES, MAX_ROWS, Answer, Citation, Interp
 from beancount_rag.linking.options import nearest_names
 from beancount_rag.mirror.bql import to_bql
 from beancount_rag.planning.candidates import Planner
-from beancount_rag.planning.plan import Aggregate, Pick, Rank, group_of, selects
+from beancount_rag.planning.plan import Aggregate, Compare, Pick, Rank, group_of, selects
 from beancount_rag.planning.wording import describe, listed, sentence
 from beancount_rag.reflection.attempts import Attempt
 from beancount_rag.reflection.critic import Verdict
@@ -51,6 +51,8 @@ def _notes(attempt: Attempt, planner: Planner) -> Iterator[str]:
         yield f"Could not make use of {_quoted(candidate.unused)}."
     if absent := [words for link in candidate.links for words in link.absent]:
         yield f"Nothing in this ledger is {_quoted(absent)}."
+    if idle := [words for link in candidate.links for words in link.passed_over]:
+        yield f"Took {_quoted(idle)} to restrict nothing."
     yield from run.notes
     periods = [select.period for select in selects(attempt.plan)]
     began, kept = run.books.transactions[0].date, run.books.last_day(run.today)
@@ -60,6 +62,9 @@ def _notes(attempt: Attempt, planner: Planner) -> Iterator[str]:
         yield f"The ledger's last entry is of {kept}."
     if any(period.last and period.last < began for period in periods):
         yield f"The ledger begins on {began}."
+    if isinstance(attempt.plan, Compare) and periods[0] != periods[1]:
+        running = [p for p in periods if p.first and p.last and p.first <= run.today < p.last]
+        yield from (f"The period that began on {period.first} is not over yet." for period in running)
     if view.period:
         overridden = "is overridden by the question" if candidate.intent.periods else "applies"
         yield f"Fava's time filter ({view.period}) {overridden}."

@@ -10,6 +10,7 @@ import numpy as np
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.linking.chooser import Setting, legs_of, link_features
 from beancount_rag.linking.link import Link, Phrase
+from beancount_rag.linking.phrases import Group
 from beancount_rag.planning.understanding import sources_of
 from beancount_rag.retrieval.gate import gate_features
 from beancount_rag.retrieval.relevance import NEAR, WIDENED, retrieve
@@ -32,7 +33,8 @@ def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, truth: Condition
     meant = truth.keys if truth.source == "accounts" else frozenset()
     roots = {books.root(str(account)) for account in meant}
     # "Interest" fits an account under Income as well as one under Expenses: the scope decides.
-    namesake = np.asarray(features["all words"]) & [books.root(a) not in roots for a in books.accounts]
+    alike = np.asarray(features["all words"]) | (np.asarray(features["same"]) > 0.3)
+    namesake = alike & [books.root(a) not in (roots or {"expenses"}) for a in books.accounts]
     wanted = np.array([account in meant for account in books.accounts])
     labels.add(bench.part, matrix(features)[~namesake], wanted[~namesake])
 
@@ -101,7 +103,7 @@ def gate_labels(every: Iterable[Case]) -> Labels:
     labels = Labels()
     for bench, text, setting, truth in every:
         linker = bench.linker()
-        named = linker.readings([text], setting, retrieve=False)
+        named = linker.readings(Group.of(text), setting, retrieve=False)
         rows = matrix(gate_features(named, linker.phrase(text), setting, bench.snapshot))
         labels.add(bench.part, rows, truth.source == "transactions")
     return labels

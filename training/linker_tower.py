@@ -16,7 +16,7 @@ from beancount_rag.linking.meanings import SORTS, LinkerTower
 from beancount_rag.reading.words import readable
 from beancount_rag.retrieval.index import account_text, embeddable
 from router.encoder import Encoder, States
-from training.corpus.concepts import concepts, lineage
+from training.corpus.concepts import LANGUAGES, concepts, lineage, near_synonyms
 from training.corpus.patterns import MARK
 from training.data.charts import draft_chart
 from training.data.questions import split_patterns, typo
@@ -24,6 +24,7 @@ from training.data.vocabulary import Vocabulary, names, seen, seen_items
 from training.loop import fit
 
 PAIRS = 32
+_WRAPPINGS = ("{} bill", "{} costs", "{} payments", "{} account", "{} stuff", "{} expenses")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Text:
 
 
 def write_taxonomy(path: Path) -> None:
-    listed = {c.id: {"root": c.root, "within": sorted(lineage(c.id))} for c in concepts().values()}
+    listed = {c.id: {"root": c.root, "within": sorted(lineage(c.id)), "near": near_synonyms(c.id)} for c in concepts().values()}
     lines = (f"{json.dumps(name)}: {json.dumps(facts)}" for name, facts in listed.items())
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
@@ -61,10 +62,15 @@ def synonym_groups(random: Random) -> list[list[Text]]:
         phrases += [a for listed in concept.accounts.values() for a in seen("account", listed)]
         phrases += sorted(spelt_out[concept.id])
         phrases += [typo(phrase, random) for phrase in random.sample(phrases, 6)]
+        plainest = concept.phrases["en"][:8]
+        phrases += [random.choice(_WRAPPINGS).format(p) for p in seen("phrase", plainest)[:4]]
         found = sorted(paths[concept.id])
         words = {*map(readable, phrases), *random.sample(found, min(len(found), 25))}
         groups.append([Text(text, concept.id, "category") for text in sorted(words)])
         groups += [[Text(embeddable(m), concept.id, "merchant")] for m in seen("merchant", concept.merchants)]
+        for _ in range(8 if concept.merchants else 0):
+            shop = Vocabulary(random, novel=False).shop(concept, random.choice(["en", *LANGUAGES]))
+            groups.append([Text(embeddable(shop), concept.id, "merchant")])
         for item in seen_items(concept):
             groups.append([Text(embeddable(t), concept.id, "item") for ts in item.values() for t in ts])
     corpus = names()

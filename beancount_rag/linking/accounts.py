@@ -48,9 +48,16 @@ class AccountProfiles:
         self._leaf_words = TermIndex([leaf(account) or "" for account in accounts], names=True)
         # "Interest" under Income is another category than under Expenses.
         self._of_root = np.stack([taxonomy.of_root(books.root(node)) for node in nodes])
-        allowed = self._paths.concepts * self._of_root
-        self._concepts = allowed / (allowed.sum(1, keepdims=True) + 0.03)
+        self._concepts = self._within_root(self._paths.concepts)
+        self._leaf_concepts = self._within_root(self._leaves.concepts)
+        roots = np.array([books.root(account) for account in accounts])
+        self._same_root = roots[:, None] == roots
         self._contents = self._mean_of_passages()
+
+    def _within_root(self, concepts: Floats) -> Floats:
+        allowed = concepts * self._of_root
+        shares: Floats = allowed / (allowed.sum(1, keepdims=True) + 0.03)
+        return shares
 
     def _mean_of_passages(self) -> Floats:
         """Each account's categories, as its payees and narrations suggest them."""
@@ -64,8 +71,14 @@ class AccountProfiles:
 
     def features(self, phrase: Phrase) -> dict[str, ArrayLike]:
         """For each account, the evidence that the phrase takes it in."""
-        meaning, inside, own = phrase.meaning, self._taxonomy.inside, self._own
-        within, around = inside @ meaning.concepts, meaning.concepts @ inside - meaning.concepts
+        meaning, taxonomy, own = phrase.meaning, self._taxonomy, self._own
+        # Per node, what the phrase would mean if it were about that node's root.
+        meant = self._within_root(meaning.concepts)
+        within, around = meant @ taxonomy.inside.T, meant @ taxonomy.inside - meant
+
+        def chance(related: Floats, concepts: Floats = self._concepts) -> Floats:
+            summed: Floats = (concepts * related).sum(1)
+            return summed
 
         def inherited(by_node: Floats) -> Floats:
             best: Floats = (self._lineage * by_node).max(1)
@@ -74,9 +87,11 @@ class AccountProfiles:
         words = self._names.accounts.index.cover(phrase.terms)
         leaf_words = self._leaf_words.cover(phrase.terms)
         relative = {
-            "same": inherited(self._concepts @ meaning.concepts),
-            "inside": (self._concepts @ within)[own],
-            "contents inside": self._contents @ within,
+            "same": inherited(chance(meant)),
+            "inside": chance(within)[own],
+            "leaf same": inherited(chance(meant, self._leaf_concepts)),
+            "overlap": inherited(np.sqrt(self._concepts * meant).sum(1)),
+            "contents inside": chance(within[own], self._contents),
             "tuned": inherited(self._paths.tuned @ meaning.tuned),
             "plain": inherited(self._paths.plain @ meaning.plain),
             "leaf tuned": inherited(self._leaves.tuned @ meaning.tuned),
@@ -84,11 +99,14 @@ class AccountProfiles:
             "words": words.phrase,
         }
         features: dict[str, ArrayLike] = {
-            "parent inside": inherited(self._concepts @ within),
-            "broader": (self._concepts @ around)[own],
+            "parent inside": inherited(chance(within)),
+            "near": inherited(chance(meant @ taxonomy.near)),
+            "sibling": chance(meant @ taxonomy.siblings)[own],
+            "has children": (self._lineage.sum(0) > 1)[own],
+            "broader": chance(around)[own],
             "own tuned": (self._paths.tuned @ meaning.tuned)[own],
             "own sureness": self._concepts.max(1)[own],
-            "contents same": self._contents @ meaning.concepts,
+            "contents same": chance(meant[own], self._contents),
             "contents known": self._contents.sum(1),
             "root fits": (self._of_root @ meaning.concepts)[own],
             "leaf words": leaf_words.phrase,
@@ -96,7 +114,7 @@ class AccountProfiles:
             "all words": words.phrase >= 0.85,
         }
         for name, values in relative.items():
-            features |= {name: values, f"{name} behind the best": values.max() - values}
+            features |= {name: values, f"{name} behind the best": (values * self._same_root).max(1) - values}
         return features | phrase.features()
 
     @cached_property

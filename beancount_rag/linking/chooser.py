@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beancount_rag.execution.recompute import matching_legs
-from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books, Leg, Root
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books, Leg, Root
 from beancount_rag.linking.link import WAYS, Link, Phrase
 from beancount_rag.reading.labels import HELD_KINDS, PICK_KINDS
 from beancount_rag.scorer import matrix
@@ -60,6 +60,7 @@ def link_features(
         if link.source == "accounts":
             own.add(books.root(str(min(link.conditions[0].keys))))
     fits = [setting.fit(own) for own in roots]
+    by_root = {root: float(snapshot.models.taxonomy.of_root(root) @ phrase.meaning.concepts) for root in ROOTS}
     shared: dict[str, float] = {
         "retrieved": retrieved,
         "paid from": setting.role == "from",
@@ -86,6 +87,7 @@ def link_features(
             "doubt": min(link.doubt, 2),
             "size": math.log1p(own_size),
             "fit": fits[index],
+            "root suits the words": sum(by_root[root] for root in roots[index]),
             "route": setting.sources.get(link.source, 0),
             "agreed": max(
                 (n / len(entries[index] | entries[i]) for n, i in zip(overlaps, others, strict=True) if n),

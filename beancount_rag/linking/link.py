@@ -47,6 +47,8 @@ class Link:
     relevance: Mapping[int, float] = field(default_factory=dict)
     #: Items of a list that match nothing, beside others that do.
     absent: tuple[str, ...] = ()
+    #: Words that were taken to restrict nothing.
+    passed_over: tuple[str, ...] = ()
 
     @property
     def source(self) -> str:

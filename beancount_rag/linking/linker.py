@@ -12,9 +12,9 @@ import numpy as np
 from beancount_rag.linking.chooser import Setting, chosen, legs_of
 from beancount_rag.linking.link import NO_TOPIC, Link, Phrase, nothing
 from beancount_rag.linking.options import name_links
-from beancount_rag.linking.phrases import split_at_name
+from beancount_rag.linking.phrases import Group, split_at_name
 from beancount_rag.linking.taught import Taught
-from beancount_rag.linking.term_index import TermIndex
+from beancount_rag.linking.term_index import TYPO, TermIndex
 from beancount_rag.reading.words import content_terms, readable
 from beancount_rag.retrieval.gate import gate_features
 from beancount_rag.retrieval.relevance import text_links
@@ -25,7 +25,9 @@ from router.query import Condition, Key
 #: Readings kept per phrase and per role.
 BEAM = 4
 #: What is left of a reading's score when its parts never occur together, or were cut apart here.
-NEVER_TOGETHER, CUT_APART = 0.25, 0.8
+NEVER_TOGETHER, CUT_APART = 0.2, 0.9
+#: Beside a phrase that is in the ledger, the chance that one that is not restricts nothing.
+IDLE = 0.3
 
 
 def _best(links: Iterable[Link]) -> list[Link]:
@@ -39,7 +41,9 @@ def _merged(parts: Sequence[Link], conditions: Iterable[Condition]) -> Link:
     weakest = min(parts, key=lambda link: link.score)
     relevance = {entry: score for link in parts for entry, score in link.relevance.items()}
     score = math.prod(link.score for link in parts)
-    return replace(weakest, conditions=tuple(conditions), score=score, relevance=relevance)
+    passed_over = tuple(words for link in parts for words in link.passed_over)
+    distinct = tuple(dict.fromkeys(conditions))
+    return replace(weakest, conditions=distinct, score=score, relevance=relevance, passed_over=passed_over)
 
 
 @dataclass
@@ -55,11 +59,11 @@ class Linker:
     _phrases: dict[str, Phrase] = field(default_factory=dict)
     _named: dict[str, list[Link]] = field(default_factory=dict)
 
-    def learn(self, groups: Iterable[list[str]]) -> None:
+    def learn(self, groups: Iterable[Group]) -> None:
         """Embeds every phrase that may be needed in one pass of the encoder."""
         texts = []
-        for parts in groups:
-            texts += [" ".join(parts), *parts, *(split_at_name(parts[0], self.snapshot.names) or ())]
+        for group in groups:
+            texts += [group.whole, *group.parts, *(split_at_name(group.whole, self.snapshot.names) or ())]
         new = sorted(set(texts) - self._phrases.keys())
         if new:
             models = self.snapshot.models
@@ -68,7 +72,7 @@ class Linker:
 
     def phrase(self, text: str) -> Phrase:
         if text not in self._phrases:
-            self.learn([[text]])
+            self.learn([Group.of(text)])
         return self._phrases[text]
 
     def _taught(self, text: str) -> Link | None:
@@ -98,53 +102,66 @@ class Linker:
             return [NO_TOPIC]
         return links
 
-    def _all_of(self, parts: Sequence[str], setting: Setting, *, retrieve: bool) -> list[Link]:
-        options = []
-        for part in parts:
-            links = self._links(part, setting, retrieve=False)
-            if retrieve and (links[0].is_nothing or links[0].score < 0.8):
-                links = self._links(part, setting, retrieve=True)
-            options.append(links[:3])
+    def _part(self, text: str, sureness: float, setting: Setting, *, retrieve: bool) -> list[Link]:
+        """One of several phrases, which may turn out to restrict nothing."""
+        links = self._links(text, setting, retrieve=False)
+        if retrieve and (links[0].is_nothing or links[0].score < 0.8):
+            links = self._links(text, setting, retrieve=True)
+        found = [link for link in links if not link.is_nothing][:3]
+        idle = max(1 - sureness, IDLE * (1 - max((link.score for link in found), default=0)))
+        absent = [replace(link, score=link.score * sureness * IDLE) for link in links if link.is_nothing]
+        return [*found, *absent, replace(NO_TOPIC, score=idle, passed_over=(text,))]
+
+    def _occurs(self, link: Link) -> bool:
+        alone = (replace(link, conditions=(condition,)) for condition in link.conditions)
+        entries = [{leg.transaction_id for leg in legs_of(one, self.snapshot.books)} for one in alone]
+        return link.is_nothing or len(entries) < 2 or bool(set.intersection(*entries))
+
+    def _all_of(self, options: Sequence[list[Link]]) -> list[Link]:
         joint = [_merged(links, (c for k in links for c in k.conditions)) for links in product(*options)]
+        likeliest = sorted((link for link in joint if link.conditions), key=lambda link: -link.score)
+        return _best(
+            link if self._occurs(link) else replace(link, score=link.score * NEVER_TOGETHER)
+            for link in likeliest[: 3 * BEAM]
+        )
 
-        def occurs(link: Link) -> bool:
-            alone = (replace(link, conditions=(condition,)) for condition in link.conditions)
-            entries = [{leg.transaction_id for leg in legs_of(one, self.snapshot.books)} for one in alone]
-            return link.is_nothing or not entries or bool(set.intersection(*entries))
+    def _cut(self, text: str, setting: Setting, *, retrieve: bool) -> list[Link]:
+        """A phrase read as a payee, tag or commodity, and something more."""
+        cut = split_at_name(text, self.snapshot.names)
+        if cut is None:
+            return []
+        named = [k for k in self._links(cut[0], setting, retrieve=False) if k.way in ("payees", "tags", "commodities")]
+        rest = [k for k in self._part(cut[1], 1, setting, retrieve=retrieve) if not k.is_nothing]
+        return [replace(link, score=link.score * CUT_APART) for link in self._all_of([named, rest])]
 
-        return [k if occurs(k) else replace(k, score=k.score * NEVER_TOGETHER) for k in _best(joint)]
-
-    def readings(self, parts: list[str], setting: Setting, *, retrieve: bool) -> list[Link]:
+    def readings(self, group: Group, setting: Setting, *, retrieve: bool) -> list[Link]:
         """A group of phrases read as one, and as several that must all hold."""
-        whole = self._links(" ".join(parts), setting, retrieve=retrieve)
-        cut = None
-        if len(parts) == 1 and not (whole[0].cover > 0.84 and whole[0].score > 0.5):
-            cut = split_at_name(parts[0], self.snapshot.names)
-        if len(parts) == 1 and not cut:
-            return _best(whole)
-        apart = self._all_of(cut or parts, setting, retrieve=retrieve)
-        if cut:
-            apart = [replace(link, score=link.score * CUT_APART) for link in apart]
-        # Read as one, several phrases must all have been found, or one of them was dropped.
-        accounted = max((link.score for link in apart if not link.is_nothing), default=0)
-        whole = [
-            link if link.cover > 0.84 else replace(link, score=link.score * (1 - 0.9 * accounted))
-            for link in whole
-            if cut or link.cover > 0.84 or link.way in ("text", "nothing")
-        ]
+        whole = self._links(group.whole, setting, retrieve=retrieve)
+        if len(group.parts) > 1:
+            pairs = list(zip(group.parts, group.sureness, strict=True))[:4]
+            apart = self._all_of([self._part(*pair, setting, retrieve=retrieve) for pair in pairs])
+        elif whole[0].cover < TYPO or whole[0].score < 0.5:
+            apart = self._cut(group.whole, setting, retrieve=retrieve)
+        else:
+            apart = []
+        # Read as one, a link may have passed over what a reading in parts accounts for.
+        fuller = max((k.score for k in apart if len(k.conditions) > 1 and not k.is_nothing), default=0)
+        whole = [k if k.cover >= TYPO else replace(k, score=k.score * (1 - 0.8 * fuller)) for k in whole]
+        if max(group.sureness) < 0.7 and whole[0].conditions:
+            whole.append(replace(NO_TOPIC, score=1 - max(group.sureness), passed_over=(group.whole,)))
         return _best(whole + apart)
 
-    def _group(self, parts: list[str], setting: Setting) -> list[Link]:
-        named = self.readings(parts, setting, retrieve=False)
-        if self._taught(" ".join(parts)) or named == [NO_TOPIC]:
+    def _group(self, group: Group, setting: Setting) -> list[Link]:
+        named = self.readings(group, setting, retrieve=False)
+        if self._taught(group.whole) or named == [NO_TOPIC]:
             return named
-        features = gate_features(named, self.phrase(" ".join(parts)), setting, self.snapshot)
+        features = gate_features(named, self.phrase(group.whole), setting, self.snapshot)
         chance = float(self.snapshot.models.scorer("gate").yes(features)[0])
         self.gate = max(self.gate, chance)
         if chance < self.settings.gate_threshold or self.settings.gate_threshold == 1:
             return named
         self.retrieved = True
-        return self.readings(parts, setting, retrieve=True)
+        return self.readings(group, setting, retrieve=True)
 
     def any_of(self, links: Sequence[Link]) -> Link:
         found = [link for link in links if link.conditions and not link.is_nothing] or links[:1]
@@ -161,11 +178,11 @@ class Linker:
         absent = [c.words for link in links if link.is_nothing for c in link.conditions if not c.keys]
         return replace(_merged(links, merged), absent=tuple(absent))
 
-    def link(self, groups: list[list[str]], setting: Setting) -> list[Link]:
+    def link(self, groups: list[Group], setting: Setting) -> list[Link]:
         """The best readings of all that a role says."""
         if not groups:
             return [NO_TOPIC]
-        options = [self._group(parts, setting) for parts in groups]
+        options = [self._group(group, setting) for group in groups]
         if len(options) == 1:
             return options[0]
         joint = sorted(product(*(o[:2] for o in options)), key=lambda ks: -math.prod(k.score for k in ks))

@@ -28,13 +28,19 @@ class Taxonomy:
     roots: list[str]
     #: inside[a, b] is 1 where category a is b or lies within it.
     inside: Floats
+    #: 1 between near-synonyms, and between categories with the same parent.
+    near: Floats
+    siblings: Floats
 
     @classmethod
     def load(cls, path: Path) -> Taxonomy:
         listed = json.loads(path.read_text(encoding="utf-8"))
         ids = list(listed)
         inside = np.array([[b in listed[a]["within"] for b in ids] for a in ids], np.float32)
-        return cls(ids, [listed[name]["root"] for name in ids], inside)
+        near = np.array([[b in listed[a]["near"] for b in ids] for a in ids], np.float32)
+        parents = np.array([name.rpartition(".")[0] or name for name in ids])
+        siblings = (parents[:, None] == parents).astype(np.float32)
+        return cls(ids, [listed[name]["root"] for name in ids], inside, near, siblings)
 
     def within(self, *names: str) -> Floats:
         mask: Floats = self.inside[:, [self.ids.index(name) for name in names]].max(1)

@@ -17,7 +17,7 @@ from beancount_rag.snapshot import Snapshot
 from router.query import Condition, Key
 
 #: The least share of a phrase's words that a name must have, and likeness without any.
-LEAST_COVER, LEAST_LIKENESS = 0.45, 0.55
+LEAST_COVER, LEAST_LIKENESS = 0.45, 0.45
 
 
 def _condition(source: str, names: list[str], phrase: Phrase) -> tuple[Condition]:
@@ -86,7 +86,8 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
     if not catalogue.names:
         return None
     exact = [name for name in catalogue.names if name.casefold() == phrase.text.lstrip("#^").casefold()]
-    if source == "commodities" and (currency := read_currency(phrase.text, catalogue.names)):
+    is_short = len(phrase.terms) == 1
+    if source == "commodities" and is_short and (currency := read_currency(phrase.text, catalogue.names)):
         exact = [currency]
     if exact and source != "payees":
         return Link(_condition(source, exact, phrase), source, 1, 1, 1)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
 from beancount_rag.linking.names import Names
 from beancount_rag.linking.term_index import TYPO
-from beancount_rag.reading.reader import Reading
-from beancount_rag.reading.words import content_terms
+from beancount_rag.reading.reader import Reading, Span
+from beancount_rag.reading.words import content_terms, is_grammar
 
 _OR = re.compile(r"\b(?:and|or|plus|und|oder|sowie|et|ou|y|o|و|یا)\b|[,+&/、]|以及|还有|[和与與及或跟]", re.I)
 MAX_PHRASES = 6
@@ -19,31 +20,54 @@ def _is_one_name(text: str, names: Names) -> bool:
     return any(index.cover(content_terms(text)).best >= TYPO for index in indexes)
 
 
-def alternatives(reading: Reading, role: str, names: Names) -> list[list[str]]:
-    """Groups of which any may match ("Uber and Lyft"); within one, all must ("coffee at Aldi")."""
-    text = reading.question.text
-    groups: list[list[str]] = []
-    spans = reading.spans(role)
-    for index, span in enumerate(spans):
-        start = spans[index - 1].end if index else 0
-        between = text[start : span.start]
+@dataclass
+class Group:
+    """Phrases that must all hold: "coffee at Aldi"."""
+
+    parts: list[str]
+    #: All of them read as one phrase.
+    whole: str
+    #: For each part, the tagger's belief that it matters at all.
+    sureness: list[float]
+
+    @classmethod
+    def of(cls, text: str, sureness: float = 1.0) -> Group:
+        return cls([text], text, [sureness])
+
+
+def _listed(span: Span, names: Names) -> list[str]:
+    if span.role != "not" and _is_one_name(span.text, names):
+        return [span.text]
+    return [part.strip() for part in _OR.split(span.text) if part.strip()] or [span.text]
+
+
+def alternatives(reading: Reading, role: str, names: Names) -> list[Group]:
+    """Groups of which any may match: "Shell and Esso"."""
+    text, spans = reading.question.text, reading.spans(role)[:MAX_PHRASES]
+    groups: list[Group] = []
+    for before, span in zip([None, *spans], spans, strict=False):
+        between = text[before.end : span.start] if before else ""
         joiner = _OR.search(between)
-        # A comma alone lists only where the question has a list: "wells fargo, savings" has none.
-        listing = joiner and (joiner[0] != "," or len(spans) > 2) and len(between.split()) <= 4
-        if index and listing and len(between) < 6 and _is_one_name(text[spans[index - 1].start : span.end], names):
-            groups[-1][-1] += between + span.text
+        # A comma alone lists only where the question has a list: "Barclays, savings" has none.
+        listing = joiner and (joiner[0] != "," or len(spans) > 2) and len(between.split()) <= 5
+        if before and listing and len(between) < 6 and _is_one_name(text[before.start : span.end], names):
+            groups[-1].parts[-1] += between + span.text
+            groups[-1].whole += between + span.text
             continue
-        if not index or listing or role == "not":
-            groups.append([])
-        whole = role != "not" and _is_one_name(span.text, names)
-        first, *rest = [span.text] if whole else [p.strip() for p in _OR.split(span.text) if p.strip()] or [span.text]
-        groups[-1].append(first)
-        groups += [[part] for part in rest]
-    return groups
+        first, *rest = _listed(span, names)
+        if before is None or listing or role == "not":
+            groups.append(Group.of(first, span.sureness))
+        else:
+            is_close = len(between.split()) <= 2 and all(map(is_grammar, between.split()))
+            groups[-1].whole += (between if is_close else " ") + first
+            groups[-1].parts.append(first)
+            groups[-1].sureness.append(span.sureness)
+        groups += [Group.of(part, span.sureness) for part in rest]
+    return groups[:MAX_PHRASES]
 
 
 def split_at_name(text: str, names: Names) -> list[str] | None:
-    """ "Verizon phone" as a payee and the rest, where a phrase begins or ends with a name."""
+    """ "Shell fuel" as a payee and the rest, where a phrase begins or ends with a name."""
     words = text.split()
     indexes = [names.catalogues[source].index for source in ("payees", "tags", "commodities")]
     for size in range(len(words) - 1, 0, -1):

@@ -31,5 +31,8 @@ class Taught:
     roles: Mapping[str, str] = field(default_factory=dict)
 
     def alias(self, phrase: str) -> Alias | None:
+        """A role's name is an alias too, for the accounts that were given that role."""
         key = alias_key(phrase)
-        return next((alias for words, alias in self.aliases.items() if alias_key(words) == key), None)
+        with_role = tuple(account for account, role in self.roles.items() if alias_key(role) == key)
+        aliases = (alias for words, alias in self.aliases.items() if alias_key(words) == key)
+        return next(aliases, Alias("accounts", with_role) if with_role else None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,10 @@ def _skeleton(term: str) -> str:
     return term[0] + "".join(letter for letter in term[1:] if letter not in "aeiou")
 
 
+def _undoubled(term: str) -> str:
+    return "".join(letter for letter, _ in groupby(term))
+
+
 class TermIndex:
     def __init__(self, texts: Sequence[str], *, names: bool = False) -> None:
         """With `names`, texts are also found by their words run together and by their initials."""
@@ -50,9 +54,11 @@ class TermIndex:
         self._postings = {term: np.fromiter(found, np.int64) for term, found in postings.items()}
         self._sizes = np.array([len("".join(content_terms(t) or terms(t))) or 1 for t in texts], np.float32)
         self._by_initial: dict[str, list[str]] = defaultdict(list)
+        self._by_sound: dict[str, list[str]] = defaultdict(list)
         for term in sorted(self._postings):
             if term.isalpha() and not is_cjk(term):
                 self._by_initial[term[0]].append(term)
+                self._by_sound[_undoubled(term)].append(term)
 
     def _similar(self, term: str) -> dict[str, float]:
         exact = {term: 1.0} if term in self._postings else {}
@@ -70,6 +76,7 @@ class TermIndex:
             edits = (len(term) >= 5) + (len(term) >= 9)
             close = process.extract(term, peers, scorer=OSA.distance, score_cutoff=edits, limit=5)
             found |= {other: TYPO for other, _, _ in close}
+            found |= dict.fromkeys(self._by_sound.get(_undoubled(term), ()), TYPO)
         if len(_skeleton(term)) >= 4 and _skeleton(term) in self._postings:
             found[_skeleton(term)] = ABBREVIATED
         return found | exact

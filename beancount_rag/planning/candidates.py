@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from itertools import product
 
-from beancount_rag.linking.link import Link
+from beancount_rag.linking.link import NO_TOPIC, Link
 from beancount_rag.planning.compose import Composer, View
 from beancount_rag.planning.follow_ups import Turn, followed
 from beancount_rag.planning.intent import ROLE_FIELDS, Intent, heads_for
@@ -19,14 +19,15 @@ from beancount_rag.planning.scopes import Scopes
 from beancount_rag.planning.timeframes import Timeframe, timeframes
 from beancount_rag.planning.understanding import Understanding
 from beancount_rag.reading.amounts import read_count, read_currency
+from beancount_rag.reading.cues import cues
 from beancount_rag.reading.dates import DateMention, find_dates
 from beancount_rag.reading.labels import COMPARE_KINDS, HEADS
+from beancount_rag.reading.words import content_terms
 from router.paths import Route
 from router.query import Bounds
 
 MAX_CANDIDATES = 5
 _MAX_COMPOSED = 14
-_FISCAL = re.compile(r"fiscal|financial year|\bFY|gesch[aä]ftsjahr|exercice|ejercicio|财年|財年|مالی", re.I)
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,49 @@ class Planner:
     view: View
     previous: Turn | None = None
 
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        return cues(self.understanding.reading.question.text)
+
+    def _follows(self) -> float:
+        """Most questions in training stood alone. In a conversation, far more lean on the last."""
+        reading = self.understanding.reading
+        if self.previous is None:
+            return 0.0
+        bare = not reading.spans("topic")
+        odds = reading.labels["follow"]["yes"] / (reading.labels["follow"]["no"] + 1e-6)
+        odds *= (3 if bare else 1) * (40 if bare and "refers back" in self.cues else 1)
+        return odds / (1 + odds)
+
     def chances(self, head: str) -> dict[str, float]:
+        if head == "follow":
+            return {"yes": self._follows(), "no": 1 - self._follows()}
         chances = dict(self.understanding.reading.labels[head])
         if self.previous is None and head == "kind":
-            # With nothing before it, "groceries, 2024?" can only ask for a total.
+            # With nothing before it, "and petrol?" can only ask for a total.
             chances["total"] += chances.pop("same")
-        return {"no": 1.0} if self.previous is None and head == "follow" else chances
+        return chances
+
+    def _fit(self, kind: str) -> float:
+        """How well the other heads agree with a kind: a total has no grouping, a ranking has."""
+        ungrouped = self.chances("group")["none"]
+        fit = 1 - ungrouped if kind in ("rank", "breakdown", "average") else 1.0
+        for head in ("group", "order", "by", "whole"):
+            if head not in heads_for(kind):
+                fit *= self.chances(head)[HEADS[head][0]]
+        return float(fit**0.7)
+
+    @cached_property
+    def kinds(self) -> dict[str, float]:
+        weighed = {kind: chance * self._fit(kind) for kind, chance in self.chances("kind").items()}
+        return {kind: weight / sum(weighed.values()) for kind, weight in weighed.items()}
+
+    def label_chances(self, kind: str, head: str) -> dict[str, float]:
+        chances = self.chances(head)
+        if head == "group" and kind in ("rank", "breakdown", "average"):
+            rest = 1 - chances.pop("none") + 1e-6
+            return {value: chance / rest for value, chance in chances.items()}
+        return chances
 
     def _mentions(self, said: Intent) -> list[DateMention]:
         reading = self.understanding.reading
@@ -106,20 +144,21 @@ class Planner:
         return replace(
             intent,
             bounds=bounds,
+            cues=self.cues,
             limit=read_count(self.words("n")) if self.words("n") else None,
             currency=read_currency(self.words("currency"), linker.snapshot.books.commodities),
             field=linker.field(self.words("field"), intent.kind)[0] if named else None,
         )
 
     def _labelled(self) -> Iterator[tuple[Intent, float]]:
-        def likely(head: str, least: float) -> list[tuple[str, float]]:
-            ranked = sorted(self.chances(head).items(), key=lambda pair: -pair[1])
+        def likely(chances: dict[str, float], least: float) -> list[tuple[str, float]]:
+            ranked = sorted(chances.items(), key=lambda pair: -pair[1])
             return [ranked[0], *(pair for pair in ranked[1:3] if pair[1] >= least)]
 
-        kinds = [pair for pair in likely("kind", 0.04) if pair[0] != "off"] or [("total", 0.01)]
+        kinds = [pair for pair in likely(self.kinds, 0.04) if pair[0] != "off"] or [("total", 0.01)]
         for kind, chance in kinds:
             heads = heads_for(kind) + ["follow"] * (kind != "same")
-            for values in product(*(likely(head, 0.06) for head in heads)):
+            for values in product(*(likely(self.label_chances(kind, head), 0.06) for head in heads)):
                 labels = {"follow": "yes"} | {h: v for h, (v, _) in zip(heads, values, strict=True)}
                 intent = replace(Intent(kind), **labels)  # type: ignore[arg-type]
                 yield intent, chance * math.prod(p for _, p in values)
@@ -133,13 +172,13 @@ class Planner:
             "anchor": said.bind != "none",
             "n": said.limit is not None,
             "currency": said.currency is not None,
-            "field": kind in ("field", "events") or self.understanding.linker.field(self.words("field"), kind)[1] > 0.8,
+            "field": kind in ("field", "events") or self.understanding.linker.field(self.words("field"), kind)[1] > 0.8 or not content_terms(self.words("field")),
         }
         for role in ("topic", "from", "not", "vs", "anchor"):
             conditions = getattr(said, ROLE_FIELDS[role])
             dropped = not conditions and all(link.conditions for link in links[role])
             lost = role == "not" and any(not condition.keys for condition in conditions)
-            placed[role] = placed.get(role, True) and not dropped and not lost
+            placed[role] = (placed.get(role, True) or not conditions) and not dropped and not lost
         yield from (self.words(role) for role, used in placed.items() if not used and self.words(role))
         mentions = {word.mention: word.text for word in reading.question.words if word.mention}
         if (frame and frame.incomplete) or (reading.dates() and not said.periods):
@@ -155,34 +194,35 @@ class Planner:
     def candidate(self, said: Intent) -> Candidate:
         """Judged from the intent alone, so that one which the question does not back shows it."""
         understanding = self.understanding
-        linker, text = understanding.linker, understanding.reading.question.text
+        linker = understanding.linker
         books = linker.snapshot.books
         intent = said
         if self.previous and said.follow == "yes":
-            intent = followed(self.previous, said, text, books)
+            intent = followed(self.previous, said, books)
         scopes = Scopes(linker.snapshot, linker.taught)
-        fiscal = books.fiscal_year_end != (12, 31) and bool(_FISCAL.search(text))
-        plan = Composer(intent, scopes, self.today, self.view, fiscal).plan()
+        plan = Composer(intent, scopes, self.today, self.view).plan()
 
         links = []
         for role, field in ROLE_FIELDS.items():
             conditions = getattr(said, field)
             offered = (link for link in understanding.links[role] if link.conditions == conditions)
-            if conditions:
-                links.append(next(offered, Link(conditions, "nothing", score=0.0)))
+            link = next(offered, Link(conditions, "nothing", score=0.0) if conditions else NO_TOPIC)
+            if link != NO_TOPIC:
+                links.append(link)
         if said.kind in ("field", "events"):
             links.append(Link((), "name", score=linker.field(self.words("field"), said.kind)[1]))
         if said.bind in HEADS["bind"][1:-2] and not said.anchor:
             scopes.doubts.add("no anchor")
         frame = next((f for f in self.frames(said) if f.periods == said.periods), None)
-        heads = ["kind", *heads_for(said.kind)] + ["follow"] * (said.kind != "same")
+        heads = heads_for(said.kind) + ["follow"] * (said.kind != "same")
         route = route_of(intent.kind, intent.group, intent.topic or intent.paid)
         return Candidate(
             said,
             intent,
             plan,
             route,
-            math.prod(self.chances(head).get(getattr(said, head), 0.0) for head in heads),
+            self.kinds.get(said.kind, 0.0)
+            * math.prod(self.label_chances(said.kind, h).get(getattr(said, h), 0.0) for h in heads),
             tuple(links),
             frame.weight if frame else 0.0,
             1.0 if said.follow == "yes" else understanding.routes.get(route, 0.0),

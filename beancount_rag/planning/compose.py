@@ -38,8 +38,6 @@ class Composer:
     scopes: Scopes
     today: date
     view: View = field(default_factory=View)
-    #: Whether "year" in the question means the fiscal one.
-    fiscal: bool = False
 
     def _is_held(self, topic: Conditions) -> bool:
         intent, books = self.intent, self.scopes.snapshot.books
@@ -49,7 +47,8 @@ class Composer:
             return False
         named = {books.root(str(k)) for c in topic if c.source == "accounts" for k in c.keys}
         on_an_account = intent.scope == "any" and bool(named) and named <= set(BALANCE_ROOTS)
-        over_time = intent.kind in ("breakdown", *COMPARE_KINDS)
+        on_a_day = all(period.first in (None, period.last) for period in intent.periods)
+        over_time = intent.kind in ("breakdown", *COMPARE_KINDS) or (intent.kind == "total" and on_a_day)
         return intent.kind == "balance" or intent.scope in _HELD_SCOPES or (on_an_account and over_time)
 
     def _excluding(self, select: Select) -> Select:
@@ -58,6 +57,10 @@ class Composer:
         accounts, conditions = select.accounts, list(select.conditions)
         on_flows = accounts <= books.under(*FLOW_ROOTS)
         for condition in excluded:
+            if select.noun == "income" and condition.source == "accounts" and condition.keys <= books.under("expenses"):
+                # Income "less" some expenses: there is nothing to leave out, only to subtract.
+                select = replace(select, accounts=accounts | set(map(str, condition.keys)), noun="net income")
+                continue
             elsewhere = condition.source == "accounts" and condition.keys <= books.under(*BALANCE_ROOTS) and on_flows
             conditions.append(replace(condition, negated=True, counterpart=elsewhere))
         for period in self.intent.skipped:
@@ -85,14 +88,17 @@ class Composer:
             period = Period(period.first if over_time else None, last)
         else:
             entries = intent.kind in (*PICK_KINDS, "count")
-            select = self.scopes.flow(scope, topic, intent.paid, entries=entries)
+            select = self.scopes.flow(scope, topic, intent.paid, intent.cues, entries=entries)
+            if intent.kind in ("first", "last", "exists") and "paid" in intent.cues:
+                select, period = self.scopes.settlement(select, period, of_invoice="invoice" in intent.cues and intent.kind == "exists")
             keeps_future = intent.kind in ("due", "budget", "budget-left", "budget-check")
             period = period if keeps_future else self._until_today(period)
         return self._excluding(replace(select, period=period, bounds=intent.bounds))
 
     def _group(self, default: str) -> str:
         group = self.intent.group if self.intent.group != "none" else default
-        return FISCAL_YEAR if group == "year" and self.fiscal else group
+        fiscal = "fiscal" in self.intent.cues and self.scopes.snapshot.books.fiscal_year_end != (12, 31)
+        return FISCAL_YEAR if group == "year" and fiscal else group
 
     def _aggregate(self, topic: Conditions, period: Period | None, scope: str | None = None, group: str | None = None) -> Aggregate:
         select = self.select(topic, period, scope, over_time=group in (*GRAINS, FISCAL_YEAR))
@@ -178,6 +184,10 @@ class Composer:
         kind, topic = intent.kind, intent.topic
         period = intent.periods[0] if intent.periods else None
         match kind:
+            case "balance" if self._asks_for_units():
+                return Aggregate(self.select(topic, period), "units")
+            case "field" if any(c.source == "metadata" and str(min(c.keys)).startswith(f"{intent.field}:") for c in topic):
+                return Pick(self.select(topic, period), "find")
             case "total" | "balance":
                 return self._aggregate(topic, period)
             case "breakdown":
@@ -196,6 +206,12 @@ class Composer:
                 return Pick(self.select(topic, period), kind)
         return self._compare() if kind in COMPARE_KINDS else self._report(period)
 
+    def _asks_for_units(self) -> bool:
+        """ "How much silver do I have" wants ounces, unless it speaks of worth or a currency."""
+        intent = self.intent
+        named = any(condition.source == "commodities" for condition in intent.topic)
+        return named and intent.scope in ("any", "cash") and intent.currency is None
+
     def _holdings(self, select: Select) -> Select:
         """Only what is held at cost has a cost or a gain, and cash is no "unit" beside shares."""
         books = self.scopes.snapshot.books
@@ -211,7 +227,7 @@ class Composer:
             return self._single()
         # The dates of "in the most expensive month of 2024" bound both steps.
         period = intent.periods[0] if intent.periods and intent.bind not in ("after", "before") else None
-        finder = Composer(Intent("find"), self.scopes, self.today, self.view)
+        finder = Composer(Intent("find", "any" if intent.anchor else "spend", cues=intent.cues - {"paid"}), self.scopes, self.today, self.view)
         if intent.bind.startswith("peak-"):
             grain = intent.bind.removeprefix("peak-")
             finder.intent = Intent("rank")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 
 from beancount_rag.execution.groups import is_time, stretch_of
@@ -11,12 +10,6 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.planning.intent import Conditions, Intent
 from beancount_rag.reading.labels import COMPARE_KINDS
 from router.query import Condition, Key
-
-_NARROWING = re.compile(
-    r"\b(?:only|just|of (?:that|those|it|them|which|this|these)|nur|davon|seulement|uniquement|dont"
-    r"|s[oó]lo|de eso|فقط|ازش)\b|只|仅|僅|其中",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -46,15 +39,15 @@ def _with_winner(turn: Turn, books: Books) -> Intent:
     return replace(intent, topic=(*intent.topic, winner))
 
 
-def _topic(before: Conditions, said: Conditions, text: str) -> Conditions:
+def _topic(before: Conditions, said: Conditions, cues: frozenset[str]) -> Conditions:
     """A new topic replaces its like. "Only" narrows instead."""
     sources = {condition.source for condition in said}
     unlike = tuple(condition for condition in before if condition.source not in sources)
     replaces_a_like = len(unlike) < len(before)
-    return (*unlike, *said) if not said or replaces_a_like or _NARROWING.search(text) else said
+    return (*unlike, *said) if not said or replaces_a_like or "narrowing" in cues else said
 
 
-def followed(turn: Turn, said: Intent, text: str, books: Books) -> Intent:
+def followed(turn: Turn, said: Intent, books: Books) -> Intent:
     same = said.kind == "same"
     about_the_result = not same and said.kind != turn.intent.kind and not said.periods
     before = _with_winner(turn, books) if about_the_result else turn.intent
@@ -70,7 +63,7 @@ def followed(turn: Turn, said: Intent, text: str, books: Books) -> Intent:
         base,
         group=said.group if said.group != "none" else base.group,
         scope=said.scope if said.scope != "any" else "any" if said.topic and not before.topic else before.scope,
-        topic=said.topic if as_share else _topic(before.topic, said.topic, text),
+        topic=said.topic if as_share else _topic(before.topic, said.topic, said.cues),
         versus=before.topic if as_share else said.versus or (before.versus if same else ()),
         paid=said.paid or before.paid,
         excluded=(*before.excluded, *said.excluded),
@@ -81,4 +74,5 @@ def followed(turn: Turn, said: Intent, text: str, books: Books) -> Intent:
         limit=said.limit or base.limit,
         currency=said.currency or before.currency,
         field=said.field or before.field,
+        cues=said.cues | before.cues if same else said.cues,
     )

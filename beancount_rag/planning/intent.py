@@ -41,6 +41,7 @@ class Intent:
     limit: int | None = None
     currency: str | None = None
     field: str | None = None
+    cues: frozenset[str] = frozenset()
 
 
 def heads_for(kind: str) -> list[str]:

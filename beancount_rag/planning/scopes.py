@@ -9,6 +9,7 @@ from decimal import Decimal
 from beancount_rag.execution.recompute import matching_legs
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Leg, Root
 from beancount_rag.linking.taught import Taught
+from beancount_rag.periods import Period
 from beancount_rag.planning.intent import Conditions
 from beancount_rag.planning.plan import Select
 from beancount_rag.snapshot import Snapshot
@@ -68,6 +69,32 @@ class Scopes:
         ]
         return len(buying) * 2 > len(credits)
 
+    def _is_a_holding(self, condition: Condition) -> bool:
+        legs = self._legs((condition,))
+        return bool(legs) and all(leg.posting.cost for leg in legs)
+
+    def settlement(self, select: Select, period: Period, *, of_invoice: bool) -> tuple[Select, Period]:
+        """Where these entries are invoices or bills, the payments that settled them."""
+        books, owed = self.snapshot.books, self.with_role("receivable") | self.with_role("payable")
+        if not select.conditions and select.accounts >= books.under("expenses"):
+            return select, period
+        legs = matching_legs(select.query(), books)
+        booked = {leg.transaction_id: leg for own in legs for leg in books.legs_of[own.transaction_id] if leg.account in owed}
+        entries = {leg.transaction_id for leg in legs}
+        with_links = [leg for leg in booked.values() if leg.transaction.links]
+        if len(with_links) * 2 <= len(entries):
+            return select, period
+        direction = -1 if books.root(with_links[0].account) == "assets" else 1
+        raised = [leg for leg in with_links if leg.number * direction < 0]
+        # In "the March invoice", the date is the invoice's and not the payment's.
+        dated = [leg for leg in raised if leg.date in period]
+        if of_invoice and dated and period.first:
+            raised, period = dated, Period(period.first)
+        links = frozenset[Key](link for leg in raised for link in leg.transaction.links or ())
+        accounts = frozenset(leg.account for leg in with_links)
+        settling = (Condition("links", links, words="its invoices"),)
+        return Select(accounts, settling, direction=direction, sign=direction, noun="payments"), period
+
     def _moved(self, scope: str, held: list[Condition], others: Conditions) -> Select:
         """Money into or out of an account."""
         books = self.snapshot.books
@@ -78,13 +105,18 @@ class Scopes:
         sign = 1 if scope == "into" else -1
         return Select(accounts, others, direction=sign, sign=sign, noun="money in" if sign > 0 else "money out")
 
-    def flow(self, scope: str, topic: Conditions, paid: Conditions, *, entries: bool = False) -> Select:
+    def flow(self, scope: str, topic: Conditions, paid: Conditions, cues: frozenset[str], *, entries: bool = False) -> Select:
         """`entries` is for questions about transactions themselves, which need no particular side."""
         books = self.snapshot.books
         flows, held, rest = self._parted(topic)
         paying, wallets, paid_rest = self._parted(paid)
         rest += tuple(_counterpart(c) if c.source == "commodities" and flows else c for c in paid_rest)
         scope = scope if scope in (*_FLOWS, "into", "out") else "any"
+        traded = [c for c in (*held, *rest) if c.source in ("accounts", "commodities") and self._is_a_holding(c)]
+        if traded and not flows and len(cues & {"bought", "sold"}) == 1:
+            scope = "into" if "bought" in cues else "out"
+        elif traded and not flows and scope in ("spend", "income"):
+            scope = "into" if scope == "spend" else "out"
         if flows:
             rest = tuple(_counterpart(c) if c.source == "commodities" and not self._legs((*flows, c)) else c for c in rest)
 
@@ -95,7 +127,9 @@ class Scopes:
                 main, sides = main[-1:], [*main[:-1], *sides]
             return self._moved(scope, main, (*rest, *map(_counterpart, sides)))
         if held and not flows:
-            wallet = scope != "any" and (scope != "spend" or all(map(self._pays_for_things, held)))
+            repaid = entries and "paid" in cues and _common(held) <= books.under("liabilities")
+            pays = not repaid and all(map(self._pays_for_things, held))
+            wallet = scope != "any" and (scope != "spend" or pays)
             if not wallet or (wallets and scope == "spend"):
                 others = (*rest, *map(_counterpart, (*wallets, *paying)))
                 if scope == "spend":
@@ -157,7 +191,9 @@ class Scopes:
             sides = {"receivable": receivable, "debts": payable or books.under("liabilities")}
             sizes = self._sizes((Condition("accounts", frozenset[Key](receivable | payable)), *rest))
             usual = "debts" if sizes["liabilities"] and not sizes["assets"] else "receivable"
-            accounts = sides.get(scope, sides[usual])
+            accounts = sides[usual] if between_people or scope not in sides else sides[scope]
+            if scope in sides and between_people and sizes["assets"] and sizes["liabilities"]:
+                accounts = sides[scope]
             if between_people and not self._legs((Condition("accounts", frozenset[Key](accounts)), *rest)):
                 self.doubts.add("off scope")
         elif scope in ("receivable", "cash", "investments") and not rest:

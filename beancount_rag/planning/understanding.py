@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
+from beancount_rag.ledger.books import Books
 from beancount_rag.linking.chooser import Setting
 from beancount_rag.linking.link import Link
 from beancount_rag.linking.linker import Linker
@@ -40,9 +41,20 @@ def read(text: str, today: date, linker: Linker) -> tuple[Reading, dict[Route, f
     return models.read(question, States.of(models.encoder.frozen([question.masked], lower_only=True)))
 
 
+def _with_home_currency(reading: Reading, books: Books) -> Reading:
+    """The operating currency's code is never a topic, though accounts may be named after it."""
+    pairs = zip(reading.question.words, reading.roles, strict=True)
+    roles = [
+        ("currency", 1.0) if role[0] == "topic" and word.text.upper() == books.currency and index and reading.roles[index - 1][0] == "none" else role
+        for index, (word, role) in enumerate(pairs)
+    ]
+    return replace(reading, roles=roles)
+
+
 def understand(reading: Reading, routes: dict[Route, float], linker: Linker) -> Understanding:
+    reading = _with_home_currency(reading, linker.snapshot.books)
     groups = {role: alternatives(reading, role, linker.snapshot.names) for role in ROLE_FIELDS}
-    linker.learn(parts for listed in groups.values() for parts in listed)
+    linker.learn(group for listed in groups.values() for group in listed)
     # The route starts at the topic, or at the paying account where there is no topic.
     main = "topic" if groups["topic"] else "from"
     links = {

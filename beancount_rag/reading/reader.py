@@ -12,9 +12,11 @@ from beancount_rag.reading.amounts import AmountMention
 from beancount_rag.reading.dates import DateMention
 from beancount_rag.reading.labels import HEADS, ROLES
 from beancount_rag.reading.question import HINTS, Question, Word
-from beancount_rag.reading.words import is_filler
+from beancount_rag.reading.words import is_cjk, is_filler, is_grammar
 from router.encoder import WIDTH, States
 from router.tower import Tower
+
+_PASSED_OVER = 0.6
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Span:
     text: str
     start: int
     end: int
+    #: The chance that its words have a role at all.
+    sureness: float
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,13 @@ class Reading:
             return maskless and pair[1][0] == role
 
         for wanted, run in groupby(zip(self.question.words, self.roles, strict=True), has_role):
-            words = [word for word, _ in run]
-            text = self.question.text[words[0].start : words[-1].end]
-            if wanted and any(character.isalnum() or character in "$€£¥" for character in text):
-                spans.append(Span(role, text, words[0].start, words[-1].end))
+            words = list(run)
+            # A lone Chinese character may be half of the word beside it.
+            kept = [i for i, (w, _) in enumerate(words) if not is_grammar(w.text) or (is_cjk(w.text) and words[1:])]
+            if wanted and kept:
+                start, end = words[kept[0]][0].start, words[kept[-1]][0].end
+                sureness = max(words[index][1][1] for index in kept)
+                spans.append(Span(role, self.question.text[start:end], start, end, sureness))
         return spans
 
     def dates(self, *, excluded: bool = False) -> list[DateMention]:
@@ -107,5 +114,7 @@ class Reader(Tower):
         for tokens in question.tokens:
             # A word past the encoder's reach was not read, so nothing is sure about it.
             chances = by_token[tokens].mean(0) if tokens else torch.zeros(len(ROLES))
-            roles.append((ROLES[int(chances.argmax())], float(chances.max())))
+            # Passing over a word that matters is worse than trying to link one that does not.
+            best = int(chances[1:].argmax()) + 1 if 0 < chances[0] < _PASSED_OVER else 0
+            roles.append((ROLES[best], float(chances[best])))
         return Reading(question, labels, roles)

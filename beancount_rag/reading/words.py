@@ -38,14 +38,18 @@ def _stem(word: str) -> str:
     return re.sub(r"ie$", "y", re.sub(r"(?<=\w{3}s)e$", "", singular))
 
 
-def _fillers() -> frozenset[str]:
-    lines = files(__package__).joinpath("fillers.txt").read_text(encoding="utf-8").splitlines()
-    words = (word for line in lines if not line.startswith("#") for word in normalise(line).split())
-    return frozenset(map(fold, words))
+def _fillers() -> tuple[frozenset[str], frozenset[str]]:
+    sections = files(__package__).joinpath("fillers.txt").read_text(encoding="utf-8").split("# ")
+    grammar: set[str] = set()
+    generic: set[str] = set()
+    for section in sections:
+        title, _, words = section.partition("\n")
+        (generic if title.startswith("generic") else grammar).update(fold(normalise(words)).split())
+    return frozenset(grammar), frozenset(grammar | generic)
 
 
-#: Words that name nothing: grammar, and generic ones such as "payment".
-FILLERS = _fillers()
+#: Words that name nothing: grammar alone, and with generic words such as "payment".
+GRAMMAR, FILLERS = _fillers()
 _CJK_FILLERS = "|".join(sorted(filter(is_cjk, FILLERS), key=lambda word: (-len(word), word)))
 # Only at the ends of a run, or its 的: inside, a filler may be half of a word.
 _CJK_EDGES = re.compile(rf"^(?:{_CJK_FILLERS})(?=..)|(?<=..)(?:{_CJK_FILLERS}|[费費])$|的")
@@ -53,6 +57,12 @@ _CJK_EDGES = re.compile(rf"^(?:{_CJK_FILLERS})(?=..)|(?<=..)(?:{_CJK_FILLERS}|[�
 
 def is_filler(word: str) -> bool:
     return fold(word) in FILLERS or not any(character.isalnum() for character in word)
+
+
+def is_grammar(word: str) -> bool:
+    """Not so in capitals, where "IT" and "US" are names."""
+    shouted = len(word) > 1 and word.isupper()
+    return (fold(word) in GRAMMAR and not shouted) or not any(c.isalnum() or c in "$€£¥" for c in word)
 
 
 def _pieces(text: str) -> list[str]:

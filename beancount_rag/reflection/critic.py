@@ -58,7 +58,7 @@ def features(attempt: Attempt, rivals: Sequence[Attempt], planner: Planner) -> d
     same_links = sum(rival.labels for rival in agreeing if rival.links == candidate.links)
     return {
         "labels": _logit(candidate.labels + same_links),
-        "kind": _logit(planner.chances("kind").get(candidate.said.kind, 0)),
+        "kind": _logit(planner.kinds.get(candidate.said.kind, 0)),
         "off topic": _logit(planner.chances("kind")["off"]),
         "leans on history": reading.labels["follow"]["yes"] * (planner.previous is None),
         "linked": _logit(max(c.linked for c in (candidate, *agreeing)) if candidate.linked else 0),
@@ -78,6 +78,7 @@ def features(attempt: Attempt, rivals: Sequence[Attempt], planner: Planner) -> d
         "by text": weakest.way == "text",
         "absent": bool(attempt.absent),
         "partly absent": any(link.absent for link in candidate.links),
+        "passed over": any(link.passed_over for link in candidate.links),
         "empty": not attempt.result.evidence,
         "one entry": len(attempt.result.evidence) == 1,
         "dated": bool(candidate.intent.periods),

@@ -29,7 +29,7 @@ class Hits:
 
 def retrieve(phrase: Phrase, index: TextIndex, models: Models, near: float = NEAR) -> Hits:
     meaning, texts = phrase.meaning, index.meanings
-    # Generic words count if some text has them all: in "dinner with Bill", Bill is no invoice.
+    # Generic words count if some text has them all: in "Trip Advisor", a trip is part of the name.
     every = terms(phrase.text)
     literal = len(every) > len(phrase.terms) and index.words.cover(every).best == 1
     wanted = every if literal else phrase.terms

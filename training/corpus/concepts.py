@@ -33,7 +33,7 @@ def concepts() -> dict[str, Concept]:
     for line in (HERE / "concepts.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             root = line.strip("[]")
-        elif not line.startswith("#"):
+        elif not line.startswith(("#", "~")):
             for entry in line.split():
                 name, *parents = entry.split("+")
                 if "." in name:
@@ -48,3 +48,10 @@ def concepts() -> dict[str, Concept]:
 def lineage(concept: str) -> frozenset[str]:
     """The concept and everything it lies inside."""
     return frozenset({concept}).union(*map(lineage, concepts()[concept].parents))
+
+
+@cache
+def near_synonyms(concept: str) -> list[str]:
+    lines = (HERE / "concepts.txt").read_text(encoding="utf-8").splitlines()
+    groups = [line.split()[1:] for line in lines if line.startswith("~")]
+    return [other for group in groups if concept in group for other in group if other != concept]

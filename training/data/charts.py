@@ -59,6 +59,9 @@ class _Drafter:
         self.chart.booked_in.setdefault(concept, []).append(account)
 
     def fold_into(self, concept: str, account: str) -> None:
+        if children(concept) and self.random.random() < 0.2:
+            self.book(self.random.choice(children(concept)), account)
+            return
         self.book(concept, account)
         for child in children(concept):
             if self.random.random() < 0.5:

@@ -9,7 +9,7 @@ from beancount.core.account import leaf, parents
 
 from beancount_rag.reading.words import content_terms, readable
 from router.query import Condition, Key
-from training.corpus.concepts import concepts, lineage
+from training.corpus.concepts import concepts, lineage, near_synonyms
 from training.data.ledgers import Fact, World, mentions
 from training.data.vocabulary import Vocabulary, names
 
@@ -42,7 +42,14 @@ def concept_entity(text: str, concept: str, world: World) -> Entity:
         inside = [node for node in inside if f"{concept_of[node]}.".startswith(f"{concept}.")]
     if accounts := books.with_children(inside):
         return _entity(text, "accounts", accounts)
-    found = (i for i, f in enumerate(world.facts) if f.concept and concept in lineage(f.concept))
+    found = [i for i, f in enumerate(world.facts) if f.concept and concept in lineage(f.concept)]
+    # A broader account that holds nothing else, or one named by a near-synonym, serves as well.
+    holding = {world.facts[i].account for i in found}
+    if found and len(found) == sum(fact.account in holding for fact in world.facts):
+        return _entity(text, "accounts", holding)
+    near = [node for node, own in concept_of.items() if own in near_synonyms(concept)]
+    if not found and (accounts := books.with_children(near)):
+        return _entity(text, "accounts", accounts)
     return _entity(text, "transactions", found)
 
 
@@ -89,11 +96,15 @@ class Entities:
         nodes = [node for node in parents(account) if node in chart.concept_of]
         proper = [node for node in nodes if node in chart.called]
         if concept and style < (0.35 if proper else 0.62):
-            return self.category(random.choice([concept] * 4 + sorted(lineage(concept))))
+            related = [*sorted(lineage(concept)), *near_synonyms(concept)[:1]]
+            return self.category(random.choice([concept] * 5 + related))
         node = random.choice(proper or nodes[:1] * 3 + nodes)
         own, under = chart.concept_of[node], world.books.with_children([node])
         if style > 0.97:
             return _entity(node, "accounts", under)
+        if proper and concept and style < 0.55 and not concept.startswith(("receivable", "payable")):
+            kind = self.vocabulary.text("phrase", concepts()[concept].phrases[self.language][:5])
+            return _entity(f"{chart.called[node]} {kind}", "accounts", world.books.with_children([account]))
         if proper and concept and style > 0.75 and node != account:
             text = f"{chart.called[node]} {readable(leaf(account) or '')}"
             return _entity(text, "accounts", world.books.with_children([account]))
@@ -109,13 +120,16 @@ class Entities:
         ]
         return _entity(text, "accounts", world.books.with_children([node, *twins]))
 
-    def merchant(self, name: str) -> Entity:
+    def merchant(self, name: str, sells: str | None = None) -> Entity:
+        """Sometimes with a word for what it sells, which adds nothing: "Shell fuel"."""
         world, words = self.world, name.split()
         shortened = len(words) > 1 and len(words[0]) > 3 and self.vocabulary.random.random() < 0.25
         text = words[0] if shortened and content_terms(words[0]) else name
         ids = [i for i, f in enumerate(world.facts) if f.merchant and mentions(f.merchant, text)]
         if text == name and any(fact.merchant == name for fact in world.facts):
             ids = [i for i in ids if world.facts[i].merchant == name]
+        if sells and all(world.facts[i].concept == sells for i in ids) and self.vocabulary.random.random() < 0.1:
+            text += " " + min((self.category(sells).text for _ in range(3)), key=len)
         if world.has_payees:
             return _entity(text, "payees", (world.books.transactions[i].payee or "" for i in ids))
         return _entity(text, "transactions", ids)
@@ -195,7 +209,7 @@ class Entities:
             if held and fact.link:
                 name = world.chart.called[fact.other]
                 return _entity(random.choice([name, name.split()[0]]), "accounts", [fact.other])
-            return self.merchant(fact.merchant or "Nobody")
+            return self.merchant(fact.merchant or "Nobody", fact.concept)
         if slot in ("tag", "place"):
             tag = fact.tag or next(iter(world.tags))
             words = world.tags[tag]

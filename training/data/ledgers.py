@@ -80,7 +80,9 @@ class _Bookkeeper:
         concept, random = concepts()[concept_id], self.random
         merchants = [
             self.vocabulary.text("merchant", concept.merchants)
-            if concept.merchants and random.random() < 0.7
+            if concept.merchants and random.random() < 0.65
+            else self.vocabulary.shop(concept, self.language)
+            if concept.merchants and random.random() < 0.5
             else random.choice(names()["firms"] + names()["people"])
             for _ in range(random.randint(1, 3))
         ]

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from random import Random
 
 from beancount_rag.planning.routes import route_of
@@ -146,11 +147,15 @@ def _weight(pattern: Pattern, kinds: Counter[str]) -> float:
 
 def samples(chosen: Sequence[Pattern], worlds: Sequence[World], count: int, vocabulary: Vocabulary) -> Iterator[Sample]:
     random, kinds = vocabulary.random, Counter(pattern.labels["kind"] for pattern in chosen)
-    for pattern in random.choices(chosen, [_weight(p, kinds) for p in chosen], k=count):
-        # Prefer a ledger that has the category which the pattern spells out.
-        for _ in range(4):
-            sample = fill(pattern, random.choice(worlds), vocabulary)
-            if "=" not in pattern.text or all(p.truth.keys for p in sample.pieces if p.truth):
+    weights = list(accumulate(_weight(pattern, kinds) for pattern in chosen))
+    while count:
+        pattern = random.choices(chosen, cum_weights=weights)[0]
+        # People mostly ask about what they have, so seek a ledger with the category spelt out.
+        for world in random.sample(worlds, min(len(worlds), 6)):
+            sample = fill(pattern, world, vocabulary)
+            fits = "=" not in pattern.text or all(p.truth.keys for p in sample.pieces if p.truth)
+            if fits:
                 break
-        if sample.text:
+        if sample.text and (fits or random.random() < 0.15):
+            count -= 1
             yield sample

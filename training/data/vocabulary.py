@@ -18,7 +18,7 @@ T = TypeVar("T")
 HELD_OUT = {"pattern": 0.12, "phrase": 0.13, "account": 0.1, "merchant": 0.25, "item": 0.35}
 #: How often a ledger or question for the later stages is given such a text. In use, most
 #: narrations and merchants are new to the models, and most words for a category are not.
-NOVELTY = {"phrase": 0.3, "account": 0.2, "merchant": 0.65, "item": 0.9}
+NOVELTY = {"phrase": 0.2, "account": 0.2, "merchant": 0.65, "item": 0.9}
 
 
 @cache
@@ -59,3 +59,10 @@ class Vocabulary:
     def item(self, concept: Concept, language: str) -> Words:
         fitting = [item for item in concept.items if language in item] or concept.items
         return self._draw("item", [item for item in seen_items(concept) if item in fitting], fitting)
+
+    def shop(self, concept: Concept, language: str) -> str:
+        """A local business that is named after its trade: "Okafor Dental"."""
+        sort, words = self.random.choice([("phrase", concept.phrases), ("account", concept.accounts)])
+        trade = min((self.in_language(sort, words, language) for _ in range(2)), key=len).title()
+        owner = self.random.choice(names()["people"]).split()[-1]
+        return self.random.choice([f"{owner} {trade}", f"{trade} {owner}", f"{owner}'s {trade}"])

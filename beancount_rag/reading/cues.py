@@ -1,0 +1,29 @@
+"""Single words that settle a point which no head is trained on."""
+
+from __future__ import annotations
+
+import re
+
+_CUES = {
+    # Money changing hands, as against a bill being written.
+    "paid": r"pa(?:id|y|ys|yments?)|settled?|(?:be|ge)?zahl\w+|pay[ée]\w*|paiements?|r[ée]gl[ée]\w*"
+    r"|pag[aoóu]\w*|cobr\w+|پرداخت\w*|付|还|還",
+    "invoice": r"invoices?|bills?|rechnung\w*|factur[ae]s?|فاکتور|发票|發票|账单|帳單",
+    "bought": r"b(?:uy|ought)|purchased?|(?:ge)?kauf\w*|achet\w+|compr[aéeo]\w*|خرید\w*|买|買",
+    "sold": r"s(?:ell|old|ales?)|verkauf\w*|vend\w+|ventes?|فروخت\w*|卖|賣",
+    "fiscal": r"fiscal|financial year|FY|gesch[aä]ftsjahr\w*|exercices?|ejercicios?|مالی|财年|財年",
+    "narrowing": r"only|just|of (?:that|those|it|them|which|this|these)|nur|davon|seulement"
+    r"|uniquement|dont|s[oó]lo|de eso|فقط|ازش|只|仅|僅|其中",
+    "refers back": r"it|that|those|them|these|there|they|davon|das|dort|ça|cela|eso|esos|allí"
+    r"|اون|آن|那|它|这些|其中",
+}
+# Chinese has no word boundaries, so only other letters may not touch a cue.
+_LETTER = r"[^\W\d\u3400-\u9fff]"
+_PATTERNS = {
+    name: re.compile(rf"(?<!{_LETTER})(?:{words})(?!{_LETTER})", re.IGNORECASE)
+    for name, words in _CUES.items()
+}
+
+
+def cues(text: str) -> frozenset[str]:
+    return frozenset(name for name, pattern in _PATTERNS.items() if pattern.search(text))
