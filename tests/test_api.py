@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -62,8 +63,12 @@ def test_a_question_is_answered_with_its_entries(assistant, ledger):
     assert places == {(str(ledger), 22), (str(ledger), 26)}
 
 
-def test_asking_writes_nothing_even_when_in_doubt(assistant, ledger):
-    assert assistant.ask(f"{GROCERIES} 4x7z", today=TODAY).status == "flagged"
+def test_asking_writes_nothing_even_when_in_doubt(assistant, ledger, monkeypatch):
+    from beancount_rag import pipeline
+
+    judge = pipeline.judge
+    monkeypatch.setattr(pipeline, "judge", lambda *a: [replace(v, is_use=2) for v in judge(*a)])
+    assert assistant.ask(GROCERIES, today=TODAY).status == "flagged"
     assert list(ledger.parent.iterdir()) == [ledger]
 
 
@@ -107,12 +112,12 @@ def test_what_is_taught_outlives_the_assistant(assistant, ledger, meaning, expec
 
 
 def test_a_declared_role_is_used(assistant, ledger):
-    question = "How much tax did I pay in 2025?"
-    assert assistant.ask(question, today=TODAY).amounts != usd("900.00")
+    question = "What are my investments worth?"
+    assert assistant.ask(question, today=TODAY).amounts != usd("1963.25")
     Store(ledger).path.mkdir()
-    roles = 'version = 1\nroles."Expenses:Home" = "tax"'
+    roles = 'version = 1\nroles."Assets:Bank" = "investments"'
     (Store(ledger).path / "taught.toml").write_text(roles)
-    assert assistant.ask(question, today=TODAY).amounts == usd("900.00")
+    assert assistant.ask(question, today=TODAY).amounts == usd("1963.25")
 
 
 def test_only_the_ledgers_own_names_can_be_taught(assistant, ledger):

@@ -24,14 +24,21 @@ from beancount_rag.store import Store
 
 ROOT = Path(__file__).parent.parent
 GROCERIES = "How much did I spend on groceries in 2025?"
-#: No reading can use the last word, so any weights must doubt the answer.
-DOUBTFUL = f"{GROCERIES} 4x7z"
 GADGETS = "How much did I spend on gadgets in 2025?"
 
 
 @pytest.fixture
 def ledger(tmp_path):
     return Path(shutil.copy(ROOT / "tests/fixtures/store-v1/main.beancount", tmp_path))
+
+
+@pytest.fixture
+def doubting(monkeypatch):
+    """Caps the critic's IsUse, since no wording is doubtful under every training."""
+    from beancount_rag import pipeline
+
+    judge = pipeline.judge
+    monkeypatch.setattr(pipeline, "judge", lambda *a: [replace(v, is_use=2) for v in judge(*a)])
 
 
 def ask(ledger, *arguments, stdin=None):
@@ -94,7 +101,7 @@ def test_a_readable_answer_shows_its_reading_and_entries(ledger, monkeypatch):
 def test_doubt_is_plain_and_ledger_text_stays_text(books):
     """
     2025-03-01 * "[red]Shop[/x]" "\x1b[2J:smile:\u202e"
-      Expenses:Food  5.00 USD
+      Expenses:Food  5.000000 USD
       Assets:Cash
     """
     odd = f"{books.transactions[0].payee}{books.transactions[0].narration}"
@@ -112,6 +119,7 @@ def test_doubt_is_plain_and_ledger_text_stays_text(books):
     )
     shown = readable(doubtful, colour=False)
     assert shown.startswith("DOUBTFUL")
+    assert " 5.00 USD " in shown
     assert shown.count("[red]Shop[/x]") == shown.count("\ufffd[2J:smile:\ufffd") == 45
     assert "--reading 4  Another" in shown
     assert "--reading 0" not in shown
@@ -119,8 +127,14 @@ def test_doubt_is_plain_and_ledger_text_stays_text(books):
     assert "\x1b[2J" not in readable(doubtful, colour=True)
 
 
-def test_csv_goes_to_stdout_and_doubt_to_stderr(ledger):
-    result = ask(ledger, DOUBTFUL, "--csv")
+def test_a_topic_that_is_not_there_tells_how_to_teach_it():
+    absent = Answer("declined", "No.", Reflection(True, None, "none", 5), nearest=["Expenses:Taxi"])
+    assert "--remember" in readable(absent, colour=False)
+    assert "--remember" not in readable(replace(absent, nearest=[]), colour=False)
+
+
+def test_csv_goes_to_stdout_and_doubt_to_stderr(ledger, doubting):
+    result = ask(ledger, GROCERIES, "--csv")
     assert result.stdout_bytes.startswith(b"date,payee,narration,account,amount,")
     assert "Café Épicerie,Fruit and bread,Assets:Bank:Checking,-12.40,USD" in result.stdout
     assert "doubtful" in result.stderr
@@ -135,20 +149,19 @@ def test_the_gate_can_be_forced(ledger):
     assert not answer(ledger, GROCERIES, "--gate-threshold", 1)["reflection"]["retrieve"]
 
 
-def test_a_doubtful_answer_is_queued_unless_told_otherwise(ledger):
-    assert answer(ledger, GROCERIES)["status"] == "answered"
-    assert answer(ledger, DOUBTFUL, "--no-record")["status"] == "flagged"
-    assert answer(ledger, DOUBTFUL, "--min-use", 1)["status"] == "answered"
+def test_a_doubtful_answer_is_queued_unless_told_otherwise(ledger, doubting):
+    assert answer(ledger, GROCERIES, "--no-record")["status"] == "flagged"
+    assert answer(ledger, GROCERIES, "--min-use", 1)["status"] == "answered"
     assert not Store(ledger).path.exists()
-    answer(ledger, DOUBTFUL)
+    answer(ledger, GROCERIES)
     assert [(f.question, f.today) for f in Store(ledger).flagged()] == [
-        (DOUBTFUL, date(2026, 1, 15))
+        (GROCERIES, date(2026, 1, 15))
     ]
 
 
-def test_a_queue_that_cannot_be_written_is_a_warning(ledger):
+def test_a_queue_that_cannot_be_written_is_a_warning(ledger, doubting):
     Store(ledger).path.write_text("not a folder")
-    result = ask(ledger, DOUBTFUL, "--json")
+    result = ask(ledger, GROCERIES, "--json")
     assert objects(result)[0]["status"] == "flagged"
     assert "Not queued for review" in result.stderr
 

@@ -15,6 +15,7 @@ from rich.text import Text
 from beancount_rag.answer import Answer, Citation
 from beancount_rag.cli.terminal import printable
 from beancount_rag.export import Cell, entry_text, row_table
+from beancount_rag.money import plain
 
 ROWS_SHOWN, ENTRIES_SHOWN = 40, 5
 #: Wider than any line: one that is too long wraps in the terminal, and no figure is ever cut.
@@ -49,6 +50,8 @@ def _readings(answer: Answer) -> Iterator[Text]:
         yield Text("\nOther readings. To pick one, ask again with its option:", "dim")
         for choice, reading in others.items():
             yield Text.assemble((f"  --reading {choice}  ", "cyan"), printable(reading.text))
+    if answer.nearest:
+        yield Text("If it means an account, ask again with --account NAME --remember.", "dim")
 
 
 def _cell(cell: Cell) -> Text:
@@ -79,7 +82,7 @@ def _size(citation: Citation) -> str:
     """The entry's largest posting, which for most entries is their total."""
     units = [p.units for p in getattr(citation.entry, "postings", ()) if p.units]
     alike = [amount for amount in units if amount.currency == units[0].currency]
-    return f"{max(abs(a.number) for a in alike):,f} {units[0].currency}" if units else ""
+    return f"{plain(max(abs(a.number) for a in alike)):,f} {units[0].currency}" if units else ""
 
 
 def _entries(answer: Answer) -> Iterator[RenderableType]:
