@@ -1,0 +1,48 @@
+"""The settings on the ledger's `fava-extension` line."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from beancount_rag.errors import SettingsError
+from beancount_rag.settings import Settings
+
+_EXAMPLE = """Write it like "{'min_use': 5}"."""
+
+
+def written_config(customs: Iterable[Any]) -> object:
+    """Fava hands the config over only once. Reading it here lets an edit apply at once."""
+    for entry in customs:
+        values = [value.value for value in entry.values]
+        if entry.type == "fava-extension" and values[:1] == [__package__]:
+            return values[1] if values[1:] else None
+    return None
+
+
+def _options(config: object) -> dict[Any, Any]:
+    try:
+        options = ast.literal_eval(str(config).strip() or "{}")
+    except (SyntaxError, ValueError, TypeError) as error:
+        raise SettingsError(f"{config} cannot be read. {_EXAMPLE}") from error
+    if not isinstance(options, dict):
+        raise SettingsError(f"{config} is not a dict. {_EXAMPLE}")
+    known = [field.name for field in fields(Settings)]
+    if unknown := [key for key in options if key not in known]:
+        raise SettingsError(f"there is no setting {unknown[0]!r}, only {', '.join(known)}.")
+    return options
+
+
+def settings_from(config: object, ledger_folder: Path) -> Settings:
+    try:
+        settings = Settings() if config is None else Settings(**_options(config))
+    except SettingsError as error:
+        raise SettingsError(
+            f"Fix the config on the ledger's fava-extension line: {error}"
+        ) from error
+    if not settings.encoder:
+        return settings
+    return replace(settings, encoder=ledger_folder / Path(settings.encoder).expanduser())

@@ -1,0 +1,80 @@
+"""The entries behind an answer, with links to their context and their source line."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from beancount.core import data
+from fava.beans.funcs import hash_entry
+from fava.context import g
+from flask import url_for
+
+from fava_ext.incognito import Mask
+from fava_ext.responses import Json
+
+if TYPE_CHECKING:
+    from beancount_rag.answer import Citation
+
+POSTINGS_SHOWN = 3
+
+
+def account_link(account: str) -> Json:
+    return {"name": account, "url": url_for("account", name=account)}
+
+
+def _source(citation: Citation) -> Json | None:
+    path, line = citation.filename, citation.lineno
+    if not line or not path or path.startswith("<"):  # made by a plugin
+        return None
+    url = url_for("report", report_name="editor", file_path=path, line=line)
+    if g.ledger.fava_options.use_external_editor:
+        url = f"beancount://{quote(path)}?lineno={line}"
+    return {"file": Path(path).name, "line": line, "url": url}
+
+
+def _description(entry: Any) -> str:
+    match entry:
+        case data.Transaction():
+            return entry.narration or ""
+        case data.Price():
+            return f"Price of {entry.currency}: {entry.amount}"
+        case data.Note():
+            return f"Note on {entry.account}: {entry.comment}"
+        case data.Document():
+            return f"Document of {entry.account}: {Path(entry.filename).name}"
+        case data.Event():
+            return f"Event {entry.type}: {entry.description}"
+        case data.Custom():
+            return " ".join([entry.type.capitalize(), *(str(part.value) for part in entry.values)])
+    return type(entry).__name__
+
+
+def _postings(entry: Any, accounts: Sequence[str]) -> list[Any]:
+    """Those that the question is about, or failing that all. The largest come first."""
+    postings = [p for p in getattr(entry, "postings", ()) if getattr(p.units, "number", None)]
+    postings.sort(key=lambda posting: (-abs(posting.units.number), posting.units.number < 0))
+    prefixes = tuple(f"{account}:" for account in accounts)
+    return [p for p in postings if f"{p.account}:".startswith(prefixes)] or postings
+
+
+def cited(citation: Citation, accounts: Sequence[str], mask: Mask) -> Json:
+    entry = citation.entry
+    postings = _postings(entry, accounts)
+    marks = [f"#{tag}" for tag in sorted(getattr(entry, "tags", None) or ())]
+    marks += [f"^{link}" for link in sorted(getattr(entry, "links", None) or ())]
+    return {
+        "date": entry.date.isoformat(),
+        "payee": mask(getattr(entry, "payee", None) or ""),
+        "description": mask(_description(entry)),
+        "marks": list(map(mask, marks)),
+        "postings": [
+            account_link(p.account) | {"amount": mask(f"{p.units.number:,f} {p.units.currency}")}
+            for p in postings[:POSTINGS_SHOWN]
+        ],
+        "more_postings": max(0, len(postings) - POSTINGS_SHOWN),
+        "context": f"#context-{hash_entry(entry)}",
+        "source": _source(citation),
+    }

@@ -1,0 +1,165 @@
+"""The extension that Fava loads: its hooks and its endpoints."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from babel.numbers import is_currency
+from fava.core import FavaLedger
+from fava.ext import FavaExtensionBase
+from flask import Response, request, send_file
+
+from beancount_rag.errors import StoreError
+from beancount_rag.export import to_csv
+from beancount_rag.linking.taught import Alias, Taught
+from beancount_rag.store import Store
+from beancount_rag.store.unknown import taught_warnings
+from fava_ext.address import Asked
+from fava_ext.config import written_config
+from fava_ext.display import displayed
+from fava_ext.incognito import current_mask
+from fava_ext.library import described, library, posted_alias
+from fava_ext.loader import Failed, Loader, Loading, Source
+from fava_ext.readings import learnt_from
+from fava_ext.responses import Json, NotReadyError, endpoint, is_read_only, posted_text
+
+if TYPE_CHECKING:
+    from fava_ext.engine import Reply
+
+SCRIPTS = Path(__file__).parent / "static"
+
+
+def _script(_: FavaExtensionBase) -> Response:
+    return send_file(SCRIPTS / request.path.rpartition("/")[2], mimetype="text/javascript")
+
+
+class Ask(FavaExtensionBase):
+    """Ask the ledger questions in your own words."""
+
+    report_title = "Ask"
+    has_js_module = True
+
+    def __init__(self, ledger: FavaLedger, config: str | None = None) -> None:
+        # Fava's own parsing of a faulty config would take all of Fava down.
+        super().__init__(ledger)
+        self.endpoints |= {(script.name, "GET"): _script for script in SCRIPTS.glob("*.js")}
+        self._path = Path(ledger.beancount_file_path)
+        self._loader = Loader(self._source())
+
+    def _source(self) -> Source:
+        ledger = self.ledger
+        config = written_config(ledger.all_entries_by_type.Custom)
+        return Source(self._path, ledger.all_entries, ledger.load_errors, ledger.options, config)
+
+    def after_load_file(self) -> None:
+        self._loader.follow(self._source())
+
+    @property
+    def _store(self) -> Store:
+        return Store(self._path)
+
+    @property
+    def currencies(self) -> list[str]:
+        """What the page offers to convert to."""
+        ledger = self.ledger
+        prices = ledger.all_entries_by_type.Price
+        priced = {name for price in prices for name in (price.currency, price.amount.currency)}
+        usual = [*ledger.options["operating_currency"], *sorted(filter(is_currency, priced))]
+        return list(dict.fromkeys(ledger.fava_options.conversion_currencies or usual))
+
+    def _reply(self) -> Reply:
+        engine = self._loader.state(self.ledger.all_entries)
+        if isinstance(engine, Loading | Failed):
+            raise NotReadyError("The ledger is being read again. Try once more in a moment.")
+        try:
+            taught = self._store.taught()
+            faults = taught_warnings(taught, engine.books)
+        except StoreError as error:
+            taught, faults = Taught(), [f"Answered without your own words. {error}"]
+        reply = engine.reply(Asked.from_args(request.args), request.args, self.ledger, taught)
+        answer = replace(reply.answer, warnings=[*reply.answer.warnings, *faults])
+        return replace(reply, answer=answer)
+
+    def _library(self) -> Json:
+        return {"library": library(self._store, current_mask())}
+
+    @endpoint("GET")
+    def status(self) -> Json:
+        # Trying again writes nothing of the user's, and must work under --read-only.
+        state = self._loader.state(self.ledger.all_entries, retry="retry" in request.args)
+        mask = current_mask()
+        if isinstance(state, Loading):
+            progress = {"stage": state.stage, "done": state.done, "total": state.total}
+            return {"state": "loading", "seconds": int(time.monotonic() - state.began), **progress}
+        if isinstance(state, Failed):
+            return {"state": "failed", "message": mask(state.message)}
+        warning = state.pipeline.snapshot.warning
+        return {
+            "state": "ready",
+            "read_only": is_read_only(),
+            "limits": state.LIMITS,
+            "warning": mask(warning) if warning else None,
+            "starters": [{"question": text, "label": mask(text)} for text in state.starters],
+            "accounts": state.books.accounts,
+            **self._library(),
+        }
+
+    @endpoint("GET")
+    def ask(self) -> Json:
+        return displayed(self._reply(), current_mask())
+
+    @endpoint("GET")
+    def csv(self) -> Json:
+        return {"text": current_mask().table(to_csv(self._reply().answer))}
+
+    @endpoint("POST")
+    def remember(self) -> Json:
+        self._store.remember(posted_text("question"))
+        return self._library()
+
+    @endpoint("POST")
+    def clear_history(self) -> Json:
+        self._store.clear_history()
+        return self._library()
+
+    @endpoint("POST")
+    def save(self) -> Json:
+        self._store.save(posted_text("question"))
+        return self._library()
+
+    @endpoint("POST")
+    def unsave(self) -> Json:
+        self._store.unsave(posted_text("question"))
+        return self._library()
+
+    @endpoint("POST")
+    def flag(self) -> Json:
+        reply = self._reply()
+        self._store.flag(reply.asked.question, date.today(), reply.asked.history, reply.answer)
+        return {}
+
+    @endpoint("POST")
+    def teach(self) -> Json:
+        """Remembers what the correction in the URL says of a phrase, if anything."""
+        learnt = learnt_from(self._reply())
+        if learnt is None:
+            return {"learnt": None}
+        phrase, alias = learnt
+        before: Alias | None = self._store.taught().alias(phrase)
+        self._store.teach(phrase, alias)
+        undo = {"phrase": phrase, "restore": vars(before) if before else None}
+        return {"learnt": {"text": described(phrase, alias, current_mask()), "undo": undo}}
+
+    @endpoint("POST")
+    def forget(self) -> Json:
+        """Drops what a phrase means, or with `restore` puts back what it meant before."""
+        phrase, before = posted_text("phrase"), posted_alias("restore")
+        if before:
+            self._store.teach(phrase, before)
+        else:
+            self._store.forget(phrase)
+        return self._library()

@@ -1,0 +1,51 @@
+"""What the store holds, as the page lists it: saved and recent questions, and taught words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from beancount_rag.errors import StoreError
+from beancount_rag.linking.taught import ALIAS_SOURCES, Alias
+from beancount_rag.store import Store
+from fava_ext.incognito import Mask
+from fava_ext.responses import Json, RequestError, posted
+
+
+def described(phrase: str, alias: Alias, mask: Mask) -> str:
+    names = [f"#{name}" if alias.source == "tags" else name for name in alias.names]
+    return mask(f"“{phrase}” means {', '.join(names)}")
+
+
+def library(store: Store, mask: Mask) -> Json:
+    """A damaged file empties its own list only, and is reported."""
+    faults: dict[str, None] = {}
+
+    def questions(texts: Iterable[str]) -> list[Json]:
+        return [{"question": text, "label": mask(text)} for text in texts]
+
+    def words() -> list[Json]:
+        aliases = store.taught().aliases.items()
+        return [{"phrase": key, "label": described(key, alias, mask)} for key, alias in aliases]
+
+    readers = {
+        "saved": lambda: questions(store.saved()),
+        "recent": lambda: questions(store.history()),
+        "words": words,
+    }
+    lists: Json = {}
+    for name, read in readers.items():
+        try:
+            lists[name] = read()
+        except StoreError as error:
+            lists[name], faults[mask(str(error))] = [], None
+    return lists | {"faults": list(faults)}
+
+
+def posted_alias(name: str) -> Alias | None:
+    match posted().get(name):
+        case None:
+            return None
+        case {"source": str(source), "names": [*names]} if source in ALIAS_SOURCES and names:
+            if all(isinstance(each, str) for each in names):
+                return Alias(source, tuple(names))
+    raise RequestError(f"{name} must name some accounts, payees or tags.")

@@ -1,0 +1,104 @@
+"""Builds the snapshot in the background, so that no request waits for models or an index."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from beancount_rag.errors import BeancountRagError
+from fava_ext.config import settings_from
+
+if TYPE_CHECKING:
+    from fava_ext.engine import Engine
+
+log = logging.getLogger(__name__)
+
+# Two ledgers that import torch at the same moment can each see half of it.
+_importing = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One version of the ledger, as Fava loaded it."""
+
+    path: Path
+    entries: Sequence[Any]
+    errors: Sequence[Any]
+    options: Mapping[str, Any]
+    config: object
+
+
+@dataclass(frozen=True)
+class Loading:
+    stage: str = "Starting"
+    done: int = 0
+    total: int | None = None
+    began: float = field(default_factory=time.monotonic)
+
+
+@dataclass(frozen=True)
+class Failed:
+    message: str
+
+
+class Loader:
+    """Idle until the page is first opened. From then on it follows every reload."""
+
+    def __init__(self, source: Source) -> None:
+        self._lock = threading.Lock()
+        self._source = source
+        self._state: Loading | Failed | Engine | None = None
+        self._working = False
+
+    def follow(self, source: Source) -> None:
+        with self._lock:
+            self._source = source
+            if self._state is not None:
+                self._begin()
+
+    def state(self, entries: Sequence[Any], *, retry: bool = False) -> Loading | Failed | Engine:
+        """How far the work on exactly these entries has come."""
+        with self._lock:
+            if self._state is None or (retry and isinstance(self._state, Failed)):
+                self._begin()
+            # Fava swaps its entries a moment before it tells its extensions.
+            is_current = entries is self._source.entries
+            return self._state if self._state and is_current else Loading()
+
+    def _begin(self) -> None:
+        self._state = Loading()
+        if not self._working:
+            self._working = True
+            threading.Thread(target=self._work, name="beancount-rag", daemon=True).start()
+
+    def _work(self) -> None:
+        while True:
+            source = self._source
+            outcome = self._build(source)
+            with self._lock:
+                if source is self._source:
+                    self._state, self._working = outcome, False
+                    return
+
+    def _report(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        with self._lock:
+            if isinstance(self._state, Loading):
+                self._state = replace(self._state, stage=stage, done=done, total=total)
+
+    def _build(self, source: Source) -> Engine | Failed:
+        try:
+            settings = settings_from(source.config, source.path.parent)
+            self._report("Loading the language model")
+            with _importing:
+                from fava_ext.engine import Engine
+            return Engine.build(source, settings, self._report)
+        except BeancountRagError as error:
+            return Failed(str(error))
+        except Exception as error:  # or the page would wait for ever
+            log.exception("Could not prepare %s for questions", source.path)
+            return Failed(f"Loading failed ({error!r}). Fava's log has the details.")

@@ -1,0 +1,67 @@
+// What can be done with an answer: query, export, share, save, flag.
+
+import { urlFor } from "./address.js";
+import { get } from "./api.js";
+import { announce, button, el } from "./dom.js";
+
+async function download(page) {
+  try {
+    const { text } = await get("csv", location.search);
+    // Without the byte-order mark Excel takes UTF-8 for a legacy encoding.
+    const file = new Blob(["\ufeff", text.replace(/^\ufeff/, "")], { type: "text/csv" });
+    const href = URL.createObjectURL(file);
+    el("a", { href, download: "answer.csv" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    page.say(error.message);
+  }
+}
+
+async function copyLink(control, page) {
+  const { href } = urlFor(page.asked);
+  try {
+    await navigator.clipboard.writeText(href);
+    control.textContent = "Link copied";
+    announce("Link copied.");
+  } catch {
+    // Browsers have no clipboard for a Fava served over plain HTTP to another machine.
+    const field = el("input", { type: "text", readonly: true, value: href, "aria-label": "Link" });
+    control.replaceWith(field);
+    field.focus();
+    field.select();
+  }
+}
+
+function saveButton(page) {
+  // The store takes questions for the same whatever their case, spacing and last mark.
+  const key = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").replace(/[?. ]+$/, "");
+  const question = page.asked.q;
+  const isSaved = () => page.status.library.saved.some((item) => key(item.question) === key(question));
+  const label = () => (isSaved() ? "Remove from saved" : "Save question");
+  const control = button(label(), async () => {
+    if (await page.write(isSaved() ? "unsave" : "save", { question })) {
+      announce(isSaved() ? "Saved." : "Removed.");
+    }
+  });
+  page.root.addEventListener("librarychange", () => (control.textContent = label()));
+  return control;
+}
+
+function flagButton(page) {
+  const control = button("This is wrong", async () => {
+    if (!(await page.write("flag", {}, location.search))) return;
+    const done = el("span", { class: "ask-quiet", tabindex: -1 }, "Kept for review");
+    control.replaceWith(done);
+    done.focus();
+  });
+  return control;
+}
+
+export function actions(reply, page) {
+  return el("div", { class: "ask-line ask-actions" },
+    reply.bql?.url && el("a", { href: reply.bql.url }, "Open in Query"),
+    (reply.table || reply.entries.length > 0) && button("Download CSV", () => download(page)),
+    button("Copy link", ({ currentTarget }) => copyLink(currentTarget, page)),
+    page.canWrite && reply.stands_alone && saveButton(page),
+    page.canWrite && reply.status !== "flagged" && flagButton(page));
+}

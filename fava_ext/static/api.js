@@ -1,0 +1,35 @@
+// Calls the endpoints. They all answer {ok, data, error: {kind, message}}.
+
+const PATIENCE_MS = 60_000;
+
+export class ApiError extends Error {
+  constructor({ kind, message }) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+async function call(endpoint, search, options) {
+  const url = new URL(endpoint, import.meta.url);
+  url.search = search;
+  let response;
+  try {
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+  } catch {
+    const message = "Fava did not answer. Check that it is still running.";
+    throw new ApiError({ kind: "unreachable", message });
+  }
+  const body = await response.json().catch(() => null);
+  if (body?.ok) return body.data;
+  const message = `Fava refused the request (${response.status} ${response.statusText}).`;
+  throw new ApiError(body?.error ?? { kind: "refused", message });
+}
+
+export function get(endpoint, search = "") {
+  return call(endpoint, search, {});
+}
+
+export function post(endpoint, body = {}, search = "") {
+  const headers = { "Content-Type": "application/json" };
+  return call(endpoint, search, { method: "POST", headers, body: JSON.stringify(body) });
+}

@@ -1,0 +1,178 @@
+// The page's course: wait until ready, ask what the URL says, show it. Fava calls show() afresh
+// after every navigation.
+
+import { current, go, urlFor, urlWith } from "./address.js";
+import { answerView } from "./answer.js";
+import { get, post } from "./api.js";
+import { announce, box, button, el, fill } from "./dom.js";
+import { libraryView, welcome } from "./library.js";
+import { settled } from "./loading.js";
+
+/** What the user did to get to the next page: a question is recorded only when it was asked. */
+let arrival = null;
+/** Kept so that a reload loses no typing, and the lists do not blink. */
+let draft = "";
+let lastStatus = null;
+
+class Page {
+  constructor(root) {
+    this.root = root;
+    this.asked = current();
+    this.arrival = arrival?.search === location.search ? arrival : {};
+    arrival = null;
+    this.status = lastStatus;
+    this.input = this.part("question");
+    this.result = this.part("result");
+  }
+
+  part(name) {
+    return this.root.querySelector(`#ask-${name}`);
+  }
+
+  get canWrite() {
+    return this.status?.read_only === false;
+  }
+
+  leave(url, how = {}) {
+    arrival = { search: url.search, ...how };
+    go(url);
+  }
+
+  /** A link that asks a question afresh. */
+  questionLink({ question, label }) {
+    const url = urlFor({ q: question });
+    const onclick = () => (arrival = { search: url.search, asked: true });
+    return el("a", { href: url, dir: "auto", onclick }, label);
+  }
+
+  say(problem) {
+    this.part("hint").textContent = problem;
+  }
+
+  /** A change to the store. Its failure is said, and leaves the answer standing. */
+  async write(endpoint, body, search) {
+    try {
+      const data = await post(endpoint, body, search);
+      if (data.library) this.status.library = data.library;
+      this.showLibrary();
+      this.root.dispatchEvent(new Event("librarychange"));
+      return data;
+    } catch (error) {
+      this.say(error.message);
+      return null;
+    }
+  }
+
+  /** Shows the question under a correction, and has its topic remembered if `teach`. */
+  async correct(correction, teach) {
+    const url = urlFor({ ...this.asked, ...correction });
+    const how = { corrected: true };
+    if (teach && this.canWrite) {
+      await post("teach", {}, url.search).then(
+        ({ learnt }) => (how.learnt = learnt),
+        (error) => (how.problem = `Not remembered. ${error.message}`),
+      );
+    }
+    this.leave(url, how);
+  }
+
+  submit() {
+    const question = this.input.value.trim();
+    const { question: longest, history: kept } = this.status?.limits ?? {};
+    const length = [...question].length;
+    if (!question) return this.say("Type a question first, such as “what did I spend last month?”.");
+    if (length > longest) {
+      return this.say(`The question has ${length.toLocaleString("en")} characters. The limit is ${longest}.`);
+    }
+    const { q, after } = this.asked;
+    const earlier = q && q !== question ? [...after, q] : after;
+    draft = "";
+    this.leave(urlFor({ q: question, after: earlier.slice(-kept) }), { asked: true });
+  }
+
+  wire() {
+    const { input } = this;
+    input.value = draft;
+    input.addEventListener("input", () => {
+      draft = input.value;
+      this.say("");
+    });
+    this.part("form").addEventListener("submit", () => this.submit());
+    if (this.asked.q) {
+      input.placeholder = "Follow up, or ask anew";
+      Object.assign(this.part("afresh"), { href: urlFor(), hidden: false });
+    }
+    const select = this.part("conversion");
+    const conversion = new URLSearchParams(location.search).get("conversion") ?? "";
+    if (![...select.options].some((option) => option.value === conversion)) {
+      select.add(new Option(`Converted to ${conversion}`, conversion));
+    }
+    select.value = conversion;
+    select.addEventListener("change", () => {
+      this.leave(urlWith("conversion", select.value), { converted: true });
+    });
+    this.say(this.arrival.problem ?? "");
+    // On a phone the window scrolls, and Fava only rewinds the article.
+    if (this.arrival.asked) scrollTo(0, 0);
+    // On a phone, focus would bring up a keyboard over the answer.
+    const isTyping = document.activeElement?.matches("input");
+    const wantsInput = this.arrival.asked || !this.asked.q;
+    if (this.arrival.converted) select.focus();
+    else if (wantsInput && !isTyping && matchMedia("(pointer: fine)").matches) input.focus();
+  }
+
+  showLibrary() {
+    if (this.status) fill(this.part("library"), libraryView(this));
+  }
+
+  fail(message, ...actions) {
+    fill(this.result, box("fault", el("p", {}, message), actions));
+    announce(message);
+  }
+
+  retryButton() {
+    return button("Try again", () => this.load(true), { class: null });
+  }
+
+  async answer() {
+    const waiting = setTimeout(() => fill(this.result, el("p", { class: "ask-quiet" }, "Working it out…")), 400);
+    const reply = await get("ask", location.search).finally(() => clearTimeout(waiting));
+    if (!this.root.isConnected) return;
+    fill(this.result, answerView(reply, this));
+    announce(`${reply.status === "flagged" ? "Not sure. " : ""}${reply.text}`);
+    if (this.arrival.corrected) this.result.querySelector("h2").focus();
+    if (!this.arrival.asked || !this.canWrite || !reply.reading) return;
+    if (reply.stands_alone) await this.write("remember", { question: this.asked.q });
+    if (reply.status === "flagged") await this.write("flag", {}, urlFor(this.asked).search);
+  }
+
+  async load(retry = false) {
+    this.result.ariaBusy = "true";
+    try {
+      const status = await settled(this.result, retry);
+      if (!status) return;
+      if (status.state === "failed") return this.fail(status.message, this.retryButton());
+      this.status = lastStatus = status;
+      this.showLibrary();
+      if (this.asked.q === null) fill(this.result, welcome(this));
+      else await this.answer();
+    } catch (error) {
+      if (error.kind === "not-ready") return await this.load();
+      const { q, after, reading, accounts, period } = this.asked;
+      const plain = el("a", { href: urlFor({ q, after }) }, "Ask without the correction");
+      const isCorrected = reading || accounts.length > 0 || period;
+      this.fail(error.message, error.kind === "invalid" ? isCorrected && plain : this.retryButton());
+    } finally {
+      this.result.ariaBusy = "false";
+    }
+  }
+}
+
+export function show(root) {
+  if (root.dataset.shown) return;
+  root.dataset.shown = "true";
+  const page = new Page(root);
+  page.wire();
+  page.showLibrary();
+  page.load();
+}
