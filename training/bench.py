@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
@@ -47,6 +48,10 @@ class Bench:
     def of(cls, part: str, samples: list[Sample], models: Models) -> Bench:
         models.embed([readable(piece.text) for s in samples for piece in s.pieces if piece.truth])
         return cls(part, Snapshot.build(samples[0].world.books, models, models.embed), samples)
+
+    def random(self) -> Random:
+        """Its own, so that labels do not depend on the order in which ledgers are worked through."""
+        return Random(self.samples[0].text)
 
     def linker(self) -> Linker:
         return Linker(self.snapshot, Taught(), Settings())

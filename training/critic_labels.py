@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from random import Random
 
 from beancount_rag.linking.link import NO_TOPIC, Link
@@ -17,8 +17,9 @@ from beancount_rag.planning.understanding import Understanding, understand
 from beancount_rag.reading.labels import HEADS
 from beancount_rag.reading.reader import Reading
 from beancount_rag.reflection.attempts import Attempt, attempt
-from beancount_rag.reflection.critic import SUPPORT, features
+from beancount_rag.reflection.critic import SUPPORT, features, judge
 from beancount_rag.scorer import matrix
+from beancount_rag.settings import Settings
 from router.query import Condition, Key
 from training.bench import Bench
 from training.corpus.patterns import MARK, Pattern
@@ -29,13 +30,14 @@ from training.scorers import Labels
 PLANTED = 0.2
 
 
-@dataclass
-class CriticData:
-    is_sup: Labels = field(default_factory=Labels)
-    is_use: Labels = field(default_factory=Labels)
-    #: For the test part: each question's attempts with whether they are right, and each kind of plant.
-    questions: list[tuple[Planner, list[Attempt], list[bool]]] = field(default_factory=list)
-    plants: dict[str, list[tuple[Planner, list[Attempt]]]] = field(default_factory=lambda: defaultdict(list))
+@dataclass(frozen=True)
+class Trial:
+    """Rival attempts at one question, with each one's true IsSup. A plant comes first among its rivals."""
+
+    planner: Planner
+    attempts: list[Attempt]
+    supports: list[str]
+    plant: str | None = None
 
 
 def has_known_answer(pattern: Pattern) -> bool:
@@ -90,37 +92,43 @@ def _support(tried: Attempt, truth: Attempt | None) -> str:
     return "partial" if said.kind == meant.kind and own < every else "none"
 
 
-def _label(data: CriticData, bench: Bench, example: Example, random: Random) -> None:
-    reading, routes = bench.read(example)
-    if reading.is_off_topic:
-        return
-    linker = bench.linker()
-    planner = Planner(understand(reading, routes, linker), TODAY, View())
-    attempts = [attempt(candidate, planner) for candidate in planner.candidates()]
-    truth = _truth(example, linker)
-
-    def add(tried: Attempt, among: list[Attempt]) -> bool:
-        rows, support = matrix(features(tried, among, planner)), _support(tried, truth)
-        data.is_sup.add(bench.part, rows, SUPPORT.index(support))
-        data.is_use.add(bench.part, rows, support == "full")
-        return support == "full"
-
-    right = [add(tried, attempts) for tried in attempts]
-    if bench.part == "test":
-        data.questions.append((planner, attempts, right))
-    for kind, intent in _plants(truth, random) if truth else ():
-        if kind == "dropped exclusion" or random.random() < PLANTED:
-            planted = attempt(planner.candidate(intent), planner)
-            among = [planted, *(a for a in attempts if a.candidate.plan != planted.candidate.plan)]
-            if truth and not truth.is_answered_by(planted):
-                add(planted, among)
-                if bench.part == "test":
-                    data.plants[kind].append((planner, among))
+def _trials(bench: Bench) -> Iterator[Trial]:
+    random = bench.random()
+    for example in examples(bench.samples, bench.snapshot.models.encoder):
+        reading, routes = bench.read(example)
+        if reading.is_off_topic:
+            continue
+        linker = bench.linker()
+        planner = Planner(understand(reading, routes, linker), TODAY, View())
+        attempts = [attempt(candidate, planner) for candidate in planner.candidates()]
+        truth = _truth(example, linker)
+        yield Trial(planner, attempts, [_support(tried, truth) for tried in attempts])
+        for kind, intent in _plants(truth, random) if truth else ():
+            if kind == "dropped exclusion" or bench.part == "test" or random.random() < PLANTED:
+                planted = attempt(planner.candidate(intent), planner)
+                rivals = [other for other in attempts if other.plan != planted.plan]
+                if (support := _support(planted, truth)) != "full":
+                    yield Trial(planner, [planted, *rivals], [support], kind)
 
 
-def critic_labels(benches: Iterable[Bench], random: Random) -> CriticData:
-    data = CriticData()
-    for bench in benches:
-        for example in examples(bench.samples, bench.snapshot.models.encoder):
-            _label(data, bench, example, random)
-    return data
+def critic_labels(bench: Bench) -> tuple[Labels, Labels]:
+    is_sup, is_use = Labels(), Labels()
+    for trial in _trials(bench):
+        for tried, support in zip(trial.attempts, trial.supports, strict=False):
+            rows = matrix(features(tried, trial.attempts, trial.planner))
+            is_sup.add(bench.part, rows, SUPPORT.index(support))
+            is_use.add(bench.part, rows, support == "full")
+    return is_sup, is_use
+
+
+def outcomes(bench: Bench) -> Counter[str]:
+    """How the trained critic does on whole questions, and on planted mistakes."""
+    counts: Counter[str] = Counter()
+    settings = Settings()
+    for trial in _trials(bench):
+        verdicts = judge(trial.attempts, trial.planner, settings)
+        verdict = next(v for v in verdicts if not trial.plant or v.attempt is trial.attempts[0])
+        passed = "passed" if verdict.is_use >= settings.min_use else "flagged"
+        support = next(s for a, s in zip(trial.attempts, trial.supports, strict=False) if a is verdict.attempt)
+        counts[f"{trial.plant or ('right' if support == 'full' else 'wrong')}, {passed}"] += 1
+    return counts

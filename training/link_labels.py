@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from random import Random
 
 import numpy as np
 
@@ -20,8 +19,8 @@ from training.bench import Bench
 from training.question_towers import examples
 from training.scorers import Labels
 
-#: Each phrase of a question with its setting, what it truly means, and its ledger.
-Case = tuple[Bench, str, Setting, Condition]
+#: Each phrase of a question with its setting, and what it truly means.
+Case = tuple[str, Setting, Condition]
 
 
 def _entries(condition: Condition, books: Books) -> set[int]:
@@ -48,32 +47,30 @@ def _add_relevance(labels: Labels, bench: Bench, phrase: Phrase, truth: Conditio
         labels.add(bench.part, matrix(hits.features), wanted)
 
 
-def match_labels(benches: Iterable[Bench], random: Random) -> tuple[Labels, Labels]:
+def match_labels(bench: Bench) -> tuple[Labels, Labels]:
     """Which accounts a phrase takes in, and which passages are relevant to it."""
     accounts, relevance = Labels(), Labels()
-    for bench in benches:
-        linker, books = bench.linker(), bench.snapshot.books
-        truths = {p.text: p.truth for sample in bench.samples for p in sample.pieces if p.truth}
-        for text, truth in truths.items():
-            phrase = linker.phrase(text)
-            _add_accounts(accounts, bench, phrase, truth)
-            is_flow = truth.source == "accounts" and books.root(str(min(truth.keys))) in FLOW_ROOTS
-            if truth.source in ("transactions", "payees") or (is_flow and random.random() < 0.25):
-                _add_relevance(relevance, bench, phrase, truth, random.choice([NEAR, NEAR, WIDENED]))
+    linker, books, random = bench.linker(), bench.snapshot.books, bench.random()
+    truths = {p.text: p.truth for sample in bench.samples for p in sample.pieces if p.truth}
+    for text, truth in truths.items():
+        phrase = linker.phrase(text)
+        _add_accounts(accounts, bench, phrase, truth)
+        is_flow = truth.source == "accounts" and books.root(str(min(truth.keys))) in FLOW_ROOTS
+        if truth.source in ("transactions", "payees") or (is_flow and random.random() < 0.25):
+            _add_relevance(relevance, bench, phrase, truth, random.choice([NEAR, NEAR, WIDENED]))
     return accounts, relevance
 
 
-def cases(benches: Iterable[Bench]) -> list[Case]:
+def cases(bench: Bench) -> list[Case]:
     found = []
-    for bench in benches:
-        asked = [sample for sample in bench.samples if any(piece.truth for piece in sample.pieces)]
-        for example in examples(asked, bench.snapshot.models.encoder):
-            reading, routes = bench.read(example)
-            main = "topic" if example.sample.truths("topic") else "from"
-            for piece in example.sample.pieces:
-                setting = Setting(piece.role, reading.labels, sources_of(routes) if piece.role == main else {})
-                if piece.truth:
-                    found.append((bench, piece.text, setting, piece.truth))
+    asked = [sample for sample in bench.samples if any(piece.truth for piece in sample.pieces)]
+    for example in examples(asked, bench.snapshot.models.encoder):
+        reading, routes = bench.read(example)
+        main = "topic" if example.sample.truths("topic") else "from"
+        for piece in example.sample.pieces:
+            setting = Setting(piece.role, reading.labels, sources_of(routes) if piece.role == main else {})
+            if piece.truth:
+                found.append((piece.text, setting, piece.truth))
     return found
 
 
@@ -87,9 +84,9 @@ def _is_right(link: Link, truth: Condition, books: Books) -> bool:
     return _entries(link.conditions[0], books) == _entries(truth, books)
 
 
-def chooser_labels(every: Iterable[Case]) -> Labels:
+def chooser_labels(bench: Bench, every: Iterable[Case]) -> Labels:
     labels = Labels()
-    for bench, text, setting, truth in every:
+    for text, setting, truth in every:
         linker, snapshot = bench.linker(), bench.snapshot
         for retrieved in (False, True):
             links = linker.options(text, retrieve=retrieved)
@@ -98,10 +95,10 @@ def chooser_labels(every: Iterable[Case]) -> Labels:
     return labels
 
 
-def gate_labels(every: Iterable[Case]) -> Labels:
+def gate_labels(bench: Bench, every: Iterable[Case]) -> Labels:
     """A search is needed for what only the entries' texts say, and to be sure that a thing is absent."""
     labels = Labels()
-    for bench, text, setting, truth in every:
+    for text, setting, truth in every:
         linker = bench.linker()
         named = linker.readings(Group.of(text), setting, retrieve=False)
         rows = matrix(gate_features(named, linker.phrase(text), setting, bench.snapshot))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,6 +26,14 @@ class Labels:
     def add(self, part: str, rows: NDArray[np.float32], classes: ArrayLike) -> None:
         self._rows.setdefault(part, []).append(rows)
         self._classes.setdefault(part, []).append(np.atleast_1d(np.asarray(classes, np.int64)))
+
+    @classmethod
+    def joined(cls, several: Iterable[Labels]) -> Labels:
+        whole = cls()
+        for labels in several:
+            for part, rows in labels._rows.items():
+                whole.add(part, np.concatenate(rows), np.concatenate(labels._classes[part]))
+        return whole
 
     def part(self, part: str) -> tuple[Tensor, Tensor]:
         rows, classes = np.concatenate(self._rows[part]), np.concatenate(self._classes[part])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from random import Random
 
 from torch import nn
 
-from beancount_rag.reflection.critic import SUPPORT, judge
+from beancount_rag.reflection.critic import SUPPORT
 from beancount_rag.retrieval.relevance import POSSIBLE
 from beancount_rag.settings import Settings
 from router import tower
@@ -18,12 +19,13 @@ from router.encoder import Encoder
 from training import link_labels, question_towers
 from training.bench import Bench, RememberingModels
 from training.corpus.patterns import Pattern
-from training.critic_labels import critic_labels, has_known_answer
+from training.critic_labels import critic_labels, has_known_answer, outcomes
 from training.data.ledgers import World, generate_world
 from training.data.questions import samples, split_patterns
 from training.data.vocabulary import Vocabulary
 from training.linker_tower import measure_linker, train_linker, write_taxonomy
-from training.scorers import PARTS, measure, train_scorer
+from training.parallel import in_parallel
+from training.scorers import PARTS, Labels, measure, train_scorer
 
 Figures = dict[str, float]
 
@@ -102,22 +104,23 @@ def _naming_things() -> list[Pattern]:
 
 
 def _matchers(job: Job) -> Figures:
-    benches = job.benches("matchers", 96, 230, _naming_things())
-    labelled = link_labels.match_labels(benches, job.random("matchers"))
+    benches = list(job.benches("matchers", 77, 230, _naming_things()))
+    labelled = map(Labels.joined, zip(*in_parallel(link_labels.match_labels, benches), strict=True))
     figures: Figures = {}
     for name, labels in zip(("accounts", "is_rel"), labelled, strict=True):
-        scorer = train_scorer(labels, steps=job.many(5000))
+        scorer = train_scorer(labels, steps=job.many(4000))
         job.save(name, scorer)
         figures |= measure(name, scorer, labels, POSSIBLE if name == "is_rel" else None)
     return figures
 
 
 def _chooser_and_gate(job: Job) -> Figures:
-    cases = link_labels.cases(job.benches("chooser", 80, 170, _naming_things()))
-    labels = link_labels.chooser_labels(cases)
+    benches = list(job.benches("chooser", 72, 150, _naming_things()))
+    cases = list(zip(benches, in_parallel(link_labels.cases, benches), strict=True))
+    labels = Labels.joined(in_parallel(lambda own: link_labels.chooser_labels(*own), cases))
     chooser = train_scorer(labels, steps=job.many(5000))
     job.save("chooser", chooser)
-    gating = link_labels.gate_labels(cases)
+    gating = Labels.joined(in_parallel(lambda own: link_labels.gate_labels(*own), cases))
     gate = train_scorer(gating, steps=job.many(1500))
     job.save("gate", gate)
     return measure("chooser", chooser, labels) | measure("retrieve", gate, gating, Settings().gate_threshold)
@@ -125,25 +128,14 @@ def _chooser_and_gate(job: Job) -> Figures:
 
 def _critic(job: Job) -> Figures:
     unseen = [pattern for pattern in split_patterns(held_out=True) if has_known_answer(pattern)]
-    data = critic_labels(job.benches("critic", 64, 110, unseen), job.random("critic"))
-    is_sup = train_scorer(data.is_sup, len(SUPPORT), steps=job.many(1500), balance=0.1)
-    is_use = train_scorer(data.is_use, steps=job.many(1500))
+    benches = list(job.benches("critic", 64, 110, unseen))
+    supports, uses = map(Labels.joined, zip(*in_parallel(critic_labels, benches), strict=True))
+    is_sup = train_scorer(supports, len(SUPPORT), steps=job.many(2000), balance=0.1)
+    is_use = train_scorer(uses, steps=job.many(2000))
     job.save("is_sup", is_sup)
     job.save("is_use", is_use)
-    figures = measure("is_sup", is_sup, data.is_sup) | measure("is_use", is_use, data.is_use)
-
-    settings, outcomes = Settings(), []
-    for planner, attempts, right in data.questions:
-        best = judge(attempts, planner, settings)[0]
-        is_right = next(r for tried, r in zip(attempts, right, strict=True) if tried is best.attempt)
-        outcomes.append((best.is_use >= settings.min_use, is_right))
-    for name, outcome in {"right": (True, True), "wrong": (True, False), "flagged but right": (False, True)}.items():
-        figures[name] = round(outcomes.count(outcome) / len(outcomes), 3)
-    for kind, planted in data.plants.items():
-        verdicts = (v for p, among in planted for v in judge(among, p, settings) if v.attempt is among[0])
-        caught = sum(verdict.is_use < settings.min_use for verdict in verdicts)
-        figures |= {f"{kind}: planted": len(planted), f"{kind}: flagged": caught}
-    return figures
+    counts = sum(in_parallel(outcomes, [b for b in benches if b.part == "test"]), Counter[str]())
+    return measure("is_sup", is_sup, supports) | measure("is_use", is_use, uses) | dict(sorted(counts.items()))
 
 
 STAGES: dict[str, Callable[[Job], Figures]] = {
