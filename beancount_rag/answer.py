@@ -101,11 +101,17 @@ class Answer:
             "yes": self.yes,
             "name": self.name,
             "rows": [
-                {"label": r.label, "amounts": _amounts(r.amounts), "count": r.count, "date": _day(r.date)}
+                {
+                    "label": r.label,
+                    "amounts": _amounts(r.amounts),
+                    "count": r.count,
+                    "date": _day(r.date),
+                }
                 for r in self.rows
             ],
             "entries": [
-                {"filename": c.filename, "lineno": c.lineno, "is_rel": c.is_rel} for c in self.entries
+                {"filename": c.filename, "lineno": c.lineno, "is_rel": c.is_rel}
+                for c in self.entries
             ],
             "entry_count": self.entry_count,
             "reflection": dict(vars(self.reflection)),

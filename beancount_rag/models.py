@@ -118,6 +118,8 @@ def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
             try:
                 _ = models.reader, models.router, models.linker, *map(models.scorer, SCORERS)
             except (OSError, SafetensorError) as error:
-                raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
+                raise ModelError(
+                    f"The trained weights are damaged ({error}): reinstall."
+                ) from error
             _loaded[encoder] = models
         return _loaded[encoder]

@@ -11,13 +11,13 @@ from beancount_rag.answer import Answer, declined
 from beancount_rag.linking.linker import Linker
 from beancount_rag.linking.taught import Taught
 from beancount_rag.planning.candidates import Planner
-from beancount_rag.planning.compose import View
-from beancount_rag.reflection.corrections import Correction, corrected
 from beancount_rag.planning.follow_ups import Turn
+from beancount_rag.planning.selector import View
 from beancount_rag.planning.understanding import read, understand
 from beancount_rag.presenting import present
 from beancount_rag.reading.normalise import normalise
 from beancount_rag.reflection.attempts import attempt
+from beancount_rag.reflection.corrections import Correction, corrected
 from beancount_rag.reflection.critic import Verdict, judge
 from beancount_rag.settings import Settings
 from beancount_rag.snapshot import Snapshot
@@ -57,7 +57,9 @@ class Pipeline:
     def planner(self, request: Request, previous: Turn | None = None) -> Planner:
         if len(request.question) > MAX_QUESTION:
             length = len(request.question)
-            raise _DeclinedError(f"The question has {length:,} characters. The limit is {MAX_QUESTION}.")
+            raise _DeclinedError(
+                f"The question has {length:,} characters. The limit is {MAX_QUESTION}."
+            )
         text = normalise(request.question)
         if not any(character.isalnum() for character in text):
             raise _DeclinedError("The question is empty. Try “what did I spend last month?”.")
@@ -65,6 +67,9 @@ class Pipeline:
         reading, routes = read(text, request.today, linker)
         if reading.is_off_topic:
             raise _DeclinedError(OFF_TOPIC)
+        bare = not reading.spans("topic") and reading.labels["follow"]["yes"] > 0.8
+        if bare and previous is None:
+            raise _DeclinedError("That follows up on a question, and none came before it.")
         if request.route:
             if request.route not in LEGAL_ROUTES:
                 raise _DeclinedError(f"The mirror has no such route as {tuple(request.route)}.")
@@ -85,7 +90,9 @@ class Pipeline:
         turn, weakest = None, 5
         for question in request.history[-MAX_HISTORY:]:
             try:
-                best = self.verdicts(self.planner(Request(question, request.today, view=request.view), turn))[0]
+                best = self.verdicts(
+                    self.planner(Request(question, request.today, view=request.view), turn)
+                )[0]
             except _DeclinedError:
                 continue
             follows = best.attempt.candidate.said.follow == "yes"

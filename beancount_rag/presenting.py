@@ -23,7 +23,12 @@ def _interpretation(attempt: Attempt) -> Interpretation:
     select = next(selects(attempt.plan))
 
     def names(source: str) -> list[str]:
-        return sorted(str(k) for c in select.conditions if c.source == source and not c.negated for k in c.keys)
+        return sorted(
+            str(k)
+            for c in select.conditions
+            if c.source == source and not c.negated
+            for k in c.keys
+        )
 
     text = sentence(describe(attempt.candidate.plan, books))
     return Interpretation(
@@ -64,7 +69,9 @@ def _notes(attempt: Attempt, planner: Planner) -> Iterator[str]:
         yield f"The ledger begins on {began}."
     if isinstance(attempt.plan, Compare) and periods[0] != periods[1]:
         running = [p for p in periods if p.first and p.last and p.first <= run.today < p.last]
-        yield from (f"The period that began on {period.first} is not over yet." for period in running)
+        yield from (
+            f"The period that began on {period.first} is not over yet." for period in running
+        )
     if view.period:
         overridden = "is overridden by the question" if candidate.intent.periods else "applies"
         yield f"Fava's time filter ({view.period}) {overridden}."
@@ -92,7 +99,9 @@ def _offered(verdicts: Sequence[Verdict]) -> dict[int, Interpretation]:
     return {choice: _interpretation(attempt) for choice, attempt in shown} if shown[1:] else {}
 
 
-def present(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner, settings: Settings) -> Answer:
+def present(
+    verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner, settings: Settings
+) -> Answer:
     attempt, linker = verdict.attempt, planner.understanding.linker
     result, run = attempt.result, attempt.run
     is_rel = None if verdict.is_rel is None else round(verdict.is_rel, 3)
@@ -107,12 +116,21 @@ def present(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner, set
     )
     if attempt.absent:
         nearest = nearest_names(linker.phrase(attempt.absent[0]), linker.snapshot)
-        text = f"nothing like {_quoted(attempt.absent)} here. The nearest names are {listed(nearest)}."
+        text = (
+            f"nothing like {_quoted(attempt.absent)} here. The nearest names are {listed(nearest)}."
+        )
         if attempt.candidate.intent.kind == "exists":
             return replace(answer, text=f"No: there is {text}", yes=False, nearest=nearest)
-        return replace(answer, status="declined" if sure else "flagged", text=f"There is {text}", nearest=nearest)
+        return replace(
+            answer,
+            status="declined" if sure else "flagged",
+            text=f"There is {text}",
+            nearest=nearest,
+        )
 
-    relevance = {id(run.books.transactions[i]): round(score, 3) for i, score in run.relevance.items()}
+    relevance = {
+        id(run.books.transactions[i]): round(score, 3) for i, score in run.relevance.items()
+    }
     notes = list(_notes(attempt, planner))
     if len(result.rows) > MAX_ROWS:
         notes.append(f"Only the first {MAX_ROWS} of {len(result.rows)} rows are shown.")

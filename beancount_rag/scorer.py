@@ -1,4 +1,4 @@
-"""A small network over named features. The gate, IsRel, IsSup, IsUse and the linker's judges are these."""
+"""A small network over named features, as the gate, the critic and the linker use."""
 
 from __future__ import annotations
 
@@ -22,7 +22,9 @@ MEMBERS = 4
 
 def matrix(features: Features) -> NDArray[np.float32]:
     """One row per item. A feature that is a single number holds for every item."""
-    columns = np.broadcast_arrays(*(np.atleast_1d(np.asarray(v, np.float32)) for v in features.values()))
+    columns = np.broadcast_arrays(
+        *(np.atleast_1d(np.asarray(v, np.float32)) for v in features.values())
+    )
     return np.stack(columns, axis=1)
 
 
@@ -43,7 +45,10 @@ class Scorer(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         """Logits by row, member and class."""
         hidden = nn.functional.silu(self.first(((rows - self.mean) / self.spread).clamp(-6, 6)))
-        return torch.einsum("rmh,mhc->rmc", hidden.unflatten(1, (MEMBERS, HIDDEN)), self.last) + self.bias
+        return (
+            torch.einsum("rmh,mhc->rmc", hidden.unflatten(1, (MEMBERS, HIDDEN)), self.last)
+            + self.bias
+        )
 
     @torch.no_grad()
     def probabilities(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -46,4 +46,6 @@ def encoder_folder(settings: Settings) -> Path | None:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("BEANCOUNT_RAG_CACHE") or platformdirs.user_cache_dir("beancount-rag"))
+    return Path(
+        os.environ.get("BEANCOUNT_RAG_CACHE") or platformdirs.user_cache_dir("beancount-rag")
+    )

@@ -1,4 +1,4 @@
-"""Everything derived from one version of a ledger. It serves whole questions and is swapped whole."""
+"""All that is derived from one version of a ledger. It is swapped whole."""
 
 from __future__ import annotations
 
@@ -36,7 +36,9 @@ class Snapshot:
     warning: str | None
 
     @classmethod
-    def build(cls, books: Books, models: Models, embed: Callable[[Sequence[str]], Vectors]) -> Snapshot:
+    def build(
+        cls, books: Books, models: Models, embed: Callable[[Sequence[str]], Vectors]
+    ) -> Snapshot:
         check_answerable(books)
 
         def understand(texts: Sequence[str]) -> Meanings:
@@ -48,7 +50,9 @@ class Snapshot:
         texts = {source: names.catalogues[source].texts for source in ("tags", "commodities")}
         texts |= {"fields": names.fields, "events": names.event_types}
         meanings = {source: understand([_bare(t) for t in texts[source]]) for source in texts}
-        return cls(books, models, Mirror(books), names, index, accounts, meanings, error_warning(books))
+        return cls(
+            books, models, Mirror(books), names, index, accounts, meanings, error_warning(books)
+        )
 
 
 def _bare(name: str) -> str:

@@ -35,7 +35,9 @@ def measure(cases: list[Case], settings: Settings) -> list[str]:
 
 @click.command(help=__doc__)
 @click.argument("questions", type=click.Path(exists=True, path_type=Path))
-@click.option("--ledgers", type=click.Path(exists=True, path_type=Path), help="[default: beside QUESTIONS]")
+@click.option(
+    "--ledgers", type=click.Path(exists=True, path_type=Path), help="[default: beside QUESTIONS]"
+)
 @click.option("--ablations", is_flag=True)
 def main(questions: Path, ledgers: Path | None, ablations: bool) -> None:
     cases = read_cases(questions, ledgers or questions.parent)

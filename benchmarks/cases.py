@@ -31,7 +31,13 @@ class Case:
 def read_cases(questions: Path, ledgers: Path) -> list[Case]:
     lines = map(json.loads, questions.read_text(encoding="utf-8").splitlines())
     return [
-        Case(ledgers / c["ledger"], c["question"], date.fromisoformat(c["today"]), c.get("history", []), c["expect"])
+        Case(
+            ledgers / c["ledger"],
+            c["question"],
+            date.fromisoformat(c["today"]),
+            c.get("history", []),
+            c["expect"],
+        )
         for c in lines
     ]
 
@@ -59,7 +65,9 @@ def _bare(name: str | None) -> str:
 
 def _rows_agree(answer: Answer, expected: Expected) -> bool:
     def agree(row: Row, wanted: Expected) -> bool:
-        figures = "amounts" not in wanted or _amounts_agree(row.amounts, wanted["amounts"], expected)
+        figures = "amounts" not in wanted or _amounts_agree(
+            row.amounts, wanted["amounts"], expected
+        )
         return figures and _bare(row.label) == _bare(wanted["label"])
 
     rows, wanted = answer.rows, expected["rows"]
@@ -71,7 +79,10 @@ def _rows_agree(answer: Answer, expected: Expected) -> bool:
 
 
 def _claims_nothing(answer: Answer) -> bool:
-    figures = [*(answer.amounts or {}).values(), *(n for r in answer.rows for n in r.amounts.values())]
+    figures = [
+        *(answer.amounts or {}).values(),
+        *(n for r in answer.rows for n in r.amounts.values()),
+    ]
     if answer.yes or answer.count or answer.percent or any(figures):
         return False
     said_none = (answer.amounts, answer.count, answer.yes) != (None, None, None)
@@ -90,7 +101,9 @@ def _checks(answer: Answer, expected: Expected) -> Iterator[bool]:
             case "name":
                 yield _bare(answer.name) == _bare(wanted)
             case "percent":
-                yield answer.percent is not None and _gap(answer.percent, wanted, expected) * 10 <= 1
+                yield (
+                    answer.percent is not None and _gap(answer.percent, wanted, expected) * 10 <= 1
+                )
             case "rows":
                 yield _rows_agree(answer, expected)
             case "entries":
@@ -101,7 +114,7 @@ def _checks(answer: Answer, expected: Expected) -> Iterator[bool]:
 
 
 def outcome(answer: Answer, case: Case) -> str:
-    """ "right", "wrong", "caught" (a mistake that was flagged or declined) or "doubted" (a right one that was)."""
+    """Right, wrong, or withheld: then a mistake is caught, and a right answer doubted."""
     fits = any(all(_checks(answer, expected)) for expected in case.expected)
     if answer.status == "answered":
         return "right" if fits else "wrong"

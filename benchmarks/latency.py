@@ -23,7 +23,10 @@ def main(ledger: Path, questions: Path) -> None:
     if not cases:
         raise click.UsageError(f"{questions} has no question about {ledger.name}.")
     assistant, connection = Assistant(ledger), beanquery.connect(f"beancount:{ledger}")
-    times: dict[str, list[float]] = {"beancount-rag, question to answer": [], "beanquery, BQL alone": []}
+    times: dict[str, list[float]] = {
+        "beancount-rag, question to answer": [],
+        "beanquery, BQL alone": [],
+    }
     ours, theirs = times.values()
     for case in cases * ROUNDS:
         started = time.perf_counter()
@@ -34,7 +37,9 @@ def main(ledger: Path, questions: Path) -> None:
             connection.execute(answer.bql).fetchall()
             theirs.append(1000 * (time.perf_counter() - answered))
     for name, taken in times.items():
-        click.echo(f"{name}: median {median(taken):.0f} ms, p95 {quantiles(taken, n=20)[-1]:.0f} ms, n={len(taken)}")
+        click.echo(
+            f"{name}: median {median(taken):.0f} ms, p95 {quantiles(taken, n=20)[-1]:.0f} ms"
+        )
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from beancount_rag.errors import CorrectionError
 from beancount_rag.ledger.books import Books
 from beancount_rag.linking.taught import Taught
 from beancount_rag.pipeline import MAX_HISTORY, MAX_QUESTION, Pipeline, Request
-from beancount_rag.planning.compose import View
+from beancount_rag.planning.selector import View
 from beancount_rag.progress import Progress
 from beancount_rag.reflection.corrections import Correction
 from beancount_rag.settings import Settings

@@ -10,7 +10,7 @@ from fava.core.filters import AccountFilter, AdvancedFilter, FilterError, TimeFi
 
 from beancount_rag.ledger.books import Books
 from beancount_rag.periods import Period
-from beancount_rag.planning.compose import View
+from beancount_rag.planning.selector import View
 from fava_ext.responses import RequestError
 
 _VALUATIONS = {"at_cost": "at cost", "at_value": "at market value", "units": "units"}

@@ -102,7 +102,10 @@ class Encoder:
             checkpoint["embeddings.position_embeddings.weight"]
             + checkpoint["embeddings.token_type_embeddings.weight"][0]
         )
-        self._norm = checkpoint["embeddings.LayerNorm.weight"], checkpoint["embeddings.LayerNorm.bias"]
+        self._norm = (
+            checkpoint["embeddings.LayerNorm.weight"],
+            checkpoint["embeddings.LayerNorm.bias"],
+        )
         self._lower = _layers(checkpoint, 0, LOWER_LAYERS)
         self.upper = _layers(checkpoint, LOWER_LAYERS, FROZEN_LAYERS - LOWER_LAYERS)
         self.top = _layers(checkpoint, FROZEN_LAYERS, TOP_LAYERS)

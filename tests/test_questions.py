@@ -54,7 +54,11 @@ def eur(number):
         ("how much did I spend eating out in Q1", "amounts", eur("45.50")),
         ("how much did I spend on grocries in 2024", "amounts", eur("60")),
         ("what did I spend at Lidl and Aldi in 2025?", "amounts", eur("115.25")),
-        ("how much did I spend on food this year, excluding restaurants?", "amounts", eur("115.25")),
+        (
+            "how much did I spend on food this year, excluding restaurants?",
+            "amounts",
+            eur("115.25"),
+        ),
         ("how much did I spend on food with the credit card?", "amounts", eur("195.50")),
         ("how much did I spend on rent?", "amounts", eur("1850")),
         ("what was my total income in 2025?", "amounts", eur("4150")),
@@ -138,7 +142,9 @@ def test_the_gate_and_the_pass_mark_are_settings(pipeline, searches):
     always = replace(pipeline, settings=Settings(gate_threshold=0))
     assert always.answer(Request("rent in 2024", TODAY)).reflection.retrieve
     lenient = replace(pipeline, settings=Settings(min_use=1))
-    assert lenient.answer(Request("how much did I spend on 03/04/2025?", TODAY)).status == "answered"
+    assert (
+        lenient.answer(Request("how much did I spend on 03/04/2025?", TODAY)).status == "answered"
+    )
 
 
 def test_another_route_gives_another_result_or_a_refusal(ask):
@@ -176,7 +182,9 @@ def test_the_critic_flags_a_planted_mistake(pipeline, plant):
 
 def test_a_mirror_that_disagrees_with_the_entries_is_not_believed(pipeline, monkeypatch):
     mirror, cells = pipeline.snapshot.mirror, pipeline.snapshot.mirror.cells
-    monkeypatch.setattr(mirror, "cells", lambda q: [c._replace(number=c.number + 1) for c in cells(q)])
+    monkeypatch.setattr(
+        mirror, "cells", lambda q: [c._replace(number=c.number + 1) for c in cells(q)]
+    )
     answer = pipeline.answer(Request("how much did I spend on rent in 2024?", TODAY))
     assert (answer.status, answer.reflection.is_sup) == ("flagged", "none")
 
@@ -189,7 +197,10 @@ def test_a_correction_replaces_the_accounts_and_the_period(ask):
 @pytest.mark.parametrize(
     ("taught", "question"),
     [
-        (Taught({"wheels": Alias("accounts", ("Expenses:Transport",))}), "what did I spend on wheels?"),
+        (
+            Taught({"wheels": Alias("accounts", ("Expenses:Transport",))}),
+            "what did I spend on wheels?",
+        ),
         (Taught(roles={"Expenses:Transport": "tax"}), "how much did I pay in taxes?"),
     ],
 )

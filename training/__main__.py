@@ -18,7 +18,12 @@ log = logging.getLogger("training")
 
 @click.command(help=__doc__)
 @click.option("--seed", default=1, show_default=True)
-@click.option("--out", type=click.Path(path_type=Path), default=WEIGHTS, help="[default: the package's weights]")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default=WEIGHTS,
+    help="[default: the package's weights]",
+)
 @click.option("--scale", default=1.0, show_default=True, help="Multiplies the amount of data.")
 @click.argument("stages", nargs=-1, type=click.Choice(list(STAGES)))
 def main(seed: int, out: Path, scale: float, stages: tuple[str, ...]) -> None:

@@ -50,7 +50,7 @@ class Bench:
         return cls(part, Snapshot.build(samples[0].world.books, models, models.embed), samples)
 
     def random(self) -> Random:
-        """Its own, so that labels do not depend on the order in which ledgers are worked through."""
+        """Its own, so that labels do not depend on the order of the ledgers."""
         return Random(self.samples[0].text)
 
     def linker(self) -> Linker:

@@ -1,4 +1,4 @@
-"""Labels for IsSup and IsUse: the reader's own attempts, and planted mistakes, against the truth."""
+"""Labels for IsSup and IsUse: the reader's attempts and planted mistakes, against the truth."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from beancount_rag.linking.link import NO_TOPIC, Link
 from beancount_rag.linking.linker import Linker
 from beancount_rag.linking.phrases import alternatives
 from beancount_rag.planning.candidates import Planner
-from beancount_rag.planning.compose import View
 from beancount_rag.planning.intent import ROLE_FIELDS, Intent
+from beancount_rag.planning.selector import View
 from beancount_rag.planning.understanding import Understanding, understand
 from beancount_rag.reading.labels import HEADS
 from beancount_rag.reading.reader import Reading
@@ -32,7 +32,7 @@ PLANTED = 0.2
 
 @dataclass(frozen=True)
 class Trial:
-    """Rival attempts at one question, with each one's true IsSup. A plant comes first among its rivals."""
+    """Rival attempts at one question, with their true IsSup. A planted one comes first."""
 
     planner: Planner
     attempts: list[Attempt]
@@ -42,7 +42,10 @@ class Trial:
 
 def has_known_answer(pattern: Pattern) -> bool:
     """Not so for a follow-up, nor for words spelt out without a category."""
-    loose = any(m["words"] and not m["concept"] and m["role"] not in ("odd", "field") for m in MARK.finditer(pattern.text))
+    loose = any(
+        m["words"] and not m["concept"] and m["role"] not in ("odd", "field")
+        for m in MARK.finditer(pattern.text)
+    )
     return not loose and pattern.labels["follow"] == "no"
 
 
@@ -51,7 +54,11 @@ def _true_link(example: Example, reading: Reading, role: str, linker: Linker) ->
     if not truths:
         return NO_TOPIC
     listed = len(truths) > 1 and len(alternatives(reading, role, linker.snapshot.names)) > 1
-    return linker.any_of([Link((truth,), "name") for truth in truths]) if listed else Link(truths, "name")
+    return (
+        linker.any_of([Link((truth,), "name") for truth in truths])
+        if listed
+        else Link(truths, "name")
+    )
 
 
 def _truth(example: Example, linker: Linker) -> Attempt | None:
@@ -59,8 +66,12 @@ def _truth(example: Example, linker: Linker) -> Attempt | None:
     labels, question = example.sample.pattern.labels, example.question
     if labels["kind"] == "off":
         return None
-    sure = {head: {value: float(value == labels[head]) for value in values} for head, values in HEADS.items()}
-    reading = Reading(question, sure, [(role, 1.0) for role in example.sample.roles(question)])
+    sure = {
+        head: {value: float(value == labels[head]) for value in values}
+        for head, values in HEADS.items()
+    }
+    roles = [(role, 1.0) for role in example.sample.roles(question)]
+    reading = Reading(question, sure, roles, [1.0] * len(roles))
     links = {role: [_true_link(example, reading, role, linker)] for role in ROLE_FIELDS}
     planner = Planner(Understanding(reading, {}, links, linker), TODAY, View())
     return attempt(planner.candidates()[0], planner)
@@ -72,10 +83,15 @@ def _plants(truth: Attempt, random: Random) -> Iterator[tuple[str, Intent]]:
         topic = intent.topic[0]
         family = str(min(topic.keys)).rpartition(":")[0]
         if siblings := sorted(books.with_children([family]) - topic.keys):
-            wrong = Condition("accounts", frozenset[Key]([random.choice(siblings)]), words=topic.words)
+            wrong = Condition(
+                "accounts", frozenset[Key]([random.choice(siblings)]), words=topic.words
+            )
             yield "wrong account", replace(intent, topic=(wrong,))
     if intent.periods:
-        yield "wrong period", replace(intent, periods=(intent.periods[0].earlier(), *intent.periods[1:]))
+        yield (
+            "wrong period",
+            replace(intent, periods=(intent.periods[0].earlier(), *intent.periods[1:])),
+        )
     if intent.excluded:
         yield "dropped exclusion", replace(intent, excluded=())
 
@@ -88,7 +104,9 @@ def _support(tried: Attempt, truth: Attempt | None) -> str:
     if truth.is_answered_by(tried) and not truth.candidate.unused:
         return "full"
     said, meant = tried.candidate.said, truth.candidate.said
-    own, every = ({c for name in ROLE_FIELDS.values() for c in getattr(i, name)} for i in (said, meant))
+    own, every = (
+        {c for name in ROLE_FIELDS.values() for c in getattr(i, name)} for i in (said, meant)
+    )
     return "partial" if said.kind == meant.kind and own < every else "none"
 
 
@@ -129,6 +147,8 @@ def outcomes(bench: Bench) -> Counter[str]:
         verdicts = judge(trial.attempts, trial.planner, settings)
         verdict = next(v for v in verdicts if not trial.plant or v.attempt is trial.attempts[0])
         passed = "passed" if verdict.is_use >= settings.min_use else "flagged"
-        support = next(s for a, s in zip(trial.attempts, trial.supports, strict=False) if a is verdict.attempt)
+        support = next(
+            s for a, s in zip(trial.attempts, trial.supports, strict=False) if a is verdict.attempt
+        )
         counts[f"{trial.plant or ('right' if support == 'full' else 'wrong')}, {passed}"] += 1
     return counts

@@ -1,4 +1,4 @@
-"""Labels for the account scorer, IsRel, the chooser and the gate, from ledgers whose truth is known."""
+"""Labels for the account scorer, IsRel, the chooser and the gate."""
 
 from __future__ import annotations
 
@@ -38,7 +38,9 @@ def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, truth: Condition
     labels.add(bench.part, matrix(features)[~namesake], wanted[~namesake])
 
 
-def _add_relevance(labels: Labels, bench: Bench, phrase: Phrase, truth: Condition, near: float) -> None:
+def _add_relevance(
+    labels: Labels, bench: Bench, phrase: Phrase, truth: Condition, near: float
+) -> None:
     snapshot = bench.snapshot
     hits = retrieve(phrase, snapshot.index, snapshot.models, near)
     relevant = _entries(truth, snapshot.books)
@@ -68,7 +70,9 @@ def cases(bench: Bench) -> list[Case]:
         reading, routes = bench.read(example)
         main = "topic" if example.sample.truths("topic") else "from"
         for piece in example.sample.pieces:
-            setting = Setting(piece.role, reading.labels, sources_of(routes) if piece.role == main else {})
+            setting = Setting(
+                piece.role, reading.labels, sources_of(routes) if piece.role == main else {}
+            )
             if piece.truth:
                 found.append((piece.text, setting, piece.truth))
     return found
@@ -79,7 +83,9 @@ def _is_right(link: Link, truth: Condition, books: Books) -> bool:
         return not truth.keys and link.is_nothing
     sources = {link.source, truth.source}
     # A search that happens to find just one account's entries is luck: real entries have splits.
-    if sources == {"accounts", "transactions"} or (sources == {"accounts", "payees"} and link.cover < 0.8):
+    if sources == {"accounts", "transactions"} or (
+        sources == {"accounts", "payees"} and link.cover < 0.8
+    ):
         return False
     return _entries(link.conditions[0], books) == _entries(truth, books)
 
@@ -96,7 +102,7 @@ def chooser_labels(bench: Bench, every: Iterable[Case]) -> Labels:
 
 
 def gate_labels(bench: Bench, every: Iterable[Case]) -> Labels:
-    """A search is needed for what only the entries' texts say, and to be sure that a thing is absent."""
+    """A search is needed for what only the entries say, and to be sure a thing is absent."""
     labels = Labels()
     for text, setting, truth in every:
         linker = bench.linker()

@@ -35,7 +35,10 @@ class Text:
 
 
 def write_taxonomy(path: Path) -> None:
-    listed = {c.id: {"root": c.root, "within": sorted(lineage(c.id)), "near": near_synonyms(c.id)} for c in concepts().values()}
+    listed = {
+        c.id: {"root": c.root, "within": sorted(lineage(c.id)), "near": near_synonyms(c.id)}
+        for c in concepts().values()
+    }
     lines = (f"{json.dumps(name)}: {json.dumps(facts)}" for name, facts in listed.items())
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
@@ -43,7 +46,9 @@ def write_taxonomy(path: Path) -> None:
 def _account_paths(random: Random) -> dict[str | None, set[str]]:
     paths = defaultdict(set)
     for _ in range(70):
-        chart = draft_chart(Vocabulary(random, novel=False), random.choice(["en"] * 7 + ["de", "fr", "es"]))
+        chart = draft_chart(
+            Vocabulary(random, novel=False), random.choice(["en"] * 7 + ["de", "fr", "es"])
+        )
         for account, concept in chart.concept_of.items():
             if concept or account not in chart.called:
                 paths[concept].add(account_text(account))
@@ -67,18 +72,32 @@ def synonym_groups(random: Random) -> list[list[Text]]:
         found = sorted(paths[concept.id])
         words = {*map(readable, phrases), *random.sample(found, min(len(found), 25))}
         groups.append([Text(text, concept.id, "category") for text in sorted(words)])
-        groups += [[Text(embeddable(m), concept.id, "merchant")] for m in seen("merchant", concept.merchants)]
+        groups += [
+            [Text(embeddable(m), concept.id, "merchant")]
+            for m in seen("merchant", concept.merchants)
+        ]
         for _ in range(8 if concept.merchants else 0):
             shop = Vocabulary(random, novel=False).shop(concept, random.choice(["en", *LANGUAGES]))
             groups.append([Text(embeddable(shop), concept.id, "merchant")])
         for item in seen_items(concept):
-            groups.append([Text(embeddable(t), concept.id, "item") for ts in item.values() for t in ts])
+            groups.append(
+                [Text(embeddable(t), concept.id, "item") for ts in item.values() for t in ts]
+            )
     corpus = names()
-    groups += [[Text(readable(name), None, "merchant")] for name in corpus["firms"][:110] + corpus["people"][:110]]
+    groups += [
+        [Text(readable(name), None, "merchant")]
+        for name in corpus["firms"][:110] + corpus["people"][:110]
+    ]
     strange = [text for listed in corpus["absent"].values() for text in seen("item", listed)]
     groups += [[Text(readable(text), None, "item")] for text in strange]
-    groups += [[Text(readable(text), None, "other")] for text in corpus["groupings"] + corpus["projects"][:40]]
-    groups += [[Text(readable(t), None, "other") for t in place.values()] for place in corpus["places"][:60]]
+    groups += [
+        [Text(readable(text), None, "other")]
+        for text in corpus["groupings"] + corpus["projects"][:40]
+    ]
+    groups += [
+        [Text(readable(t), None, "other") for t in place.values()]
+        for place in corpus["places"][:60]
+    ]
     for commodity in corpus["commodities"][:30]:
         said = [commodity["ticker"], commodity["name"], *commodity["words"]]
         groups.append([Text(readable(text), None, "other") for text in said])
@@ -94,7 +113,9 @@ def _batches(groups: list[list[Text]], epochs: int, random: Random) -> list[list
             members = [(index, text) for text in random.sample(group, len(group))]
             pairs += [members[start : start + 2] for start in range(0, len(members), 2)]
         pairs.sort(key=lambda pair: max(len(text.words) for _, text in pair) + 14 * random.random())
-        epoch = [[m for pair in pairs[s : s + PAIRS] for m in pair] for s in range(0, len(pairs), PAIRS)]
+        epoch = [
+            [m for pair in pairs[s : s + PAIRS] for m in pair] for s in range(0, len(pairs), PAIRS)
+        ]
         batches += random.sample(epoch, len(epoch))
     return batches
 
@@ -141,7 +162,11 @@ def measure_linker(linker: LinkerTower, encoder: Encoder) -> dict[str, float]:
             for phrase in listed
             if (phrase in seen("phrase", listed)) == trained
         ][:: 8 if trained else 1]
-        guesses = linker.meanings(linker.embed([text for text, _ in pairs], encoder)).concepts.argmax(1)
-        right = sum(ids[guess] == concept for guess, (_, concept) in zip(guesses, pairs, strict=True))
+        guesses = linker.meanings(
+            linker.embed([text for text, _ in pairs], encoder)
+        ).concepts.argmax(1)
+        right = sum(
+            ids[guess] == concept for guess, (_, concept) in zip(guesses, pairs, strict=True)
+        )
         figures[name] = round(right / len(pairs), 3)
     return figures

@@ -17,21 +17,30 @@ log = logging.getLogger(__name__)
 Batch = TypeVar("Batch")
 
 
-def shuffled_batches(lengths: Sequence[int], size: int, epochs: int, random: Random) -> list[list[int]]:
+def shuffled_batches(
+    lengths: Sequence[int], size: int, epochs: int, random: Random
+) -> list[list[int]]:
     """Batches of like length, made anew for each epoch."""
     batches = []
     for _ in range(epochs):
         jittered = [2 * length + random.randrange(3) for length in lengths]
         order = random.sample(range(len(lengths)), len(lengths))
-        epoch = [[order[i] for i in b] for b in batches_by_length([jittered[i] for i in order], size)]
+        epoch = [
+            [order[i] for i in b] for b in batches_by_length([jittered[i] for i in order], size)
+        ]
         batches += random.sample(epoch, len(epoch))
     return batches
 
 
-def fit(model: nn.Module, batches: Sequence[Batch], loss_of: Callable[[Batch], Tensor], rate: float) -> None:
+def fit(
+    model: nn.Module, batches: Sequence[Batch], loss_of: Callable[[Batch], Tensor], rate: float
+) -> None:
     """Pretrained layers learn at `rate`, new heads ten times as fast."""
     groups = [
-        {"params": [p for n, p in model.named_parameters() if n.startswith("layers.") == old], "lr": lr}
+        {
+            "params": [p for n, p in model.named_parameters() if n.startswith("layers.") == old],
+            "lr": lr,
+        }
         for old, lr in ((True, rate), (False, 10 * rate))
     ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)

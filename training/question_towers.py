@@ -42,11 +42,16 @@ def examples(samples: Iterable[Sample], encoder: Encoder) -> list[Example]:
     frozen: dict[str, Tensor] = {}
     for start in range(0, len(texts), 2048):
         chunk = texts[start : start + 2048]
-        frozen |= {text: row.half() for text, row in zip(chunk, encoder.frozen(chunk, lower_only=True), strict=True)}
+        frozen |= {
+            text: row.half()
+            for text, row in zip(chunk, encoder.frozen(chunk, lower_only=True), strict=True)
+        }
     made = []
     for sample, question in pairs:
         roles = sample.roles(question)
-        tags = [IGNORED if owner is None else ROLES.index(roles[owner]) for owner in question.owners]
+        tags = [
+            IGNORED if owner is None else ROLES.index(roles[owner]) for owner in question.owners
+        ]
         made.append(Example(sample, question, frozen[question.masked], torch.tensor(tags)))
     return made
 
@@ -58,7 +63,11 @@ def _noisy_inputs(batch: Sequence[Example], upper: Layers | None = None) -> tupl
     # Real ledgers' names overlap with ordinary words in other ways than generated ones' do.
     named = hints[..., :NAME_HINTS]
     named *= torch.rand(len(batch), 1, NAME_HINTS) > 0.1
-    named += (torch.rand_like(named) < 0.004) & (named == 0) & (hints[..., NAME_HINTS:].sum(-1, True) == 0)
+    named += (
+        (torch.rand_like(named) < 0.004)
+        & (named == 0)
+        & (hints[..., NAME_HINTS:].sum(-1, True) == 0)
+    )
     return States(dropout(states.vectors, 0.1), states.padding), hints
 
 
@@ -88,7 +97,9 @@ def routable(data: Iterable[Example]) -> list[Example]:
     return [e for e in data if e.sample.pattern.labels["kind"] not in ("off", "same")]
 
 
-def train_router(data: Sequence[Example], encoder: Encoder, epochs: int, random: Random) -> RouteModel:
+def train_router(
+    data: Sequence[Example], encoder: Encoder, epochs: int, random: Random
+) -> RouteModel:
     router = RouteModel(HINTS)
     router.start_from(encoder.top)
 
@@ -96,7 +107,9 @@ def train_router(data: Sequence[Example], encoder: Encoder, epochs: int, random:
         logits = router(*_noisy_inputs(batch, encoder.upper))
         wanted = [choices_of(example.sample.route) for example in batch]
         losses = [
-            cross_entropy(logits[head], torch.tensor([w[head] for w in wanted]), label_smoothing=0.02)
+            cross_entropy(
+                logits[head], torch.tensor([w[head] for w in wanted]), label_smoothing=0.02
+            )
             for head in logits
         ]
         return torch.stack(losses).sum()
@@ -111,15 +124,23 @@ def measure_reader(reader: Reader, data: Sequence[Example]) -> dict[str, float]:
         question = example.question
         reading = reader.read(question, States.of([example.frozen]))
         for head, chances in reading.labels.items():
-            right[head] += max(chances, key=chances.__getitem__) == example.sample.pattern.labels[head]
+            right[head] += (
+                max(chances, key=chances.__getitem__) == example.sample.pattern.labels[head]
+            )
         words = zip(question.words, reading.roles, example.sample.roles(question), strict=True)
-        right["roles"] += all(got == wanted or is_filler(word.text) for word, (got, _), wanted in words)
+        right["roles"] += all(
+            got == wanted or is_filler(word.text) for word, (got, _), wanted in words
+        )
     return {name: round(count / len(data), 3) for name, count in right.items()}
 
 
-def measure_router(router: RouteModel, encoder: Encoder, data: Sequence[Example]) -> dict[str, float]:
+def measure_router(
+    router: RouteModel, encoder: Encoder, data: Sequence[Example]
+) -> dict[str, float]:
     right, routed = 0, routable(data)
     for example in routed:
-        routes = router.routes(encoder.upper(States.of([example.frozen])), example.question.hints[None])
+        routes = router.routes(
+            encoder.upper(States.of([example.frozen])), example.question.hints[None]
+        )
         right += max(routes, key=routes.__getitem__) == example.sample.route
     return {"exact route": round(right / len(routed), 3)}

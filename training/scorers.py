@@ -48,7 +48,9 @@ def _calibrate(scorer: Scorer, rows: Tensor, classes: Tensor) -> None:
     scorer.temperature.copy_(temperatures[losses.argmin()])
 
 
-def train_scorer(labels: Labels, classes: int = 2, *, steps: int = 3000, balance: float = 0.0) -> Scorer:
+def train_scorer(
+    labels: Labels, classes: int = 2, *, steps: int = 3000, balance: float = 0.0
+) -> Scorer:
     """`balance`, from 0 to 1, is how far rare classes are weighed up towards common ones."""
     rows, wanted = labels.part("train")
     scorer = Scorer(rows.shape[1], classes)
@@ -61,7 +63,9 @@ def train_scorer(labels: Labels, classes: int = 2, *, steps: int = 3000, balance
     def loss_of(_: int) -> Tensor:
         batch = torch.randint(len(rows), (size,))
         noisy = rows[batch] + 0.08 * scorer.spread * torch.randn(size, rows.shape[1])
-        return cross_entropy(scorer(noisy).transpose(1, 2), wanted[batch, None].expand(-1, MEMBERS), weights)
+        return cross_entropy(
+            scorer(noisy).transpose(1, 2), wanted[batch, None].expand(-1, MEMBERS), weights
+        )
 
     fit(scorer, range(steps), loss_of, 5e-4)
     if not balance:
@@ -69,7 +73,9 @@ def train_scorer(labels: Labels, classes: int = 2, *, steps: int = 3000, balance
     return scorer
 
 
-def measure(name: str, scorer: Scorer, labels: Labels, threshold: float | None = None) -> dict[str, float]:
+def measure(
+    name: str, scorer: Scorer, labels: Labels, threshold: float | None = None
+) -> dict[str, float]:
     """Agreement with the held-out labels, each class weighing the same."""
     rows, wanted = (tensor.numpy() for tensor in labels.part("test"))
     chances = scorer.probabilities(rows)
@@ -78,4 +84,7 @@ def measure(name: str, scorer: Scorer, labels: Labels, threshold: float | None =
     return {
         f"{name} labels": len(labels.part("train")[1]),
         f"{name} agreement": round(float(np.mean(recalls)), 3),
-    } | {f"{name} agreement on class {index}": round(recall, 3) for index, recall in enumerate(recalls)}
+    } | {
+        f"{name} agreement on class {index}": round(recall, 3)
+        for index, recall in enumerate(recalls)
+    }

@@ -49,9 +49,13 @@ class Job:
     def worlds(self, purpose: str, count: int, *, novel: bool = True) -> list[World]:
         """No two purposes share a ledger."""
         random = self.random(f"{purpose} ledgers")
-        return [generate_world(random.getrandbits(48), novel=novel) for _ in range(self.many(count))]
+        return [
+            generate_world(random.getrandbits(48), novel=novel) for _ in range(self.many(count))
+        ]
 
-    def _examples(self, purpose: str, ledgers: int, count: int, *, novel: bool) -> list[question_towers.Example]:
+    def _examples(
+        self, purpose: str, ledgers: int, count: int, *, novel: bool
+    ) -> list[question_towers.Example]:
         worlds = self.worlds(purpose, ledgers, novel=novel)
         vocabulary = Vocabulary(self.random(purpose), novel)
         made = samples(split_patterns(held_out=novel), worlds, self.many(count), vocabulary)
@@ -69,7 +73,9 @@ class Job:
     def models(self) -> RememberingModels:
         return RememberingModels(self.encoder, self.out)
 
-    def benches(self, purpose: str, ledgers: int, each: int, chosen: Sequence[Pattern]) -> Iterator[Bench]:
+    def benches(
+        self, purpose: str, ledgers: int, each: int, chosen: Sequence[Pattern]
+    ) -> Iterator[Bench]:
         vocabulary = Vocabulary(self.random(purpose), novel=True)
         worlds = self.worlds(purpose, max(ledgers, round(len(PARTS) / self.scale)))
         for index, world in enumerate(worlds):
@@ -98,7 +104,7 @@ def _router(job: Job) -> Figures:
 
 
 def _naming_things() -> list[Pattern]:
-    """Unseen patterns with a topic. Those with an {item} count thrice, since IsRel learns from them."""
+    """Unseen patterns with a topic. Those with an {item} count thrice, for IsRel's sake."""
     topical = [p for p in split_patterns(held_out=True) if "{" in p.text or "=" in p.text]
     return topical + 2 * [pattern for pattern in topical if "item}" in pattern.text]
 
@@ -123,7 +129,9 @@ def _chooser_and_gate(job: Job) -> Figures:
     gating = Labels.joined(in_parallel(lambda own: link_labels.gate_labels(*own), cases))
     gate = train_scorer(gating, steps=job.many(1500))
     job.save("gate", gate)
-    return measure("chooser", chooser, labels) | measure("retrieve", gate, gating, Settings().gate_threshold)
+    return measure("chooser", chooser, labels) | measure(
+        "retrieve", gate, gating, Settings().gate_threshold
+    )
 
 
 def _critic(job: Job) -> Figures:
@@ -135,7 +143,11 @@ def _critic(job: Job) -> Figures:
     job.save("is_sup", is_sup)
     job.save("is_use", is_use)
     counts = sum(in_parallel(outcomes, [b for b in benches if b.part == "test"]), Counter[str]())
-    return measure("is_sup", is_sup, supports) | measure("is_use", is_use, uses) | dict(sorted(counts.items()))
+    return (
+        measure("is_sup", is_sup, supports)
+        | measure("is_use", is_use, uses)
+        | dict(sorted(counts.items()))
+    )
 
 
 STAGES: dict[str, Callable[[Job], Figures]] = {

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from beancount.core.account import leaf, parents
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
 from beancount_rag.linking.link import Phrase
@@ -33,7 +33,12 @@ _ROLE_CONCEPTS = {
 
 class AccountProfiles:
     def __init__(
-        self, books: Books, names: Names, index: TextIndex, understand: Understand, taxonomy: Taxonomy
+        self,
+        books: Books,
+        names: Names,
+        index: TextIndex,
+        understand: Understand,
+        taxonomy: Taxonomy,
     ) -> None:
         self._books, self._names, self._index, self._taxonomy = books, names, index, taxonomy
         accounts = books.accounts
@@ -61,13 +66,19 @@ class AccountProfiles:
 
     def _mean_of_passages(self) -> Floats:
         """Each account's categories, as its payees and narrations suggest them."""
-        index, row_of = self._index, {account: row for row, account in enumerate(self._books.accounts)}
+        index, row_of = (
+            self._index,
+            {account: row for row, account in enumerate(self._books.accounts)},
+        )
         owners = np.array([row_of[passage.account] for passage in index.passages], np.int64)
         sums = np.zeros((len(row_of), len(self._taxonomy.ids)), np.float32)
         for column in index.payees, index.narrations:
-            np.add.at(sums, owners[column.present], index.meanings.concepts[column.rows[column.present]])
+            np.add.at(
+                sums, owners[column.present], index.meanings.concepts[column.rows[column.present]]
+            )
         sums *= self._of_root[self._own]
-        return (sums / (sums.sum(1, keepdims=True) + 0.3)).astype(np.float32)
+        shares: Floats = sums / (sums.sum(1, keepdims=True) + 0.3)
+        return shares
 
     def features(self, phrase: Phrase) -> dict[str, ArrayLike]:
         """For each account, the evidence that the phrase takes it in."""
@@ -114,8 +125,22 @@ class AccountProfiles:
             "all words": words.phrase >= 0.85,
         }
         for name, values in relative.items():
-            features |= {name: values, f"{name} behind the best": (values * self._same_root).max(1) - values}
+            features |= {
+                name: values,
+                f"{name} behind the best": (values * self._same_root).max(1) - values,
+            }
         return features | phrase.features()
+
+    def with_whole_parents(self, chosen: NDArray[np.bool_], phrase: Phrase) -> NDArray[np.bool_]:
+        """A phrase that is closer to a parent than to any child takes in all its children."""
+        meaning = phrase.meaning
+        closeness = self._leaves.tuned @ meaning.tuned + self._leaves.plain @ meaning.plain
+        members, taken = self._lineage.sum(0), chosen @ self._lineage
+        for node in np.flatnonzero((taken < members) & (taken >= np.maximum(2, members / 2))):
+            below = self._lineage[:, node] > 0
+            if closeness[node] >= closeness[self._own[below & chosen]].max() - 0.1:
+                chosen = chosen | below
+        return chosen
 
     @cached_property
     def _guessed_roles(self) -> dict[str, str]:
@@ -126,7 +151,9 @@ class AccountProfiles:
             # The upper parts speak too: "Receivable:Acme", "Vanguard:Cash".
             concepts = self._lineage[row] @ self._concepts + self._concepts[self._own[row]] / 2
             options = _ROLE_CONCEPTS[books.root(account)]
-            roles[account] = max(options, key=lambda r: concepts @ self._taxonomy.within(*options[r]))
+            roles[account] = max(
+                options, key=lambda r: concepts @ self._taxonomy.within(*options[r])
+            )
             legs = books.legs_in.get(account, [])
             if books.root(account) == "assets" and any(leg.posting.cost for leg in legs):
                 roles[account] = "investments"

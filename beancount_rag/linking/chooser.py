@@ -60,7 +60,10 @@ def link_features(
         if link.source == "accounts":
             own.add(books.root(str(min(link.conditions[0].keys))))
     fits = [setting.fit(own) for own in roots]
-    by_root = {root: float(snapshot.models.taxonomy.of_root(root) @ phrase.meaning.concepts) for root in ROOTS}
+    by_root = {
+        root: float(snapshot.models.taxonomy.of_root(root) @ phrase.meaning.concepts)
+        for root in ROOTS
+    }
     shared: dict[str, float] = {
         "retrieved": retrieved,
         "paid from": setting.role == "from",
@@ -90,16 +93,29 @@ def link_features(
             "root suits the words": sum(by_root[root] for root in roots[index]),
             "route": setting.sources.get(link.source, 0),
             "agreed": max(
-                (n / len(entries[index] | entries[i]) for n, i in zip(overlaps, others, strict=True) if n),
+                (
+                    n / len(entries[index] | entries[i])
+                    for n, i in zip(overlaps, others, strict=True)
+                    if n
+                ),
                 default=0,
             ),
-            "part of another": any(0 < n == own_size < len(entries[i]) for n, i in zip(overlaps, others, strict=True)),
+            "part of another": any(
+                0 < n == own_size < len(entries[i]) for n, i in zip(overlaps, others, strict=True)
+            ),
             "surer twin": max(
-                (link.doubt - links[i].doubt for i in others if links[i].source == link.source and roots[i] == roots[index]),
+                (
+                    link.doubt - links[i].doubt
+                    for i in others
+                    if links[i].source == link.source and roots[i] == roots[index]
+                ),
                 default=0,
             ),
         }
-        row |= {root: link.source == "accounts" and root in roots[index] for root in FLOW_ROOTS + BALANCE_ROOTS}
+        row |= {
+            root: link.source == "accounts" and root in roots[index]
+            for root in FLOW_ROOTS + BALANCE_ROOTS
+        }
         # A rival counts if it selects other entries and suits the question's scope as well.
         rivals = [
             links[i]
@@ -108,7 +124,9 @@ def link_features(
         ]
         for way in WAYS[:-1]:
             row[f"rival {way} cover"] = max((r.cover for r in rivals if r.way == way), default=0)
-            row[f"rival {way}"] = max((r.likeness or r.name_cover for r in rivals if r.way == way), default=0)
+            row[f"rival {way}"] = max(
+                (r.likeness or r.name_cover for r in rivals if r.way == way), default=0
+            )
         rows.append(matrix(row | shared))
     return np.concatenate(rows)
 

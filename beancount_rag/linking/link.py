@@ -62,12 +62,14 @@ class Link:
 
 def source_of(conditions: tuple[Condition, ...]) -> str:
     """The collection of the most particular condition. Without any, a root account is given."""
-    source = min(conditions, key=lambda c: c.source == "accounts").source if conditions else "accounts"
+    source = (
+        min(conditions, key=lambda c: c.source == "accounts").source if conditions else "accounts"
+    )
     return "transactions" if source == "postings" else source
 
 
 def nothing(words: str) -> Link:
-    """ "Not in this ledger", which is always an option."""
+    """Not being in the ledger is always an option."""
     return Link((Condition("transactions", frozenset(), words=words),), "nothing")
 
 

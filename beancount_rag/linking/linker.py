@@ -43,7 +43,9 @@ def _merged(parts: Sequence[Link], conditions: Iterable[Condition]) -> Link:
     score = math.prod(link.score for link in parts)
     passed_over = tuple(words for link in parts for words in link.passed_over)
     distinct = tuple(dict.fromkeys(conditions))
-    return replace(weakest, conditions=distinct, score=score, relevance=relevance, passed_over=passed_over)
+    return replace(
+        weakest, conditions=distinct, score=score, relevance=relevance, passed_over=passed_over
+    )
 
 
 @dataclass
@@ -63,7 +65,11 @@ class Linker:
         """Embeds every phrase that may be needed in one pass of the encoder."""
         texts = []
         for group in groups:
-            texts += [group.whole, *group.parts, *(split_at_name(group.whole, self.snapshot.names) or ())]
+            texts += [
+                group.whole,
+                *group.parts,
+                *(split_at_name(group.whole, self.snapshot.names) or ()),
+            ]
         new = sorted(set(texts) - self._phrases.keys())
         if new:
             models = self.snapshot.models
@@ -89,7 +95,9 @@ class Linker:
         if text not in self._named:
             self._named[text] = name_links(phrase, snapshot)
         correct = self.settings.correct_retrieval
-        found = text_links(phrase, snapshot.index, snapshot.models, correct=correct) if retrieve else []
+        found = (
+            text_links(phrase, snapshot.index, snapshot.models, correct=correct) if retrieve else []
+        )
         return [*self._named[text], *found, nothing(text)]
 
     def _links(self, text: str, setting: Setting, *, retrieve: bool) -> list[Link]:
@@ -97,10 +105,15 @@ class Linker:
             return [taught]
         options = self.options(text, retrieve=retrieve)
         links = chosen(options, self.phrase(text), setting, self.snapshot, retrieved=retrieve)
-        # Generic words that the tagger took for a topic restrict nothing.
-        if not content_terms(text) and (links[0].is_nothing or links[0].way == "text" or links[0].score < 0.5):
-            return [NO_TOPIC]
-        return links
+        # Generic words that were taken for a topic restrict nothing, unless they are a name here.
+        narrations = (passage.narration.split()[1:] for passage in self.snapshot.index.passages)
+        if content_terms(text) or (text.istitle() and any(text in words for words in narrations)):
+            return links
+        return (
+            links
+            if links[0].way not in ("nothing", "text") and links[0].score >= 0.5
+            else [NO_TOPIC]
+        )
 
     def _part(self, text: str, sureness: float, setting: Setting, *, retrieve: bool) -> list[Link]:
         """One of several phrases, which may turn out to restrict nothing."""
@@ -108,18 +121,30 @@ class Linker:
         if retrieve and (links[0].is_nothing or links[0].score < 0.8):
             links = self._links(text, setting, retrieve=True)
         found = [link for link in links if not link.is_nothing][:3]
-        idle = max(1 - sureness, IDLE * (1 - max((link.score for link in found), default=0)))
-        absent = [replace(link, score=link.score * sureness * IDLE) for link in links if link.is_nothing]
+        # A business that is not in the ledger is never beside the point.
+        is_name = self.phrase(text).features()["merchant"]
+        idle = max(
+            1 - sureness, IDLE * (1 - is_name) * (1 - max((k.score for k in found), default=0))
+        )
+        absent = [
+            replace(k, score=k.score * sureness * max(IDLE, is_name)) for k in links if k.is_nothing
+        ]
         return [*found, *absent, replace(NO_TOPIC, score=idle, passed_over=(text,))]
 
     def _occurs(self, link: Link) -> bool:
         alone = (replace(link, conditions=(condition,)) for condition in link.conditions)
-        entries = [{leg.transaction_id for leg in legs_of(one, self.snapshot.books)} for one in alone]
+        entries = [
+            {leg.transaction_id for leg in legs_of(one, self.snapshot.books)} for one in alone
+        ]
         return link.is_nothing or len(entries) < 2 or bool(set.intersection(*entries))
 
     def _all_of(self, options: Sequence[list[Link]]) -> list[Link]:
-        joint = [_merged(links, (c for k in links for c in k.conditions)) for links in product(*options)]
-        likeliest = sorted((link for link in joint if link.conditions), key=lambda link: -link.score)
+        joint = [
+            _merged(links, (c for k in links for c in k.conditions)) for links in product(*options)
+        ]
+        likeliest = sorted(
+            (link for link in joint if link.conditions), key=lambda link: -link.score
+        )
         return _best(
             link if self._occurs(link) else replace(link, score=link.score * NEVER_TOGETHER)
             for link in likeliest[: 3 * BEAM]
@@ -130,7 +155,11 @@ class Linker:
         cut = split_at_name(text, self.snapshot.names)
         if cut is None:
             return []
-        named = [k for k in self._links(cut[0], setting, retrieve=False) if k.way in ("payees", "tags", "commodities")]
+        named = [
+            k
+            for k in self._links(cut[0], setting, retrieve=False)
+            if k.way in ("payees", "tags", "commodities")
+        ]
         rest = [k for k in self._part(cut[1], 1, setting, retrieve=retrieve) if not k.is_nothing]
         return [replace(link, score=link.score * CUT_APART) for link in self._all_of([named, rest])]
 
@@ -145,10 +174,15 @@ class Linker:
         else:
             apart = []
         # Read as one, a link may have passed over what a reading in parts accounts for.
-        fuller = max((k.score for k in apart if len(k.conditions) > 1 and not k.is_nothing), default=0)
-        whole = [k if k.cover >= TYPO else replace(k, score=k.score * (1 - 0.8 * fuller)) for k in whole]
+        fuller = max((k.score for k in apart if len(k.conditions) > 1), default=0)
+        whole = [
+            k if k.cover >= TYPO or k.is_nothing else replace(k, score=k.score * (1 - 0.8 * fuller))
+            for k in whole
+        ]
         if max(group.sureness) < 0.7 and whole[0].conditions:
-            whole.append(replace(NO_TOPIC, score=1 - max(group.sureness), passed_over=(group.whole,)))
+            whole.append(
+                replace(NO_TOPIC, score=1 - max(group.sureness), passed_over=(group.whole,))
+            )
         return _best(whole + apart)
 
     def _group(self, group: Group, setting: Setting) -> list[Link]:
@@ -175,7 +209,9 @@ class Linker:
         else:
             legs = (leg.id for link in found for leg in legs_of(link, self.snapshot.books))
             merged = (Condition("postings", frozenset[Key](legs), words=words),)
-        absent = [c.words for link in links if link.is_nothing for c in link.conditions if not c.keys]
+        absent = [
+            c.words for link in links if link.is_nothing for c in link.conditions if not c.keys
+        ]
         return replace(_merged(links, merged), absent=tuple(absent))
 
     def link(self, groups: list[Group], setting: Setting) -> list[Link]:
@@ -185,7 +221,9 @@ class Linker:
         options = [self._group(group, setting) for group in groups]
         if len(options) == 1:
             return options[0]
-        joint = sorted(product(*(o[:2] for o in options)), key=lambda ks: -math.prod(k.score for k in ks))
+        joint = sorted(
+            product(*(o[:2] for o in options)), key=lambda ks: -math.prod(k.score for k in ks)
+        )
         return _best(self.any_of(links) for links in joint[:BEAM])
 
     def field(self, text: str, kind: str) -> tuple[str | None, float]:
@@ -195,7 +233,10 @@ class Linker:
         if not known or not text:
             return None, 1.0 if kind == "events" else 0.0
         phrase = self.phrase(text)
-        alike = self.snapshot.meanings["events" if kind == "events" else "fields"].plain @ phrase.meaning.plain
+        alike = (
+            self.snapshot.meanings["events" if kind == "events" else "fields"].plain
+            @ phrase.meaning.plain
+        )
         spelt = TermIndex(known).cover(content_terms(text) or phrase.terms)
         scores = np.maximum(np.maximum(spelt.phrase, spelt.text), alike)
         only_one = kind == "events" and len(known) == 1

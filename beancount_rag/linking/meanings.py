@@ -62,7 +62,9 @@ class Meanings:
 
     def __getitem__(self, rows: int | Sequence[int] | NDArray[np.int64]) -> Meanings:
         index = np.asarray(rows, np.int64)
-        return Meanings(self.plain[index], self.tuned[index], self.concepts[index], self.sorts[index])
+        return Meanings(
+            self.plain[index], self.tuned[index], self.concepts[index], self.sorts[index]
+        )
 
 
 class LinkerTower(Tower):

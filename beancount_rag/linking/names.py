@@ -34,7 +34,9 @@ _TICKERS = {
     "NVDA": "nvidia",
 }
 # A card processor's prefix, and the reference or branch number that banks append.
-_BANK_NOISE = re.compile(r"^(?:SQ|TST|PAYPAL|SP|ZETTLE|SUMUP) ?\*|\*.*$|\s[#\d][\w-]*\d\S*|\.com\b", re.I)
+_BANK_NOISE = re.compile(
+    r"^(?:SQ|TST|PAYPAL|SP|ZETTLE|SUMUP) ?\*|\*.*$|\s[#\d][\w-]*\d\S*|\.com\b", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,11 @@ class Names:
             {
                 account: " ".join(
                     [below_root(account)]
-                    + [text for parent, text in institutions.items() if f"{account}:".startswith(f"{parent}:")]
+                    + [
+                        text
+                        for parent, text in institutions.items()
+                        if f"{account}:".startswith(f"{parent}:")
+                    ]
                 ).strip()
                 for account in books.accounts
             }
@@ -107,7 +113,11 @@ class Names:
             for root in ("expenses", "income", "assets", "liabilities")
         }
         narrations = TermIndex(sorted({entry.narration or "" for entry in entries}))
-        self._hinting = [*by_root.values(), *(c.index for c in self.catalogues.values()), narrations]
+        self._hinting = [
+            *by_root.values(),
+            *(c.index for c in self.catalogues.values()),
+            narrations,
+        ]
 
     def hints(self, word: str) -> list[float]:
         """For each kind of name, how surely this word is part of one."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beancount_rag.ledger.books import ROOTS, Books
 from beancount_rag.linking.link import Link, Phrase
@@ -25,7 +26,7 @@ def _condition(source: str, names: list[str], phrase: Phrase) -> tuple[Condition
 
 
 def _written_out(phrase: Phrase, books: Books) -> list[str]:
-    """ "Expenses:Food" or "food:groceries": a path, or the end of one."""
+    """The accounts under a path, or part of one, such as "food:groceries"."""
     path = f":{fold(phrase.text)}:"
     return [a for a in books.accounts if path in f":{fold(a)}:"] if ":" in phrase.text else []
 
@@ -49,7 +50,8 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
             sets.append(("name", here & (cover >= fullest - 0.01)))
         if likeliest >= 0.05:
             thresholds = [0.5, 0.85 * likeliest, 0.2] if likeliest >= 0.5 else [0.6 * likeliest]
-            sets += [("meaning", here & (belongs >= least)) for least in thresholds]
+            likely = (here & (belongs >= least) for least in thresholds)
+            sets += [("meaning", snapshot.accounts.with_whole_parents(c, phrase)) for c in likely]
         links: dict[tuple[Condition, ...], Link] = {}
         for way, chosen in sets:
             names = [books.accounts[row] for row in np.flatnonzero(chosen)]
@@ -81,13 +83,25 @@ def _same_payee(names: list[str], explained: Floats, snapshot: Snapshot) -> list
     return [n for n in names if spellings[n] in exact or _usual_account(n, snapshot) in accounts]
 
 
+def _by_initials(phrase: Phrase, names: list[str]) -> NDArray[np.int64]:
+    """Finds #trip-sd for "San Diego"."""
+    initials = "".join(term[0] for term in phrase.terms)
+    return np.flatnonzero([any(initials in (t, t[:-1]) for t in terms(name)) for name in names])
+
+
 def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | None:
     catalogue = snapshot.names.catalogues[source]
     if not catalogue.names:
         return None
-    exact = [name for name in catalogue.names if name.casefold() == phrase.text.lstrip("#^").casefold()]
+    exact = [
+        name for name in catalogue.names if name.casefold() == phrase.text.lstrip("#^").casefold()
+    ]
     is_short = len(phrase.terms) == 1
-    if source == "commodities" and is_short and (currency := read_currency(phrase.text, catalogue.names)):
+    if (
+        source == "commodities"
+        and is_short
+        and (currency := read_currency(phrase.text, catalogue.names))
+    ):
         exact = [currency]
     if exact and source != "payees":
         return Link(_condition(source, exact, phrase), source, 1, 1, 1)
@@ -99,8 +113,16 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
     meanings = snapshot.meanings.get(source)
     alike = meanings.plain @ phrase.meaning.plain if meanings else np.zeros_like(words.phrase)
     if words.best >= LEAST_COVER:
-        slack = 0.21 if source == "payees" and words.best >= TYPO and len(phrase.terms) == 1 else 0.01
+        slack = (
+            0.21 if source == "payees" and words.best >= TYPO and len(phrase.terms) == 1 else 0.01
+        )
         rows = np.flatnonzero(words.phrase >= words.best - slack)
+    elif (
+        source == "tags"
+        and len(phrase.terms) > 1
+        and (rows := _by_initials(phrase, catalogue.texts)).size
+    ):
+        alike = np.maximum(alike, 0.8)
     elif alike.max() >= LEAST_LIKENESS:
         rows = np.flatnonzero(alike >= alike.max() - 0.02)
     else:

@@ -10,12 +10,14 @@ from beancount_rag.linking.term_index import TYPO
 from beancount_rag.reading.reader import Reading, Span
 from beancount_rag.reading.words import content_terms, is_grammar
 
-_OR = re.compile(r"\b(?:and|or|plus|und|oder|sowie|et|ou|y|o|و|یا)\b|[,+&/、]|以及|还有|[和与與及或跟]", re.I)
+_OR = re.compile(
+    r"\b(?:and|or|plus|und|oder|sowie|et|ou|y|o|و|یا)\b|[,+&/、]|以及|还有|[和与與及或跟]", re.I
+)
 MAX_PHRASES = 6
 
 
 def _is_one_name(text: str, names: Names) -> bool:
-    """ "Marks & Spencer", "phone and internet"."""
+    """Such as "Marks & Spencer", which is no list."""
     indexes = (names.accounts.index, *(c.index for c in names.catalogues.values()))
     return any(index.cover(content_terms(text)).best >= TYPO for index in indexes)
 
@@ -50,7 +52,12 @@ def alternatives(reading: Reading, role: str, names: Names) -> list[Group]:
         joiner = _OR.search(between)
         # A comma alone lists only where the question has a list: "Barclays, savings" has none.
         listing = joiner and (joiner[0] != "," or len(spans) > 2) and len(between.split()) <= 5
-        if before and listing and len(between) < 6 and _is_one_name(text[before.start : span.end], names):
+        if (
+            before
+            and listing
+            and len(between) < 6
+            and _is_one_name(text[before.start : span.end], names)
+        ):
             groups[-1].parts[-1] += between + span.text
             groups[-1].whole += between + span.text
             continue
@@ -67,7 +74,7 @@ def alternatives(reading: Reading, role: str, names: Names) -> list[Group]:
 
 
 def split_at_name(text: str, names: Names) -> list[str] | None:
-    """ "Shell fuel" as a payee and the rest, where a phrase begins or ends with a name."""
+    """A name that a phrase begins or ends with, and the rest: "Shell" and "fuel"."""
     words = text.split()
     indexes = [names.catalogues[source].index for source in ("payees", "tags", "commodities")]
     for size in range(len(words) - 1, 0, -1):

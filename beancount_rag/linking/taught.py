@@ -13,7 +13,7 @@ ALIAS_SOURCES = ("accounts", "payees", "tags")
 
 @dataclass(frozen=True)
 class Alias:
-    """What a phrase stands for: names from one of ALIAS_SOURCES. Accounts include their children."""
+    """What a phrase stands for: names from one of ALIAS_SOURCES. Accounts include children."""
 
     source: str
     names: tuple[str, ...]

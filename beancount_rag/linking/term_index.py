@@ -52,7 +52,9 @@ class TermIndex:
             for term in found:
                 postings[term].add(index)
         self._postings = {term: np.fromiter(found, np.int64) for term, found in postings.items()}
-        self._sizes = np.array([len("".join(content_terms(t) or terms(t))) or 1 for t in texts], np.float32)
+        self._sizes = np.array(
+            [len("".join(content_terms(t) or terms(t))) or 1 for t in texts], np.float32
+        )
         self._by_initial: dict[str, list[str]] = defaultdict(list)
         self._by_sound: dict[str, list[str]] = defaultdict(list)
         for term in sorted(self._postings):
@@ -99,4 +101,6 @@ class TermIndex:
             if joined(*pair) in self._postings:
                 scores[position : position + 2, self._postings[joined(*pair)]] = 1
         lengths = np.array([len(term) for term in wanted], np.float32)
-        return Cover(scores.sum(0) / max(len(wanted), 1), np.minimum(lengths @ scores / self._sizes, 1))
+        return Cover(
+            scores.sum(0) / max(len(wanted), 1), np.minimum(lengths @ scores / self._sizes, 1)
+        )

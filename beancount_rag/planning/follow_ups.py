@@ -53,7 +53,13 @@ def followed(turn: Turn, said: Intent, books: Books) -> Intent:
     before = _with_winner(turn, books) if about_the_result else turn.intent
     periods = said.periods or before.periods
     kind = before.kind if same else said.kind
-    if not same and kind in COMPARE_KINDS and kind != "share" and len(said.periods) == 1 and before.periods:
+    if (
+        not same
+        and kind in COMPARE_KINDS
+        and kind != "share"
+        and len(said.periods) == 1
+        and before.periods
+    ):
         periods = before.periods[0], said.periods[0]
     elif kind not in COMPARE_KINDS:
         periods = periods[:1]
@@ -62,7 +68,11 @@ def followed(turn: Turn, said: Intent, books: Books) -> Intent:
     return replace(
         base,
         group=said.group if said.group != "none" else base.group,
-        scope=said.scope if said.scope != "any" else "any" if said.topic and not before.topic else before.scope,
+        scope=said.scope
+        if said.scope != "any"
+        else "any"
+        if said.topic and not before.topic
+        else before.scope,
         topic=said.topic if as_share else _topic(before.topic, said.topic, said.cues),
         versus=before.topic if as_share else said.versus or (before.versus if same else ()),
         paid=said.paid or before.paid,

@@ -1,4 +1,4 @@
-"""What a question asks, once its words are linked: the form that follow-ups and corrections edit."""
+"""What a question asks, once its words are linked. Follow-ups and corrections edit this."""
 
 from __future__ import annotations
 
@@ -10,7 +10,13 @@ from router.query import Bounds, Condition
 Conditions = tuple[Condition, ...]
 
 #: The field of an intent that each role's words fill.
-ROLE_FIELDS = {"topic": "topic", "from": "paid", "not": "excluded", "vs": "versus", "anchor": "anchor"}
+ROLE_FIELDS = {
+    "topic": "topic",
+    "from": "paid",
+    "not": "excluded",
+    "vs": "versus",
+    "anchor": "anchor",
+}
 
 _GROUPED = ("rank", "breakdown", "count", "average", "budget", "recurring", "same")
 

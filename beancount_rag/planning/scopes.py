@@ -44,7 +44,9 @@ class Scopes:
     def with_role(self, role: str) -> frozenset[str]:
         return self.snapshot.accounts.with_role(role, self.taught.roles)
 
-    def _parted(self, conditions: Conditions) -> tuple[list[Condition], list[Condition], Conditions]:
+    def _parted(
+        self, conditions: Conditions
+    ) -> tuple[list[Condition], list[Condition], Conditions]:
         """Those on income or expense accounts, those on other accounts, and the rest."""
         books = self.snapshot.books
         on_accounts = [c for c in conditions if c.source == "accounts" and c.keys]
@@ -61,25 +63,40 @@ class Scopes:
     def _pays_for_things(self, condition: Condition) -> bool:
         """A card or a current account, and not a loan or a savings pot."""
         books = self.snapshot.books
-        credits = [leg for leg in self._legs((condition,)) if leg.number < 0]
+        outflows = [leg for leg in self._legs((condition,)) if leg.number < 0]
         buying = [
             leg
-            for leg in credits
-            if any(books.root(other.account) == "expenses" for other in books.legs_of[leg.transaction_id])
+            for leg in outflows
+            if any(
+                books.root(other.account) == "expenses"
+                for other in books.legs_of[leg.transaction_id]
+            )
         ]
-        return len(buying) * 2 > len(credits)
+        return len(buying) * 2 > len(outflows)
 
-    def _is_a_holding(self, condition: Condition) -> bool:
-        legs = self._legs((condition,))
-        return bool(legs) and all(leg.posting.cost for leg in legs)
+    def _traded(self, conditions: Conditions) -> frozenset[Key]:
+        """The commodities whose lots these entries buy and sell, if that is what they do."""
+        legs = self._legs(conditions) if conditions else []
+        lots = [leg for leg in legs if leg.posting.cost]
+        mostly = 2 * len({leg.transaction_id for leg in lots}) > len(
+            {leg.transaction_id for leg in legs}
+        )
+        return frozenset(leg.currency for leg in lots if mostly)
 
-    def settlement(self, select: Select, period: Period, *, of_invoice: bool) -> tuple[Select, Period]:
+    def settlement(
+        self, select: Select, period: Period, *, of_invoice: bool
+    ) -> tuple[Select, Period]:
         """Where these entries are invoices or bills, the payments that settled them."""
         books, owed = self.snapshot.books, self.with_role("receivable") | self.with_role("payable")
         if not select.conditions and select.accounts >= books.under("expenses"):
             return select, period
         legs = matching_legs(select.query(), books)
-        booked = {leg.transaction_id: leg for own in legs for leg in books.legs_of[own.transaction_id] if leg.account in owed}
+        booked = {
+            leg.transaction_id: leg
+            for own in legs
+            for leg in books.legs_of[own.transaction_id]
+            if leg.account in owed
+        }
         entries = {leg.transaction_id for leg in legs}
         with_links = [leg for leg in booked.values() if leg.transaction.links]
         if len(with_links) * 2 <= len(entries):
@@ -93,7 +110,9 @@ class Scopes:
         links = frozenset[Key](link for leg in raised for link in leg.transaction.links or ())
         accounts = frozenset(leg.account for leg in with_links)
         settling = (Condition("links", links, words="its invoices"),)
-        return Select(accounts, settling, direction=direction, sign=direction, noun="payments"), period
+        return Select(
+            accounts, settling, direction=direction, sign=direction, noun="payments"
+        ), period
 
     def _moved(self, scope: str, held: list[Condition], others: Conditions) -> Select:
         """Money into or out of an account."""
@@ -103,22 +122,44 @@ class Scopes:
         if not held and not commodities and scope == "into" and not others:
             accounts = books.under("assets")
         sign = 1 if scope == "into" else -1
-        return Select(accounts, others, direction=sign, sign=sign, noun="money in" if sign > 0 else "money out")
+        return Select(
+            accounts,
+            others,
+            direction=sign,
+            sign=sign,
+            noun="money in" if sign > 0 else "money out",
+        )
 
-    def flow(self, scope: str, topic: Conditions, paid: Conditions, cues: frozenset[str], *, entries: bool = False) -> Select:
-        """`entries` is for questions about transactions themselves, which need no particular side."""
+    def flow(
+        self,
+        scope: str,
+        topic: Conditions,
+        paid: Conditions,
+        cues: frozenset[str],
+        *,
+        entries: bool = False,
+    ) -> Select:
+        """`entries` is for questions about transactions themselves, which need no side."""
         books = self.snapshot.books
         flows, held, rest = self._parted(topic)
         paying, wallets, paid_rest = self._parted(paid)
-        rest += tuple(_counterpart(c) if c.source == "commodities" and flows else c for c in paid_rest)
+        rest += tuple(
+            _counterpart(c) if c.source == "commodities" and flows else c for c in paid_rest
+        )
         scope = scope if scope in (*_FLOWS, "into", "out") else "any"
-        traded = [c for c in (*held, *rest) if c.source in ("accounts", "commodities") and self._is_a_holding(c)]
-        if traded and not flows and len(cues & {"bought", "sold"}) == 1:
-            scope = "into" if "bought" in cues else "out"
-        elif traded and not flows and scope in ("spend", "income"):
-            scope = "into" if scope == "spend" else "out"
+        traded = self._traded((*held, *rest))
+        side = {"bought": "into", "sold": "out"}.get("".join(cues & {"bought", "sold"}))
+        side = side or {"spend": "into", "income": "out"}.get(scope)
+        if traded and side and not flows:
+            scope, rest = side, (*rest, Condition("commodities", traded))
+        receivable = frozenset[Key](self.with_role("receivable"))
+        if scope == "income" and "invoice" in cues and not topic and receivable:
+            rest += (Condition("accounts", receivable, counterpart=True, words="invoices"),)
         if flows:
-            rest = tuple(_counterpart(c) if c.source == "commodities" and not self._legs((*flows, c)) else c for c in rest)
+            rest = tuple(
+                _counterpart(c) if c.source == "commodities" and not self._legs((*flows, c)) else c
+                for c in rest
+            )
 
         if scope in ("into", "out") and (held or wallets or not flows):
             main = held or wallets[:1]
@@ -160,7 +201,9 @@ class Scopes:
             if not sizes["expenses"] and not sizes["income"]:
                 return replace(self._moved("into", [], conditions), noun="money moved")
             scope = "income" if conditions and sizes["income"] > sizes["expenses"] else "spend"
-            if conditions and min(sizes["income"], sizes["expenses"]) * 3 > max(sizes["income"], sizes["expenses"]):
+            if conditions and min(sizes["income"], sizes["expenses"]) * 3 > max(
+                sizes["income"], sizes["expenses"]
+            ):
                 self.doubts.add("two sides")
         roots, sign, noun = _FLOWS.get(scope, _FLOWS["spend"])
         return Select(books.under(*roots), conditions, sign=sign, noun=noun)
@@ -171,8 +214,14 @@ class Scopes:
 
     def _with_settlements(self, conditions: Conditions) -> Conditions:
         """An invoice's payments share its link, though not its words or metadata."""
-        describing = tuple(c for c in conditions if c.source in ("transactions", "postings", "metadata"))
-        links = {k for leg in self._legs(conditions) for k in leg.transaction.links or ()} if describing else ()
+        describing = tuple(
+            c for c in conditions if c.source in ("transactions", "postings", "metadata")
+        )
+        links = (
+            {k for leg in self._legs(conditions) for k in leg.transaction.links or ()}
+            if describing
+            else ()
+        )
         if not links:
             return conditions
         words = " ".join(condition.words for condition in describing)
@@ -189,25 +238,33 @@ class Scopes:
             accounts = _common(named)
         elif between_people or owed:
             sides = {"receivable": receivable, "debts": payable or books.under("liabilities")}
-            sizes = self._sizes((Condition("accounts", frozenset[Key](receivable | payable)), *rest))
+            sizes = self._sizes(
+                (Condition("accounts", frozenset[Key](receivable | payable)), *rest)
+            )
             usual = "debts" if sizes["liabilities"] and not sizes["assets"] else "receivable"
             accounts = sides[usual] if between_people or scope not in sides else sides[scope]
             if scope in sides and between_people and sizes["assets"] and sizes["liabilities"]:
                 accounts = sides[scope]
-            if between_people and not self._legs((Condition("accounts", frozenset[Key](accounts)), *rest)):
+            if between_people and not self._legs(
+                (Condition("accounts", frozenset[Key](accounts)), *rest)
+            ):
                 self.doubts.add("off scope")
         elif scope in ("receivable", "cash", "investments") and not rest:
             accounts = self.with_role(scope)
         else:
             roots = {"assets": ("assets",), "debts": ("liabilities",)}.get(scope, BALANCE_ROOTS)
-            accounts = books.under(*roots)  # type: ignore[arg-type]
+            accounts = books.under(*roots)
         debt = bool(accounts) and accounts <= books.under("liabilities")
-        noun = "amount owed" if debt else "balance" if topic else _HELD_NOUNS.get(scope, "net worth")
+        noun = (
+            "amount owed" if debt else "balance" if topic else _HELD_NOUNS.get(scope, "net worth")
+        )
         return Select(accounts, rest, sign=-1 if debt else 1, noun=noun)
 
 
 def _common(conditions: list[Condition]) -> frozenset[str]:
-    return frozenset(map(str, frozenset.intersection(*(condition.keys for condition in conditions))))
+    return frozenset(
+        map(str, frozenset.intersection(*(condition.keys for condition in conditions)))
+    )
 
 
 def _counterpart(condition: Condition) -> Condition:

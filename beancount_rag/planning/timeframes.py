@@ -62,7 +62,11 @@ def _one_span(periods: list[Period]) -> Timeframe:
 
 
 def _frame(
-    mentions: Sequence[DateMention], found: list[Period | None], two_sided: bool, today: date, previous: Period | None
+    mentions: Sequence[DateMention],
+    found: list[Period | None],
+    two_sided: bool,
+    today: date,
+    previous: Period | None,
 ) -> Timeframe:
     periods = [period for period in found if period]
     lost = len(periods) < len(found)
@@ -73,6 +77,8 @@ def _frame(
         if mention.earlier and not previous:
             now = period_of(today, "year" if mention.earlier == "period" else mention.earlier)
             return Timeframe((now, now.earlier()))
+    if two_sided and len(periods) == 2 and periods[0] == periods[1]:  # "this May against last May"
+        return Timeframe((periods[0], periods[1].earlier("year")))
     if two_sided and len(periods) > 1:
         sides = [p for p in periods if not any(p != q and _holds(p, q) for q in periods)]
         sides = sides if len(sides) > 1 else periods
@@ -93,9 +99,13 @@ def timeframes(
     frames = [_frame(mentions, found, two_sided, today, previous)]
     for index, mention in enumerate(mentions):
         for other in mention.alternatives:
-            frame = _frame(mentions, [*found[:index], other, *found[index + 1 :]], two_sided, today, previous)
+            frame = _frame(
+                mentions, [*found[:index], other, *found[index + 1 :]], two_sided, today, previous
+            )
             same_kind = mention.period and other.grain == mention.period.grain == "day"
-            swapped = mention.period and not (other.first and other.last) and other != mention.period
+            swapped = (
+                mention.period and not (other.first and other.last) and other != mention.period
+            )
             weight = _TOSS_UP if same_kind or swapped else _LESS_USUAL
             frames.append(Timeframe(frame.periods, frame.skipped, weight, frame.incomplete))
     return frames

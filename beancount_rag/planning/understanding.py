@@ -12,6 +12,7 @@ from beancount_rag.linking.link import Link
 from beancount_rag.linking.linker import Linker
 from beancount_rag.linking.phrases import alternatives
 from beancount_rag.planning.intent import ROLE_FIELDS
+from beancount_rag.reading.cues import cues
 from beancount_rag.reading.question import prepare
 from beancount_rag.reading.reader import Reading
 from router.encoder import States
@@ -38,27 +39,46 @@ def read(text: str, today: date, linker: Linker) -> tuple[Reading, dict[Route, f
     snapshot = linker.snapshot
     models = snapshot.models
     question = prepare(text, today, snapshot.books, snapshot.names, models.encoder)
-    return models.read(question, States.of(models.encoder.frozen([question.masked], lower_only=True)))
+    return models.read(
+        question, States.of(models.encoder.frozen([question.masked], lower_only=True))
+    )
 
 
 def _with_home_currency(reading: Reading, books: Books) -> Reading:
     """The operating currency's code is never a topic, though accounts may be named after it."""
     pairs = zip(reading.question.words, reading.roles, strict=True)
     roles = [
-        ("currency", 1.0) if role[0] == "topic" and word.text.upper() == books.currency and index and reading.roles[index - 1][0] == "none" else role
+        ("currency", 1.0)
+        if role[0] == "topic"
+        and word.text.upper() == books.currency
+        and index
+        and reading.roles[index - 1][0] == "none"
+        else role
         for index, (word, role) in enumerate(pairs)
     ]
     return replace(reading, roles=roles)
 
 
+def _with_second_side(reading: Reading) -> Reading:
+    """A topic after "versus" is the other side, whatever the tagger made of it."""
+    roles, after = list(reading.roles), False
+    for index, word in enumerate(reading.question.words):
+        if after and roles[index][0] == "topic":
+            roles[index] = "vs", roles[index][1]
+        after |= "versus" in cues(word.text) and any(role == "topic" for role, _ in roles[:index])
+    return replace(reading, roles=roles)
+
+
 def understand(reading: Reading, routes: dict[Route, float], linker: Linker) -> Understanding:
-    reading = _with_home_currency(reading, linker.snapshot.books)
+    reading = _with_second_side(_with_home_currency(reading, linker.snapshot.books))
     groups = {role: alternatives(reading, role, linker.snapshot.names) for role in ROLE_FIELDS}
     linker.learn(group for listed in groups.values() for group in listed)
     # The route starts at the topic, or at the paying account where there is no topic.
     main = "topic" if groups["topic"] else "from"
     links = {
-        role: linker.link(groups[role], Setting(role, reading.labels, sources_of(routes) if role == main else {}))
+        role: linker.link(
+            groups[role], Setting(role, reading.labels, sources_of(routes) if role == main else {})
+        )
         for role in ROLE_FIELDS
     }
     return Understanding(reading, routes, links, linker)

@@ -11,6 +11,14 @@ _CUES = {
     "invoice": r"invoices?|bills?|rechnung\w*|factur[ae]s?|فاکتور|发票|發票|账单|帳單",
     "bought": r"b(?:uy|ought)|purchased?|(?:ge)?kauf\w*|achet\w+|compr[aéeo]\w*|خرید\w*|买|買",
     "sold": r"s(?:ell|old|ales?)|verkauf\w*|vend\w+|ventes?|فروخت\w*|卖|賣",
+    "price": r"prices?|quotes?|cours|kurs\w*|precios?|cotizaci\w+|قیمت|价格|價格|股价|净值",
+    "worth": r"worth|value[ds]?|wert|vau[tx]|valent|valeur|val(?:en?|or)"
+    r"|ارزش|值多少|市值|价值|價值",
+    "versus": r"vs|versus|compared?|verglichen|comparad[oa]|comparé|对比|相比",
+    # What something costs these days, as against what it has cost on average or month by month.
+    "monthly rate": r"(?:do|does|is|'s|am|are)\b.*\b(?:a|per|each|every) month"
+    r"|al mes|par mois|(?:pro|im) Monat",
+    "averaged": r"average\w*|avg|mean|typical\w*|usual\w*|\w*schnitt\w*|moyenne?|media|promedio",
     "fiscal": r"fiscal|financial year|FY|gesch[aä]ftsjahr\w*|exercices?|ejercicios?|مالی|财年|財年",
     "narrowing": r"only|just|of (?:that|those|it|them|which|this|these)|nur|davon|seulement"
     r"|uniquement|dont|s[oó]lo|de eso|فقط|ازش|只|仅|僅|其中",

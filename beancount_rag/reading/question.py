@@ -18,6 +18,7 @@ from router.encoder import Encoder
 HINTS = NAME_HINTS + 7
 #: The hints that say a word is part of an account, payee or tag.
 NAMED_HINTS = slice(6)
+FLOW_HINTS = slice(2)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Question:
 
 
 def _inside_a_name(mention: DateMention | AmountMention, text: str, names: Names) -> bool:
-    """ "June" is no date in "June Park", nor "21" an amount in "Forever 21"."""
+    """June is no date in "June Park", nor "21" an amount in "Forever 21"."""
     before, after = text[: mention.start].split()[-1:], text[mention.end :].split()[:1]
     own = text[mention.start : mention.end].split()
     payees = names.catalogues["payees"].index
@@ -82,7 +83,9 @@ def _words(text: str, today: date, books: Books, names: Names) -> list[Word]:
     for mention in sorted(mentions, key=lambda mention: mention.start):
         if not _inside_a_name(mention, text, names):
             words += [Word(*m.span(), m[0]) for m in WORD.finditer(text, position, mention.start)]
-            words.append(Word(mention.start, mention.end, text[mention.start : mention.end], mention))
+            words.append(
+                Word(mention.start, mention.end, text[mention.start : mention.end], mention)
+            )
             position = mention.end
     return words + [Word(*m.span(), m[0]) for m in WORD.finditer(text, position)]
 
@@ -99,9 +102,12 @@ def _hints(word: Word, text: str, names: Names) -> list[float]:
 def prepare(text: str, today: date, books: Books, names: Names, encoder: Encoder) -> Question:
     """`text` is normalised already."""
     words = _words(text, today, books, names)
-    masked, owner_at = "", {}
+    masked = ""
+    owner_at: dict[int, int] = {}
     for index, word in enumerate(words):
-        spaced = index and (word.start > words[index - 1].end or word.mention or words[index - 1].mention)
+        spaced = index and (
+            word.start > words[index - 1].end or word.mention or words[index - 1].mention
+        )
         masked += " " * bool(spaced)
         owner_at |= dict.fromkeys(range(len(masked), len(masked) + len(word.masked)), index)
         masked += word.masked

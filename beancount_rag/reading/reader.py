@@ -11,12 +11,15 @@ from torch import Tensor, nn
 from beancount_rag.reading.amounts import AmountMention
 from beancount_rag.reading.dates import DateMention
 from beancount_rag.reading.labels import HEADS, ROLES
-from beancount_rag.reading.question import HINTS, Question, Word
+from beancount_rag.reading.question import FLOW_HINTS, HINTS, Question
 from beancount_rag.reading.words import is_cjk, is_filler, is_grammar
 from router.encoder import WIDTH, States
 from router.tower import Tower
 
-_PASSED_OVER = 0.6
+#: How sure the tagger must be that a word has no role. Passing over one that matters is worse than
+#: trying to link one that does not, the more so if an income or expense account bears it.
+_PASSED_OVER, _ACCOUNT_PASSED_OVER = 0.6, 0.975
+_PARTICLES = ("out", "up", "in", "off", "away")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Reading:
     labels: dict[str, dict[str, float]]
     #: Each word's role, and the probability of that.
     roles: list[tuple[str, float]]
+    #: For each word, the chance that it has any role.
+    mattering: list[float]
 
     @property
     def is_off_topic(self) -> bool:
@@ -43,22 +48,33 @@ class Reading:
 
     def spans(self, role: str) -> list[Span]:
         """The unbroken runs of words with this role. Dates and amounts are never part of one."""
-        spans = []
+        spans, words = [], self.question.words
 
-        def has_role(pair: tuple[Word, tuple[str, float]]) -> bool:
-            mention = pair[0].mention
+        def has_role(index: int) -> bool:
+            mention = words[index].mention
             maskless = mention is None or (isinstance(mention, AmountMention) and mention.bare)
-            return maskless and pair[1][0] == role
+            return maskless and self.roles[index][0] == role
 
-        for wanted, run in groupby(zip(self.question.words, self.roles, strict=True), has_role):
-            words = list(run)
+        for wanted, run in groupby(range(len(words)), has_role):
+            indices = list(run)
             # A lone Chinese character may be half of the word beside it.
-            kept = [i for i, (w, _) in enumerate(words) if not is_grammar(w.text) or (is_cjk(w.text) and words[1:])]
+            kept = [
+                i
+                for i in indices
+                if not is_grammar(words[i].text) or (is_cjk(words[i].text) and indices[1:])
+            ]
             if wanted and kept:
-                start, end = words[kept[0]][0].start, words[kept[-1]][0].end
-                sureness = max(words[index][1][1] for index in kept)
+                # "Eating out" is not "eating".
+                last = kept[-1] + (
+                    kept[-1] + 1 in indices and words[kept[-1] + 1].text.lower() in _PARTICLES
+                )
+                start, end = words[kept[0]].start, words[last].end
+                sureness = max(self.mattering[index] for index in kept)
                 spans.append(Span(role, self.question.text[start:end], start, end, sureness))
         return spans
+
+    def words(self, role: str) -> str:
+        return " ".join(span.text for span in self.spans(role))
 
     def dates(self, *, excluded: bool = False) -> list[DateMention]:
         return [
@@ -110,11 +126,13 @@ class Reader(Tower):
             head: dict(zip(values, logits[head][0].softmax(0).tolist(), strict=True))
             for head, values in HEADS.items()
         }
-        by_token, roles = tags[0].softmax(1), []
+        by_token, roles, mattering = tags[0].softmax(1), [], []
         for tokens in question.tokens:
             # A word past the encoder's reach was not read, so nothing is sure about it.
             chances = by_token[tokens].mean(0) if tokens else torch.zeros(len(ROLES))
-            # Passing over a word that matters is worse than trying to link one that does not.
-            best = int(chances[1:].argmax()) + 1 if 0 < chances[0] < _PASSED_OVER else 0
+            is_account = bool(tokens) and float(question.hints[tokens[-1], FLOW_HINTS].max()) == 1
+            has_role = 0 < chances[0] < (_ACCOUNT_PASSED_OVER if is_account else _PASSED_OVER)
+            best = int(chances[1:].argmax()) + 1 if has_role else 0
             roles.append((ROLES[best], float(chances[best])))
-        return Reading(question, labels, roles)
+            mattering.append(max(1 - float(chances[0]), 0.6 * is_account))
+        return Reading(question, labels, roles, mattering)

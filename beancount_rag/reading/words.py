@@ -62,7 +62,9 @@ def is_filler(word: str) -> bool:
 def is_grammar(word: str) -> bool:
     """Not so in capitals, where "IT" and "US" are names."""
     shouted = len(word) > 1 and word.isupper()
-    return (fold(word) in GRAMMAR and not shouted) or not any(c.isalnum() or c in "$€£¥" for c in word)
+    return (fold(word) in GRAMMAR and not shouted) or not any(
+        c.isalnum() or c in "$€£¥" for c in word
+    )
 
 
 def _pieces(text: str) -> list[str]:
@@ -71,7 +73,9 @@ def _pieces(text: str) -> list[str]:
 
 def _terms_of(piece: str) -> list[str]:
     # Chinese has no spaces, so it is matched by pairs of characters.
-    return (list(map("".join, pairwise(piece))) or [piece]) if is_cjk(piece) else [_stem(fold(piece))]
+    return (
+        (list(map("".join, pairwise(piece))) or [piece]) if is_cjk(piece) else [_stem(fold(piece))]
+    )
 
 
 @lru_cache(maxsize=65536)

@@ -45,4 +45,6 @@ def corrected(correction: Correction, verdicts: Sequence[Verdict], planner: Plan
     standalone = replace(planner, previous=None).candidate(replace(intent, follow="no"))
     redone = attempt(replace(standalone, links=chosen.links, unused=chosen.unused), planner)
     is_sup = "none" if not redone.run.agreed else "partial" if chosen.unused else "full"
-    return replace(verdict, attempt=redone, is_sup=is_sup, is_use={"none": 1, "partial": 3, "full": 5}[is_sup])
+    return replace(
+        verdict, attempt=redone, is_sup=is_sup, is_use={"none": 1, "partial": 3, "full": 5}[is_sup]
+    )

@@ -43,7 +43,9 @@ def _name_left_over(planner: Planner) -> float:
     """Whether a word that was given no role is one of the ledger's names."""
     reading = planner.understanding.reading
     question = reading.question
-    roleless = [t for t, o in enumerate(question.owners) if o is not None and reading.roles[o][0] == "none"]
+    roleless = [
+        t for t, o in enumerate(question.owners) if o is not None and reading.roles[o][0] == "none"
+    ]
     return float(question.hints[roleless][:, NAMED_HINTS].max()) if roleless else 0.0
 
 
@@ -58,8 +60,8 @@ def features(attempt: Attempt, rivals: Sequence[Attempt], planner: Planner) -> d
     same_links = sum(rival.labels for rival in agreeing if rival.links == candidate.links)
     return {
         "labels": _logit(candidate.labels + same_links),
-        "kind": _logit(planner.kinds.get(candidate.said.kind, 0)),
-        "off topic": _logit(planner.chances("kind")["off"]),
+        "kind": _logit(planner.labelling.kinds.get(candidate.said.kind, 0)),
+        "off topic": _logit(planner.labelling.chances("kind")["off"]),
         "leans on history": reading.labels["follow"]["yes"] * (planner.previous is None),
         "linked": _logit(max(c.linked for c in (candidate, *agreeing)) if candidate.linked else 0),
         "own link": _logit(candidate.linked),
@@ -117,7 +119,15 @@ def judge(attempts: Sequence[Attempt], planner: Planner, settings: Settings) -> 
             is_sup, supported = "partial", 0.5
         if is_sup != "full" or toss_up:
             is_use = min(is_use, 3)
-        is_rel = max(one.run.relevance.values(), default=0.0) if planner.understanding.linker.retrieved else None
-        score = settings.weight_rel * candidate.linked + settings.weight_sup * supported + settings.weight_use * (2 * chance - 1)
+        is_rel = (
+            max(one.run.relevance.values(), default=0.0)
+            if planner.understanding.linker.retrieved
+            else None
+        )
+        score = (
+            settings.weight_rel * candidate.linked
+            + settings.weight_sup * supported
+            + settings.weight_use * (2 * chance - 1)
+        )
         verdicts.append(Verdict(one, is_rel, is_sup, is_use, chance, score))
     return sorted(verdicts, key=lambda verdict: -verdict.score)

@@ -14,7 +14,10 @@ def gate_features(
     named: Sequence[Link], phrase: Phrase, setting: Setting, snapshot: Snapshot
 ) -> dict[str, float]:
     """`named` is what the phrase could be linked to without any search, best first."""
-    best = next((link for link in named if link.conditions and not link.is_nothing), Link((), "nothing", score=0))
+    best = next(
+        (link for link in named if link.conditions and not link.is_nothing),
+        Link((), "nothing", score=0),
+    )
     return {
         "best": best.score,
         "together": min(sum(link.score for link in named if not link.is_nothing), 1.5),

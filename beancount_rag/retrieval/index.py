@@ -44,7 +44,7 @@ def account_text(account: str) -> str:
 
 
 def _passages(books: Books) -> dict[Passage, list[Leg]]:
-    passages = defaultdict(list)
+    passages: dict[Passage, list[Leg]] = defaultdict(list)
     for entry, legs in zip(books.transactions, books.legs_of, strict=True):
         if not legs:
             continue
@@ -85,7 +85,9 @@ class TextIndex:
         self.narration_words = TermIndex([passage.narration for passage in self.passages])
         self.context_words = TermIndex(
             [
-                " ".join([p.payee, p.narration, below_root(p.account), *(legs[0].transaction.tags or ())])
+                " ".join(
+                    [p.payee, p.narration, below_root(p.account), *(legs[0].transaction.tags or ())]
+                )
                 for p, legs in found.items()
             ]
         )
@@ -94,7 +96,7 @@ class TextIndex:
 
     def near(self, phrase: Meanings, least: float) -> NDArray[np.bool_]:
         """The passages with a text at least this similar. A total needs all, not the top few."""
-        query = np.hstack([phrase.plain, phrase.tuned])[None] / 2
+        query = (np.hstack([phrase.plain, phrase.tuned])[None] / 2).astype(np.float32)
         close = np.zeros(len(self.meanings.plain), bool)
         close[self._faiss.range_search(query, least)[2]] = True
         hits: NDArray[np.bool_] = close[self.payees.rows] & self.payees.present

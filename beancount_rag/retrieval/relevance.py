@@ -93,8 +93,10 @@ def _link(phrase: Phrase, scores: dict[int, float], least: float, index: TextInd
     return Link((condition,), "text", max(kept.values()), cover, doubt=doubt, relevance=relevance)
 
 
-def text_links(phrase: Phrase, index: TextIndex, models: Models, *, correct: bool = True) -> list[Link]:
-    """The relevant entries, and a stricter or looser reading where the scores leave room for one."""
+def text_links(
+    phrase: Phrase, index: TextIndex, models: Models, *, correct: bool = True
+) -> list[Link]:
+    """The relevant entries, and a stricter or looser reading where the scores allow one."""
     scores: dict[int, float] = {}
     for near in (NEAR, WIDENED) if correct else (NEAR,):
         hits = retrieve(phrase, index, models, near)

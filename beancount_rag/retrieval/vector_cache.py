@@ -47,7 +47,9 @@ class VectorCache:
                 rows = (connection.execute(query, (key,)).fetchone() for key in keys)
                 return {row[0]: row[1] for row in rows if row and len(row[1]) == _ROW_BYTES}
         except (OSError, sqlite3.Error) as error:
-            log.warning("Cannot use the cache %s (%s), so texts are embedded anew.", self._file, error)
+            log.warning(
+                "Cannot use the cache %s (%s), so texts are embedded anew.", self._file, error
+            )
             if not isinstance(error, sqlite3.OperationalError):
                 with suppress(OSError):
                     self._file.unlink()

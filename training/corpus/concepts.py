@@ -6,6 +6,7 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).parent
 LANGUAGES = ("en", "de", "fr", "es", "zh", "fa")
@@ -26,7 +27,7 @@ class Concept:
 
 @cache
 def concepts() -> dict[str, Concept]:
-    words = {}
+    words: dict[str, dict[str, Any]] = {}
     for file in sorted(HERE.glob("lexicon/*.toml")):
         words |= tomllib.loads(file.read_text(encoding="utf-8"))
     found, root = {}, ""

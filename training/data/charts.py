@@ -45,7 +45,9 @@ class _Drafter:
     def __init__(self, vocabulary: Vocabulary, language: str) -> None:
         self.vocabulary, self.random, self.language = vocabulary, vocabulary.random, language
         renamed = self.random.random() < 0.5
-        self.chart = Chart(dict(zip(ROOTS, names()["roots"][language if renamed else "en"], strict=True)))
+        self.chart = Chart(
+            dict(zip(ROOTS, names()["roots"][language if renamed else "en"], strict=True))
+        )
         self.detail = self.random.uniform(0.45, 0.95)
         self.flatness = self.random.choice([0.05, 0.3, 0.9])
 
@@ -82,6 +84,14 @@ class _Drafter:
         own = parent if self.random.random() < self.flatness else self.node(parent, concept)
         for child in self.random.sample(below, self.random.randint(1, min(len(below), 5))):
             self.branch(own, child)
+        # Owners file strangers under a parent too: Holidays:Meals, Car:Fines.
+        if own != parent and self.random.random() < 0.3:
+            root = concepts()[concept].root
+            stranger = self.random.choice(
+                [c.id for c in concepts().values() if c.root == root and not children(c.id)]
+            )
+            if stranger not in self.chart.booked_in:
+                self.book(stranger, self.node(own, stranger))
 
     def flows(self, root: str, families: list[str]) -> None:
         top = self.chart.roots[root]
@@ -138,6 +148,8 @@ def draft_chart(vocabulary: Vocabulary, language: str) -> Chart:
         for family in families:
             leaves = [c for c in concepts() if f"{c}.".startswith(f"{family}.") and not children(c)]
             picked = random.sample(leaves, random.randint(1, len(leaves)))
-            for concept in sorted({*picked, *(["money.bank.checking"] if family == "money" else [])}):
+            for concept in sorted(
+                {*picked, *(["money.bank.checking"] if family == "money" else [])}
+            ):
                 drafter.holding(root, concept)
     return drafter.chart

@@ -69,7 +69,10 @@ class Entities:
     def seed(self, slots: set[str], scope: str) -> Fact:
         """A transaction that suits all the slots, so that they describe something that happened."""
         world = self.world
-        roots = {_ROOT_OF_SLOT[slot] for slot in slots if slot in _ROOT_OF_SLOT} - {"assets", "liabilities"}
+        roots = {_ROOT_OF_SLOT[slot] for slot in slots if slot in _ROOT_OF_SLOT} - {
+            "assets",
+            "liabilities",
+        }
         roots = roots or {"income" if scope in ("income", "receivable") else "expenses"}
         tests: list[Callable[[Fact], object]] = [lambda f: world.books.root(f.account) in roots]
         if slots & {"tag", "place"}:
@@ -86,7 +89,9 @@ class Entities:
         return self.vocabulary.random.choice(facts)
 
     def category(self, concept: str) -> Entity:
-        phrase = self.vocabulary.in_language("phrase", concepts()[concept].phrases, self._language())
+        phrase = self.vocabulary.in_language(
+            "phrase", concepts()[concept].phrases, self._language()
+        )
         return concept_entity(phrase, concept, self.world)
 
     def account(self, account: str, concept: str | None) -> Entity:
@@ -102,9 +107,16 @@ class Entities:
         own, under = chart.concept_of[node], world.books.with_children([node])
         if style > 0.97:
             return _entity(node, "accounts", under)
-        if proper and concept and style < 0.55 and not concept.startswith(("receivable", "payable")):
+        if (
+            proper
+            and concept
+            and style < 0.55
+            and not concept.startswith(("receivable", "payable"))
+        ):
             kind = self.vocabulary.text("phrase", concepts()[concept].phrases[self.language][:5])
-            return _entity(f"{chart.called[node]} {kind}", "accounts", world.books.with_children([account]))
+            return _entity(
+                f"{chart.called[node]} {kind}", "accounts", world.books.with_children([account])
+            )
         if proper and concept and style > 0.75 and node != account:
             text = f"{chart.called[node]} {readable(leaf(account) or '')}"
             return _entity(text, "accounts", world.books.with_children([account]))
@@ -128,7 +140,11 @@ class Entities:
         ids = [i for i, f in enumerate(world.facts) if f.merchant and mentions(f.merchant, text)]
         if text == name and any(fact.merchant == name for fact in world.facts):
             ids = [i for i in ids if world.facts[i].merchant == name]
-        if sells and all(world.facts[i].concept == sells for i in ids) and self.vocabulary.random.random() < 0.1:
+        if (
+            sells
+            and all(world.facts[i].concept == sells for i in ids)
+            and self.vocabulary.random.random() < 0.1
+        ):
             text += " " + min((self.category(sells).text for _ in range(3)), key=len)
         if world.has_payees:
             return _entity(text, "payees", (world.books.transactions[i].payee or "" for i in ids))
@@ -136,7 +152,9 @@ class Entities:
 
     def item(self, fact: Fact) -> Entity:
         if fact.item is None:
-            return self._where(fact.companion or "nobody", lambda f: f.companion == (fact.companion or ""))
+            return self._where(
+                fact.companion or "nobody", lambda f: f.companion == (fact.companion or "")
+            )
         return self._referring_to(fact.item)
 
     def _referring_to(self, item: dict[str, list[str]]) -> Entity:
@@ -147,7 +165,10 @@ class Entities:
             text = narration.split(",")[0].lower()
         # Whatever literally says the same thing is the same thing to the one who asks.
         wanted = set(content_terms(text))
-        return self._where(text, lambda f: f.item is item or bool(wanted and wanted <= set(content_terms(f.narration))))
+        return self._where(
+            text,
+            lambda f: f.item is item or bool(wanted and wanted <= set(content_terms(f.narration))),
+        )
 
     def absent(self, slot: str) -> Entity:
         """Usually something that is not there. If it is after all, the truth says so."""
@@ -159,7 +180,9 @@ class Entities:
             return self.merchant(self.vocabulary.text("merchant", known or names()["people"]))
         if slot == "place":
             place = random.choice(names()["places"])
-            return _entity(place[self.language], "tags", (t for t, p in self.world.tags.items() if p == place))
+            return _entity(
+                place[self.language], "tags", (t for t, p in self.world.tags.items() if p == place)
+            )
         if slot == "commodity":
             return self.commodity(random.choice(names()["commodities"]))
         if slot in ("expense", "item") and random.random() < 0.3:
@@ -172,7 +195,9 @@ class Entities:
 
     def commodity(self, commodity: dict[str, str]) -> Entity:
         ticker = commodity["ticker"]
-        text = self.vocabulary.random.choice([ticker, ticker, ticker, *commodity["words"][:2] * 2, *commodity["words"]])
+        text = self.vocabulary.random.choice(
+            [ticker, ticker, ticker, *commodity["words"][:2] * 2, *commodity["words"]]
+        )
         return _entity(text, "commodities", [ticker] if commodity in self.world.commodities else [])
 
     def _reference(self, fact: Fact) -> Entity:
@@ -182,7 +207,9 @@ class Entities:
             return _entity(text, "links", [fact.link])
         project = fact.metadata.get("project", "unfiled").strip('"')
         text = random.choice([project, project.replace("-", " "), f"project {project}"])
-        return _entity(text, "metadata", [f"project: {project}"] if "project" in fact.metadata else [])
+        return _entity(
+            text, "metadata", [f"project: {project}"] if "project" in fact.metadata else []
+        )
 
     def _holding(self, slot: str, role: str, fact: Fact) -> Entity:
         world = self.world
@@ -191,15 +218,22 @@ class Entities:
             (account, concept)
             for concept, accounts in world.chart.booked_in.items()
             for account in accounts
-            if concepts()[concept].root == root and not concept.startswith(("receivable", "payable"))
+            if concepts()[concept].root == root
+            and not concept.startswith(("receivable", "payable"))
         ]
         usual = [pair for pair in owned if pair[1].startswith(("money", "credit-card"))]
         paying = [pair for pair in usual if pair[0] == fact.other]
-        return self.account(*self.vocabulary.random.choice(paying or usual if role == "from" else owned + usual))
+        return self.account(
+            *self.vocabulary.random.choice(paying or usual if role == "from" else owned + usual)
+        )
 
     def fill(self, slot: str, role: str, fact: Fact, *, held: bool) -> Entity:
         world, random = self.world, self.vocabulary.random
-        if role == "topic" and slot not in ("tag", "ref") and random.random() < ABSENT * (1 + (slot == "item")):
+        if (
+            role == "topic"
+            and slot not in ("tag", "ref")
+            and random.random() < ABSENT * (1 + (slot == "item"))
+        ):
             return self.absent(slot)
         if slot in ("asset", "debt"):
             return self._holding(slot, role, fact)
@@ -213,7 +247,11 @@ class Entities:
         if slot in ("tag", "place"):
             tag = fact.tag or next(iter(world.tags))
             words = world.tags[tag]
-            text = random.choice([f"#{tag}", f"#{tag}", tag]) if slot == "tag" else words.get(self._language(), words["en"])
+            text = (
+                random.choice([f"#{tag}", f"#{tag}", tag])
+                if slot == "tag"
+                else words.get(self._language(), words["en"])
+            )
             return _entity(text, "tags", [tag])
         if slot == "commodity":
             return self.commodity(random.choice(world.commodities))

@@ -62,13 +62,17 @@ class _Bookkeeper:
         self.chart, self.language = chart, language
         self.facts: list[Fact] = []
         self.bank = chart.booked_in["money.bank.checking"][0]
-        self.wallets = [self.bank, *chart.booked_in["credit-card"], *chart.booked_in.get("money.cash", [])]
+        self.wallets = [
+            self.bank,
+            *chart.booked_in["credit-card"],
+            *chart.booked_in.get("money.cash", []),
+        ]
         self.talkative = self.random.uniform(0.15, 0.9)
 
     def add(self, account: str, concept: str | None, **known: Any) -> Fact:
         earned = account.startswith((self.chart.roots["income"], self.chart.roots["liabilities"]))
         number = Decimal(int(self.random.lognormvariate(8.6, 1.2)) + 100) / 100
-        defaults = {
+        defaults: dict[str, Any] = {
             "other": self.bank if earned else self.random.choice(self.wallets),
             "day": START + timedelta(self.random.randrange(DAYS)),
             "number": -number if earned else number,
@@ -87,12 +91,21 @@ class _Bookkeeper:
             for _ in range(random.randint(1, 3))
         ]
         said = random.random() < self.talkative
-        usual = self.vocabulary.in_language("phrase", concept.phrases, self.language) if said else ""
+        usual = (
+            self.vocabulary.in_language("phrase", concept.phrases, self.language) if said else ""
+        )
         if random.random() < 0.06:
-            first = self.add(account, concept_id, merchant=merchants[0], narration=usual, day=date(2024, 7, 9))
+            first = self.add(
+                account, concept_id, merchant=merchants[0], narration=usual, day=date(2024, 7, 9)
+            )
             for month in range(1, 18):
-                day, number = first.day + relativedelta(months=month), first.number + 2 * (month > 9)
-                self.facts.append(Fact(account, first.other, day, number, concept_id, merchants[0], None, usual))
+                day, number = (
+                    first.day + relativedelta(months=month),
+                    first.number + 2 * (month > 9),
+                )
+                self.facts.append(
+                    Fact(account, first.other, day, number, concept_id, merchants[0], None, usual)
+                )
         for _ in range(random.randint(2, 5)):
             fact = self.add(account, concept_id, merchant=random.choice(merchants), narration=usual)
             if concept_id.startswith(("food", "leisure")) and random.random() < 0.25:
@@ -101,7 +114,13 @@ class _Bookkeeper:
             item = self.vocabulary.item(concept, self.language)
             narration = item.get(self.language, item["en"])[0]
             for _ in range(random.choice([1, 1, 1, 2])):
-                fact = self.add(account, concept_id, merchant=random.choice(merchants), item=item, narration=narration)
+                fact = self.add(
+                    account,
+                    concept_id,
+                    merchant=random.choice(merchants),
+                    item=item,
+                    narration=narration,
+                )
             if random.random() < 0.15:
                 fact.metadata["warranty"] = f"{fact.day + timedelta(730)}"
 
@@ -109,17 +128,31 @@ class _Bookkeeper:
         """Some flows pass through a receivable or payable, and most of those get settled."""
         for fact in self.random.sample(flows, min(3, len(flows))):
             number = f"{fact.day.year}-{len(self.facts):03}"
-            fact.other, fact.merchant, fact.link = account, self.chart.called[account], f"inv-{number}"
+            fact.other, fact.merchant, fact.link = (
+                account,
+                self.chart.called[account],
+                f"inv-{number}",
+            )
             fact.metadata |= {"invoice": f'"{number}"', "due": f"{fact.day + timedelta(30)}"}
             paid = min(fact.day + timedelta(20), TODAY)
-            share = self.random.choice([1, 1, Decimal("0.5")])
+            share = self.random.choice([Decimal(1), Decimal(1), Decimal("0.5")])
             settled = round(fact.number * share, 2)
-            self.add(account, None, other=self.bank, day=paid, number=settled, merchant=fact.merchant, link=fact.link)
+            self.add(
+                account,
+                None,
+                other=self.bank,
+                day=paid,
+                number=settled,
+                merchant=fact.merchant,
+                link=fact.link,
+            )
 
     def tag(self, spending: list[Fact]) -> dict[str, dict[str, str]]:
         tags, style = {}, self.random.choice(["trip-{}-{}", "{}-{}", "{}", "{}-trip"])
         for place in self.random.sample(names()["places"], 3):
-            tags[style.format(component(place["en"]).lower(), self.random.randint(2023, 2025))] = place
+            tags[style.format(component(place["en"]).lower(), self.random.randint(2023, 2025))] = (
+                place
+            )
         for project in self.random.sample(names()["projects"], 2):
             tags[project] = {"en": project.replace("-", " ")}
         tags = {tag: words for tag, words in tags.items() if tag.isascii()}
@@ -135,22 +168,29 @@ class _Bookkeeper:
 def _bank_wording(merchant: str, random: Random) -> str:
     code = random.randrange(100, 9999)
     upper = merchant.upper()
-    return random.choice([upper, f"{upper} {code}", f"SQ *{upper}", f"{upper}*{code}", f"{merchant} Ltd"])
+    return random.choice(
+        [upper, f"{upper} {code}", f"SQ *{upper}", f"{upper}*{code}", f"{merchant} Ltd"]
+    )
 
 
 def _entry(fact: Fact, index: int, currency: str, style: tuple[bool, float], random: Random) -> str:
     has_payees, raw = style
     merchant = fact.merchant or ""
     merchant = _bank_wording(merchant, random) if merchant and random.random() < raw else merchant
-    narration = f"{fact.narration} with {fact.companion}".strip() if fact.companion else fact.narration
-    texts = [merchant, narration] if has_payees else [" - ".join(filter(None, [merchant, narration]))]
+    narration = (
+        f"{fact.narration} with {fact.companion}".strip() if fact.companion else fact.narration
+    )
+    texts = (
+        [merchant, narration] if has_payees else [" - ".join(filter(None, [merchant, narration]))]
+    )
     quoted = " ".join('"{}"'.format(text.replace('"', "").replace("\\", "")) for text in texts)
     marks = f" #{fact.tag}" * bool(fact.tag) + f" ^{fact.link}" * bool(fact.link)
     amount = f"{fact.number} {currency}"
     if fact.lot:
         amount = f"{fact.lot[0]} {fact.lot[1]} {{{amount}}}"
     metadata = "".join(f"  {key}: {value}\n" for key, value in fact.metadata.items())
-    return f"{fact.day} * {quoted}{marks}\n  fact-id: {index}\n{metadata}  {fact.account} {amount}\n  {fact.other}\n"
+    postings = f"  {fact.account} {amount}\n  {fact.other}\n"
+    return f"{fact.day} * {quoted}{marks}\n  fact-id: {index}\n{metadata}{postings}"
 
 
 def _fill(keeper: _Bookkeeper) -> tuple[dict[str, dict[str, str]], list[dict[str, Any]]]:
@@ -188,7 +228,9 @@ def generate_world(seed: int, *, novel: bool) -> World:
     random = Random(seed)
     vocabulary = Vocabulary(random, novel)
     language = random.choices(LANGUAGES, [14, 2, 1, 1, 2, 1])[0]
-    chart = draft_chart(vocabulary, language if random.random() < 0.6 and language not in ("zh", "fa") else "en")
+    chart = draft_chart(
+        vocabulary, language if random.random() < 0.6 and language not in ("zh", "fa") else "en"
+    )
     keeper = _Bookkeeper(vocabulary, chart, language)
     tags, held = _fill(keeper)
     currency = random.choice(["USD", "USD", "EUR", "GBP"])
@@ -200,12 +242,18 @@ def generate_world(seed: int, *, novel: bool) -> World:
         title = f'\n  name: "{commodity["name"]}"' if random.random() < 0.7 else ""
         lines.append(f"{START} commodity {commodity['ticker']}{title}")
         for year in (2023, 2024, 2025):
-            lines.append(f"{year}-01-01 price {commodity['ticker']} {random.randint(20, 300)} {currency}")
+            lines.append(
+                f"{year}-01-01 price {commodity['ticker']} {random.randint(20, 300)} {currency}"
+            )
     for account in accounts:
         if account.startswith(chart.roots["expenses"]) and random.random() < 0.4:
-            lines.append(f'{START} custom "budget" {account} "monthly" {random.randint(2, 40)}0 {currency}')
+            lines.append(
+                f'{START} custom "budget" {account} "monthly" {random.randint(2, 40)}0 {currency}'
+            )
         if random.random() < 0.1:
-            lines.append(f'2024-05-06 note {account} "Checked with {random.choice(names()["people"])}"')
+            lines.append(
+                f'2024-05-06 note {account} "Checked with {random.choice(names()["people"])}"'
+            )
     for year, place in zip((2023, 2024), random.sample(names()["places"], 2), strict=True):
         lines.append(f'{year}-02-01 event "location" "{place["en"]}"')
     lines += [_entry(fact, i, currency, style, random) for i, fact in enumerate(keeper.facts)]

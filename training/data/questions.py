@@ -20,7 +20,32 @@ from training.data.entities import Entities, concept_entity
 from training.data.ledgers import Fact, World
 from training.data.vocabulary import Vocabulary, is_held_out, names
 
-_LEADING = frozenset("the a an my our in at on to der die das den dem le la les un une el los las".split())
+_LEADING = frozenset(
+    [
+        "the",
+        "a",
+        "an",
+        "my",
+        "our",
+        "in",
+        "at",
+        "on",
+        "to",
+        "der",
+        "die",
+        "das",
+        "den",
+        "dem",
+        "le",
+        "la",
+        "les",
+        "un",
+        "une",
+        "el",
+        "los",
+        "las",
+    ]
+)
 _DETERMINED = re.compile(r"\b(?:on|for|of|about|from|than|except|excluding|without|was|were|is) $")
 _LEFT_OUT = {"when": 0.35, "asof": 0.55}
 
@@ -62,7 +87,9 @@ class Sample:
     @property
     def route(self) -> Route:
         labels = self.pattern.labels
-        return route_of(labels["kind"], labels["group"], self.truths("topic") or self.truths("from"))
+        return route_of(
+            labels["kind"], labels["group"], self.truths("topic") or self.truths("from")
+        )
 
 
 def typo(text: str, random: Random) -> str:
@@ -119,7 +146,9 @@ def fill(pattern: Pattern, world: World, vocabulary: Vocabulary) -> Sample:
             # A second {expense} is another one; an {expense} and a {payee} belong together.
             key = "topic" if role == "from" else role, used[role, slot]
             used[role, slot] += 1
-            together = {m["slot"] for m in marks if m["slot"] and m["slot_role"] == mark["slot_role"]}
+            together = {
+                m["slot"] for m in marks if m["slot"] and m["slot_role"] == mark["slot_role"]
+            }
             seed = seeds.setdefault(key, entities.seed(together, labels["scope"]))
             held = labels["kind"] in HELD_KINDS or labels["scope"] in ("receivable", "debts")
             entity = entities.fill(slot, role, seed, held=held)
@@ -145,7 +174,9 @@ def _weight(pattern: Pattern, kinds: Counter[str]) -> float:
     return float(variety * kinds[pattern.labels["kind"]] ** -0.2)
 
 
-def samples(chosen: Sequence[Pattern], worlds: Sequence[World], count: int, vocabulary: Vocabulary) -> Iterator[Sample]:
+def samples(
+    chosen: Sequence[Pattern], worlds: Sequence[World], count: int, vocabulary: Vocabulary
+) -> Iterator[Sample]:
     random, kinds = vocabulary.random, Counter(pattern.labels["kind"] for pattern in chosen)
     weights = list(accumulate(_weight(pattern, kinds) for pattern in chosen))
     while count:

@@ -58,11 +58,15 @@ class Vocabulary:
 
     def item(self, concept: Concept, language: str) -> Words:
         fitting = [item for item in concept.items if language in item] or concept.items
-        return self._draw("item", [item for item in seen_items(concept) if item in fitting], fitting)
+        return self._draw(
+            "item", [item for item in seen_items(concept) if item in fitting], fitting
+        )
 
     def shop(self, concept: Concept, language: str) -> str:
         """A local business that is named after its trade: "Okafor Dental"."""
-        sort, words = self.random.choice([("phrase", concept.phrases), ("account", concept.accounts)])
+        sort, words = self.random.choice(
+            [("phrase", concept.phrases), ("account", concept.accounts)]
+        )
         trade = min((self.in_language(sort, words, language) for _ in range(2)), key=len).title()
         owner = self.random.choice(names()["people"]).split()[-1]
         return self.random.choice([f"{owner} {trade}", f"{trade} {owner}", f"{owner}'s {trade}"])
