@@ -90,13 +90,14 @@ class Pipeline:
         turn, weakest = None, 5
         for question in request.history[-MAX_HISTORY:]:
             try:
-                best = self.verdicts(
-                    self.planner(Request(question, request.today, view=request.view), turn)
-                )[0]
+                planner = self.planner(Request(question, request.today, view=request.view), turn)
+                best = self.verdicts(planner)[0]
             except _DeclinedError:
                 continue
             follows = best.attempt.candidate.said.follow == "yes"
-            weakest = min(best.is_use, weakest if follows else 5)
+            # The question that it follows up on is too far back.
+            orphan = turn is None and planner.understanding.reading.labels["follow"]["yes"] > 0.5
+            weakest = min(best.is_use, 3 if orphan else weakest if follows else 5)
             turn = Turn(best.attempt.candidate.intent, best.attempt.result)
         return turn, weakest
 

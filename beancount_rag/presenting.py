@@ -52,6 +52,9 @@ def _notes(attempt: Attempt, planner: Planner) -> Iterator[str]:
     candidate, run, view = attempt.candidate, attempt.run, planner.view
     if not run.agreed:
         yield "The mirror and the ledger's entries disagree about this figure. Please report that."
+    yield from candidate.caveats
+    if "off scope" in candidate.doubts:
+        yield "These entries are on another side of the books than the question suggests."
     if candidate.unused:
         yield f"Could not make use of {_quoted(candidate.unused)}."
     if absent := [words for link in candidate.links for words in link.absent]:
@@ -73,7 +76,8 @@ def _notes(attempt: Attempt, planner: Planner) -> Iterator[str]:
             f"The period that began on {period.first} is not over yet." for period in running
         )
     if view.period:
-        overridden = "is overridden by the question" if candidate.intent.periods else "applies"
+        dated = candidate.intent.periods or "all time" in candidate.intent.cues
+        overridden = "is overridden by the question" if dated else "applies"
         yield f"Fava's time filter ({view.period}) {overridden}."
     if view.filters:
         yield f"Fava's filters apply: {view.filters}."

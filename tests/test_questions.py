@@ -99,6 +99,77 @@ def test_a_follow_up_edits_the_question_before(ask, follow_up, expected):
     assert ask(follow_up, history=history).amounts == eur(expected)
 
 
+@pytest.mark.parametrize(
+    ("history", "question", "field", "expected"),
+    [
+        ("When did I last shop at Lidl?", "how much have I spent there?", "amounts", eur("140")),
+        ("When did I first pay rent?", "and the last time?", "date", date(2025, 2, 1)),
+        ("How much did I spend excluding rent?", "including rent?", "amounts", eur("2491.75")),
+        ("How much did I spend on groceries in 2025?", "and all time?", "amounts", eur("175.25")),
+        ("Which month did I spend the most?", "and the least?", "name", "2025-04"),
+        (None, "How much did I spend in my cheapest month?", "amounts", eur("35.25")),
+        (
+            None,
+            "How much did I spend on food excluding restaurants in Oslo?",
+            "amounts",
+            eur("220.75"),
+        ),
+        (None, "What was my income less rent in 2024?", "amounts", eur("2100")),
+        (
+            None,
+            "How much did I spend on rent, groceries, restaurants, Decathlon, Aldi, Lidl or taxis",
+            "amounts",
+            eur("2371.75"),
+        ),
+    ],
+)
+def test_nothing_said_is_lost(ask, history, question, field, expected):
+    answer = ask(question, history=[history] if history else [])
+    assert getattr(answer, field) == expected, answer.text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How much did I spend in the month after I bought the tent?",
+        "What was my average monthly spending in March and May 2025?",
+        "What was my second biggest expense?",
+    ],
+)
+def test_what_no_plan_can_say_is_flagged(ask, question):
+    assert ask(question).status == "flagged"
+
+
+def test_a_threshold_that_conversion_would_move_is_flagged(books):
+    """
+    option "operating_currency" "EUR"
+    2025-01-01 price USD 0.5 EUR
+    2025-02-01 * "Walmart"
+      Expenses:Groceries  120 USD
+      Assets:Cash
+    """
+    pipeline = Pipeline(build_snapshot(books, Settings()))
+    answer = pipeline.answer(Request("How many purchases over 100 EUR did I make?", TODAY))
+    assert answer.status == "flagged"
+    assert "Amounts in USD were compared with the threshold unconverted." in answer.notes
+
+
+def test_an_opening_entry_is_no_transfer(books):
+    """
+    2025-01-01 * "Opening"
+      Assets:Checking  900 EUR
+      Assets:Savings  2000 EUR
+      Equity:Opening
+    2025-02-01 * "Put aside"
+      Assets:Savings  500 EUR
+      Assets:Checking
+    """
+    pipeline = Pipeline(build_snapshot(books, Settings()))
+    question = "How much did I transfer from checking to savings?"
+    assert pipeline.answer(Request(question, TODAY)).amounts == eur("500")
+    assert not pipeline.answer(Request("How much did I spend?", TODAY)).entries
+
+
 def test_a_whole_question_owes_nothing_to_the_one_before(ask):
     history = ["How much did I spend on groceries in 2024?"]
     assert ask("How much have I spent on taxis?", history=history).amounts == eur("32")

@@ -16,7 +16,7 @@ from beancount_rag.linking.meanings import SORTS, LinkerTower
 from beancount_rag.reading.words import readable
 from beancount_rag.retrieval.index import account_text, embeddable
 from router.encoder import Encoder, States
-from training.corpus.concepts import LANGUAGES, concepts, lineage, near_synonyms
+from training.corpus.concepts import LANGUAGES, concepts, lineage, near_synonyms, things
 from training.corpus.patterns import MARK
 from training.data.charts import draft_chart
 from training.data.questions import split_patterns, typo
@@ -24,6 +24,14 @@ from training.data.vocabulary import Vocabulary, names, seen, seen_items
 from training.loop import fit
 
 PAIRS = 32
+_NARRATED = (
+    "new {}",
+    "replacement {}",
+    "{} for Robin",
+    "{}, second hand",
+    "large {} and delivery",
+    "{} (black)",
+)
 _WRAPPINGS = ("{} bill", "{} costs", "{} payments", "{} account", "{} stuff", "{} expenses")
 
 
@@ -83,6 +91,12 @@ def synonym_groups(random: Random) -> list[list[Text]]:
             groups.append(
                 [Text(embeddable(t), concept.id, "item") for ts in item.values() for t in ts]
             )
+    # A word for a whole category stays one, though it may name a thing as well.
+    categories = {text.words for group in groups for text in group if text.sort == "category"}
+    for concept_id, said in things():
+        dressed = [random.choice(_NARRATED).format(name) for name in said[:2]]
+        words = sorted({embeddable(name) for name in said + dressed} - categories)
+        groups.append([Text(text, concept_id, "item") for text in words])
     corpus = names()
     groups += [
         [Text(readable(name), None, "merchant")]
@@ -104,15 +118,31 @@ def synonym_groups(random: Random) -> list[list[Text]]:
     return groups
 
 
+def _family(text: Text) -> str:
+    return (text.concept or "").partition(".")[0]
+
+
+def _place(
+    pair: list[tuple[int, Text]], shuffle: dict[str, float], random: Random
+) -> tuple[float, ...]:
+    length = max(len(text.words) for _, text in pair) + 14 * random.random()
+    first = pair[0][1]
+    if first.sort == "item" and random.random() < 0.4:
+        return 1, length // 30, shuffle[_family(first)], length
+    return 0, length
+
+
 def _batches(groups: list[list[Text]], epochs: int, random: Random) -> list[list[tuple[int, Text]]]:
     """Texts come in pairs from one group, so that most have a synonym in their batch."""
-    batches = []
+    batches, families = [], sorted({_family(text) for group in groups for text in group})
     for _ in range(epochs):
         pairs = []
         for index, group in enumerate(groups):
             members = [(index, text) for text in random.sample(group, len(group))]
             pairs += [members[start : start + 2] for start in range(0, len(members), 2)]
-        pairs.sort(key=lambda pair: max(len(text.words) for _, text in pair) + 14 * random.random())
+        # Mostly by length, to save padding. Things of one family also meet, as hard negatives.
+        shuffle = {family: random.random() for family in families}
+        pairs.sort(key=lambda pair: _place(pair, shuffle, random))
         epoch = [
             [m for pair in pairs[s : s + PAIRS] for m in pair] for s in range(0, len(pairs), PAIRS)
         ]
@@ -144,7 +174,7 @@ def train_linker(encoder: Encoder, epochs: int, random: Random) -> LinkerTower:
         return (
             cross_entropy(logits["concept"], wanted, label_smoothing=0.03)
             + 0.5 * cross_entropy(logits["sort"], sorts, label_smoothing=0.05)
-            + 0.5 * _contrast(pooled, torch.tensor([index for index, _ in batch]))
+            + _contrast(pooled, torch.tensor([index for index, _ in batch]))
         )
 
     fit(linker, _batches(groups, epochs, random), loss_of, 3e-4)

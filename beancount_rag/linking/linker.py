@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
 
 import numpy as np
 
@@ -35,6 +34,15 @@ def _best(links: Iterable[Link]) -> list[Link]:
     for link in sorted(links, key=lambda link: -link.score):
         distinct.setdefault(link.conditions, link)
     return list(distinct.values())[:BEAM]
+
+
+def _likeliest(options: Sequence[Sequence[Link]]) -> list[tuple[Link, ...]]:
+    """The best ways to take one link from each, by beam search."""
+    ways: list[tuple[Link, ...]] = [()]
+    for links in options:
+        longer = [(*way, link) for way in ways for link in links]
+        ways = sorted(longer, key=lambda way: -math.prod(link.score for link in way))[: 4 * BEAM]
+    return ways
 
 
 def _merged(parts: Sequence[Link], conditions: Iterable[Condition]) -> Link:
@@ -140,7 +148,8 @@ class Linker:
 
     def _all_of(self, options: Sequence[list[Link]]) -> list[Link]:
         joint = [
-            _merged(links, (c for k in links for c in k.conditions)) for links in product(*options)
+            _merged(links, (c for k in links for c in k.conditions))
+            for links in _likeliest(options)
         ]
         likeliest = sorted(
             (link for link in joint if link.conditions), key=lambda link: -link.score
@@ -167,7 +176,7 @@ class Linker:
         """A group of phrases read as one, and as several that must all hold."""
         whole = self._links(group.whole, setting, retrieve=retrieve)
         if len(group.parts) > 1:
-            pairs = list(zip(group.parts, group.sureness, strict=True))[:4]
+            pairs = list(zip(group.parts, group.sureness, strict=True))
             apart = self._all_of([self._part(*pair, setting, retrieve=retrieve) for pair in pairs])
         elif whole[0].cover < TYPO or whole[0].score < 0.5:
             apart = self._cut(group.whole, setting, retrieve=retrieve)
@@ -219,12 +228,16 @@ class Linker:
         if not groups:
             return [NO_TOPIC]
         options = [self._group(group, setting) for group in groups]
-        if len(options) == 1:
-            return options[0]
-        joint = sorted(
-            product(*(o[:2] for o in options)), key=lambda ks: -math.prod(k.score for k in ks)
-        )
-        return _best(self.any_of(links) for links in joint[:BEAM])
+        links = _best(map(self.any_of, _likeliest(options)[:BEAM])) if options[1:] else options[0]
+        return [self._as_one(link) for link in links] if setting.role == "not" else links
+
+    def _as_one(self, link: Link) -> Link:
+        """Leaving out "taxis in Rome" leaves out neither all taxis nor all of Rome."""
+        if len(link.conditions) < 2:
+            return link
+        ids = frozenset[Key](leg.id for leg in legs_of(link, self.snapshot.books))
+        words = " ".join(condition.words for condition in link.conditions)
+        return replace(link, conditions=(Condition("postings", ids, words=words),))
 
     def field(self, text: str, kind: str) -> tuple[str | None, float]:
         """The metadata key or event type that some words name, and how sure that is."""

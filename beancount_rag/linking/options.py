@@ -112,6 +112,8 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
     words = literal if literal.best >= words.best and source == "payees" else words
     meanings = snapshot.meanings.get(source)
     alike = meanings.plain @ phrase.meaning.plain if meanings else np.zeros_like(words.phrase)
+    if source == "commodities":  # three letters of a currency code resemble anything
+        alike = alike * np.isin(catalogue.names, list(snapshot.books.held_at_cost))
     if words.best >= LEAST_COVER:
         slack = (
             0.21 if source == "payees" and words.best >= TYPO and len(phrase.terms) == 1 else 0.01

@@ -13,7 +13,6 @@ from beancount_rag.reading.words import content_terms, is_grammar
 _OR = re.compile(
     r"\b(?:and|or|plus|und|oder|sowie|et|ou|y|o|و|یا)\b|[,+&/、]|以及|还有|[和与與及或跟]", re.I
 )
-MAX_PHRASES = 6
 
 
 def _is_one_name(text: str, names: Names) -> bool:
@@ -45,13 +44,17 @@ def _listed(span: Span, names: Names) -> list[str]:
 
 def alternatives(reading: Reading, role: str, names: Names) -> list[Group]:
     """Groups of which any may match: "Shell and Esso"."""
-    text, spans = reading.question.text, reading.spans(role)[:MAX_PHRASES]
+    text, spans = reading.question.text, reading.spans(role)
     groups: list[Group] = []
     for before, span in zip([None, *spans], spans, strict=False):
         between = text[before.end : span.start] if before else ""
         joiner = _OR.search(between)
         # A comma alone lists only where the question has a list: "Barclays, savings" has none.
-        listing = joiner and (joiner[0] != "," or len(spans) > 2) and len(between.split()) <= 5
+        listing = (
+            joiner
+            and (joiner[0] != "," or len(spans) > 2 or role == "not")
+            and len(between.split()) <= 5
+        )
         if (
             before
             and listing
@@ -62,7 +65,7 @@ def alternatives(reading: Reading, role: str, names: Names) -> list[Group]:
             groups[-1].whole += between + span.text
             continue
         first, *rest = _listed(span, names)
-        if before is None or listing or role == "not":
+        if before is None or listing:
             groups.append(Group.of(first, span.sureness))
         else:
             is_close = len(between.split()) <= 2 and all(map(is_grammar, between.split()))
@@ -70,7 +73,26 @@ def alternatives(reading: Reading, role: str, names: Names) -> list[Group]:
             groups[-1].parts.append(first)
             groups[-1].sureness.append(span.sureness)
         groups += [Group.of(part, span.sureness) for part in rest]
-    return groups[:MAX_PHRASES]
+    return _sharing_a_qualifier(groups)
+
+
+def _sharing_a_qualifier(groups: list[Group]) -> list[Group]:
+    """In "Lidl and Aldi, for wine" the wine goes with both."""
+    qualified = [group for group in groups if group.parts[1:]]
+    if len(groups) < 2 or len(qualified) != 1 or qualified[0] not in (groups[0], groups[-1]):
+        return groups
+    (own,) = qualified
+    extra = slice(1, None) if own is groups[-1] else slice(-1)
+    return [
+        group
+        if group is own
+        else Group(
+            group.parts + own.parts[extra],
+            " ".join(group.parts + own.parts[extra]),
+            group.sureness + own.sureness[extra],
+        )
+        for group in groups
+    ]
 
 
 def split_at_name(text: str, names: Names) -> list[str] | None:

@@ -46,6 +46,7 @@ class Candidate:
     #: Parts of the question that the plan has no place for, in words.
     unused: tuple[str, ...]
     doubts: frozenset[str]
+    caveats: tuple[str, ...]
 
     @property
     def linked(self) -> float:
@@ -103,6 +104,7 @@ class Planner:
         return replace(
             intent,
             bounds=bounds,
+            threshold_currency=amounts[0].currency if amounts else None,
             cues=self.labelling.cues,
             limit=read_count(self.understanding.reading.words("n"))
             if self.understanding.reading.words("n")
@@ -156,6 +158,7 @@ class Planner:
             1.0 if said.follow == "yes" else understanding.routes.get(route, 0.0),
             tuple(leftovers(said, intent.kind, frame, understanding)),
             frozenset(scopes.doubts),
+            tuple(dict.fromkeys(scopes.caveats)),
         )
 
     def candidates(self, route: Route | None = None) -> list[Candidate]:

@@ -124,6 +124,12 @@ class Composer(Selector):
 
     def plan(self) -> Plan:
         intent = self.intent
+        if "runner-up" in intent.cues:
+            self.scopes.caveats.append("This is the first place, not a later one.")
+        if "shifted" in intent.cues and intent.bind in GRAINS:
+            self.scopes.caveats.append(f"This is for that {intent.bind} itself, not one beside it.")
+        if intent.skipped and (intent.kind == "average" or self.is_held(intent.topic)):
+            self.scopes.caveats.append("An average or a balance cannot skip part of its period.")
         if intent.bind == "none":
             return self._single()
         # The dates of "in the most expensive month of 2024" bound both steps.
@@ -138,8 +144,12 @@ class Composer(Selector):
         )
         if intent.bind.startswith("peak-"):
             grain = intent.bind.removeprefix("peak-")
-            finder.intent = Intent("rank")
-            anchor = Rank(Aggregate(finder.select(intent.anchor, period), "sum", grain))
+            earning = "earned" in intent.cues and (
+                intent.scope != "income" or "spent" not in intent.cues
+            )
+            finder.intent = Intent("rank", "income" if earning and not intent.anchor else "any")
+            ranked = Aggregate(finder.select(intent.anchor, period), "sum", grain)
+            anchor = Rank(ranked, lowest="least" in intent.cues)
             return Bind(anchor, grain, self._single())
         period = None if intent.bind == "payee" else period
         return Bind(

@@ -20,7 +20,7 @@ class Turn:
     result: Result
 
 
-def _with_winner(turn: Turn, books: Books) -> Intent:
+def _with_winner(turn: Turn, said: Intent, books: Books) -> Intent:
     """After "which month was dearest?", "those" are that month's entries."""
     intent, result = turn.intent, turn.result
     if not result.evidence or intent.limit or intent.kind not in ("rank", "first", "last"):
@@ -32,6 +32,9 @@ def _with_winner(turn: Turn, books: Books) -> Intent:
     if intent.kind == "rank" and intent.group in ("account", "tag"):
         winner = Condition(f"{intent.group}s", frozenset[Key]([name]), words=name)
     else:
+        about_that_entry = said.kind in ("find", "field", "total") and "there" not in said.cues
+        if intent.group != "payee" and not about_that_entry:
+            return intent
         cited = result.evidence if intent.group == "payee" else [entry]
         wanted = {id(one) for one in cited}
         ids = (index for index, one in enumerate(books.transactions) if id(one) in wanted)
@@ -50,8 +53,14 @@ def _topic(before: Conditions, said: Conditions, cues: frozenset[str]) -> Condit
 def followed(turn: Turn, said: Intent, books: Books) -> Intent:
     same = said.kind == "same"
     about_the_result = not same and said.kind != turn.intent.kind and not said.periods
-    before = _with_winner(turn, books) if about_the_result else turn.intent
-    periods = said.periods or before.periods
+    before = _with_winner(turn, said, books) if about_the_result else turn.intent
+    periods = said.periods or (() if "all time" in said.cues else before.periods)
+    named = frozenset[Key]().union(*(c.keys for c in (*said.topic, *said.excluded)))
+    excluded = tuple(c for c in before.excluded if c.keys.isdisjoint(named))
+    if "including" in said.cues and len(excluded) < len(before.excluded):
+        return replace(before, excluded=excluded, periods=periods)
+    # A ranking must have some group, so "and the least?" is read with the default one.
+    names_a_group = said.group not in ("none", "entry" if said.kind == before.kind else "none")
     kind = before.kind if same else said.kind
     if (
         not same
@@ -67,7 +76,9 @@ def followed(turn: Turn, said: Intent, books: Books) -> Intent:
     base = before if same else replace(said, bind=before.bind, pick=before.pick)
     return replace(
         base,
-        group=said.group if said.group != "none" else base.group,
+        group=said.group
+        if names_a_group or said.kind not in ("same", before.kind)
+        else before.group,
         scope=said.scope
         if said.scope != "any"
         else "any"
@@ -76,11 +87,12 @@ def followed(turn: Turn, said: Intent, books: Books) -> Intent:
         topic=said.topic if as_share else _topic(before.topic, said.topic, said.cues),
         versus=before.topic if as_share else said.versus or (before.versus if same else ()),
         paid=said.paid or before.paid,
-        excluded=(*before.excluded, *said.excluded),
+        excluded=(*excluded, *said.excluded),
         anchor=said.anchor or before.anchor,
         periods=periods,
         skipped=said.skipped if said.periods else (*before.skipped, *said.skipped),
         bounds=said.bounds or before.bounds,
+        threshold_currency=(said if said.bounds else before).threshold_currency,
         limit=said.limit or base.limit,
         currency=said.currency or before.currency,
         field=said.field or before.field,

@@ -44,6 +44,7 @@ class Intent:
     #: Stretches inside those periods that are left out.
     skipped: tuple[Period, ...] = ()
     bounds: Bounds | None = None
+    threshold_currency: str | None = None
     limit: int | None = None
     currency: str | None = None
     field: str | None = None

@@ -37,6 +37,8 @@ class Scopes:
     taught: Taught
     #: "off scope": the question said spending, say, and its topic has none.
     doubts: set[str] = field(default_factory=set)
+    #: Ways in which the plan is known to fall short of the question, as sentences.
+    caveats: list[str] = field(default_factory=list)
 
     def _legs(self, conditions: Conditions) -> list[Leg]:
         return matching_legs(Query(conditions), self.snapshot.books)
@@ -166,6 +168,9 @@ class Scopes:
             sides = [c for c in (*flows, *paying, *wallets) if c not in main]
             if len(main) > 1 and not _common(main):
                 main, sides = main[-1:], [*main[:-1], *sides]
+            if sides:  # an opening entry touches both accounts, and is no transfer
+                equity = frozenset[Key](books.under("equity"))
+                rest += (Condition("accounts", equity, negated=True, counterpart=True),)
             return self._moved(scope, main, (*rest, *map(_counterpart, sides)))
         if held and not flows:
             repaid = entries and "paid" in cues and _common(held) <= books.under("liabilities")
@@ -193,7 +198,7 @@ class Scopes:
         books = self.snapshot.books
         sizes = self._sizes(conditions)
         suits = scope != "any" and any(sizes[root] for root in _FLOWS[scope][0])
-        if not suits and any(sizes.values()):
+        if not suits and any(sizes.values()) and (conditions or (scope == "any" and entries)):
             if scope != "any":
                 self.doubts.add("off scope")
             if entries:
@@ -215,7 +220,9 @@ class Scopes:
     def _with_settlements(self, conditions: Conditions) -> Conditions:
         """An invoice's payments share its link, though not its words or metadata."""
         describing = tuple(
-            c for c in conditions if c.source in ("transactions", "postings", "metadata")
+            c
+            for c in conditions
+            if c.counterpart or c.source in ("transactions", "postings", "metadata")
         )
         links = (
             {k for leg in self._legs(conditions) for k in leg.transaction.links or ()}

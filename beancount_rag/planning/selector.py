@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from beancount_rag.execution.groups import FISCAL_YEAR, GRAINS
+from beancount_rag.execution.recompute import matching_legs
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS
 from beancount_rag.periods import Period
 from beancount_rag.planning.intent import Conditions, Intent
 from beancount_rag.planning.plan import Aggregate, Select
 from beancount_rag.planning.scopes import Scopes
 from beancount_rag.reading.labels import COMPARE_KINDS, PICK_KINDS
-from router.query import Condition, Key
+from router.query import Bounds, Condition, Key
 
 _HELD_SCOPES = ("worth", "assets", "debts", "receivable", "cash", "investments")
 
@@ -42,6 +43,8 @@ class Selector:
         intent, books = self.intent, self.scopes.snapshot.books
         if intent.kind in ("units", "cost", "gain", "price", "unpaid"):
             return True
+        if intent.kind == "balance" and intent.scope == "receivable":
+            return True
         if intent.kind in (*PICK_KINDS, "count") or self.scopes.names_only_flows(topic):
             return False
         named = {books.root(str(k)) for c in topic if c.source == "accounts" for k in c.keys}
@@ -62,20 +65,16 @@ class Selector:
         accounts, conditions = select.accounts, list(select.conditions)
         on_flows = accounts <= books.under(*FLOW_ROOTS)
         for condition in excluded:
-            if (
-                select.noun == "income"
-                and condition.source == "accounts"
-                and condition.keys <= books.under("expenses")
-            ):
+            on_accounts = condition.source == "accounts"
+            deducted = on_accounts and condition.keys <= books.under("expenses")
+            if deducted and "income" in select.noun and "deducted" in self.intent.cues:
                 # Income "less" some expenses: there is nothing to leave out, only to subtract.
-                select = replace(
-                    select, accounts=accounts | set(map(str, condition.keys)), noun="net income"
-                )
+                kept = (accounts & books.under("income")) | set(map(str, condition.keys))
+                select = replace(select, accounts=kept, noun="net income")
                 continue
+            other_side = books.under(*(BALANCE_ROOTS if on_flows else FLOW_ROOTS))
             elsewhere = (
-                condition.source == "accounts"
-                and condition.keys <= books.under(*BALANCE_ROOTS)
-                and on_flows
+                on_accounts and condition.keys <= other_side and accounts.isdisjoint(other_side)
             )
             conditions.append(replace(condition, negated=True, counterpart=elsewhere))
         for period in self.intent.skipped:
@@ -104,7 +103,8 @@ class Selector:
         over_time: bool = False,
     ) -> Select:
         intent = self.intent
-        scope, period = scope or intent.scope, period or self.view.period or Period()
+        in_view = None if "all time" in intent.cues else self.view.period
+        scope, period = scope or intent.scope, period or in_view or Period()
         if self.is_held(topic):
             select = self.scopes.held(scope, (*topic, *intent.paid), owed=intent.kind == "unpaid")
             asked_for = period.last and (period.first is None or period.first > self.today)
@@ -119,7 +119,25 @@ class Selector:
                 )
             keeps_future = intent.kind in ("due", "budget", "budget-left", "budget-check")
             period = period if keeps_future else self._until_today(period)
-        return self._excluding(replace(select, period=period, bounds=intent.bounds))
+        select = self._excluding(replace(select, period=period))
+        if intent.bounds and not intent.bounds.exact:
+            self._check_threshold(select, intent.bounds)
+        return replace(select, bounds=intent.bounds)
+
+    def _check_threshold(self, select: Select, bounds: Bounds) -> None:
+        """Thresholds apply to amounts as booked, which misplaces some in another currency."""
+        books = self.scopes.snapshot.books
+        stated = self.intent.threshold_currency or books.currency
+        for leg in matching_legs(select.query(), books):
+            rate = books.prices.rate(leg.currency, stated, leg.date)
+            sizes = sorted([abs(leg.number), abs(leg.number) * (rate or 1)])
+            if sizes[0] != sizes[1] and any(
+                sizes[0] <= n <= sizes[1] for _, n in bounds.comparisons()
+            ):
+                self.scopes.caveats.append(
+                    f"Amounts in {leg.currency} were compared with the threshold unconverted."
+                )
+                return
 
     def aggregate(
         self,

@@ -28,8 +28,11 @@ def _share(selector: Selector, period: Period | None) -> Compare:
     part = selector.aggregate(intent.topic, period)
     if intent.versus:
         whole = selector.aggregate(intent.versus, period, "any")
+        if whole.select.noun == "net change":  # a card as the whole means what was spent with it
+            whole = selector.aggregate(intent.versus, period, "spend")
         narrowed = replace(part.select, accounts=part.select.accounts & whole.select.accounts)
-        is_subset = part.select.conditions and narrowed.accounts
+        paid_with = any(condition.counterpart for condition in whole.select.conditions)
+        is_subset = (part.select.conditions or paid_with) and narrowed.accounts
         if is_subset:
             conditions = tuple(dict.fromkeys(narrowed.conditions + whole.select.conditions))
             part = replace(part, select=replace(narrowed, conditions=conditions))

@@ -69,8 +69,16 @@ def _with_second_side(reading: Reading) -> Reading:
     return replace(reading, roles=roles)
 
 
+def _without_idle_anchor(reading: Reading) -> Reading:
+    """In a question of one step, what looked like a first step is the topic."""
+    if reading.labels["bind"]["none"] < 0.8 or reading.spans("topic"):
+        return reading
+    return replace(reading, roles=[("topic" if r == "anchor" else r, p) for r, p in reading.roles])
+
+
 def understand(reading: Reading, routes: dict[Route, float], linker: Linker) -> Understanding:
-    reading = _with_second_side(_with_home_currency(reading, linker.snapshot.books))
+    reading = _with_home_currency(reading, linker.snapshot.books)
+    reading = _with_second_side(_without_idle_anchor(reading))
     groups = {role: alternatives(reading, role, linker.snapshot.names) for role in ROLE_FIELDS}
     linker.learn(group for listed in groups.values() for group in listed)
     # The route starts at the topic, or at the paying account where there is no topic.

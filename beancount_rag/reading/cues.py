@@ -19,6 +19,17 @@ _CUES = {
     "monthly rate": r"(?:do|does|is|'s|am|are)\b.*\b(?:a|per|each|every) month"
     r"|al mes|par mois|(?:pro|im) Monat",
     "averaged": r"average\w*|avg|mean|typical\w*|usual\w*|\w*schnitt\w*|moyenne?|media|promedio",
+    "all time": r"all[ -]time|ever|overall|in total|insgesamt|jemals|au total|en total|有史以来",
+    "deducted": r"after|less|minus|net of|deducting|nach|abzüglich"
+    r"|après|moins|menos|después|扣除|减",
+    "including": r"including|incl|inklusive|y compris|incluyendo|包括",
+    "there": r"there|dort|là-bas|allí|那里",
+    "least": r"least|cheapest|lowest|quietest|leanest|wenigsten|günstigste\w*|le moins|最少",
+    "earned": r"earn\w*|income|revenue|sales|verdien\w+|gagn\w+|gan[éeóo]|收入|赚",
+    "spent": r"spen[dt]\w*|expensive|priciest|costliest|dearest|cheapest|ausge\w+|teuerste\w*|花",
+    # No plan can say these yet.
+    "shifted": r"(?:day|week|month|quarter|year) (?:before|after|following|prior to)",
+    "runner-up": r"(?:second|third|2nd|3rd|next)[ -](?:\w+est|most|least|last|to last)",
     "fiscal": r"fiscal|financial year|FY|gesch[aä]ftsjahr\w*|exercices?|ejercicios?|مالی|财年|財年",
     "narrowing": r"only|just|of (?:that|those|it|them|which|this|these)|nur|davon|seulement"
     r"|uniquement|dont|s[oó]lo|de eso|فقط|ازش|只|仅|僅|其中",

@@ -117,7 +117,7 @@ def judge(attempts: Sequence[Attempt], planner: Planner, settings: Settings) -> 
             is_sup, is_use, supported = "none", 1, 0.0
         elif candidate.unused and is_sup == "full":
             is_sup, supported = "partial", 0.5
-        if is_sup != "full" or toss_up:
+        if is_sup != "full" or toss_up or candidate.caveats:
             is_use = min(is_use, 3)
         is_rel = (
             max(one.run.relevance.values(), default=0.0)

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from training.corpus.concepts import concepts
+from training.corpus.concepts import concepts, things
 from training.corpus.patterns import patterns
 
 print("concepts without words:", [c.id for c in concepts().values() if not c.phrases])
 print("patterns by language:", dict(Counter(p.language for p in patterns())))
 print("patterns by kind:", dict(Counter(p.labels["kind"] for p in patterns())))
+print("things:", len(things()))

@@ -56,3 +56,14 @@ def near_synonyms(concept: str) -> list[str]:
     lines = (HERE / "concepts.txt").read_text(encoding="utf-8").splitlines()
     groups = [line.split()[1:] for line in lines if line.startswith("~")]
     return [other for group in groups if concept in group for other in group if other != concept]
+
+
+@cache
+def things() -> list[tuple[str, list[str]]]:
+    """Particular things, each with its category and its names in every language."""
+    files = sorted(HERE.glob("things/*.txt"))
+    lines = [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+    listed = [[part.strip() for part in line.split("|")] for line in lines if "|" in line]
+    if unknown := {concept for concept, *_ in listed} - concepts().keys():
+        raise ValueError(f"things/ has concepts that concepts.txt lacks: {sorted(unknown)}")
+    return [(concept, names) for concept, *names in listed]

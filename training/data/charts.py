@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from beancount_rag.ledger.books import ROOTS
-from training.corpus.concepts import concepts
+from training.corpus.concepts import concepts, things
 from training.data.vocabulary import Vocabulary, names
 
 _BUSINESS = {
@@ -39,6 +39,8 @@ class Chart:
     booked_in: dict[str, list[str]] = field(default_factory=dict)
     #: Accounts that are named after a bank, a person or a project, with that name.
     called: dict[str, str] = field(default_factory=dict)
+    #: Accounts for one particular thing, which no category has, with its names in every language.
+    synonyms: dict[str, list[str]] = field(default_factory=dict)
 
 
 class _Drafter:
@@ -104,6 +106,14 @@ class _Drafter:
         for name in self.random.sample(names()["projects"] + names()["absent"]["en"][:60], 2):
             self.named(top, name, None)
 
+    def particulars(self) -> None:
+        """Real charts have accounts for whatever their owner does a lot of: Flour, Firewood."""
+        top = self.chart.roots["expenses"]
+        parents = sorted({a.rpartition(":")[0] for a in self.chart.concept_of if a.startswith(top)})
+        for _, said in self.random.sample(things(), 6):
+            name = said[{"de": -5, "fr": -4, "es": -3}.get(self.language, 0)]
+            self.chart.synonyms[self.named(self.random.choice(parents), name, None)] = said
+
     def named(self, parent: str, name: str, concept: str | None) -> str:
         account = f"{parent}:{component(name)}"
         self.chart.concept_of[account] = concept
@@ -152,4 +162,5 @@ def draft_chart(vocabulary: Vocabulary, language: str) -> Chart:
                 {*picked, *(["money.bank.checking"] if family == "money" else [])}
             ):
                 drafter.holding(root, concept)
+    drafter.particulars()
     return drafter.chart

@@ -98,6 +98,8 @@ class Entities:
         """By everyday words, by its own name or a parent's, or by its path."""
         world, random = self.world, self.vocabulary.random
         chart, style = world.chart, random.random()
+        if account in chart.synonyms and style < 0.8:
+            return _entity(random.choice(chart.synonyms[account]), "accounts", [account])
         nodes = [node for node in parents(account) if node in chart.concept_of]
         proper = [node for node in nodes if node in chart.called]
         if concept and style < (0.35 if proper else 0.62):

@@ -214,7 +214,7 @@ def _fill(keeper: _Bookkeeper) -> tuple[dict[str, dict[str, str]], list[dict[str
             keeper.add(account, None, other=keeper.bank, lot=lot, narration=f"Buy {lot[1]}")
     flows = (chart.roots["expenses"], chart.roots["income"])
     for account in [a for a in chart.called if a.startswith(flows)]:
-        for _ in range(3):
+        for _ in range(5):
             keeper.add(account, None, merchant=random.choice(names()["firms"]))
     spending, earning = ([f for f in keeper.facts if f.account.startswith(root)] for root in flows)
     for concept_id, accounts in chart.booked_in.items():

@@ -18,7 +18,7 @@ T = TypeVar("T")
 HELD_OUT = {"pattern": 0.12, "phrase": 0.13, "account": 0.1, "merchant": 0.25, "item": 0.35}
 #: How often a ledger or question for the later stages is given such a text. In use, most
 #: narrations and merchants are new to the models, and most words for a category are not.
-NOVELTY = {"phrase": 0.2, "account": 0.2, "merchant": 0.65, "item": 0.9}
+NOVELTY = {"phrase": 0.2, "account": 0.2, "merchant": 0.65, "item": 0.7}
 
 
 @cache
