@@ -1,0 +1,165 @@
+"""What an audit reports, as plain data. `places.Places` makes a `Place` of an entry or an error."""
+
+from __future__ import annotations
+
+import datetime
+import hashlib
+import json
+from dataclasses import dataclass
+from decimal import Decimal
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an entry or an error was, and how to find it again after edits elsewhere."""
+
+    filename: str
+    #: The entry's first line.
+    lineno: int
+    #: None for an error that belongs to no entry.
+    date: datetime.date | None
+    #: Of what the entry says, wherever it stands. It changes when the entry is edited.
+    fingerprint: str
+    #: How many entries with this fingerprint come before it.
+    twin: int = 0
+    #: The entry in a few words: Lyft, ride home, 12.40 USD.
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class Precedent:
+    place: Place
+    is_rel: float
+
+
+@dataclass(frozen=True)
+class DeleteEntry:
+    pass
+
+
+@dataclass(frozen=True)
+class SetAccount:
+    #: An index into the loaded entry's postings, here and below.
+    posting: int
+    account: str
+
+
+@dataclass(frozen=True)
+class SetNumber:
+    """A posting whose amount the file leaves out stays so: Beancount works it out."""
+
+    posting: int
+    number: Decimal
+
+
+@dataclass(frozen=True)
+class SetDate:
+    date: datetime.date
+
+
+@dataclass(frozen=True)
+class SetPayee:
+    payee: str
+
+
+@dataclass(frozen=True)
+class SetNarration:
+    """For ledgers that keep the merchant in the narration."""
+
+    narration: str
+
+
+@dataclass(frozen=True)
+class ClearFlags:
+    """The transaction's `!` becomes `*`, and its postings lose theirs."""
+
+
+Edit = DeleteEntry | SetAccount | SetNumber | SetDate | SetPayee | SetNarration | ClearFlags
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits to the finding's own entry."""
+
+    #: Short and imperative, for a button: Move to Expenses:Taxi.
+    label: str
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True)
+class ErrorGone:
+    """Beancount no longer reports this error. Made by `places.error_gone`."""
+
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Booked:
+    """A transaction posts to `account` on one of these days, and has this payee if one is named."""
+
+    account: str
+    first: datetime.date
+    last: datetime.date
+    payee: str | None = None
+
+
+@dataclass(frozen=True)
+class FileExists:
+    path: str
+
+
+Remedy = ErrorGone | Booked | FileExists
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """It is open until the user decides, edits or removes its entry, or brings about `until`."""
+
+    #: From `stable_id`. A dismissal holds for as long as audits give the same one.
+    id: str
+    #: Lower case with hyphens: duplicate, wrong-category.
+    kind: str
+    place: Place
+    #: The reason, in a plain sentence, without line numbers: it is shown after lines have moved.
+    message: str
+    is_use: int
+    #: full, partial or none.
+    is_sup: str = "none"
+    #: The other entries it is about, such as the original of a duplicate.
+    related: tuple[Place, ...] = ()
+    #: Whether editing or removing a related entry settles it too, as it does for a duplicate.
+    needs_related: bool = False
+    precedents: tuple[Precedent, ...] = ()
+    fix: Fix | None = None
+    #: What settles it when the entry itself is left alone: a payment booked, an error gone.
+    until: Remedy | None = None
+
+    @property
+    def filename(self) -> str:
+        return self.place.filename
+
+    @property
+    def lineno(self) -> int:
+        return self.place.lineno
+
+    @property
+    def date(self) -> datetime.date | None:
+        return self.place.date
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reminder:
+    """Housekeeping, one for each cause. It stands until an audit no longer reports it."""
+
+    #: From `stable_id`, of the kind and the account or commodity.
+    id: str
+    kind: str
+    message: str
+    account: str | None = None
+    place: Place | None = None
+
+
+def stable_id(kind: str, *about: Place | str) -> str:
+    """The same wherever the entries stand. Add a string to tell two findings on one entry apart."""
+    parts = [[p.fingerprint, p.twin] if isinstance(p, Place) else p for p in about]
+    return hashlib.sha256(json.dumps([kind, *parts]).encode()).hexdigest()[:12]

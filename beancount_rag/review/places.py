@@ -1,0 +1,130 @@
+"""Fingerprints of entries and errors, and finding one again after the files have changed."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from beancount.core import data
+
+from beancount_rag.ledger.marks import FindingError, unmarked
+from beancount_rag.review.finding import ErrorGone, Place
+
+# Set by the balance check, which runs after plugins and changes with other entries.
+_DERIVED = {"diff_amount", "filename", "lineno"}
+_FOLDERS = re.compile(r"(?:[A-Za-z]:)?[/\\][^\s\"']*[/\\]")
+
+
+def _plain(value: Any) -> Any:
+    """Free of what reformatting a file, or moving its folder, would change."""
+    if isinstance(value, Decimal):
+        return str(value.normalize())
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        kept = {k: v for k, v in value.items() if k not in _DERIVED and not k.startswith("__")}
+        return sorted((key, part) for key, v in kept.items() if (part := _plain(v)))
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    return None if value is None else str(value)
+
+
+def _digest(parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:16]
+
+
+def fingerprint(entry: data.Directive) -> str:
+    document = _FOLDERS.sub("", entry.filename) if isinstance(entry, data.Document) else ""
+    return _digest([type(entry).__name__, document, _plain(unmarked(entry))])
+
+
+def error_fingerprint(error: Any) -> str:
+    entry = getattr(error, "entry", None)
+    if isinstance(entry, data.Balance):
+        # Its message quotes the running balance, and the assertion fails whatever that is.
+        return _digest(["error", type(error).__name__, fingerprint(entry)])
+    about = entry.date if isinstance(entry, data.ALL_DIRECTIVES) else None
+    return _digest(["error", str(about), _FOLDERS.sub("", str(error.message))])
+
+
+def error_gone(error: Any) -> ErrorGone:
+    return ErrorGone(error_fingerprint(error))
+
+
+def summary(entry: data.Directive) -> str:
+    if not isinstance(entry, data.Transaction):
+        names = ("account", "currency", "amount")
+        parts = [str(getattr(entry, name)) for name in names if hasattr(entry, name)]
+        return " ".join([type(entry).__name__.lower(), *parts])
+    amounts = [p.units for p in entry.postings if p.units and isinstance(p.units.number, Decimal)]
+    largest = max(amounts, key=lambda units: abs(units.number or 0), default=None)
+    size = f"{abs(largest.number or 0):,f} {largest.currency}" if largest else None
+    return ", ".join(
+        " ".join(text.split()) for text in (entry.payee, entry.narration, size) if text
+    )
+
+
+def position(meta: Mapping[str, Any] | None) -> tuple[str, int]:
+    return str((meta or {}).get("filename") or ""), int((meta or {}).get("lineno") or 0)
+
+
+class Places:
+    """Of one version of a ledger. Only the days that are asked about are hashed."""
+
+    def __init__(self, entries: Iterable[data.Directive], errors: Sequence[Any] = ()) -> None:
+        self._days: dict[date, list[data.Directive]] = defaultdict(list)
+        for entry in entries:
+            self._days[entry.date].append(entry)
+        self._twins: dict[date, dict[str, list[data.Directive]]] = {}
+        self._errors: dict[str, list[Any]] = defaultdict(list)
+        for error in sorted(errors, key=lambda error: position(error.source)):
+            if not isinstance(error, FindingError):
+                self._errors[error_fingerprint(error)].append(error)
+
+    def _twins_of(self, day: date, mark: str) -> list[data.Directive]:
+        if day not in self._twins:
+            twins = defaultdict(list)
+            for entry in sorted(self._days.get(day, ()), key=lambda e: position(e.meta)):
+                twins[fingerprint(entry)].append(entry)
+            self._twins[day] = twins
+        return self._twins[day].get(mark, [])
+
+    def of(self, entry: data.Directive) -> Place:
+        mark, here = fingerprint(entry), position(entry.meta)
+        before = sum(position(twin.meta) < here for twin in self._twins_of(entry.date, mark))
+        return Place(*here, entry.date, mark, before, summary(entry))
+
+    def of_error(self, error: Any) -> Place:
+        """For an error with no loaded entry to stand on, such as one of syntax."""
+        mark, here = error_fingerprint(error), position(error.source)
+        before = sum(position(twin.source) < here for twin in self._errors.get(mark, ()))
+        return Place(*here, None, mark, before)
+
+    def entry_at(self, place: Place) -> data.Directive | None:
+        twins = self._twins_of(place.date, place.fingerprint) if place.date else []
+        return twins[place.twin] if place.twin < len(twins) else None
+
+    def find(self, place: Place) -> Place | None:
+        """The place with today's file and line, or None if it was edited or is gone."""
+        errors = self._errors.get(place.fingerprint, [])
+        if entry := self.entry_at(place):
+            filename, lineno = position(entry.meta)
+        elif place.twin < len(errors):
+            filename, lineno = position(errors[place.twin].source)
+        else:
+            return None
+        return replace(place, filename=filename, lineno=lineno)
+
+    def has_error(self, mark: str) -> bool:
+        return bool(self._errors.get(mark))
+
+    def between(self, first: date, last: date) -> list[data.Directive]:
+        return [e for day, entries in self._days.items() if first <= day <= last for e in entries]
