@@ -1,4 +1,4 @@
-"""Supervised training of the two towers that read whole questions: the reader and the router."""
+"""Supervised training of the reader, the tower that reads whole questions."""
 
 from __future__ import annotations
 
@@ -14,11 +14,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from beancount_rag.linking.names import NAME_HINTS
 from beancount_rag.reading.labels import HEADS, ROLES
-from beancount_rag.reading.question import HINTS, Question, prepare
+from beancount_rag.reading.question import Question, prepare
 from beancount_rag.reading.reader import Reader
 from beancount_rag.reading.words import is_filler
 from router.encoder import Encoder, Layers, States
-from router.model import RouteModel, choices_of
 from training.data.ledgers import TODAY
 from training.data.questions import Sample
 from training.loop import fit, shuffled_batches
@@ -93,31 +92,6 @@ def train_reader(data: Sequence[Example], encoder: Encoder, epochs: int, random:
     return reader
 
 
-def routable(data: Iterable[Example]) -> list[Example]:
-    return [e for e in data if e.sample.pattern.labels["kind"] not in ("off", "same")]
-
-
-def train_router(
-    data: Sequence[Example], encoder: Encoder, epochs: int, random: Random
-) -> RouteModel:
-    router = RouteModel(HINTS)
-    router.start_from(encoder.top)
-
-    def loss_of(batch: list[Example]) -> Tensor:
-        logits = router(*_noisy_inputs(batch, encoder.upper))
-        wanted = [choices_of(example.sample.route) for example in batch]
-        losses = [
-            cross_entropy(
-                logits[head], torch.tensor([w[head] for w in wanted]), label_smoothing=0.02
-            )
-            for head in logits
-        ]
-        return torch.stack(losses).sum()
-
-    fit(router, _batches(routable(data), epochs, random), loss_of, 3e-4)
-    return router
-
-
 def measure_reader(reader: Reader, data: Sequence[Example]) -> dict[str, float]:
     right: Counter[str] = Counter()
     for example in data:
@@ -132,15 +106,3 @@ def measure_reader(reader: Reader, data: Sequence[Example]) -> dict[str, float]:
             got == wanted or is_filler(word.text) for word, (got, _), wanted in words
         )
     return {name: round(count / len(data), 3) for name, count in right.items()}
-
-
-def measure_router(
-    router: RouteModel, encoder: Encoder, data: Sequence[Example]
-) -> dict[str, float]:
-    right, routed = 0, routable(data)
-    for example in routed:
-        routes = router.routes(
-            encoder.upper(States.of([example.frozen])), example.question.hints[None]
-        )
-        right += max(routes, key=routes.__getitem__) == example.sample.route
-    return {"exact route": round(right / len(routed), 3)}

@@ -25,6 +25,7 @@ from training.data.questions import samples, split_patterns
 from training.data.vocabulary import Vocabulary
 from training.linker_tower import measure_linker, train_linker, write_taxonomy
 from training.parallel import in_parallel
+from training.routing import supervised
 from training.scorers import PARTS, Labels, measure, train_scorer
 
 Figures = dict[str, float]
@@ -98,9 +99,9 @@ def _reader(job: Job) -> Figures:
 
 
 def _router(job: Job) -> Figures:
-    model = question_towers.train_router(job.questions[::2], job.encoder, 1, job.random("router"))
+    model = supervised.train_router(job.questions[::2], job.encoder, 1, job.random("router"))
     job.save("router", model)
-    return question_towers.measure_router(model, job.encoder, job.unseen_questions)
+    return supervised.measure_router(model, job.encoder, job.unseen_questions)
 
 
 def _naming_things() -> list[Pattern]:
