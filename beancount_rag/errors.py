@@ -9,6 +9,18 @@ class LedgerError(BeancountRagError):
     """The ledger cannot be read."""
 
 
+class WriteError(BeancountRagError):
+    """A change to the ledger was refused or failed. Its files are as they were."""
+
+
+class StaleError(WriteError):
+    """The file is no longer the one that the change was worked out for."""
+
+
+class ReviewError(BeancountRagError):
+    """The review queue has no such item, or the item allows no such decision."""
+
+
 class ModelError(BeancountRagError):
     """The encoder or the trained weights cannot be loaded."""
 

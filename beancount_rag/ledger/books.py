@@ -15,6 +15,7 @@ from beancount.core import data
 
 from beancount_rag.errors import LedgerError
 from beancount_rag.ledger import fava_helpers
+from beancount_rag.ledger.marks import FindingError, unmarked
 from beancount_rag.ledger.prices import Prices
 from beancount_rag.money import EXACT
 from router.query import Key
@@ -99,7 +100,10 @@ class Books:
     def __init__(
         self, entries: Sequence[Any], errors: Sequence[Any], options: Mapping[str, Any]
     ) -> None:
-        self.entries, self.errors, self.options = entries, errors, options
+        # What the review plugin adds is no part of the books.
+        self.entries: Sequence[Any] = [unmarked(entry) for entry in entries]
+        self.errors: Sequence[Any] = [e for e in errors if not isinstance(e, FindingError)]
+        self.options = options
         self.transactions = sorted(self.of_type(data.Transaction), key=lambda entry: entry.date)
         #: In date order. A leg's id is its place here.
         self.legs: list[Leg] = []

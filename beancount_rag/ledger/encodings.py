@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +44,11 @@ def as_utf8(content: bytes) -> bytes:
         return content
 
 
-def load_mended(files: Sequence[Path], unmatched: Sequence[str]) -> tuple[Any, Any, Any]:
+def load_mended(
+    files: Sequence[Path], unmatched: Sequence[str], read: Callable[[Path], bytes] = Path.read_bytes
+) -> tuple[Any, Any, Any]:
     """Entries, errors and options, from mended copies in memory. The main file comes first."""
-    parsed = [parser.parse_string(as_utf8(file.read_bytes()), str(file)) for file in files]
+    parsed = [parser.parse_string(as_utf8(read(file)), str(file)) for file in files]
     entries = sorted((entry for part in parsed for entry in part[0]), key=data.entry_sortkey)
     errors: list[Any] = [error for part in parsed for error in part[1]]
     nowhere = data.new_metadata("<load>", 0)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import glob
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from beancount.utils.encryption import is_encrypted_file
 
@@ -97,6 +99,33 @@ def load(path: Path) -> Loaded:
     # What an encrypted file includes is known only now.
     included = {file: _stamp(file) for file in map(Path, books.options["include"])}
     return Loaded(books, included | sources.stamps, sources.matches)
+
+
+def _sources(path: Path) -> _Sources:
+    sources = _Sources()
+    try:
+        sources.add(Path(os.path.normpath(path.absolute())))
+    except OSError as error:
+        raise _unreadable(error, path) from error
+    return sources
+
+
+def source_files(path: Path) -> list[Path]:
+    """The main file, and then all that it includes."""
+    return list(_sources(path).stamps)
+
+
+def errors_with(path: Path, contents: Mapping[Path, bytes]) -> list[Any]:
+    """The ledger's errors, were these the contents of the files with these real paths."""
+    sources = _sources(path)
+    if any(map(is_encrypted_file, sources.stamps)):
+        raise LedgerError("Part of the ledger is encrypted, so a change to it cannot be checked.")
+
+    def read(file: Path) -> bytes:
+        real = Path(os.path.realpath(file))
+        return contents[real] if real in contents else file.read_bytes()
+
+    return list(encodings.load_mended(list(sources.stamps), [], read)[1])
 
 
 def error_warning(books: Books) -> str | None:

@@ -64,9 +64,9 @@ def summary(entry: data.Directive) -> str:
         names = ("account", "currency", "amount")
         parts = [str(getattr(entry, name)) for name in names if hasattr(entry, name)]
         return " ".join([type(entry).__name__.lower(), *parts])
-    amounts = [p.units for p in entry.postings if p.units and isinstance(p.units.number, Decimal)]
-    largest = max(amounts, key=lambda units: abs(units.number or 0), default=None)
-    size = f"{abs(largest.number or 0):,f} {largest.currency}" if largest else None
+    units = [posting.units for posting in entry.postings if posting.units]
+    sizes = [(abs(u.number), u.currency) for u in units if isinstance(u.number, Decimal)]
+    size = "{:,f} {}".format(*max(sizes)) if sizes else None
     return ", ".join(
         " ".join(text.split()) for text in (entry.payee, entry.narration, size) if text
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,10 +12,18 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
+from beancount_rag.atomic import replace_file, sync_folder
 from beancount_rag.errors import StoreError
 
 LOCK_SECONDS = 15
-_IGNORED = "# The history changes with every question.\nhistory.jsonl\n.lock\n.*.tmp\n"
+_IGNORED = """\
+# These change with every question, audit or decision, and hold nothing that you taught or decided.
+history.jsonl
+findings.jsonl
+undo.jsonl
+.lock
+.*.tmp
+"""
 
 Parsed = TypeVar("Parsed")
 
@@ -52,33 +59,8 @@ def _apply(function: Callable[[str], Parsed], text: str, file: Path) -> Parsed:
         raise StoreError(f"Cannot use {file}: {error}. The file is left as it is.") from error
 
 
-def _sync_folder(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
 def _replace(file: Path, text: str) -> None:
-    """A reader, or a crash, finds the old text or the new one and nothing in between."""
-    file = Path(os.path.realpath(file))
-    # Writers hold the lock, so one name will do, and a killed writer's draft does not pile up.
-    draft = file.with_name(f".{file.name}.tmp")
-    draft.unlink(missing_ok=True)
-    try:
-        draft.touch(mode=0o600, exist_ok=False)
-        with draft.open("wb") as stream:
-            stream.write(text.encode(errors="replace"))
-            stream.flush()
-            os.fsync(stream.fileno())
-        if file.exists():
-            draft.chmod(stat.S_IMODE(file.stat().st_mode))
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
-    _sync_folder(file.parent)
+    replace_file(file, text.encode(errors="replace"))
 
 
 @dataclass(frozen=True)
@@ -118,5 +100,5 @@ class Folder:
         with FileLock(self.path / ".lock", timeout=LOCK_SECONDS, mode=0o600):
             if is_new:
                 _replace(self.path / ".gitignore", _IGNORED)
-                _sync_folder(self.path.parent)
+                sync_folder(self.path.parent)
             yield

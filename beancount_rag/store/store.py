@@ -41,10 +41,10 @@ class Store:
 
     def __init__(self, ledger: str | Path) -> None:
         self.path = folder_for(Path(ledger))
-        self._folder = Folder(self.path)
+        self.folder = Folder(self.path)
 
     def taught(self) -> Taught:
-        return self._folder.read(TAUGHT, taught.parse)
+        return self.folder.read(TAUGHT, taught.parse)
 
     def teach(self, phrase: str, alias: Alias) -> None:
         """Takes the place of whatever the phrase meant, in any of its spellings."""
@@ -53,38 +53,38 @@ class Store:
             alias = taught.checked_alias(phrase, {alias.source: list(alias.names)})
         except ContentError as error:
             raise StoreError(f"Cannot teach that: {error}.") from error
-        self._folder.update(TAUGHT, lambda text: taught.with_alias(text, phrase, alias))
+        self.folder.update(TAUGHT, lambda text: taught.with_alias(text, phrase, alias))
 
     def forget(self, phrase: str) -> bool:
         """Tells whether there was such an alias."""
-        return self._folder.update(TAUGHT, lambda text: taught.with_alias(text, phrase, None))
+        return self.folder.update(TAUGHT, lambda text: taught.with_alias(text, phrase, None))
 
     def history(self) -> list[str]:
         """Newest first, each question once."""
-        return self._folder.read(HISTORY, questions.history)
+        return self.folder.read(HISTORY, questions.history)
 
     def remember(self, question: str) -> None:
         """Adds to the history, unless the question is empty or too long to be answered."""
         if question := _tidy(question):
-            self._folder.update(HISTORY, lambda text: questions.with_asked(text, question))
+            self.folder.update(HISTORY, lambda text: questions.with_asked(text, question))
 
     def clear_history(self) -> None:
-        self._folder.update(HISTORY, questions.without_history)
+        self.folder.update(HISTORY, questions.without_history)
 
     def saved(self) -> list[str]:
         """In the order they were saved."""
-        return self._folder.read(SAVED, questions.saved)
+        return self.folder.read(SAVED, questions.saved)
 
     def save(self, question: str) -> None:
         question = _required(question, "A saved question")
-        self._folder.update(SAVED, lambda text: questions.with_saved(text, question))
+        self.folder.update(SAVED, lambda text: questions.with_saved(text, question))
 
     def unsave(self, question: str) -> None:
-        self._folder.update(SAVED, lambda text: questions.without_saved(text, question))
+        self.folder.update(SAVED, lambda text: questions.without_saved(text, question))
 
     def flagged(self) -> list[flagged.Flagged]:
         """Oldest first."""
-        return self._folder.read(FLAGGED, flagged.parse)
+        return self.folder.read(FLAGGED, flagged.parse)
 
     def flag(self, question: str, today: date, history: Sequence[str], answer: Answer) -> None:
         """Queues an answer for review, in place of an earlier one to the same conversation."""
@@ -99,4 +99,4 @@ class Store:
             answer.reading.text if answer.reading else "",
             answer.reflection.is_use,
         )
-        self._folder.update(FLAGGED, lambda text: flagged.with_flagged(text, item))
+        self.folder.update(FLAGGED, lambda text: flagged.with_flagged(text, item))

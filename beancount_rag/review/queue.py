@@ -1,0 +1,114 @@
+"""One ledger's review queue: what audits found, less what was fixed, dismissed or snoozed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from pathlib import Path
+
+from beancount_rag.review import report as reports
+from beancount_rag.review.finding import Finding, Reminder
+from beancount_rag.review.places import Places
+from beancount_rag.review.report import Report
+from beancount_rag.review.standing import standing
+from beancount_rag.store import Store
+from beancount_rag.store.table import Table
+
+FINDINGS, DECISIONS = "findings.jsonl", "decisions.jsonl"
+#: The id of the one decision that is about a date and no item.
+ACCEPTED = "accepted"
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Puts an item aside: for good, or if it is snoozed until the day it comes back."""
+
+    id: str
+    #: The item in a few words, for whoever reads the file or its history.
+    about: str = ""
+    until: date | None = None
+    #: For ACCEPTED: findings on entries before this day are put aside.
+    before: date | None = None
+
+
+def holding(item_id: str, decisions: Mapping[str, Decision], today: date) -> Decision | None:
+    decision = decisions.get(item_id)
+    return decision if decision and (not decision.until or today < decision.until) else None
+
+
+def is_accepted(finding: Finding, decisions: Mapping[str, Decision]) -> bool:
+    before = decisions[ACCEPTED].before if ACCEPTED in decisions else None
+    return bool(before and finding.date and finding.date < before)
+
+
+def worst_first(finding: Finding) -> tuple[int, int, str, int]:
+    """Of two that are as bad, the newer is the easier to remember."""
+    age = -(finding.date or date.max).toordinal()
+    return finding.is_use, age, finding.filename, finding.lineno
+
+
+class Queue:
+    """Safe across threads and processes. Reading creates nothing. Failures are StoreErrors."""
+
+    def __init__(self, ledger: str | Path) -> None:
+        self.ledger = Path(os.path.normpath(Path(ledger).expanduser().absolute()))
+        self.store = Store(self.ledger)
+        self.decisions = Table(self.store.folder, DECISIONS, Decision)
+
+    def report(self) -> Report | None:
+        """The latest audit's, or None before the first."""
+        return self.store.folder.read(FINDINGS, lambda t: reports.parse(t, self.ledger.parent))
+
+    def record(
+        self,
+        findings: Iterable[Finding],
+        reminders: Iterable[Reminder],
+        today: date,
+        notes: Iterable[str] = (),
+    ) -> Report:
+        """Takes the place of the audit before. Give it every finding, dismissed or not."""
+        home, now = self.ledger.parent, datetime.now().astimezone().replace(microsecond=0)
+        report = Report(
+            now,
+            today,
+            tuple(notes),
+            findings=tuple({finding.id: finding for finding in findings}.values()),
+            reminders=tuple({reminder.id: reminder for reminder in reminders}.values()),
+        )
+
+        def edit(text: str) -> str:
+            nonlocal report
+            previous = reports.parse(text, home)
+            known = set(previous.ids if previous else ())
+            report = replace(report, new=tuple(i for i in report.ids if i not in known))
+            return reports.render(report, home)
+
+        self.store.folder.update(FINDINGS, edit)
+        return report
+
+    def standing_findings(self, places: Places) -> list[Finding]:
+        """Those not fixed since the audit, decided or not. Worst first, with today's lines."""
+        report = self.report()
+        found = (standing(finding, places) for finding in (report.findings if report else ()))
+        return sorted(filter(None, found), key=worst_first)
+
+    def open_findings(self, places: Places, today: date) -> list[Finding]:
+        """`places` is of the ledger as it now is, with its errors. `Report.new` tells the new."""
+        decisions = self.decisions.rows()
+        return [
+            finding
+            for finding in self.standing_findings(places)
+            if not holding(finding.id, decisions, today) and not is_accepted(finding, decisions)
+        ]
+
+    def open_reminders(self, today: date) -> list[Reminder]:
+        report, decisions = self.report(), self.decisions.rows()
+        reminders = report.reminders if report else ()
+        return [reminder for reminder in reminders if not holding(reminder.id, decisions, today)]
+
+    def accept_before(self, day: date | None) -> None:
+        """Puts aside every finding on an earlier entry, in later audits too. None lifts that."""
+        about = f"Every finding on an entry before {day}"
+        self.decisions.put({ACCEPTED: Decision(ACCEPTED, about, before=day) if day else None})

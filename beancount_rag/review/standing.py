@@ -1,0 +1,42 @@
+"""Whether a finding still holds in the ledger as it now is, and where its entries now are."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from beancount.core import data
+
+from beancount_rag.review.finding import Booked, ErrorGone, FileExists, Finding, Remedy
+from beancount_rag.review.places import Places
+
+
+def _is_booked(awaited: Booked, entry: data.Directive) -> bool:
+    return (
+        isinstance(entry, data.Transaction)
+        and awaited.payee in (None, entry.payee)
+        and any(posting.account == awaited.account for posting in entry.postings)
+    )
+
+
+def _has_come(remedy: Remedy, places: Places) -> bool:
+    match remedy:
+        case ErrorGone():
+            return not places.has_error(remedy.fingerprint)
+        case Booked():
+            return any(_is_booked(remedy, e) for e in places.between(remedy.first, remedy.last))
+        case FileExists():
+            return Path(remedy.path).exists()
+
+
+def standing(finding: Finding, places: Places) -> Finding | None:
+    """The finding with today's line numbers, or None once it has been fixed."""
+    place = places.find(finding.place)
+    if place is None or (finding.until and _has_come(finding.until, places)):
+        return None
+    related = tuple(filter(None, map(places.find, finding.related)))
+    if finding.needs_related and len(related) < len(finding.related):
+        return None
+    found = [(precedent, places.find(precedent.place)) for precedent in finding.precedents]
+    precedents = tuple(replace(precedent, place=now) for precedent, now in found if now)
+    return replace(finding, place=place, related=related, precedents=precedents)
