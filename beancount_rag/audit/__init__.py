@@ -1,0 +1,1 @@
+"""The audit: the reflection that answers get, applied to entries. It never writes the ledger."""

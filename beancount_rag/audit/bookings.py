@@ -1,0 +1,101 @@
+"""Transactions as the checks see them: who with, what for, how much and from which account."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import cast
+
+from beancount.core import data, flags
+
+from beancount_rag.audit.wording import Words, parties_of, words
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books, Leg
+from beancount_rag.ledger.marks import unmarked
+
+_GENERATED = (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE, flags.FLAG_CONVERSIONS)
+
+
+@dataclass(slots=True, eq=False)
+class Booking:
+    """Once a check is sure of a wrong `day` or `party` it corrects it here, for the later ones."""
+
+    entry: data.Transaction
+    day: int
+    legs: list[Leg]
+    #: The total of each account and currency.
+    sums: dict[tuple[str, str], Decimal]
+    #: The income and expense accounts.
+    flows: tuple[str, ...]
+    #: What it was for: the largest of `flows`, or in a transfer the same side whichever way it ran.
+    account: str
+    currency: str
+    number: Decimal
+    #: The asset or liability that paid or received it, if there is one.
+    source: str
+    #: The payee's words, or the start of the narration. Empty if there is no text.
+    party: Words
+    narration: Words
+
+    @property
+    def accounts(self) -> list[str]:
+        return [account for account, _ in self.sums]
+
+    @property
+    def name(self) -> str:
+        text = " ".join((self.entry.payee or self.entry.narration or "").split())
+        return f"“{text if len(text) <= 50 else text[:49] + '…'}”" if text else self.account
+
+    @property
+    def position(self) -> tuple[str, int]:
+        return self.entry.meta["filename"], self.entry.meta["lineno"]
+
+
+def _booking(entry: data.Transaction, legs: list[Leg], roots: dict[str, str]) -> Booking:
+    sums: dict[tuple[str, str], Decimal] = {}
+    for leg in legs:
+        key = leg.account, leg.currency
+        sums[key] = sums[key] + leg.number if key in sums else leg.number
+    by_size = sorted(sums, key=lambda key: (-abs(sums[key]), key))
+    flows = [key for key in by_size if roots[key[0]] in FLOW_ROOTS]
+    lots = {leg.currency for leg in legs if leg.posting.cost}
+    main = (flows or [key for key in by_size if key[1] not in lots] or by_size)[0]
+    sources = (key[0] for key in by_size if key != main and roots[key[0]] in BALANCE_ROOTS)
+    payee = entry.payee or ""
+    return Booking(
+        entry,
+        entry.date.toordinal(),
+        legs,
+        sums,
+        tuple(dict.fromkeys(account for account, _ in flows)),
+        *main,
+        sums[main],
+        next(sources, ""),
+        words(payee) or tuple(payee.split()),
+        words(entry.narration or ""),
+    )
+
+
+def is_written(entry: data.Transaction) -> bool:
+    """Beancount names a plugin as a file in angle brackets, and so too a ledger given as text."""
+    file = entry.meta.get("filename") or "<"
+    in_file = bool(entry.meta.get("lineno")) and (file == "<string>" or not file.startswith("<"))
+    return in_file and entry.flag not in _GENERATED
+
+
+def bookings_of(books: Books) -> list[Booking]:
+    """In date order, without what pads and plugins generated, which no edit could mend."""
+    roots: dict[str, str] = {account: books.root(account) for account in books.accounts}
+    written: dict[tuple[str, int], Booking] = {}
+    for entry, legs in zip(books.transactions, books.legs_of, strict=True):
+        position = entry.meta.get("filename") or "", entry.meta.get("lineno") or 0
+        if legs and is_written(entry) and position not in written:
+            written[position] = _booking(cast(data.Transaction, unmarked(entry)), legs, roots)
+    unnamed = [booking for booking in written.values() if not booking.party]
+    narrations: dict[Words, Counter[str]] = defaultdict(Counter)
+    for booking in unnamed:
+        narrations[booking.narration][booking.account] += 1
+    parties = parties_of(narrations)
+    for booking in unnamed:
+        booking.party = parties[booking.narration]
+    return list(written.values())

@@ -1,0 +1,23 @@
+"""A `!` left on a transaction or a posting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from beancount_rag.audit import kinds
+from beancount_rag.audit.case import Case
+from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.review.finding import ClearFlags, Fix
+
+#: The owner knows of it already, so it ranks below what they do not.
+ODDS = 2
+
+
+def check(case: Case) -> Iterator[Suspicion]:
+    for booking in case.bookings:
+        entry = booking.entry
+        marked = [posting.account for posting in entry.postings if posting.flag == "!"]
+        if entry.flag == "!" or marked:
+            what = "This transaction" if entry.flag == "!" else f"The posting to {marked[0]}"
+            fix = Fix("Clear the flag", (ClearFlags(),))
+            yield Suspicion(kinds.FLAG, entry, ODDS, f"{what} is still flagged with “!”.", fix)

@@ -1,0 +1,41 @@
+"""The names of the checks, as findings, reminders and audit.toml spell them."""
+
+DUPLICATE = "duplicate"
+CATEGORY = "wrong-category"
+DECIMAL = "slipped-decimal"
+SIGN = "reversed-sign"
+YEAR = "wrong-year"
+PAYEE = "misspelt-payee"
+MISSING = "missing-payment"
+PRICE_JUMP = "price-jump"
+PLACEHOLDER = "placeholder"
+FLAG = "flag"
+ERROR = "ledger-error"
+ASSERTION = "failed-assertion"
+DOCUMENT = "missing-document"
+HISTORY = "changed-history"
+
+#: Where an entry has several, the first is the likeliest cause of the others.
+FINDINGS = (
+    YEAR,
+    DUPLICATE,
+    PLACEHOLDER,
+    PAYEE,
+    SIGN,
+    DECIMAL,
+    CATEGORY,
+    PRICE_JUMP,
+    ERROR,
+    HISTORY,
+    FLAG,
+    ASSERTION,
+    DOCUMENT,
+    MISSING,
+)
+
+NO_ASSERTION = "no-recent-assertion"
+STALE_PRICE = "stale-price"
+LONG_OPEN = "long-open"
+BEHIND = "books-behind"
+
+REMINDERS = (NO_ASSERTION, STALE_PRICE, LONG_OPEN, BEHIND)

@@ -1,0 +1,31 @@
+"""The encoder and the vector cache, loaded only if a check asks what a text means."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from beancount_rag.linking.meanings import Meanings, Taxonomy
+from beancount_rag.models import Models, shared_models
+from beancount_rag.progress import Progress
+from beancount_rag.retrieval.vector_cache import VectorCache
+from beancount_rag.settings import Settings, cache_folder, encoder_folder
+
+
+@dataclass
+class Language:
+    settings: Settings
+    progress: Progress
+
+    @cached_property
+    def _models(self) -> Models:
+        return shared_models(encoder_folder(self.settings), self.progress)
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        return self._models.taxonomy
+
+    def understand(self, texts: Iterable[str]) -> Meanings:
+        vectors = VectorCache(cache_folder(), self._models).embed(list(texts), self.progress)
+        return self._models.linker.meanings(vectors)

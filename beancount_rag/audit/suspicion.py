@@ -1,0 +1,58 @@
+"""What a check makes of an entry: the odds of a mistake, and from them IsSup and IsUse."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from beancount.core import data, getters
+
+from beancount_rag.audit.bookings import Booking
+from beancount_rag.review.finding import Fix, Remedy
+
+#: For what is no guess, such as an error of Beancount's.
+CERTAIN = 1e9
+#: The least odds for an IsUse of 1, 2, 3 and 4. Below them all it is 5.
+_USE_ODDS = (100, 5, 1, 0.25)
+#: A check drops what is less likely. The rest may yet explain a failing assertion.
+FAINT = 0.02
+
+
+@dataclass(eq=False)
+class Suspicion:
+    kind: str
+    #: None for an error that belongs to no loaded entry.
+    entry: data.Directive | None
+    odds: float
+    message: str
+    fix: Fix | None = None
+    #: With the IsRel of each.
+    precedents: Sequence[tuple[Booking, float]] = ()
+    related: list[data.Directive] = field(default_factory=list)
+    needs_related: bool = False
+    until: Remedy | None = None
+    error: Any = None
+    #: Tells apart the findings of one kind on one entry.
+    about: str = ""
+    #: Whether `about` alone identifies it: a cause that many entries share, whichever comes first.
+    is_shared: bool = False
+    #: What a payment that is missing would post, by account and currency, and on which day.
+    absent: tuple[int, dict[tuple[str, str], Decimal]] | None = None
+
+    @property
+    def accounts(self) -> set[str]:
+        return set(getters.get_entry_accounts(self.entry)) if self.entry else set()
+
+    @property
+    def is_use(self) -> int:
+        return next((use for use, least in enumerate(_USE_ODDS, 1) if self.odds >= least), 5)
+
+    @property
+    def is_sup(self) -> str:
+        return "none" if self.is_use <= 2 else "partial"
+
+
+def amount(number: Decimal, currency: str) -> str:
+    return f"{abs(number):,f} {currency}"
