@@ -84,6 +84,11 @@ class Answer:
     warnings: Sequence[str] = ()
     #: The best readings, by the number under which each can be chosen.
     readings: Mapping[int, Interpretation] = field(default_factory=dict)
+    #: The number of the reading shown, and by number a name for each that holds on other days.
+    choice: int = 0
+    reading_keys: Sequence[str] = ()
+    #: Whether it takes something from the questions before it.
+    follows: bool = False
     #: The nearest names, where the topic is not in the ledger.
     nearest: Sequence[str] = ()
     ms: float = 0.0

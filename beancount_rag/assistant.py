@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from beancount_rag.answer import Answer
 from beancount_rag.errors import CorrectionError, StoreError
@@ -23,6 +24,8 @@ from beancount_rag.settings import Settings, cache_folder, encoder_folder
 from beancount_rag.snapshot import Snapshot, check_answerable
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
+
+Text = TypeVar("Text")
 
 
 def build_snapshot(books: Books, settings: Settings, progress: Progress = silent) -> Snapshot:
@@ -40,11 +43,16 @@ def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: R
         warnings = taught_warnings(taught, snapshot.books)
     except StoreError as error:
         taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
-    answer = Pipeline(snapshot, settings, taught).answer(request)
+    try:
+        rows = store.readings.rows().values()
+        remembered = {row.id: Correction(row.key, row.accounts) for row in rows}
+    except StoreError as error:
+        remembered, warnings = {}, [*warnings, f"{error} Its readings do not apply."]
+    answer = Pipeline(snapshot, settings, taught, remembered).answer(request)
     return replace(answer, warnings=[*answer.warnings, *warnings])
 
 
-def _texts(given: Sequence[str], name: str) -> tuple[str, ...]:
+def _texts(given: Sequence[Text], name: str) -> tuple[Text, ...]:
     # One string is a sequence of strings too, and would be taken letter by letter.
     if isinstance(given, str):
         raise TypeError(f"{name} must be a list of strings, not one string.")
@@ -79,13 +87,16 @@ class Assistant:
         question: str,
         *,
         today: date | None = None,
-        history: Sequence[str] = (),
+        history: Sequence[str | tuple[str, Correction]] = (),
         correction: Correction | None = None,
     ) -> Answer:
-        """`history` holds the conversation's earlier questions, oldest first. Records nothing."""
+        """Records nothing. `history` is oldest first: questions, or pairs with a correction."""
         # By its ordinal, since a datetime passes for a date but cannot be compared with one.
         day = date.fromordinal((today or date.today()).toordinal())
-        request = Request(question, day, _texts(history, "history"), correction=correction)
+        turns = [(t, None) if isinstance(t, str) else t for t in _texts(history, "history")]
+        earlier = {index: given for index, (_, given) in enumerate(turns) if given}
+        questions = [text for text, _ in turns]
+        request = Request(question, day, questions, correction=correction, earlier=earlier)
         return answer_with(self._store, self._snapshot(), self._settings, request)
 
     def teach(

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from beancount_rag.answer import Answer, declined
+from beancount_rag.conversation import MAX_HISTORY, MAX_QUESTION, conversation_id
 from beancount_rag.linking.linker import Linker
 from beancount_rag.linking.taught import Taught
 from beancount_rag.planning.candidates import Planner
@@ -17,15 +18,12 @@ from beancount_rag.planning.understanding import read, understand
 from beancount_rag.presenting import present
 from beancount_rag.reading.normalise import normalise
 from beancount_rag.reflection.attempts import attempt
-from beancount_rag.reflection.corrections import Correction, corrected
+from beancount_rag.reflection.choosing import Chosen, choose
+from beancount_rag.reflection.corrections import Correction
 from beancount_rag.reflection.critic import Verdict, judge
 from beancount_rag.settings import Settings
 from beancount_rag.snapshot import Snapshot
 from router.paths import LEGAL_ROUTES, Route
-
-MAX_QUESTION = 500
-#: Only this many earlier questions bear on a follow-up.
-MAX_HISTORY = 8
 
 OFF_TOPIC = (
     "That is not something this ledger can answer. Ask about its totals, balances, trends or"
@@ -46,6 +44,8 @@ class Request:
     correction: Correction | None = None
     #: Takes the router's place.
     route: Route | None = None
+    #: How earlier questions were corrected, by their index in `history`.
+    earlier: Mapping[int, Correction] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Pipeline:
     snapshot: Snapshot
     settings: Settings = field(default_factory=Settings)
     taught: Taught = field(default_factory=Taught)
+    #: The readings confirmed in review, by the id of their conversation.
+    remembered: Mapping[str, Correction] = field(default_factory=dict)
 
     def planner(self, request: Request, previous: Turn | None = None) -> Planner:
         if len(request.question) > MAX_QUESTION:
@@ -85,19 +87,28 @@ class Pipeline:
             raise _DeclinedError("No reading of the question takes that route.")
         return judge(attempts, planner, self.settings)
 
+    def _chosen(self, request: Request, verdicts: Sequence[Verdict], planner: Planner) -> Chosen:
+        ids = (conversation_id(history, request.question) for history in (request.history, ()))
+        remembered = next(filter(None, map(self.remembered.get, ids)), None)
+        return choose(verdicts, planner, request.correction, remembered)
+
     def _previous(self, request: Request) -> tuple[Turn | None, int]:
         """The conversation so far, and the IsUse of its weakest link that still matters."""
         turn, weakest = None, 5
-        for question in request.history[-MAX_HISTORY:]:
+        for index, question in list(enumerate(request.history))[-MAX_HISTORY:]:
+            history, correction = request.history[:index], request.earlier.get(index)
+            earlier = Request(question, request.today, history, request.view, correction)
             try:
-                planner = self.planner(Request(question, request.today, view=request.view), turn)
-                best = self.verdicts(planner)[0]
+                planner = self.planner(earlier, turn)
+                chosen = self._chosen(earlier, self.verdicts(planner), planner)
             except _DeclinedError:
                 continue
-            follows = best.attempt.candidate.said.follow == "yes"
+            best = chosen.verdict
             # The question that it follows up on is too far back.
             orphan = turn is None and planner.understanding.reading.labels["follow"]["yes"] > 0.5
-            weakest = min(best.is_use, 3 if orphan else weakest if follows else 5)
+            inherited = 3 if orphan else weakest if chosen.follows else 5
+            is_use = 1 if chosen.warnings else best.is_use
+            weakest = is_use if chosen.is_corrected else min(is_use, inherited)
             turn = Turn(best.attempt.candidate.intent, best.attempt.result)
         return turn, weakest
 
@@ -105,12 +116,19 @@ class Pipeline:
         previous, weakest = self._previous(request)
         planner = self.planner(request, previous)
         verdicts = self.verdicts(planner, request.route)
-        verdict = verdicts[0]
-        if request.correction:
-            verdict = corrected(request.correction, verdicts, planner)
-        elif verdict.attempt.candidate.said.follow == "yes":
+        chosen = self._chosen(request, verdicts, planner)
+        verdict = chosen.verdict
+        if chosen.follows and not chosen.is_corrected:
             verdict = replace(verdict, is_use=min(verdict.is_use, weakest))
-        return present(verdict, verdicts, planner, self.settings)
+        answer = present(verdict, verdicts, planner, self.settings)
+        return replace(
+            answer,
+            choice=chosen.number,
+            reading_keys=chosen.keys,
+            follows=chosen.follows,
+            notes=[*answer.notes, *chosen.notes],
+            warnings=chosen.warnings,
+        )
 
     def answer(self, request: Request) -> Answer:
         started = time.perf_counter()
@@ -119,4 +137,5 @@ class Pipeline:
         except _DeclinedError as refusal:
             answer = declined(str(refusal))
         warnings = [self.snapshot.warning] if self.snapshot.warning else []
+        warnings += answer.warnings
         return replace(answer, warnings=warnings, ms=1000 * (time.perf_counter() - started))

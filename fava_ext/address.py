@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from urllib.parse import parse_qsl
 
 from werkzeug.datastructures import MultiDict
 
@@ -12,24 +14,35 @@ from beancount_rag.periods import Period
 
 
 @dataclass(frozen=True)
-class Asked:
-    question: str
-    history: tuple[str, ...]
+class Corrected:
     #: The key of the reading that the user picked.
     reading: str | None
     accounts: tuple[str, ...]
     period: Period | None
 
     @classmethod
+    def from_args(cls, args: MultiDict[str, str]) -> Corrected | None:
+        reading, period = args.get("reading") or None, args.get("period")
+        accounts = tuple(filter(None, args.getlist("accounts")))
+        if not (reading or accounts or period):
+            return None
+        return cls(reading, accounts, _period(period) if period else None)
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: str
+    history: tuple[str, ...]
+    corrected: Corrected | None
+    #: How earlier questions were corrected, by their index in `history`.
+    earlier: Mapping[int, Corrected]
+
+    @classmethod
     def from_args(cls, args: MultiDict[str, str]) -> Asked:
-        period = args.get("period")
-        return cls(
-            args.get("q", ""),
-            tuple(args.getlist("after")),
-            args.get("reading") or None,
-            tuple(filter(None, args.getlist("accounts"))),
-            _period(period) if period else None,
-        )
+        queries = (MultiDict(parse_qsl(query)) for query in args.getlist("after_as"))
+        earlier = {i: fix for i, fix in enumerate(map(Corrected.from_args, queries)) if fix}
+        history = tuple(args.getlist("after"))
+        return cls(args.get("q", ""), history, Corrected.from_args(args), earlier)
 
 
 def _period(text: str) -> Period:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from fava.context import g
@@ -15,17 +14,16 @@ from beancount_rag.reading.labels import COMPARE_KINDS
 from fava_ext.charts import INTERVALS, chart, shares
 from fava_ext.evidence import account_link, cited
 from fava_ext.incognito import Mask
-from fava_ext.readings import reading_key
 from fava_ext.responses import Json
 
 if TYPE_CHECKING:
     from beancount_rag.answer import Answer, Interpretation
-    from fava_ext.engine import Reply
+    from fava_ext.address import Asked
 
 
-def _reading(reading: Interpretation, mask: Mask) -> Json:
+def _reading(reading: Interpretation, key: str, mask: Mask) -> Json:
     return {
-        "key": reading_key(reading),
+        "key": key,
         "text": mask(reading.text),
         "accounts": list(map(account_link, reading.accounts)),
         "payees": list(map(mask, reading.payees)),
@@ -37,9 +35,10 @@ def _reading(reading: Interpretation, mask: Mask) -> Json:
     }
 
 
-def _offered(readings: Mapping[int, Interpretation], mask: Mask) -> list[Json]:
-    by_key = {reading_key(reading): reading for reading in readings.values()}
-    return [_reading(reading, mask) for reading in by_key.values()] if len(by_key) > 1 else []
+def _offered(answer: Answer, mask: Mask) -> list[Json]:
+    by_text = {(r.text, *r.accounts): n for n, r in reversed([*answer.readings.items()])}
+    numbers = sorted(by_text.values()) if len(by_text) > 1 else []
+    return [_reading(answer.readings[n], answer.reading_keys[n], mask) for n in numbers]
 
 
 def _labels(answer: Answer, mask: Mask) -> list[str]:
@@ -79,18 +78,18 @@ def _query(bql: str, mask: Mask) -> Json:
     return {"text": mask(bql), "url": url if mask(bql) == bql else None}
 
 
-def displayed(reply: Reply, mask: Mask) -> Json:
-    answer, reading = reply.answer, reply.answer.reading
+def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
+    reading = answer.reading
     accounts = reading.accounts if reading else ()
     return {
-        "question": mask(reply.asked.question),
-        "earlier": list(map(mask, reply.asked.history)),
-        "stands_alone": reply.stands_alone,
+        "question": mask(asked.question),
+        "earlier": list(map(mask, asked.history)),
+        "stands_alone": not answer.follows,
         "status": answer.status,
         "text": mask(answer.text),
         "figure": mask(spoken(answer.amounts)) if answer.amounts else None,
-        "reading": _reading(reading, mask) if reading else None,
-        "readings": _offered(reply.first.readings, mask),
+        "reading": _reading(reading, answer.reading_keys[answer.choice], mask) if reading else None,
+        "readings": _offered(answer, mask),
         "nearest": list(answer.nearest),
         "steps": list(map(mask, answer.steps)),
         "notes": list(map(mask, answer.notes)),

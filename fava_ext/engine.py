@@ -10,34 +10,21 @@ from typing import TYPE_CHECKING, ClassVar
 from fava.core import FavaLedger
 
 from beancount_rag.answer import Answer
-from beancount_rag.assistant import build_snapshot
-from beancount_rag.errors import CorrectionError
+from beancount_rag.assistant import answer_with, build_snapshot
+from beancount_rag.conversation import MAX_HISTORY, MAX_QUESTION
 from beancount_rag.ledger.books import Books
-from beancount_rag.linking.taught import Taught
-from beancount_rag.pipeline import MAX_HISTORY, MAX_QUESTION, Pipeline, Request
+from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.planning.selector import View
 from beancount_rag.progress import Progress
 from beancount_rag.reflection.corrections import Correction
 from beancount_rag.settings import Settings
 from beancount_rag.starters import starter_questions
-from fava_ext.address import Asked
+from beancount_rag.store import Store
+from fava_ext.address import Asked, Corrected
 from fava_ext.filters import conversion_note, view_of
-from fava_ext.readings import find_choice
 
 if TYPE_CHECKING:
     from fava_ext.loader import Source
-
-READING_GONE = "The reading in this link is no longer on offer, so the best one is shown."
-
-
-@dataclass(frozen=True)
-class Reply:
-    asked: Asked
-    answer: Answer
-    #: What the question got before the user's correction.
-    first: Answer
-    #: Whether the question means the same without the ones before it.
-    stands_alone: bool
 
 
 @dataclass(frozen=True)
@@ -58,37 +45,44 @@ class Engine:
     def books(self) -> Books:
         return self.pipeline.snapshot.books
 
-    def reply(
-        self, asked: Asked, args: Mapping[str, str], ledger: FavaLedger, taught: Taught
-    ) -> Reply:
-        """`args` holds Fava's filters and its currency switch."""
-        pipeline = replace(self.pipeline, taught=taught)
-        view = view_of(args, ledger, self.books)
-        request = Request(asked.question, date.today(), asked.history, view)
-        first = answer = pipeline.answer(request)
-        alone = pipeline.answer(replace(request, history=())) if asked.history else first
+    def ask(
+        self,
+        store: Store,
+        question: str,
+        *,
+        today: date,
+        history: Sequence[str] = (),
+        correction: Correction | None = None,
+    ) -> Answer:
+        """As `Assistant.ask` does, with none of Fava's filters."""
+        return self._answer(store, Request(question, today, history, correction=correction))
 
-        choice = find_choice(asked, first)
-        if first.reading and (
-            asked.accounts or asked.period or (asked.reading and choice is not None)
-        ):
-            correction = Correction(choice or 0, asked.accounts, asked.period)
-            request = replace(request, correction=correction)
-            answer = pipeline.answer(request)
-        if choice is None:
-            answer = replace(answer, warnings=[*answer.warnings, READING_GONE])
+    def _answer(self, store: Store, request: Request) -> Answer:
+        return answer_with(store, self.pipeline.snapshot, self.pipeline.settings, request)
+
+    def reply(
+        self, asked: Asked, args: Mapping[str, str], ledger: FavaLedger, store: Store
+    ) -> Answer:
+        """`args` holds Fava's filters and its currency switch."""
+        view = view_of(args, ledger, self.books)
+        correction = _correction(asked.corrected) if asked.corrected else None
+        earlier = {index: _correction(given) for index, given in asked.earlier.items()}
+        request = Request(
+            asked.question, date.today(), asked.history, view, correction, earlier=earlier
+        )
+        answer = self._answer(store, request)
         if answer.entries and (note := conversion_note(args)):
             answer = replace(answer, notes=[*answer.notes, note])
         if view.transactions is not None and answer.entries:
-            answer = replace(answer, bql=_unfiltered_bql(pipeline, request, answer) or answer.bql)
-        return Reply(asked, answer, first, stands_alone=alone.reading == first.reading)
+            answer = replace(answer, bql=self._unfiltered_bql(store, request, answer) or answer.bql)
+        return answer
+
+    def _unfiltered_bql(self, store: Store, request: Request, answer: Answer) -> str | None:
+        """The Query page applies Fava's filters itself, so the query need not list entries."""
+        view = View(request.view.period, conversion=request.view.conversion)
+        unfiltered = self._answer(store, replace(request, view=view))
+        return unfiltered.bql if unfiltered.reading == answer.reading else None
 
 
-def _unfiltered_bql(pipeline: Pipeline, request: Request, answer: Answer) -> str | None:
-    """The Query page applies Fava's filters itself, so the query need not list their entries."""
-    view = View(request.view.period, conversion=request.view.conversion)
-    try:
-        unfiltered = pipeline.answer(replace(request, view=view))
-    except CorrectionError:
-        return None
-    return unfiltered.bql if unfiltered.reading == answer.reading else None
+def _correction(given: Corrected) -> Correction:
+    return Correction(given.reading or 0, given.accounts, given.period)

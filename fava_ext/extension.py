@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,22 +12,21 @@ from fava.core import FavaLedger
 from fava.ext import FavaExtensionBase
 from flask import Response, request, send_file
 
-from beancount_rag.errors import StoreError
 from beancount_rag.export import to_csv
-from beancount_rag.linking.taught import Alias, Taught
+from beancount_rag.linking.taught import Alias
 from beancount_rag.store import Store
-from beancount_rag.store.unknown import taught_warnings
+from beancount_rag.store.lessons import settled_lesson
 from fava_ext.address import Asked
 from fava_ext.config import written_config
 from fava_ext.display import displayed
 from fava_ext.incognito import current_mask
 from fava_ext.library import described, library, posted_alias
 from fava_ext.loader import Failed, Loader, Loading, Source
-from fava_ext.readings import learnt_from
 from fava_ext.responses import Json, NotReadyError, endpoint, is_read_only, posted_text
 
 if TYPE_CHECKING:
-    from fava_ext.engine import Reply
+    from beancount_rag.answer import Answer
+    from fava_ext.engine import Engine
 
 SCRIPTS = Path(__file__).parent / "static"
 
@@ -71,18 +69,15 @@ class Ask(FavaExtensionBase):
         usual = [*ledger.options["operating_currency"], *sorted(filter(is_currency, priced))]
         return list(dict.fromkeys(ledger.fava_options.conversion_currencies or usual))
 
-    def _reply(self) -> Reply:
+    def engine(self) -> Engine:
         engine = self._loader.state(self.ledger.all_entries)
         if isinstance(engine, Loading | Failed):
             raise NotReadyError("The ledger is being read again. Try once more in a moment.")
-        try:
-            taught = self._store.taught()
-            faults = taught_warnings(taught, engine.books)
-        except StoreError as error:
-            taught, faults = Taught(), [f"Answered without your own words. {error}"]
-        reply = engine.reply(Asked.from_args(request.args), request.args, self.ledger, taught)
-        answer = replace(reply.answer, warnings=[*reply.answer.warnings, *faults])
-        return replace(reply, answer=answer)
+        return engine
+
+    def _reply(self) -> tuple[Asked, Answer]:
+        engine, asked = self.engine(), Asked.from_args(request.args)
+        return asked, engine.reply(asked, request.args, self.ledger, self._store)
 
     def _library(self) -> Json:
         return {"library": library(self._store, current_mask())}
@@ -110,11 +105,11 @@ class Ask(FavaExtensionBase):
 
     @endpoint("GET")
     def ask(self) -> Json:
-        return displayed(self._reply(), current_mask())
+        return displayed(*self._reply(), current_mask())
 
     @endpoint("GET")
     def csv(self) -> Json:
-        return {"text": current_mask().table(to_csv(self._reply().answer))}
+        return {"text": current_mask().table(to_csv(self._reply()[1]))}
 
     @endpoint("POST")
     def remember(self) -> Json:
@@ -138,14 +133,17 @@ class Ask(FavaExtensionBase):
 
     @endpoint("POST")
     def flag(self) -> Json:
-        reply = self._reply()
-        self._store.flag(reply.asked.question, date.today(), reply.asked.history, reply.answer)
+        asked, answer = self._reply()
+        self._store.flag(asked.question, date.today(), asked.history, answer)
         return {}
 
     @endpoint("POST")
     def teach(self) -> Json:
         """Remembers what the correction in the URL says of a phrase, if anything."""
-        learnt = learnt_from(self._reply())
+        asked, answer = self._reply()
+        given = asked.corrected
+        is_said = given and (given.accounts or given.reading in answer.reading_keys)
+        learnt = settled_lesson(answer, given.accounts) if given and is_said else None
         if learnt is None:
             return {"learnt": None}
         phrase, alias = learnt

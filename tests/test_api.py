@@ -96,6 +96,21 @@ def test_a_correction_changes_account_and_period(assistant):
         ask(choice=999)
 
 
+def test_a_correction_carries_into_a_follow_up(assistant):
+    earlier = "How much did I spend on groceries in 2024?"
+    home = beancount_rag.Correction(accounts=["Expenses:Home"])
+    answer = assistant.ask("and in 2025?", today=TODAY, history=[(earlier, home)])
+    assert (answer.amounts, answer.follows) == (usd("900.00"), True)
+    assert not assistant.ask(GROCERIES, today=TODAY, history=[(earlier, home)]).follows
+
+
+def test_a_readings_key_holds_on_another_day(assistant):
+    question = "How much did I spend on groceries last year?"
+    key = assistant.ask(question, today=TODAY).reading_keys[0]
+    then = assistant.ask(question, today=date(2025, 3, 1), correction=beancount_rag.Correction(key))
+    assert (then.amounts, list(then.warnings)) == (usd("40.25"), [])
+
+
 @pytest.mark.parametrize(
     ("meaning", "expected"),
     [

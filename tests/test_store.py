@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from beancount_rag.answer import Answer, Interpretation, Reflection
 from beancount_rag.errors import CorrectionError, StoreError
 from beancount_rag.linking.taught import Alias, Taught, alias_key
-from beancount_rag.store import Store, flagged, folder, questions, taught
+from beancount_rag.store import Store, folder, questions, taught
 from beancount_rag.store.lessons import lesson
 from beancount_rag.store.unknown import taught_warnings
 from router.paths import Route
@@ -188,7 +188,7 @@ def test_saved_questions_keep_order_and_comments(old):
 
 
 def test_history_is_newest_first_without_repeats_and_bounded(store, monkeypatch):
-    monkeypatch.setattr(questions, "MAX_HISTORY", 3)
+    monkeypatch.setattr(questions, "MAX_RECENT", 3)
     for question in ["one", "two", "three", "Two?", "four\n\ud83d"]:
         store.remember(question)
     assert store.history() == ["four ?", "Two?", "three"]
@@ -196,8 +196,8 @@ def test_history_is_newest_first_without_repeats_and_bounded(store, monkeypatch)
     assert store.history() == []
 
 
-def test_a_conversation_is_queued_once_with_its_latest_answer(store, monkeypatch):
-    monkeypatch.setattr(flagged, "MAX_FLAGGED", 2)
+def test_a_conversation_is_queued_once_with_its_latest_answer(store):
+    store.doubts = replace(store.doubts, limit=2)
     store.flag("cabs?", TODAY, [], DOUBTFUL)
     store.flag("cabs?", TODAY, ["rent"], DOUBTFUL)
     store.flag("Cabs", date(2026, 2, 1), [], replace(DOUBTFUL, text="a\u2028b"))

@@ -10,23 +10,30 @@ from beancount_rag.periods import Period
 from beancount_rag.planning.candidates import Planner
 from beancount_rag.reflection.attempts import attempt
 from beancount_rag.reflection.critic import Verdict
+from beancount_rag.reflection.reading_keys import number_of
 from router.query import Condition, Key
 
 
 @dataclass(frozen=True)
 class Correction:
-    #: A key of `Answer.readings`.
-    choice: int = 0
+    #: A key of `Answer.readings`, or one of `Answer.reading_keys`.
+    choice: int | str = 0
     #: Accounts, with their children, to use in place of the reading's.
     accounts: Sequence[str] = ()
     period: Period | None = None
 
 
-def corrected(correction: Correction, verdicts: Sequence[Verdict], planner: Planner) -> Verdict:
-    """The chosen reading with the user's changes. What it means is then no longer in doubt."""
-    if not 0 <= correction.choice < len(verdicts):
+def choice_of(correction: Correction, keys: Sequence[str]) -> int | None:
+    """The number of the chosen reading, or None if it is no longer on offer."""
+    if isinstance(correction.choice, str):
+        return number_of(correction.choice, keys, any_topic=bool(correction.accounts))
+    if not 0 <= correction.choice < len(keys):
         raise CorrectionError(f"This question has no reading number {correction.choice}.")
-    verdict = verdicts[correction.choice]
+    return correction.choice
+
+
+def corrected(correction: Correction, verdict: Verdict, planner: Planner) -> Verdict:
+    """The chosen reading with the user's changes. What it means is then no longer in doubt."""
     chosen, books = verdict.attempt.candidate, verdict.attempt.run.books
     intent = chosen.intent
     if unknown := [name for name in correction.accounts if not books.with_children([name])]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from beancount_rag.answer import Answer
+from beancount_rag.answer import Answer, Interpretation
 from beancount_rag.errors import CorrectionError
 from beancount_rag.linking.taught import ALIAS_SOURCES, Alias
 
@@ -22,3 +22,22 @@ def lesson(corrected: Answer, accounts: Sequence[str] = ()) -> tuple[str, Alias]
     if not source or not names or (source == "accounts" and any(":" not in n for n in names)):
         raise CorrectionError(f"that reading of “{reading.phrase}” is no account, payee or tag")
     return reading.phrase, Alias(source, names)
+
+
+def _topic(reading: Interpretation) -> tuple[object, ...]:
+    return reading.accounts, reading.payees, reading.tags
+
+
+def settled_lesson(corrected: Answer, accounts: Sequence[str] = ()) -> tuple[str, Alias] | None:
+    """The lesson of a picked reading, or of named accounts, if it is about the phrase at all."""
+    reading = corrected.reading
+    if reading is None:
+        return None
+    rivals = [other for other in corrected.readings.values() if other.phrase == reading.phrase]
+    # A choice between two dates or two measures says nothing about the phrase.
+    if not accounts and all(_topic(other) == _topic(reading) for other in rivals):
+        return None
+    try:
+        return lesson(corrected, accounts)
+    except CorrectionError:
+        return None

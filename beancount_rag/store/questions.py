@@ -6,21 +6,16 @@ from typing import Any
 
 import tomlkit
 
-from beancount_rag.reading.normalise import normalise
+from beancount_rag.conversation import question_key
 from beancount_rag.store.folder import ContentError
 from beancount_rag.store.formats import VERSION, parse_lines, parse_toml, render_lines
 
-MAX_HISTORY = 200
+MAX_RECENT = 200
 
 _SAVED_TEMPLATE = f"""\
 # Saved questions, in the order they are shown. Edit them freely: comments are kept.
 version = {VERSION}
 """
-
-
-def question_key(question: str) -> str:
-    """Questions with the same key are the same question."""
-    return normalise(question).casefold().rstrip("?. ")
 
 
 def saved(text: str) -> list[str]:
@@ -58,7 +53,7 @@ def history(text: str) -> list[str]:
 def with_asked(text: str, question: str) -> str | None:
     key, records = question_key(question), parse_lines(text, {"question": str})
     others = [record for record in records if question_key(record["question"]) != key]
-    edited = [*others, {"question": question}][-MAX_HISTORY:]
+    edited = [*others, {"question": question}][-MAX_RECENT:]
     return None if edited == records else render_lines(edited)
 
 

@@ -7,24 +7,24 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from beancount_rag.conversation import MAX_HISTORY, MAX_QUESTION, conversation_id
 from beancount_rag.errors import StoreError
 from beancount_rag.linking.taught import Alias, Taught
 from beancount_rag.store import flagged, questions, taught
 from beancount_rag.store.folder import ContentError, Folder, folder_for
+from beancount_rag.store.readings import Remembered
+from beancount_rag.store.table import Table
 
 if TYPE_CHECKING:
     from beancount_rag.answer import Answer
 
 TAUGHT, SAVED, HISTORY, FLAGGED = "taught.toml", "saved.toml", "history.jsonl", "flagged.jsonl"
-#: Of a question or a phrase, in characters. No longer question is answered.
-MAX_LENGTH = 500
-#: No more earlier questions than these bear on an answer.
-MAX_EARLIER = 8
+READINGS = "readings.jsonl"
 
 
 def _tidy(text: str) -> str:
     """On one line and fit for UTF-8, or empty if it is too long to keep."""
-    if len(text) > MAX_LENGTH:
+    if len(text) > MAX_QUESTION:
         return ""
     spaced = "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
     return " ".join(spaced.encode(errors="replace").decode().split())
@@ -33,7 +33,7 @@ def _tidy(text: str) -> str:
 def _required(text: str, what: str) -> str:
     if tidied := _tidy(text):
         return tidied
-    raise StoreError(f"{what} must have from 1 to {MAX_LENGTH} characters.")
+    raise StoreError(f"{what} must have from 1 to {MAX_QUESTION} characters.")
 
 
 class Store:
@@ -42,6 +42,8 @@ class Store:
     def __init__(self, ledger: str | Path) -> None:
         self.path = folder_for(Path(ledger))
         self.folder = Folder(self.path)
+        self.doubts = Table(self.folder, FLAGGED, flagged.Flagged, flagged.MAX_FLAGGED)
+        self.readings = Table(self.folder, READINGS, Remembered)
 
     def taught(self) -> Taught:
         return self.folder.read(TAUGHT, taught.parse)
@@ -84,14 +86,14 @@ class Store:
 
     def flagged(self) -> list[flagged.Flagged]:
         """Oldest first."""
-        return self.folder.read(FLAGGED, flagged.parse)
+        return list(self.doubts.rows().values())
 
     def flag(self, question: str, today: date, history: Sequence[str], answer: Answer) -> None:
         """Queues an answer for review, in place of an earlier one to the same conversation."""
         question = _required(question, "A flagged question")
-        earlier = tuple(filter(None, map(_tidy, history[-MAX_EARLIER:])))
+        earlier = tuple(filter(None, map(_tidy, history[-MAX_HISTORY:])))
         item = flagged.Flagged(
-            flagged.conversation_id([*earlier, question]),
+            conversation_id(earlier, question),
             question,
             today,
             earlier,
@@ -99,4 +101,4 @@ class Store:
             answer.reading.text if answer.reading else "",
             answer.reflection.is_use,
         )
-        self.folder.update(FLAGGED, lambda text: flagged.with_flagged(text, item))
+        self.doubts.put({item.id: item})

@@ -31,15 +31,20 @@ class Table(Generic[Row]):
         return {key: row for key, (_, row) in self.folder.read(self.name, self._parse).items()}
 
     def put(self, rows: Mapping[str, Row | None]) -> None:
-        """None removes a record. The lines of the others stay as they are."""
+        """None removes a record. The others stay as they are, and so do fields added by hand."""
 
         def edit(text: str) -> str | None:
             parsed = self._parse(text)
             if all(parsed.get(key, (None, None))[1] == row for key, row in rows.items()):
                 return None
             records = {key: record for key, (record, _) in parsed.items()}
-            records |= {key: to_record(row) for key, row in rows.items()}
-            kept = list(filter(None, records.values()))
+            for key, row in rows.items():
+                if row is None:
+                    records.pop(key, None)
+                else:
+                    added = {k: v for k, v in records.get(key, {}).items() if not hasattr(row, k)}
+                    records[key] = to_record(row) | added
+            kept = list(records.values())
             return render_lines(kept[-self.limit :] if self.limit else kept)
 
         self.folder.update(self.name, edit)

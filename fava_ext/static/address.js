@@ -1,12 +1,13 @@
 // The URL holds all that the page shows, so links, reloads and the back button need no other state.
 
-const OWN = ["q", "after", "reading", "accounts", "period"];
+const OWN = ["q", "after", "after_as", "reading", "accounts", "period"];
 
 export function current() {
   const params = new URLSearchParams(location.search);
   return {
     q: params.get("q"),
     after: params.getAll("after"),
+    afterAs: params.getAll("after").map((_, index) => params.getAll("after_as")[index] ?? ""),
     reading: params.get("reading"),
     accounts: params.getAll("accounts"),
     period: params.get("period"),
@@ -21,7 +22,22 @@ export function urlFor(asked = {}) {
     url.searchParams.delete(name);
     for (const value of [asked[name]].flat()) if (value) url.searchParams.append(name, value);
   }
+  // One for each earlier question, so the empty ones keep their places.
+  if (asked.afterAs?.some(Boolean)) for (const how of asked.afterAs) url.searchParams.append("after_as", how);
   return url;
+}
+
+/** A question's correction as one text, in which its follow-ups carry it. */
+export function packed({ reading, accounts, period }) {
+  const pairs = [["reading", reading], ...accounts.map((name) => ["accounts", name]), ["period", period]];
+  return String(new URLSearchParams(pairs.filter(([, value]) => value)));
+}
+
+/** The conversation as it stood at its earlier question number `index`. */
+export function earlierTurn({ after, afterAs }, index) {
+  const how = new URLSearchParams(afterAs[index]);
+  const correction = { reading: how.get("reading"), accounts: how.getAll("accounts"), period: how.get("period") };
+  return { q: after[index], after: after.slice(0, index), afterAs: afterAs.slice(0, index), ...correction };
 }
 
 export function urlWith(name, value) {

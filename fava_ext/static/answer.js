@@ -1,15 +1,15 @@
 // One answer, from the conversation above it to the checks below.
 
 import { actions } from "./actions.js";
-import { urlFor } from "./address.js";
+import { earlierTurn, urlFor } from "./address.js";
 import { box, el, facts } from "./dom.js";
 import { evidence } from "./evidence.js";
 import { choices, correctionNotice, readingView } from "./reading.js";
 import { rowsView } from "./rows.js";
 
-function earlier(reply, { after }) {
+function earlier(reply, asked) {
   const turns = reply.earlier.map((label, index) => {
-    const href = urlFor({ q: after[index], after: after.slice(0, index) });
+    const href = urlFor(earlierTurn(asked, index));
     return el("li", {}, el("a", { href, dir: "auto" }, label));
   });
   return turns.length > 0 && el("ol", { class: "ask-earlier", "aria-label": "Earlier questions" }, turns);

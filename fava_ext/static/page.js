@@ -1,7 +1,7 @@
 // The page's course: wait until ready, ask what the URL says, show it. Fava calls show() afresh
 // after every navigation.
 
-import { current, go, urlFor, urlWith } from "./address.js";
+import { current, go, packed, urlFor, urlWith } from "./address.js";
 import { answerView } from "./answer.js";
 import { get, post } from "./api.js";
 import { announce, box, button, el, fill } from "./dom.js";
@@ -84,10 +84,12 @@ class Page {
     if (length > longest) {
       return this.say(`The question has ${length.toLocaleString("en")} characters. The limit is ${longest}.`);
     }
-    const { q, after } = this.asked;
-    const earlier = q && q !== question ? [...after, q] : after;
+    const { q, after, afterAs } = this.asked;
+    const isNext = q && q !== question;
+    const earlier = (before, last) => (isNext ? [...before, last] : before).slice(-kept);
     draft = "";
-    this.leave(urlFor({ q: question, after: earlier.slice(-kept) }), { asked: true });
+    const next = { q: question, after: earlier(after, q), afterAs: earlier(afterAs, packed(this.asked)) };
+    this.leave(urlFor(next), { asked: true });
   }
 
   wire() {
@@ -143,6 +145,8 @@ class Page {
     if (this.arrival.corrected) this.result.querySelector("h2").focus();
     if (!this.arrival.asked || !this.canWrite || !reply.reading) return;
     if (reply.stands_alone) await this.write("remember", { question: this.asked.q });
+    // The queue holds no corrections, so it could not ask such a follow-up again.
+    if (!reply.stands_alone && this.asked.afterAs.some(Boolean)) return;
     if (reply.status === "flagged") await this.write("flag", {}, urlFor(this.asked).search);
   }
 
@@ -158,9 +162,9 @@ class Page {
       else await this.answer();
     } catch (error) {
       if (error.kind === "not-ready") return await this.load();
-      const { q, after, reading, accounts, period } = this.asked;
+      const { q, after, afterAs, reading, accounts, period } = this.asked;
       const plain = el("a", { href: urlFor({ q, after }) }, "Ask without the correction");
-      const isCorrected = reading || accounts.length > 0 || period;
+      const isCorrected = reading || accounts.length > 0 || period || afterAs.some(Boolean);
       this.fail(error.message, error.kind === "invalid" ? isCorrected && plain : this.retryButton());
     } finally {
       this.result.ariaBusy = "false";

@@ -35,16 +35,16 @@ export function choices(reply, page) {
 }
 
 export function correctionNotice(page) {
-  const { q, after, reading, accounts, period } = page.asked;
+  const { q, after, afterAs, reading, accounts, period } = page.asked;
   const { learnt } = page.arrival;
   if (!reading && !accounts.length && !period) return null;
   const undo = async () => {
     if (learnt && !(await page.write("forget", learnt.undo))) return;
-    page.leave(urlFor({ q, after }), { corrected: true });
+    page.leave(urlFor({ q, after, afterAs }), { corrected: true });
   };
   const said = learnt
     ? `Remembered for this ledger: ${learnt.text}.`
-    : "Read as you corrected it. A follow-up starts from the question as it was typed.";
+    : "Read as you corrected it.";
   return box("plain", el("p", {}, said, " ", button("Undo", undo)));
 }
 

@@ -149,6 +149,17 @@ def test_a_changed_account_is_remembered_and_can_be_undone(page, home):
     expect(sentence(page)).to_contain_text(GROCERIES_2024)
 
 
+def test_a_follow_up_starts_from_the_corrected_question(page, home):
+    page.goto(
+        home.url(q="How much did I spend on groceries in 2023?", accounts="Expenses:Home:Rent")
+    )
+    ask(page, "and in 2024?")
+    expect(sentence(page)).to_contain_text(RENT_2024)
+    expect(region(page, "How it was read")).to_contain_text("2024")
+    page.get_by_role("list", name="Earlier questions").get_by_role("link").click()
+    expect(region(page, "Answer")).to_contain_text("Read as you corrected it")
+
+
 def test_a_change_need_not_be_remembered(page, home):
     page.goto(home.url(q=GROCERIES))
     press(page, "Change accounts or period")
