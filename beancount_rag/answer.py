@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from beancount_rag.execution.result import Row
 from beancount_rag.money import Amounts
+from router.mql import Mql
 from router.paths import Route
 
 Status = Literal["answered", "flagged", "declined"]
@@ -76,6 +77,8 @@ class Answer:
     entries: Sequence[Citation] = ()
     entry_count: int = 0
     route: Route | None = None
+    #: The pipeline of the main selection, in Extended JSON.
+    mql: Mql | None = None
     bql: str | None = None
     #: What each step of a question with several found.
     steps: Sequence[str] = ()
@@ -121,7 +124,8 @@ class Answer:
             "entry_count": self.entry_count,
             "reflection": dict(vars(self.reflection)),
             "route": self.route._asdict() if self.route else None,
-            "mql": None,
+            "mql": self.mql.stages if self.mql else None,
+            "mql_collection": self.mql.collection if self.mql else None,
             "bql": self.bql,
             "steps": list(self.steps),
             "notes": list(self.notes),

@@ -15,25 +15,31 @@ from beancount_rag.errors import CorrectionError, StoreError
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
 from beancount_rag.linking.taught import Alias, Taught
+from beancount_rag.mirror.mongo import MongoMirror
 from beancount_rag.models import shared_models
 from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.progress import Progress, silent
 from beancount_rag.reflection.corrections import Correction
 from beancount_rag.retrieval.vector_cache import VectorCache
-from beancount_rag.settings import Settings, cache_folder, encoder_folder
+from beancount_rag.settings import Settings, cache_folder, encoder_folder, mongo_uri
 from beancount_rag.snapshot import Snapshot, check_answerable
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
+from router.query import Answerer
 
 Text = TypeVar("Text")
 
 
-def build_snapshot(books: Books, settings: Settings, progress: Progress = silent) -> Snapshot:
+def build_snapshot(
+    books: Books, settings: Settings, progress: Progress = silent, mirror: Answerer | None = None
+) -> Snapshot:
     """Slow the first time: it may download the encoder, and embeds every text it has not seen."""
     check_answerable(books)
+    if mirror is None and (uri := mongo_uri(settings)):
+        mirror = MongoMirror(books, uri, progress)
     models = shared_models(encoder_folder(settings), progress)
     cache = VectorCache(cache_folder(), models)
-    return Snapshot.build(books, models, partial(cache.embed, progress=progress))
+    return Snapshot.build(books, models, partial(cache.embed, progress=progress), mirror)
 
 
 def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: Request) -> Answer:

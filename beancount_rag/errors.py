@@ -21,6 +21,10 @@ class ReviewError(BeancountRagError):
     """The review queue has no such item, or the item allows no such decision."""
 
 
+class MirrorError(BeancountRagError):
+    """MongoDB cannot be reached or used."""
+
+
 class ModelError(BeancountRagError):
     """The encoder or the trained weights cannot be loaded."""
 

@@ -8,12 +8,16 @@ from dataclasses import replace
 from beancount_rag.answer import MAX_ENTRIES, MAX_ROWS, Answer, Citation, Interpretation, Reflection
 from beancount_rag.linking.options import nearest_names
 from beancount_rag.mirror.bql import to_bql
+from beancount_rag.mirror.shown import shown_mql
 from beancount_rag.planning.candidates import Planner
 from beancount_rag.planning.plan import Aggregate, Compare, Pick, Rank, group_of, selects
 from beancount_rag.planning.wording import describe, listed, sentence
 from beancount_rag.reflection.attempts import Attempt
 from beancount_rag.reflection.critic import Verdict
 from beancount_rag.settings import Settings
+from beancount_rag.snapshot import Snapshot
+from router.mql import Mql
+from router.query import Query
 
 READINGS_OFFERED = 3
 
@@ -93,6 +97,17 @@ def _bql(attempt: Attempt) -> str | None:
     return to_bql(select.query(), group_of(plan), attempt.run.books)
 
 
+def _mql(attempt: Attempt, snapshot: Snapshot) -> Mql | None:
+    """Of the queries that ran, the one for the main selection rather than an earlier step."""
+    main = next(selects(attempt.plan)).query()
+
+    def likeness(query: Query) -> tuple[bool, ...]:
+        return query.conditions == main.conditions, query.last == main.last, bool(query.group)
+
+    ran = max(attempt.run.queries, key=likeness, default=None)
+    return shown_mql(ran, snapshot.books, snapshot.ids) if ran else None
+
+
 def _offered(verdicts: Sequence[Verdict]) -> dict[int, Interpretation]:
     """The best readings that would give different answers."""
     distinct: dict[int, Attempt] = {}
@@ -149,6 +164,7 @@ def present(
         rows=result.rows[:MAX_ROWS],
         entries=[Citation(e, relevance.get(id(e))) for e in result.evidence[:MAX_ENTRIES]],
         entry_count=len(result.evidence),
+        mql=_mql(attempt, linker.snapshot),
         bql=_bql(attempt),
         steps=result.steps,
         notes=notes,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
@@ -26,6 +26,8 @@ class Settings:
     correct_retrieval: bool = True
     #: A folder that holds the encoder, in place of the hub.
     encoder: str | Path | None = None
+    #: A MongoDB to keep the mirror on. "" is the embedded store, whatever the environment says.
+    mongo_uri: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         limits = {"gate_threshold": (0, 1), "min_use": (1, 5)}
@@ -38,11 +40,18 @@ class Settings:
             raise SettingsError("correct_retrieval must be True or False.")
         if not isinstance(self.encoder, str | Path | None):
             raise SettingsError("encoder must be the path of a folder.")
+        if not isinstance(self.mongo_uri, str | None):
+            raise SettingsError("mongo_uri must be text, such as 'mongodb://localhost'.")
 
 
 def encoder_folder(settings: Settings) -> Path | None:
     named = settings.encoder or os.environ.get("BEANCOUNT_RAG_ENCODER")
     return Path(named).expanduser() if named else None
+
+
+def mongo_uri(settings: Settings) -> str | None:
+    named = settings.mongo_uri
+    return (os.environ.get("BEANCOUNT_RAG_MONGO_URI", "") if named is None else named) or None
 
 
 def cache_folder() -> Path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from beancount_rag.errors import LedgerError
 from beancount_rag.ledger.books import Books
@@ -12,9 +13,11 @@ from beancount_rag.linking.accounts import AccountProfiles
 from beancount_rag.linking.meanings import Meanings, Vectors
 from beancount_rag.linking.names import Names
 from beancount_rag.mirror.duck import Mirror
+from beancount_rag.mirror.ids import StableIds
 from beancount_rag.models import Models
 from beancount_rag.reading.words import readable
 from beancount_rag.retrieval.index import TextIndex
+from router.query import Answerer
 
 
 def check_answerable(books: Books) -> None:
@@ -27,7 +30,7 @@ def check_answerable(books: Books) -> None:
 class Snapshot:
     books: Books
     models: Models
-    mirror: Mirror
+    mirror: Answerer
     names: Names
     index: TextIndex
     accounts: AccountProfiles
@@ -37,7 +40,11 @@ class Snapshot:
 
     @classmethod
     def build(
-        cls, books: Books, models: Models, embed: Callable[[Sequence[str]], Vectors]
+        cls,
+        books: Books,
+        models: Models,
+        embed: Callable[[Sequence[str]], Vectors],
+        mirror: Answerer | None = None,
     ) -> Snapshot:
         check_answerable(books)
 
@@ -50,9 +57,12 @@ class Snapshot:
         texts = {source: names.catalogues[source].texts for source in ("tags", "commodities")}
         texts |= {"fields": names.fields, "events": names.event_types}
         meanings = {source: understand([_bare(t) for t in texts[source]]) for source in texts}
-        return cls(
-            books, models, Mirror(books), names, index, accounts, meanings, error_warning(books)
-        )
+        mirror = mirror or Mirror(books)
+        return cls(books, models, mirror, names, index, accounts, meanings, error_warning(books))
+
+    @cached_property
+    def ids(self) -> StableIds:
+        return StableIds(self.books)
 
 
 def _bare(name: str) -> str:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+
+from router.paths import IllegalRouteError
+from router.schema import JOINS, Join
 
 Key = str | int
 
@@ -62,3 +65,17 @@ class Cell(NamedTuple):
     day: date
     currency: str
     number: Decimal
+
+
+class Answerer(Protocol):
+    """A store of the collections."""
+
+    def cells(self, query: Query) -> list[Cell]: ...
+
+
+def join_from_postings(collection: str) -> Join:
+    if collection == "postings":
+        return Join("id", "id")
+    if ("postings", collection) not in JOINS:
+        raise IllegalRouteError(f"no join leads from postings to {collection}")
+    return JOINS["postings", collection]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
-from router.paths import IllegalRouteError
-from router.query import Bounds, Condition, Query
-from router.schema import JOINS, Join, key_field
+from router.query import Bounds, Condition, Query, join_from_postings
+from router.schema import key_field
 
 _SMALLEST, _LARGEST = Decimal("1e-18"), Decimal("9" * 20)
 
@@ -18,14 +17,6 @@ def _storable(operator: str, limit: Decimal) -> str:
     return f"{clamped.quantize(_SMALLEST, rounding, Context(prec=38)):f}"
 
 
-def _join(collection: str) -> Join:
-    if collection == "postings":
-        return Join("id", "id")
-    if ("postings", collection) not in JOINS:
-        raise IllegalRouteError(f"no join leads from postings to {collection}")
-    return JOINS["postings", collection]
-
-
 class _Statement:
     def __init__(self) -> None:
         self.parameters: list[object] = []
@@ -35,7 +26,7 @@ class _Statement:
         return f"${len(self.parameters)}"
 
     def condition(self, condition: Condition) -> str:
-        join, source = _join(condition.source), condition.source
+        join, source = join_from_postings(condition.source), condition.source
         test = "FALSE"
         if condition.keys:
             keys = f"SELECT unnest({self.bind(sorted(condition.keys))})"
@@ -72,7 +63,7 @@ def to_sql(query: Query) -> tuple[str, list[object]]:
 
     key, grouping = "NULL", ""
     if query.group:
-        join = _join(query.group)
+        join = join_from_postings(query.group)
         key = f"g.{key_field(query.group)}"
         grouping = f" JOIN {query.group} g ON g.{join.there} = p.{join.here}"
     sql = (

@@ -9,6 +9,7 @@ from textwrap import dedent
 import pytest
 from beancount import loader
 from hypothesis import HealthCheck, settings
+from mongo_server import mongod
 
 from beancount_rag.ledger.books import Books
 
@@ -25,7 +26,14 @@ def cache_folder(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
         patch.setenv("BEANCOUNT_RAG_CACHE", str(tmp_path_factory.mktemp("cache")))
         # Fixtures that outlive a test are set up before `state_folder`.
         patch.setenv("BEANCOUNT_RAG_STATE", str(tmp_path_factory.mktemp("state")))
+        patch.delenv("BEANCOUNT_RAG_MONGO_URI", raising=False)
         yield
+
+
+@pytest.fixture(scope="session")
+def mongo_uri(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
+    with mongod(tmp_path_factory.mktemp("mongod")) as server:
+        yield server.uri
 
 
 @pytest.fixture(autouse=True)

@@ -268,12 +268,6 @@ def test_an_unusable_batch_is_refused_whole(ledger, content, cause):
     assert cause in refusal(ask(ledger, "--questions", "-", stdin=content))
 
 
-def test_mongo_is_refused_without_repeating_the_uri(ledger):
-    message = refusal(ask(ledger, GROCERIES, "--mongo-uri", "mongodb://me:hunter2@db.invalid"))
-    assert "not available" in message
-    assert "hunter2" not in message
-
-
 def test_what_is_not_a_ledger_is_refused(tmp_path):
     (tmp_path / "empty.beancount").touch()
     assert "No such file" in refusal(ask(tmp_path / "none.beancount", GROCERIES))

@@ -3,6 +3,7 @@
 import click
 
 from beancount_rag.cli.ask import ask
+from beancount_rag.cli.mirror import mirror
 
 __all__ = ["main"]
 
@@ -21,3 +22,4 @@ def main() -> None:
 
 
 main.add_command(ask)
+main.add_command(mirror)

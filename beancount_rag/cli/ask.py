@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from beancount_rag.cli.batch import MAX_QUESTIONS, Asked, read_questions
-from beancount_rag.cli.options import day_option, mongo_option, settings_options
+from beancount_rag.cli.options import day_option, mongo_uri_option, settings_options
 from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings
 
@@ -76,7 +76,7 @@ def _check_together(given: dict[str, bool]) -> None:
 )
 @click.option("--no-record", is_flag=True, help="Keep doubtful answers out of the review queue.")
 @settings_options
-@mongo_option
+@mongo_uri_option
 def ask(
     *,
     ledger: str,

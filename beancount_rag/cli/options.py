@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import date
-from typing import Any, TypeVar
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import click
 
-from beancount_rag.cli.terminal import CannotRunError
-from beancount_rag.settings import Settings
+from beancount_rag.settings import Settings, mongo_uri
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -32,22 +33,33 @@ def day_option(*names: str, purpose: str) -> Callable[[Command], Command]:
     return click.option(*names, metavar="YYYY-MM-DD", callback=_day, help=purpose)
 
 
-def _refuse_mongo(context: click.Context, parameter: click.Parameter, uri: str | None) -> None:
-    # The URI may hold a password, so no message repeats it.
-    if uri is not None:
-        raise CannotRunError(
-            "MongoDB is not available in this release."
-            " Leave out --mongo-uri to use the embedded store."
-        )
-
-
-mongo_option = click.option(
+#: For a command that passes `mongo_uri` on to `Settings` itself.
+mongo_uri_option = click.option(
     "--mongo-uri",
     metavar="URI",
-    callback=_refuse_mongo,
-    expose_value=False,
-    help="Not available in this release: the embedded store is used.",
+    help="Keep the ledger's mirror on this MongoDB, such as mongodb://localhost."
+    "  [default: BEANCOUNT_RAG_MONGO_URI, or else the embedded store]",
 )
+
+
+def mongo_option(command: Command) -> Command:
+    """Gives a command `--mongo-uri`, and keeps the mirror of its `ledger` argument in step.
+
+    The command gets no new parameter. The mirror is synced before it runs, and again afterwards
+    if it changed the ledger.
+    """
+
+    @wraps(command)
+    def mirrored(*args: Any, **kwargs: Any) -> Any:
+        uri = mongo_uri(Settings(mongo_uri=kwargs.pop("mongo_uri")))
+        if uri is None:
+            return command(*args, **kwargs)
+        from beancount_rag.cli.mirroring import kept_in_step
+
+        with kept_in_step(Path(kwargs["ledger"]).expanduser(), uri):
+            return command(*args, **kwargs)
+
+    return cast(Command, mongo_uri_option(mirrored))
 
 
 def _number(

@@ -12,10 +12,9 @@ from beancount.core import data
 from beancount_rag import money
 from beancount_rag.execution.recompute import cells_of, matching_legs
 from beancount_rag.ledger.books import Books, Leg
-from beancount_rag.mirror.duck import Mirror
 from beancount_rag.money import Amounts
 from beancount_rag.planning.plan import Select
-from router.query import Cell, Query
+from router.query import Answerer, Cell, Query
 
 AS_BOOKED = "units"
 AT_COST = "at_cost"
@@ -30,7 +29,7 @@ class Tally:
 @dataclass
 class Run:
     books: Books
-    mirror: Mirror
+    mirror: Answerer
     today: date
     #: A currency to convert to, AS_BOOKED or AT_COST. None converts only what is mixed.
     conversion: str | None = None
@@ -55,6 +54,11 @@ class Run:
             self.agreed &= set(cells) == set(cells_of(legs, group))
             self._tallies[query] = Tally(cells, legs)
         return self._tallies[query]
+
+    @property
+    def queries(self) -> list[Query]:
+        """What the mirror was asked, in order."""
+        return list(self._tallies)
 
     def target(self, currencies: Iterable[str]) -> str | None:
         """The currency in which to state figures made of these, if they are to be converted."""

@@ -41,8 +41,8 @@ def rows_of(books: Books) -> dict[str, list[Row]]:
             )
             for leg in books.legs
         ],
-        "tags": [(i, tag) for i, entry in transactions for tag in entry.tags or ()],
-        "links": [(i, link) for i, entry in transactions for link in entry.links or ()],
+        "tags": [(i, tag) for i, entry in transactions for tag in sorted(entry.tags or ())],
+        "links": [(i, link) for i, entry in transactions for link in sorted(entry.links or ())],
         "metadata": [
             (leg.id, metadata_name(*pair)) for leg in books.legs for pair in leg.metadata.items()
         ],

@@ -1,0 +1,39 @@
+"""Keeps the MongoDB mirror in step around a command."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from beancount_rag.cli.bars import progress_bars
+from beancount_rag.cli.terminal import CannotRunError, running, warn
+from beancount_rag.ledger import files
+from beancount_rag.mirror.mongo import MongoMirror
+from beancount_rag.mirror.server import server_at
+
+
+def mirrored(ledger: Path, uri: str, *, thorough: bool = False) -> tuple[files.Loaded, MongoMirror]:
+    files.check_readable(ledger)
+    with progress_bars() as bars:
+        bars("Connecting to MongoDB", 0, None)
+        server_at(uri).check()
+        bars("Reading the ledger", 0, None)
+        loaded = files.load(ledger)
+        return loaded, MongoMirror(loaded.books, uri, bars, thorough=thorough)
+
+
+@contextmanager
+def kept_in_step(ledger: Path, uri: str) -> Iterator[None]:
+    with running():
+        loaded = mirrored(ledger, uri)[0]
+    try:
+        yield
+    finally:
+        try:
+            if not loaded.is_current():
+                with running():
+                    mirrored(ledger, uri)
+        except CannotRunError as error:
+            # The ledger has been written, and a failure would invite writing it again.
+            warn(f"The mirror is behind the ledger. {error.message}")
