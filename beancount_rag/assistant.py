@@ -39,6 +39,8 @@ def build_snapshot(
         mirror = MongoMirror(books, uri, progress)
     models = shared_models(encoder_folder(settings), progress)
     cache = VectorCache(cache_folder(), models)
+    if settings.router:
+        models = models.with_router(Path(settings.router).expanduser())
     return Snapshot.build(books, models, partial(cache.embed, progress=progress), mirror)
 
 

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 from safetensors import SafetensorError
 
 from beancount_rag.errors import ModelError
-from beancount_rag.linking.meanings import LinkerTower, Taxonomy, Vectors
+from beancount_rag.linking.meanings import LinkerTower, Meanings, Taxonomy, Vectors
 from beancount_rag.progress import Progress, silent
-from beancount_rag.reading.question import HINTS, Question
+from beancount_rag.reading.question import Question
 from beancount_rag.reading.reader import Reader, Reading
+from beancount_rag.routing.evidence import LedgerView, observe
 from beancount_rag.scorer import Scorer
 from router import tower
 from router.encoder import FILES, Encoder, States
-from router.model import RouteModel
+from router.model import Observation, RouteModel
 from router.paths import Route
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -66,6 +69,30 @@ class Models:
     def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
         self.encoder, self.weights = encoder, weights
         self._scorers: dict[str, Scorer] = {}
+        self._shared = self
+        self._ledger: LedgerView | None = None
+        #: The phrases that the router last looked up, which linking asks for next.
+        self._recent: dict[str, Vectors] = {}
+
+    def for_ledger(self, ledger: LedgerView) -> Models:
+        """The same models, with the ledger that the router looks topics up in."""
+        models = copy.copy(self)
+        models._shared, models._ledger = self, ledger
+        return models
+
+    def with_router(self, folder: Path) -> Models:
+        """The same models, but for a router that was fine-tuned into `folder`."""
+        models, path = copy.copy(self), folder / self._file("router").name
+        try:
+            models.router = RouteModel.load(path)
+            if models.router.policy.sizes != self.router.policy.sizes:
+                raise ValueError("it was made for another release")
+        except (OSError, SafetensorError, ValueError, RuntimeError) as error:
+            raise ModelError(
+                f"Cannot use the router {path}: {error}."
+                " Fine-tune it again, or leave out the `router` setting."
+            ) from error
+        return models
 
     def _file(self, name: str) -> Path:
         return self.weights / f"{name}.safetensors"
@@ -80,7 +107,7 @@ class Models:
 
     @cached_property
     def router(self) -> RouteModel:
-        return tower.load(RouteModel(HINTS), self._file("router"))
+        return RouteModel.load(self._file("router"))
 
     @cached_property
     def linker(self) -> LinkerTower:
@@ -98,11 +125,26 @@ class Models:
         digest.update(next(self.encoder.top.parameters()).numpy().tobytes())
         return digest.hexdigest()[:16]
 
+    def observe(self, reading: Reading) -> Observation:
+        if self._ledger is None:
+            raise ValueError("The router needs a ledger: read with a snapshot's own models.")
+
+        def understand(texts: Sequence[str]) -> Meanings:
+            vectors = self.embed(texts)
+            self._recent = dict(zip(texts, vectors, strict=True))
+            return self.linker.meanings(vectors)
+
+        return observe(reading, self._ledger, understand, self.scorer("accounts"))
+
     def read(self, question: Question, lower: States) -> tuple[Reading, dict[Route, float]]:
-        routes = self.router.routes(self.encoder.upper(lower), question.hints[None])
-        return self.reader.read(question, lower), routes
+        reading = self._shared.reader.read(question, lower)
+        observation = self.observe(reading)
+        return reading, self._shared.router.routes(observation)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        recent = self._recent  # another thread may replace it
+        if texts and all(text in recent for text in texts):
+            return np.stack([recent[text] for text in texts])
         return self.linker.embed(texts, self.encoder)
 
 
@@ -117,7 +159,7 @@ def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
             models = Models(load_encoder(encoder, progress))
             try:
                 _ = models.reader, models.router, models.linker, *map(models.scorer, SCORERS)
-            except (OSError, SafetensorError) as error:
+            except (OSError, SafetensorError, ValueError) as error:
                 raise ModelError(
                     f"The trained weights are damaged ({error}): reinstall."
                 ) from error

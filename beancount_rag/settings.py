@@ -11,6 +11,9 @@ import platformdirs
 
 from beancount_rag.errors import SettingsError
 
+#: The settings that name a folder.
+FOLDERS = ("encoder", "router")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -26,6 +29,8 @@ class Settings:
     correct_retrieval: bool = True
     #: A folder that holds the encoder, in place of the hub.
     encoder: str | Path | None = None
+    #: A folder that holds a fine-tuned router, in place of the shipped one.
+    router: str | Path | None = None
     #: A MongoDB to keep the mirror on. "" is the embedded store, whatever the environment says.
     mongo_uri: str | None = field(default=None, repr=False)
 
@@ -38,8 +43,9 @@ class Settings:
                 raise SettingsError(f"{name} must be a number from {low} to {high}, not {value!r}.")
         if not isinstance(self.correct_retrieval, bool):
             raise SettingsError("correct_retrieval must be True or False.")
-        if not isinstance(self.encoder, str | Path | None):
-            raise SettingsError("encoder must be the path of a folder.")
+        for name in FOLDERS:
+            if not isinstance(getattr(self, name), str | Path | None):
+                raise SettingsError(f"{name} must be the path of a folder.")
         if not isinstance(self.mongo_uri, str | None):
             raise SettingsError("mongo_uri must be text, such as 'mongodb://localhost'.")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from beancount_rag.errors import SettingsError
-from beancount_rag.settings import Settings
+from beancount_rag.settings import FOLDERS, Settings
 
 _EXAMPLE = """Write it like "{'min_use': 5}"."""
 
@@ -43,6 +43,6 @@ def settings_from(config: object, ledger_folder: Path) -> Settings:
         raise SettingsError(
             f"Fix the config on the ledger's fava-extension line: {error}"
         ) from error
-    if not settings.encoder:
-        return settings
-    return replace(settings, encoder=ledger_folder / Path(settings.encoder).expanduser())
+    named = {name: folder for name in FOLDERS if (folder := getattr(settings, name))}
+    folders: dict[str, Any] = {n: ledger_folder / Path(f).expanduser() for n, f in named.items()}
+    return replace(settings, **folders)

@@ -2,40 +2,166 @@
 
 from __future__ import annotations
 
-import torch
-from torch import Tensor
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
 
-from router.encoder import States
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from router import tower
 from router.paths import LEGAL_ROUTES, Route
 from router.schema import COLLECTIONS
-from router.tower import Tower
 
 CHOICES: dict[str, list[str | None]] = {
     "source": [*COLLECTIONS],
     "target": [*COLLECTIONS],
     "via": [None, *COLLECTIONS],
 }
+BUCKETS = 2**16
+#: The most phrases of a question that the router looks up.
+PHRASES = 4
+HIDDEN = 96
+#: Raise it whenever an observation's numbers come to mean something else.
+VERSION = "1"
+_SIZE = len(COLLECTIONS)
 
 
-def choices_of(route: Route) -> dict[str, int]:
+def choices_of(route: Route) -> list[int]:
     """The class that each head should pick for this route."""
-    return {head: CHOICES[head].index(value) for head, value in route._asdict().items()}
+    return [CHOICES[head].index(value) for head, value in route._asdict().items()]
 
 
-_LEGAL = {head: [choices_of(route)[head] for route in LEGAL_ROUTES] for head in CHOICES}
+def route_from(choices: Sequence[int]) -> Route:
+    """Legal or not."""
+    source, target, via = choices
+    return Route(
+        str(CHOICES["source"][source]), str(CHOICES["target"][target]), CHOICES["via"][via]
+    )
 
 
-class RouteModel(Tower):
-    def __init__(self, hints: int) -> None:
-        super().__init__({head: len(values) for head, values in CHOICES.items()}, hints)
+_LEGAL = torch.tensor([choices_of(route) for route in LEGAL_ROUTES]).T
 
-    def forward(self, states: States, hints: Tensor) -> dict[str, Tensor]:
-        """Unmasked logits, so that training sees what illegal routes would cost."""
-        return self.classify(self.encode(states, hints).mean())
+
+class Observation(NamedTuple):
+    #: The buckets of the question's n-grams.
+    grams: list[int]
+    #: Another model's probability for each target.
+    targets: NDArray[np.float32]
+    #: Features of the question, and of each phrase that it gives.
+    facts: NDArray[np.float32]
+    phrases: list[NDArray[np.float32]]
+
+
+class Wording(nn.Module):
+    """What the words alone say of the source and the target: a linear model over n-grams."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = nn.Parameter(torch.zeros(BUCKETS, 2 * _SIZE))
+
+    def forward(self, grams: Sequence[list[int]]) -> Tensor:
+        """Log-probabilities by question, head and collection."""
+        sizes = [len(own) for own in grams]
+        flat = torch.tensor([gram for own in grams for gram in own], dtype=torch.long)
+        starts = torch.tensor([0, *accumulate(sizes)][:-1])
+        sums = nn.functional.embedding_bag(flat, self.table, starts, mode="sum", sparse=True)
+        scaled = sums / torch.tensor(sizes).clamp(min=1).sqrt()[:, None]
+        return scaled.unflatten(1, (2, _SIZE)).log_softmax(2)
+
+
+class Policy(nn.Module):
+    """The three heads, over an observation as one vector."""
+
+    def __init__(self, facts: int, features: int) -> None:
+        super().__init__()
+        self.sizes = [_SIZE, _SIZE, _SIZE, facts, PHRASES * (features + 1)]
+        self.context = nn.Linear(2 * _SIZE + facts, HIDDEN)
+        self.phrase = nn.Linear(features, HIDDEN)
+        self.phrase_in_context = nn.Sequential(nn.SiLU(), nn.Linear(HIDDEN, HIDDEN), nn.SiLU())
+        self.trunk = nn.Sequential(nn.SiLU(), nn.Linear(3 * HIDDEN, HIDDEN), nn.SiLU())
+        self.source = nn.Linear(HIDDEN, _SIZE)
+        # The target head weighs two opinions and no more: given the trunk, it learns the
+        # training patterns by heart.
+        self.trust = nn.Parameter(torch.full((3,), 0.5))
+        self.target = nn.Parameter(torch.zeros(_SIZE))
+        self.via = nn.Linear(_SIZE * _SIZE, len(CHOICES["via"]))
+
+    def features(self) -> Tensor:
+        """1 where a vector holds a feature, 0 where a log-probability or "this slot is filled"."""
+        marks = torch.ones(sum(self.sizes))
+        marks[: 3 * _SIZE] = marks[-self.sizes[-1] :: self.sizes[-1] // PHRASES] = 0
+        return marks
+
+    def forward(self, vectors: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Unmasked logits, so that training sees what illegal routes cost, and the trunk."""
+        read, worded_source, worded_target, facts, rest = vectors.split(self.sizes, dim=1)
+        target = self.trust[0] * read + self.trust[1] * worded_target + self.target
+        asked = target.softmax(1).detach()
+        context = self.context(torch.cat([asked, worded_source.exp(), facts], dim=1))
+        slots = rest.unflatten(1, (PHRASES, -1))
+        each = (
+            self.phrase_in_context(self.phrase(slots[..., 1:]) + context[:, None]) * slots[..., :1]
+        )
+        hidden = self.trunk(torch.cat([context, each[:, 0], each.amax(1)], dim=1))
+        source = self.source(hidden) + self.trust[2] * worded_source
+        pairs = source.softmax(1).detach()[:, :, None] * asked[:, None]
+        return [source, target, self.via(_SIZE * pairs.flatten(1))], hidden
+
+    def legal(self, vectors: Tensor) -> Tensor:
+        """The probability of each of `LEGAL_ROUTES`, for each vector."""
+        source, target, via = self(vectors)[0]
+        ends: Tensor = source[:, _LEGAL[0]] + target[:, _LEGAL[1]]
+        # Via chooses among the paths between two ends. It must not vote on the ends again.
+        same_ends = (_LEGAL[:2, :, None] == _LEGAL[:2, None]).all(0)
+        vias = via[:, _LEGAL[2]]
+        rivals = vias[:, None].masked_fill(~same_ends, -torch.inf).logsumexp(2)
+        return (ends + vias - rivals).softmax(1)
+
+
+class RouteModel(nn.Module):
+    def __init__(self, facts: int, features: int) -> None:
+        super().__init__()
+        self.wording, self.policy = Wording(), Policy(facts, features)
+
+    def vectors(self, observations: Sequence[Observation]) -> Tensor:
+        """What the policy sees."""
+        slots = np.zeros((len(observations), PHRASES, self.policy.phrase.in_features + 1), "f")
+        for own, observation in zip(slots, observations, strict=True):
+            for slot, features in zip(own, observation.phrases, strict=False):
+                slot[0], slot[1:] = 1, features
+        parts = [
+            torch.from_numpy(np.stack([seen.targets for seen in observations])).log(),
+            self.wording([seen.grams for seen in observations]),
+            torch.from_numpy(np.stack([seen.facts for seen in observations])),
+            torch.from_numpy(slots),
+        ]
+        return torch.cat([part.flatten(1) for part in parts], dim=1)
 
     @torch.no_grad()
-    def routes(self, states: States, hints: Tensor) -> dict[Route, float]:
+    def routes(self, observation: Observation) -> dict[Route, float]:
         """The probability of every legal route, for one question."""
-        logits = self(states, hints)
-        joint = torch.stack([logits[head][0, index] for head, index in _LEGAL.items()]).sum(0)
-        return dict(zip(LEGAL_ROUTES, joint.softmax(0).tolist(), strict=True))
+        chances = self.policy.legal(self.vectors([observation]))[0]
+        return dict(zip(LEGAL_ROUTES, chances.tolist(), strict=True))
+
+    def save(self, path: Path) -> None:
+        weights = {name: value.half().contiguous() for name, value in self.state_dict().items()}
+        draft = path.with_suffix(".draft")
+        save_file(weights, draft, {"version": VERSION})
+        draft.replace(path)
+
+    @classmethod
+    def load(cls, path: Path) -> RouteModel:
+        with safe_open(path, "pt") as file:
+            if (file.metadata() or {}).get("version") != VERSION:
+                raise ValueError(f"it is not a version {VERSION} router")
+            context, phrase = (
+                file.get_slice(f"policy.{name}.weight").get_shape()[1]
+                for name in ("context", "phrase")
+            )
+        return tower.load(cls(context - 2 * _SIZE, phrase), path)

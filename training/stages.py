@@ -25,7 +25,7 @@ from training.data.questions import samples, split_patterns
 from training.data.vocabulary import Vocabulary
 from training.linker_tower import measure_linker, train_linker, write_taxonomy
 from training.parallel import in_parallel
-from training.routing import supervised
+from training.routing.stage import train_router
 from training.scorers import PARTS, Labels, measure, train_scorer
 
 Figures = dict[str, float]
@@ -98,12 +98,6 @@ def _reader(job: Job) -> Figures:
     return question_towers.measure_reader(model, job.unseen_questions)
 
 
-def _router(job: Job) -> Figures:
-    model = supervised.train_router(job.questions[::2], job.encoder, 1, job.random("router"))
-    job.save("router", model)
-    return supervised.measure_router(model, job.encoder, job.unseen_questions)
-
-
 def _naming_things() -> list[Pattern]:
     """Unseen patterns with a topic. Those with an {item} count thrice, for IsRel's sake."""
     topical = [p for p in split_patterns(held_out=True) if "{" in p.text or "=" in p.text]
@@ -154,8 +148,8 @@ def _critic(job: Job) -> Figures:
 STAGES: dict[str, Callable[[Job], Figures]] = {
     "linker": _linker,
     "reader": _reader,
-    "router": _router,
     "matchers": _matchers,
+    "router": train_router,
     "chooser": _chooser_and_gate,
     "critic": _critic,
 }

@@ -97,6 +97,11 @@ def settings_options(command: Command) -> Command:
             metavar="FOLDER",
             help="A folder that holds the language model, in place of the download.",
         ),
+        click.option(
+            "--router",
+            metavar="FOLDER",
+            help="A folder that holds a router fine-tuned on your reviewed questions.",
+        ),
     ]
     for option in reversed(options):
         command = option(command)

@@ -1,0 +1,1 @@
+"""What the router is shown of a question and a ledger."""

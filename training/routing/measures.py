@@ -1,0 +1,41 @@
+"""How well a way of routing does, in per cent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import torch
+
+from router.model import RouteModel, route_from
+from router.paths import LEGAL_ROUTES, Route
+from training.rl.curves import Figures
+from training.routing.data import Case
+from training.routing.supervised import vectors_of
+
+
+def _share(marks: Iterable[bool]) -> float:
+    listed = list(marks)
+    return round(100 * sum(listed) / max(len(listed), 1), 2)
+
+
+@torch.no_grad()
+def routes_of(model: RouteModel, cases: Sequence[Case], *, masked: bool = True) -> list[Route]:
+    """The likeliest legal route, as in the product, or else each head's own choice."""
+    vectors = vectors_of(cases, model)
+    if masked:
+        return [LEGAL_ROUTES[index] for index in model.policy.legal(vectors).argmax(1).tolist()]
+    choices = torch.stack([head.argmax(1) for head in model.policy(vectors)[0]], dim=1)
+    return [route_from(own) for own in choices.tolist()]
+
+
+def measure(routes: Sequence[Route], cases: Sequence[Case]) -> Figures:
+    pairs = list(zip(routes, cases, strict=True))
+    outcomes = [case.trial.outcome(route) for route, case in pairs]
+    return {
+        "exact route": _share(route == case.route for route, case in pairs),
+        "two-hop": _share(route == case.route for route, case in pairs if case.route.via),
+        "ambiguous": _share(route == case.route for route, case in pairs if case.ambiguous),
+        "end to end": _share(outcome == "right" for outcome in outcomes),
+        "empty or failed": _share(outcome in ("empty", "failed") for outcome in outcomes),
+        "no Via": _share(route.via is None for route in routes),
+    }

@@ -1,0 +1,70 @@
+"""PPO on the router's policy. The n-grams and all that lies below them stay frozen."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from router.model import Policy, RouteModel
+from training.rl.config import PPOConfig
+from training.rl.curves import Figures
+from training.rl.ppo import Learner
+from training.rl.rollout import Agent, Decision, Player
+from training.routing.data import Case
+from training.routing.environment import RoutingEnv
+from training.routing.rewards import Rewards
+from training.routing.supervised import vectors_of
+
+CONFIG = PPOConfig(
+    updates=30, environments=64, steps=32, epochs=2, learning_rate=3e-4, reward_scale=0.05
+)
+
+
+class RoutingAgent(Agent):
+    def __init__(self, policy: Policy) -> None:
+        super().__init__()
+        self.policy = policy.requires_grad_()
+        self.value = torch.nn.Linear(policy.source.in_features + policy.via.out_features, 1)
+
+    def _summary(self, logits: list[Tensor], trunk: Tensor) -> Tensor:
+        # Detached, or the value's errors would shake a policy that is already good.
+        return torch.cat([trunk, logits[-1].softmax(1)], dim=1).detach()
+
+    def forward(self, observations: Tensor) -> Decision:
+        logits, trunk = self.policy(observations)
+        return Decision(logits, self.value(self._summary(logits, trunk))[:, 0])
+
+    @torch.no_grad()
+    def start_value(self, player: Player) -> None:
+        """Fits the value head, on the supervised trunk, to what the supervised policy earns."""
+        player.restart(player.config.seed)
+        rollout, _ = player.play(self, torch.Generator().manual_seed(player.config.seed))
+        inputs = self._summary(*self.policy(rollout.observations))
+        inputs = torch.cat([inputs, torch.ones(len(inputs), 1)], dim=1)
+        ridge = inputs.T @ inputs + torch.eye(inputs.shape[1])
+        fitted = torch.linalg.solve(ridge, inputs.T @ (rollout.values + rollout.advantages))
+        self.value.weight.copy_(fitted[:-1])
+        self.value.bias.copy_(fitted[-1:])
+
+
+def reinforce(
+    start: RouteModel,
+    cases: Sequence[Case],
+    rewards: Rewards,
+    config: PPOConfig,
+    folder: Path | None = None,
+) -> tuple[RouteModel, list[Figures]]:
+    """A trained copy of `start`, and the learning curve."""
+    model = deepcopy(start)
+    make_env = partial(RoutingEnv, cases, vectors_of(cases, model).numpy(), rewards)
+    torch.manual_seed(config.seed)
+    agent = RoutingAgent(model.policy)
+    learner = Learner(agent, make_env, config, folder)
+    if not learner.curve:
+        agent.start_value(learner.player)
+    return model, learner.learn()
