@@ -1,5 +1,16 @@
 """Failures that the user can do something about. Their messages say what."""
 
+import re
+
+# To the last @, since a password that was not percent-encoded may hold anything.
+_LOGIN = re.compile(r"(mongodb(?:\+srv)?:/*).*@", re.IGNORECASE | re.DOTALL)
+_SECRET_OPTION = re.compile(r"(password|authMechanismProperties)=[^&'\"]*", re.IGNORECASE)
+
+
+def without_passwords(text: str) -> str:
+    """For a message that repeats what the user wrote, which may be a URI in the wrong place."""
+    return _SECRET_OPTION.sub(r"\1=…", _LOGIN.sub(r"\1…@", text))
+
 
 class BeancountRagError(Exception):
     """Base of every error this package raises on purpose."""

@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from beancount_rag.errors import SettingsError
+from beancount_rag.errors import SettingsError, without_passwords
 from beancount_rag.settings import FOLDERS, Settings
 
 _EXAMPLE = """Write it like "{'min_use': 5}"."""
@@ -41,8 +41,8 @@ def settings_from(config: object, ledger_folder: Path) -> Settings:
         settings = Settings() if config is None else Settings(**_options(config))
     except SettingsError as error:
         raise SettingsError(
-            f"Fix the config on the ledger's fava-extension line: {error}"
-        ) from error
+            f"Fix the config on the ledger's fava-extension line: {without_passwords(str(error))}"
+        ) from None
     named = {name: folder for name in FOLDERS if (folder := getattr(settings, name))}
     folders: dict[str, Any] = {n: ledger_folder / Path(f).expanduser() for n, f in named.items()}
     return replace(settings, **folders)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from fava_ext.responses import Json
 if TYPE_CHECKING:
     from beancount_rag.answer import Answer, Interpretation
     from fava_ext.address import Asked
+    from router.mql import Mql
 
 
 def _reading(reading: Interpretation, key: str, mask: Mask) -> Json:
@@ -78,6 +80,11 @@ def _query(bql: str, mask: Mask) -> Json:
     return {"text": mask(bql), "url": url if mask(bql) == bql else None}
 
 
+def _for_mongosh(mql: Mql) -> str:
+    stages = ",\n".join(f"  {json.dumps(stage, ensure_ascii=False)}" for stage in mql.stages)
+    return f"db.{mql.collection}.aggregate(EJSON.deserialize([\n{stages}\n]))"
+
+
 def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
     reading = answer.reading
     accounts = reading.accounts if reading else ()
@@ -101,5 +108,6 @@ def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
         "reflection": dict(vars(answer.reflection)),
         "route": answer.route._asdict() if answer.route else None,
         "bql": _query(answer.bql, mask) if answer.bql else None,
+        "mql": mask(_for_mongosh(answer.mql)) if answer.mql else None,
         "ms": round(answer.ms),
     }

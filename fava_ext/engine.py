@@ -13,11 +13,12 @@ from beancount_rag.answer import Answer
 from beancount_rag.assistant import answer_with, build_snapshot
 from beancount_rag.conversation import MAX_HISTORY, MAX_QUESTION
 from beancount_rag.ledger.books import Books
+from beancount_rag.mirror.fallback import FallbackMirror
 from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.planning.selector import View
 from beancount_rag.progress import Progress
 from beancount_rag.reflection.corrections import Correction
-from beancount_rag.settings import Settings
+from beancount_rag.settings import Settings, mongo_uri
 from beancount_rag.starters import starter_questions
 from beancount_rag.store import Store
 from fava_ext.address import Asked, Corrected
@@ -33,13 +34,16 @@ class Engine:
 
     pipeline: Pipeline
     starters: Sequence[str]
+    mongo: FallbackMirror | None = None
 
     @classmethod
     def build(cls, source: Source, settings: Settings, progress: Progress) -> Engine:
         books = Books(source.entries, source.errors, source.options)
-        pipeline = Pipeline(build_snapshot(books, settings, progress), settings)
+        uri = mongo_uri(settings)
+        mongo = FallbackMirror(books, uri, progress) if uri else None
+        pipeline = Pipeline(build_snapshot(books, settings, progress, mongo), settings)
         progress("Trying some first questions", 0, None)
-        return cls(pipeline, starter_questions(pipeline, date.today()))
+        return cls(pipeline, starter_questions(pipeline, date.today()), mongo)
 
     @property
     def books(self) -> Books:
@@ -58,7 +62,9 @@ class Engine:
         return self._answer(store, Request(question, today, history, correction=correction))
 
     def _answer(self, store: Store, request: Request) -> Answer:
-        return answer_with(store, self.pipeline.snapshot, self.pipeline.settings, request)
+        answer = answer_with(store, self.pipeline.snapshot, self.pipeline.settings, request)
+        fallback = self.mongo.warning if self.mongo else None
+        return replace(answer, warnings=[*answer.warnings, fallback]) if fallback else answer
 
     def reply(
         self, asked: Asked, args: Mapping[str, str], ledger: FavaLedger, store: Store

@@ -92,12 +92,14 @@ class Ask(FavaExtensionBase):
             return {"state": "loading", "seconds": int(time.monotonic() - state.began), **progress}
         if isinstance(state, Failed):
             return {"state": "failed", "message": mask(state.message)}
-        warning = state.pipeline.snapshot.warning
+        fallback = state.mongo.warning if state.mongo else None
+        warning = " ".join(filter(None, [state.pipeline.snapshot.warning, fallback]))
         return {
             "state": "ready",
             "read_only": is_read_only(),
             "limits": state.LIMITS,
             "warning": mask(warning) if warning else None,
+            "mongo": state.mongo.hosts if state.mongo else None,
             "starters": [{"question": text, "label": mask(text)} for text in state.starters],
             "accounts": state.books.accounts,
             **self._library(),

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from beancount_rag.errors import BeancountRagError
+from beancount_rag.settings import mongo_uri
 from fava_ext.config import settings_from
 
 if TYPE_CHECKING:
@@ -46,8 +47,28 @@ class Failed:
     message: str
 
 
+def _mongo_uri(source: Source) -> str | None:
+    try:
+        return mongo_uri(settings_from(source.config, source.path.parent))
+    except BeancountRagError:
+        return None  # the page explains it
+
+
+def _only_mirror(source: Source) -> None:
+    try:
+        with _importing:
+            from beancount_rag.ledger.books import Books
+            from beancount_rag.mirror.mongo import MongoMirror
+        if uri := _mongo_uri(source):
+            MongoMirror(Books(source.entries, source.errors, source.options), uri)
+    except BeancountRagError as error:
+        log.warning("%s was not mirrored. %s", source.path, error)
+    except Exception:  # or the page, once opened, would wait for this thread for ever
+        log.exception("Could not mirror %s", source.path)
+
+
 class Loader:
-    """Idle until the page is first opened. From then on it follows every reload."""
+    """Follows every reload. Until the page is first opened, it only keeps any MongoDB in step."""
 
     def __init__(self, source: Source) -> None:
         self._lock = threading.Lock()
@@ -60,6 +81,8 @@ class Loader:
             self._source = source
             if self._state is not None:
                 self._begin()
+            elif _mongo_uri(source):
+                self._start()
 
     def state(self, entries: Sequence[Any], *, retry: bool = False) -> Loading | Failed | Engine:
         """How far the work on exactly these entries has come."""
@@ -72,16 +95,22 @@ class Loader:
 
     def _begin(self) -> None:
         self._state = Loading()
+        self._start()
+
+    def _start(self) -> None:
         if not self._working:
             self._working = True
             threading.Thread(target=self._work, name="beancount-rag", daemon=True).start()
 
     def _work(self) -> None:
         while True:
-            source = self._source
-            outcome = self._build(source)
+            source, outcome = self._source, None
+            if self._state is None:
+                _only_mirror(source)
+            else:
+                outcome = self._build(source)
             with self._lock:
-                if source is self._source:
+                if source is self._source and (outcome or self._state is None):
                     self._state, self._working = outcome, False
                     return
 

@@ -14,8 +14,8 @@ def free_port():
 
 
 class Mongod:
-    def __init__(self, folder, *options):
-        self.folder, self.options, self.port = folder, options, free_port()
+    def __init__(self, folder):
+        self.folder, self.options, self.port = folder, [], free_port()
         self.uri = f"mongodb://127.0.0.1:{self.port}"
 
     def start(self):
@@ -42,8 +42,8 @@ class Mongod:
 
 
 @contextmanager
-def mongod(folder, *options):
-    server = Mongod(folder, *options)
+def mongod(folder):
+    server = Mongod(folder)
     server.start()
     try:
         yield server

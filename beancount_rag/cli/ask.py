@@ -11,14 +11,15 @@ import click
 from beancount_rag.cli.batch import MAX_QUESTIONS, Asked, read_questions
 from beancount_rag.cli.options import day_option, mongo_uri_option, settings_options
 from beancount_rag.cli.terminal import running
-from beancount_rag.settings import Settings
+from beancount_rag.settings import Settings, mongo_uri
 
 _EPILOG = """\b
 Environment:
-  BEANCOUNT_RAG_STATE    where taught words and the review queue go (default: main.rag/
-                         beside main.beancount)
-  BEANCOUNT_RAG_CACHE    where the search index goes; it can always be deleted
-  BEANCOUNT_RAG_ENCODER  the same as --encoder
+  BEANCOUNT_RAG_STATE      where taught words and the review queue go (default: main.rag/
+                           beside main.beancount)
+  BEANCOUNT_RAG_CACHE      where the search index goes; it can always be deleted
+  BEANCOUNT_RAG_ENCODER    the same as --encoder
+  BEANCOUNT_RAG_MONGO_URI  the same as --mongo-uri
 
 Exit status: 0 whether the question was answered, flagged or declined; 2 if it could not run.
 """
@@ -130,6 +131,11 @@ def ask(
         check_readable(path)
         lines = None if questions is None else read_questions(questions, today)
         with progress_bars() as bars:
+            if uri := mongo_uri(settings):
+                from beancount_rag.mirror.server import server_at
+
+                bars("Connecting to MongoDB", 0, None)
+                server_at(uri).check()
             bars("Starting", 0, None)
             from beancount_rag import Assistant, Correction, Period
             from beancount_rag.cli.asking import Asking, Form

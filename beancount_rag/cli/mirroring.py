@@ -18,9 +18,14 @@ def mirrored(ledger: Path, uri: str, *, thorough: bool = False) -> tuple[files.L
     with progress_bars() as bars:
         bars("Connecting to MongoDB", 0, None)
         server_at(uri).check()
-        bars("Reading the ledger", 0, None)
-        loaded = files.load(ledger)
-        return loaded, MongoMirror(loaded.books, uri, bars, thorough=thorough)
+        # Again if it was edited meanwhile, or this sync may have undone a newer one.
+        for _ in range(3):
+            bars("Reading the ledger", 0, None)
+            loaded = files.load(ledger)
+            mirror = MongoMirror(loaded.books, uri, bars, thorough=thorough)
+            if loaded.is_current():
+                break
+        return loaded, mirror
 
 
 @contextmanager

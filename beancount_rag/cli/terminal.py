@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import click
 
-from beancount_rag.errors import BeancountRagError
+from beancount_rag.errors import BeancountRagError, without_passwords
 
 #: What a shell reports for a program whose reader has gone away.
 BROKEN_PIPE = 141
@@ -27,7 +27,7 @@ class CannotRunError(click.ClickException):
     exit_code = 2
 
     def format_message(self) -> str:
-        return printable(self.message)
+        return printable(without_passwords(self.message))
 
 
 def printable(text: str) -> str:

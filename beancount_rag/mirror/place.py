@@ -93,6 +93,10 @@ class Place:
                     )
         return wanted
 
+    def _highest_mark(self) -> int:
+        marks = (self.rows(name).distinct(f) for name in FIELDS for f in ("_added", "_removed"))
+        return max((int(number) for numbers in marks for number in numbers), default=0)
+
     def prepare(self, *, thorough: bool) -> None:
         """Makes whatever is missing."""
         missing = self._missing()
@@ -110,6 +114,10 @@ class Place:
         for collection, indexes in _INDEXES.items():
             models = [IndexModel(fields.split()) for fields in indexes]
             self.rows(collection).create_indexes([*models, IndexModel("_removed", sparse=True)])
-        empty = {"issued": 0, "current": 0, "oldest": 0, "unfinished": [], "digest": None}
+        if self.head.find_one(HEAD):
+            return
+        # Rows that outlived a head keep their numbers, which no later sync may draw again.
+        start = dict.fromkeys(("issued", "current", "oldest"), self._highest_mark())
+        empty: Document = {**start, "unfinished": [], "digest": None}
         with suppress(DuplicateKeyError):
             self.head.insert_one({**HEAD, "lineage": ObjectId(), **empty})

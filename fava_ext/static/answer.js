@@ -32,7 +32,7 @@ function verdict(reply, page) {
     choices(reply, page));
 }
 
-function checks({ reflection, route, bql, ms }) {
+function checks({ reflection, route, bql, mql, ms }) {
   const support = {
     full: "full: recomputed from the entries, and the whole question was used",
     partial: "partial: the evidence covers only part of the question",
@@ -49,7 +49,8 @@ function checks({ reflection, route, bql, ms }) {
         ["Route", route && [route.source, route.via, route.target].filter(Boolean).join(" → ")],
         ["Time", `${ms} ms`],
       ]),
-      bql && el("pre", { "aria-label": "BQL" }, bql.text)));
+      bql && el("pre", { "aria-label": "BQL" }, bql.text),
+      mql && el("pre", { "aria-label": "MongoDB pipeline" }, mql)));
 }
 
 export function answerView(reply, page) {

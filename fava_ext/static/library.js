@@ -5,11 +5,11 @@ import { announce, box, button, el, removeButton, showMore } from "./dom.js";
 const RECENT_SHOWN = 8;
 
 export function welcome(page) {
-  const { starters, warning } = page.status;
+  const { starters, warning, mongo } = page.status;
   const links = starters.map((starter) => el("li", {}, page.questionLink(starter)));
   const about =
     "Ask about totals, balances, trends or single entries in your own words. Every figure is" +
-    " computed from the ledger, and nothing leaves this machine.";
+    ` computed from the ledger, ${mongo ? `as mirrored on your MongoDB at ${mongo}` : "and nothing leaves this machine"}.`;
   return [
     warning && box("warning", el("p", {}, warning)),
     el("p", { class: "ask-quiet" }, about),
