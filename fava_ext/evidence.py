@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect, bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from beancount.core import data
@@ -12,11 +14,11 @@ from fava.beans.funcs import hash_entry
 from fava.context import g
 from flask import url_for
 
+from beancount_rag.answer import Citation
+from beancount_rag.ledger.marks import MARK, unmarked
+from beancount_rag.plugin import Includes
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json
-
-if TYPE_CHECKING:
-    from beancount_rag.answer import Citation
 
 POSTINGS_SHOWN = 3
 
@@ -25,8 +27,19 @@ def account_link(account: str) -> Json:
     return {"name": account, "url": url_for("account", name=account)}
 
 
-def _source(citation: Citation) -> Json | None:
-    path, line = citation.filename, citation.lineno
+def context_link(entry: Any) -> str:
+    """Fava knows an entry by a hash, which the marks of the review plugin are part of."""
+    if isinstance(g.ledger.options["include"], Includes):
+        entries, day = g.ledger.all_entries, attrgetter("date")
+        own = entries[
+            bisect_left(entries, entry.date, key=day) : bisect(entries, entry.date, key=day)
+        ]
+        marked: list[Any] = [other for other in own if MARK in other.meta]
+        entry = next((other for other in marked if unmarked(other) == entry), entry)
+    return f"#context-{hash_entry(entry)}"
+
+
+def source_link(path: str, line: int) -> Json | None:
     if not line or not path or path.startswith("<"):  # made by a plugin
         return None
     url = url_for("report", report_name="editor", file_path=path, line=line)
@@ -75,6 +88,6 @@ def cited(citation: Citation, accounts: Sequence[str], mask: Mask) -> Json:
             for p in postings[:POSTINGS_SHOWN]
         ],
         "more_postings": max(0, len(postings) - POSTINGS_SHOWN),
-        "context": f"#context-{hash_entry(entry)}",
-        "source": _source(citation),
+        "context": context_link(entry),
+        "source": source_link(citation.filename, citation.lineno),
     }

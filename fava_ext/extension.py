@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from babel.numbers import is_currency
 from fava.core import FavaLedger
-from fava.ext import FavaExtensionBase
-from flask import Response, request, send_file
+from flask import request
 
+from beancount_rag.conversation import conversation_id
 from beancount_rag.export import to_csv
 from beancount_rag.linking.taught import Alias
+from beancount_rag.review.queue import Queue
 from beancount_rag.store import Store
 from beancount_rag.store.lessons import settled_lesson
 from fava_ext.address import Asked
@@ -21,31 +20,22 @@ from fava_ext.config import written_config
 from fava_ext.display import displayed
 from fava_ext.incognito import current_mask
 from fava_ext.library import described, library, posted_alias
-from fava_ext.loader import Failed, Loader, Loading, Source
+from fava_ext.loader import Failed, Loader, Loading, Source, unready
+from fava_ext.page import Page
 from fava_ext.responses import Json, NotReadyError, endpoint, is_read_only, posted_text
 
 if TYPE_CHECKING:
     from beancount_rag.answer import Answer
     from fava_ext.engine import Engine
 
-SCRIPTS = Path(__file__).parent / "static"
 
-
-def _script(_: FavaExtensionBase) -> Response:
-    return send_file(SCRIPTS / request.path.rpartition("/")[2], mimetype="text/javascript")
-
-
-class Ask(FavaExtensionBase):
+class Ask(Page):
     """Ask the ledger questions in your own words."""
 
     report_title = "Ask"
-    has_js_module = True
 
     def __init__(self, ledger: FavaLedger, config: str | None = None) -> None:
-        # Fava's own parsing of a faulty config would take all of Fava down.
         super().__init__(ledger)
-        self.endpoints |= {(script.name, "GET"): _script for script in SCRIPTS.glob("*.js")}
-        self._path = Path(ledger.beancount_file_path)
         self._loader = Loader(self._source())
 
     def _source(self) -> Source:
@@ -82,16 +72,15 @@ class Ask(FavaExtensionBase):
     def _library(self) -> Json:
         return {"library": library(self._store, current_mask())}
 
+    def state(self) -> Loading | Failed | Engine:
+        # Trying again writes nothing of the user's, and must work under --read-only.
+        return self._loader.state(self.ledger.all_entries, retry="retry" in request.args)
+
     @endpoint("GET")
     def status(self) -> Json:
-        # Trying again writes nothing of the user's, and must work under --read-only.
-        state = self._loader.state(self.ledger.all_entries, retry="retry" in request.args)
-        mask = current_mask()
-        if isinstance(state, Loading):
-            progress = {"stage": state.stage, "done": state.done, "total": state.total}
-            return {"state": "loading", "seconds": int(time.monotonic() - state.began), **progress}
-        if isinstance(state, Failed):
-            return {"state": "failed", "message": mask(state.message)}
+        state, mask = self.state(), current_mask()
+        if isinstance(state, Loading | Failed):
+            return unready(state, mask)
         fallback = state.mongo.warning if state.mongo else None
         warning = " ".join(filter(None, [state.pipeline.snapshot.warning, fallback]))
         return {
@@ -137,6 +126,8 @@ class Ask(FavaExtensionBase):
     def flag(self) -> Json:
         asked, answer = self._reply()
         self._store.flag(asked.question, date.today(), asked.history, answer)
+        if answer.status != "flagged":  # the user's word, which outweighs an earlier dismissal
+            Queue(self._path).decisions.put({conversation_id(asked.history, asked.question): None})
         return {}
 
     @endpoint("POST")

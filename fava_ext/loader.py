@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # Two ledgers that import torch at the same moment can each see half of it.
-_importing = threading.Lock()
+IMPORTING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ def _mongo_uri(source: Source) -> str | None:
 
 def _only_mirror(source: Source) -> None:
     try:
-        with _importing:
+        with IMPORTING:
             from beancount_rag.ledger.books import Books
             from beancount_rag.mirror.mongo import MongoMirror
         if uri := _mongo_uri(source):
@@ -65,6 +65,14 @@ def _only_mirror(source: Source) -> None:
         log.warning("%s was not mirrored. %s", source.path, error)
     except Exception:  # or the page, once opened, would wait for this thread for ever
         log.exception("Could not mirror %s", source.path)
+
+
+def unready(state: Loading | Failed, mask: Callable[[str], str]) -> dict[str, Any]:
+    """As the pages are told of it."""
+    if isinstance(state, Failed):
+        return {"state": "failed", "message": mask(state.message)}
+    progress = {"stage": state.stage, "done": state.done, "total": state.total}
+    return {"state": "loading", "seconds": int(time.monotonic() - state.began), **progress}
 
 
 class Loader:
@@ -123,7 +131,7 @@ class Loader:
         try:
             settings = settings_from(source.config, source.path.parent)
             self._report("Loading the language model")
-            with _importing:
+            with IMPORTING:
                 from fava_ext.engine import Engine
             return Engine.build(source, settings, self._report)
         except BeancountRagError as error:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from fava.ext import FavaExtensionBase, extension_endpoint
 from flask import Response, current_app, jsonify, request
 
-from beancount_rag.errors import BeancountRagError
+from beancount_rag.errors import BeancountRagError, StaleError
 from fava_ext.incognito import current_mask
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def _check_origin() -> None:
     hosts = {request.host, request.headers.get("X-Forwarded-Host")}
     is_own = site == "same-origin" if site else not origin or urlsplit(origin).netloc in hosts
     if not is_own or not request.is_json:
-        raise ForeignOriginError("Only the Ask page itself can make this change.")
+        raise ForeignOriginError("Only the page itself can make this change.")
 
 
 def posted_text(name: str) -> str:
@@ -58,6 +58,13 @@ def posted_text(name: str) -> str:
     if not isinstance(value, str) or not value.strip():
         raise RequestError(f"The request lacks its {name}.")
     return value
+
+
+def posted_texts(name: str) -> list[str]:
+    values = posted().get(name, [])
+    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+        raise RequestError(f"The request's {name} must be a list of texts.")
+    return values
 
 
 def posted() -> Json:
@@ -92,6 +99,8 @@ def endpoint(
                 return _respond(handle(extension))
             except RequestError as error:
                 return _failure(error.kind, str(error), error.status)
+            except StaleError as error:
+                return _failure("stale", str(error), 409)
             except BeancountRagError as error:
                 return _failure(RequestError.kind, str(error), RequestError.status)
             except Exception as error:  # Fava would answer with an HTML page

@@ -4,6 +4,7 @@ import click
 
 from beancount_rag.cli.ask import ask
 from beancount_rag.cli.mirror import mirror
+from beancount_rag.cli.review import review
 
 __all__ = ["main"]
 
@@ -23,3 +24,4 @@ def main() -> None:
 
 main.add_command(ask)
 main.add_command(mirror)
+main.add_command(review)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import codecs
 import hashlib
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 from beancount.utils.encryption import is_encrypted_file
@@ -65,10 +67,11 @@ class Change:
 
 
 def _spliced(content: bytes, splices: Sequence[Splice]) -> bytes:
-    for splice in reversed(splices):
-        end = splice.offset + len(splice.old)
-        content = content[: splice.offset] + splice.new.encode("latin-1", "replace") + content[end:]
-    return content
+    parts, done = [], 0
+    for splice in splices:
+        parts += [content[done : splice.offset], splice.new.encode("latin-1", "replace")]
+        done = splice.offset + len(splice.old)
+    return b"".join([*parts, content[done:]])
 
 
 def read_bytes(file: Path) -> bytes:
@@ -101,6 +104,7 @@ class SourceFile:
             self._raw = [line.encode(carrier) for line in _LINE.findall(body.decode(carrier))]
         except UnicodeError as error:
             raise WriteError(f"{self.path.name} is damaged: it is not valid UTF-16.") from error
+        self._offsets = list(accumulate(map(len, self._raw), initial=len(self._mark)))
         own = [wide or _codec_of(line) for line in self._raw]
         self._codec = wide or ("cp1252" if "cp1252" in own and "utf-8" not in own else "utf-8")
         self._codecs = [codec or self._codec for codec in own]
@@ -122,7 +126,7 @@ class SourceFile:
         first, stop = edit.lineno - 1, edit.lineno - 1 + edit.count
         if not 0 <= first <= stop <= len(self.lines):
             raise WriteError(f"{self.path.name} has no line {edit.lineno}.")
-        nearest = [*self._ends[first:stop], *reversed(self._ends[:first]), *self._ends]
+        nearest = [*self._ends[first:stop], *self._ends[max(first - 2, 0) : first + 1]]
         usual = next((end for end in nearest if end.endswith("\n")), "\n")
         is_unended = first == len(self.lines) > 0 and not self._ends[-1].endswith("\n")
         new = [self._encoded(usual, self._codec)] if is_unended and edit.lines else []
@@ -133,9 +137,17 @@ class SourceFile:
                 codec, end = self._codecs[index], self._ends[index]
             is_last = index == first + len(edit.lines) - 1
             new.append(self._encoded(line + (end if is_last or "\n" in end else usual), codec))
-        offset = len(self._mark) + sum(map(len, self._raw[:first]))
         old = b"".join(self._raw[first:stop])
-        return Splice(offset, old.decode("latin-1"), b"".join(new).decode("latin-1"))
+        return Splice(self._offsets[first], old.decode("latin-1"), b"".join(new).decode("latin-1"))
+
+    def line_edit(self, splice: Splice) -> LineEdit:
+        """The edit that one of this file's splices stands for."""
+        first, stop = (bisect_left(self._offsets, splice.offset + n) for n in (0, len(splice.old)))
+        added = splice.new.encode("latin-1")
+        codec = self._codec if self._codec.startswith("utf-16") else _codec_of(added) or "utf-8"
+        lines = [line.rstrip("\r\n") for line in _LINE.findall(added.decode(codec, "replace"))]
+        is_unended = first == len(self.lines) > 0 and not self._ends[-1].endswith("\n")
+        return LineEdit(first + 1, stop - first, lines[is_unended:])
 
     def change(self, edits: Iterable[LineEdit]) -> Change:
         """Writes nothing. Line numbers are those of the file as it is, for every edit."""

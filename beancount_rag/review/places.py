@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from beancount.core import data
@@ -122,6 +123,14 @@ class Places:
         else:
             return None
         return replace(place, filename=filename, lineno=lineno)
+
+    @cached_property
+    def _on_line(self) -> Counter[tuple[type, str, int]]:
+        return Counter((type(e), *position(e.meta)) for day in self._days.values() for e in day)
+
+    def is_shared(self, entry: data.Directive) -> bool:
+        """Whether a plugin made several entries of its lines."""
+        return self._on_line[type(entry), *position(entry.meta)] > 1
 
     def has_error(self, mark: str) -> bool:
         return bool(self._errors.get(mark))

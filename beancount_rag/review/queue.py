@@ -33,6 +33,10 @@ class Decision:
     before: date | None = None
 
 
+def acceptance(day: date | None) -> Decision | None:
+    return Decision(ACCEPTED, "every finding on an earlier entry", before=day) if day else None
+
+
 def holding(item_id: str, decisions: Mapping[str, Decision], today: date) -> Decision | None:
     decision = decisions.get(item_id)
     return decision if decision and (not decision.until or today < decision.until) else None
@@ -110,5 +114,4 @@ class Queue:
 
     def accept_before(self, day: date | None) -> None:
         """Puts aside every finding on an earlier entry, in later audits too. None lifts that."""
-        about = f"Every finding on an entry before {day}"
-        self.decisions.put({ACCEPTED: Decision(ACCEPTED, about, before=day) if day else None})
+        self.decisions.put({ACCEPTED: acceptance(day)})

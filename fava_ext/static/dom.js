@@ -21,6 +21,12 @@ export function button(label, onclick, attributes = {}) {
   return el("button", { type: "button", class: "link", onclick, ...attributes }, label);
 }
 
+/** A button that shows its key. The second click of a double one would hit the next item's. */
+export function keyed(label, key, action, attributes = {}) {
+  const onclick = ({ detail }) => detail < 2 && action();
+  return button([label, el("kbd", { "aria-hidden": "true" }, key)], onclick, { class: "muted", ...attributes });
+}
+
 export function removeButton(label, onclick) {
   return button("×", onclick, { class: "unset ask-remove", "aria-label": label, title: label });
 }
@@ -57,6 +63,6 @@ export function showMore(items, count, label) {
 
 /** Has a screen reader say this. */
 export function announce(text) {
-  const announcer = document.getElementById("ask-announcer");
+  const announcer = document.querySelector("#ask-announcer, #review-announcer");
   if (announcer && announcer.textContent !== text) announcer.textContent = text;
 }

@@ -2,7 +2,7 @@
 
 import { button, el, fill, removeButton } from "./dom.js";
 
-function withParents(accounts) {
+export function withParents(accounts) {
   const lineage = (name) => name.split(":").map((_, depth, parts) => parts.slice(0, depth + 1).join(":"));
   return [...new Set(accounts.flatMap(lineage))].sort();
 }

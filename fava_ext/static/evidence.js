@@ -8,7 +8,7 @@ function posting({ name, url, amount }) {
   return el("div", { class: "ask-posting" }, accountLink(name, url), el("span", {}, amount));
 }
 
-function row({ date, payee, description, marks, postings, more_postings: more, context, source }) {
+export function row({ date, payee, description, marks, postings, more_postings: more, context, source }) {
   const where = source && `${source.file}, line ${source.line}`;
   return el("tr", {},
     el("td", { class: "date" }, el("a", { href: context, title: "Show this entry in its context" }, date)),

@@ -1,0 +1,142 @@
+"""The options and help of `beancount-rag review`."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import click
+
+from beancount_rag.cli.options import day_option, mongo_option, settings_options
+from beancount_rag.cli.terminal import running
+from beancount_rag.settings import Settings
+
+#: How many ids each action takes, at least and at most.
+_ACTIONS: dict[str, tuple[int, int | None]] = {
+    "list": (0, 0),
+    "walk": (0, 0),
+    "show": (1, None),
+    "fix": (1, None),
+    "dismiss": (1, None),
+    "snooze": (1, None),
+    "reopen": (1, None),
+    "confirm": (1, 1),
+    "undo": (0, 0),
+}
+_ONLY_WITH = {
+    "--kind": ("list", "walk"),
+    "--aside": ("list",),
+    "--until": ("snooze",),
+    "--yes": ("fix",),
+    "--reading": ("confirm",),
+    "--account": ("confirm",),
+    "--json": tuple(action for action in _ACTIONS if action != "walk"),
+}
+
+
+def _check_together(action: str, ids: tuple[str, ...], given: dict[str, object]) -> None:
+    least, most = _ACTIONS[action]
+    if not least <= len(ids) <= (len(ids) if most is None else most):
+        wanted = {0: "no id", 1: "exactly one id", None: "one or more ids"}[most]
+        raise click.UsageError(f"{action} takes {wanted}.")
+    for name, value in given.items():
+        if value and action not in _ONLY_WITH[name]:
+            raise click.UsageError(f"{name} cannot be used with {action}.")
+
+
+@click.command(
+    short_help="Go through what the audit found and the doubtful answers.",
+    epilog="Exit status: 0 if it ran, whatever is open; 2 if it could not, or was refused.",
+)
+@click.argument("ledger")
+@click.argument("action", type=click.Choice(list(_ACTIONS)), default="list", metavar="[ACTION]")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--kind", "kinds", multiple=True, metavar="KIND", help="Only items of this kind.")
+@click.option("--aside", is_flag=True, help="List what is dismissed or snoozed instead.")
+@day_option("--until", purpose="The day a snoozed item comes back.  [default: in a week]")
+@click.option("--yes", is_flag=True, help="Apply a fix without asking.")
+@click.option(
+    "--reading",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Confirm reading N, as `show` numbers them.",
+)
+@click.option(
+    "--account",
+    "accounts",
+    multiple=True,
+    metavar="NAME",
+    help="Confirm the reading with this account for its topic. Repeat it for more.",
+)
+@day_option("--today", purpose="The day that snoozes count from.  [default: today]")
+@settings_options
+@mongo_option
+def review(
+    *,
+    ledger: str,
+    action: str,
+    ids: tuple[str, ...],
+    as_json: bool,
+    kinds: tuple[str, ...],
+    aside: bool,
+    until: date | None,
+    yes: bool,
+    reading: int | None,
+    accounts: tuple[str, ...],
+    today: date | None,
+    **tuning: Any,
+) -> None:
+    """Review the queue of the Beancount file LEDGER: audit findings and doubtful answers.
+
+    \b
+      list           what is open, worst first (the default)
+      walk           one item after another, with a key for each decision
+      show ID...     an item in full: its entry, its precedents and its fix, or its readings
+      fix ID...      show the diff, ask, and then change those entries' lines
+      dismiss ID...  it is fine as it is: for good
+      snooze ID...   not now
+      reopen ID...   lift a dismissal or a snooze
+      confirm ID     read a doubtful question this way from now on
+      undo           take back the latest of these, here or in Fava
+
+    The first few characters of an id will do. Only fix and undo change the ledger.
+
+    \b
+      beancount-rag review main.beancount
+      beancount-rag review main.beancount fix 3f2a
+      beancount-rag review main.beancount confirm 91c0 --reading 2
+    """
+    given = {"--kind": kinds, "--aside": aside, "--until": until, "--yes": yes, "--json": as_json}
+    _check_together(action, ids, {**given, "--reading": reading, "--account": accounts})
+    today = today or date.today()
+    if until and until <= today:
+        raise click.UsageError(f"--until {until} is not after today.")
+
+    with running() as output:
+        from beancount_rag.cli.reviewing import Reviewing
+        from beancount_rag.cli.walking import walk
+        from beancount_rag.review.desk import snooze_end
+
+        path = Path(ledger).expanduser()
+        work = Reviewing(path, today, Settings(**tuning), output, as_json=as_json)
+        match action:
+            case "list":
+                work.overview(kinds, aside=aside)
+            case "walk":
+                walk(work, kinds)
+            case "show":
+                work.show(work.items(ids))
+            case "fix":
+                work.fix(work.items(ids), agreed=yes)
+            case "dismiss":
+                work.tell(work.desk.dismiss(work.items(ids)))
+            case "snooze":
+                work.tell(work.desk.snooze(work.items(ids), until or snooze_end(today)))
+            case "reopen":
+                work.tell(work.desk.reopen(work.items(ids)))
+            case "confirm":
+                work.confirm(work.items(ids)[0], reading, accounts)
+            case "undo":
+                work.undo()

@@ -1,0 +1,101 @@
+"""Items of the review queue as lines for people, and as JSON for scripts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from beancount_rag.cli.terminal import printable
+from beancount_rag.review.diff import Hunk
+from beancount_rag.review.finding import Finding, Place
+from beancount_rag.review.items import Item, Listing
+from beancount_rag.store import Flagged
+
+Json = dict[str, Any]
+
+PLACES_SHOWN = 8
+_COLOURS = {"-": "red", "+": "green", " ": None}
+
+
+def _dim(text: str) -> str:
+    return click.style(printable(text), dim=True)
+
+
+def _file(filename: str) -> str:
+    return filename.removeprefix(f"{Path.cwd()}{os.sep}")
+
+
+def _where(place: Place) -> str:
+    return f"{_file(place.filename)}:{place.lineno}"
+
+
+def brief(item: Item, found: Listing) -> Iterator[str]:
+    decision = found.decisions.get(item.id) if found.is_aside(item) else None
+    state = decision and (f"snoozed until {decision.until}" if decision.until else "dismissed")
+    about = [click.style(printable(item.kind), fg="yellow"), item.date, printable(item.title)]
+    yield "  ".join(map(str, filter(None, [click.style(printable(item.id), bold=True), *about])))
+    yield f"    {printable(item.message)}"
+    finding = item.subject if isinstance(item.subject, Finding) else None
+    more = [finding and _where(finding.place), finding and finding.fix and finding.fix.label, state]
+    if any(more):
+        yield "    " + _dim(" · ".join(part for part in more if isinstance(part, str)))
+
+
+def overview(found: Listing) -> str:
+    report = found.report
+    audited = f"The audit last ran on {report.at:%Y-%m-%d at %H:%M}." if report else ""
+    parts = [f"{len(found.open):,} to review." if found.open else "Nothing to review."]
+    parts += [f"{len(found.aside):,} set aside."] if found.aside else []
+    return " ".join([*parts, audited or "No audit has run yet: see `beancount-rag audit --help`."])
+
+
+def hunk_lines(hunks: Sequence[Hunk]) -> Iterator[str]:
+    for hunk in hunks:
+        first = next((line.lineno for line in hunk.lines if line.lineno), 1)
+        yield _dim(f"@@ {_file(hunk.filename)}:{first}")
+        for line in hunk.lines:
+            text = printable(f"{line.sign} {line.text.expandtabs()}").rstrip()
+            yield click.style(text, fg=_COLOURS[line.sign])
+
+
+def evidence(finding: Finding) -> Iterator[str]:
+    groups = {
+        "Related": [(place, "") for place in finding.related],
+        "Precedents": [(p.place, f"  IsRel {p.is_rel:.2f}") for p in finding.precedents],
+    }
+    for title, places in groups.items():
+        yield from [_dim(f"{title}:")] if places else []
+        for place, score in places[:PLACES_SHOWN]:
+            yield f"  {place.date or ''}  {printable(place.summary)}  {_dim(_where(place) + score)}"
+        yield from (
+            [_dim(f"  and {len(places) - PLACES_SHOWN} more")] if places[PLACES_SHOWN:] else []
+        )
+
+
+def _place_json(place: Place) -> Json:
+    return {"filename": place.filename, "lineno": place.lineno}
+
+
+def hunks_json(hunks: Sequence[Hunk]) -> list[Json]:
+    return [{"filename": h.filename, "lines": list(map(vars, h.lines))} for h in hunks]
+
+
+def item_json(item: Item, found: Listing) -> Json:
+    decision, subject = found.decisions.get(item.id), item.subject
+    record: Json = {name: getattr(item, name) for name in ("id", "kind", "title", "message")}
+    record |= {"date": item.date and item.date.isoformat(), "is_use": item.is_use}
+    if decision and found.is_aside(item):
+        record["until"] = decision.until and decision.until.isoformat()
+    if isinstance(subject, Flagged):
+        record |= {"history": list(subject.history), "reading": subject.reading}
+    if isinstance(subject, Finding):
+        record |= _place_json(subject.place) | {
+            "related": list(map(_place_json, subject.related)),
+            "precedents": [_place_json(p.place) | {"is_rel": p.is_rel} for p in subject.precedents],
+            "fix": subject.fix and subject.fix.label,
+        }
+    return record

@@ -1,0 +1,159 @@
+"""The work of `beancount-rag review`. Only a flagged answer's readings need the models."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from beancount_rag.cli import review_forms as forms
+from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
+from beancount_rag.errors import ReviewError, WriteError
+from beancount_rag.ledger import files
+from beancount_rag.review import diff
+from beancount_rag.review.desk import Desk, fix_for
+from beancount_rag.review.finding import Finding
+from beancount_rag.review.items import Item, Listing, listing
+from beancount_rag.review.places import Places
+from beancount_rag.review.queue import Queue
+from beancount_rag.review.steps import Step
+from beancount_rag.settings import Settings
+from beancount_rag.store import Flagged
+
+if TYPE_CHECKING:
+    from beancount_rag.review.answers import Ask, Offer
+
+
+class Reviewing:
+    def __init__(
+        self, ledger: Path, today: date, settings: Settings, output: Output, *, as_json: bool
+    ) -> None:
+        files.check_readable(ledger)
+        self.desk, self.today = Desk(Queue(ledger)), today
+        self._settings, self._output, self._as_json = settings, output, as_json
+        self._loaded: tuple[files.Loaded, Places] | None = None
+
+    def places(self) -> Places:
+        if not self._loaded or not self._loaded[0].is_current():
+            loaded = files.load(self.desk.queue.ledger)
+            self._loaded = loaded, Places(loaded.books.entries, loaded.books.errors)
+        return self._loaded[1]
+
+    def listing(self) -> Listing:
+        return listing(self.desk.queue, self.places(), self.today)
+
+    def items(self, ids: Sequence[str]) -> list[Item]:
+        return self.listing().items(ids)
+
+    def say(self, lines: Iterable[str]) -> None:
+        text = "".join(f"{line}\n" for line in lines)
+        self._output.write(text if self._output.is_terminal else click.unstyle(text))
+
+    def _print(self, record: forms.Json, lines: Iterable[str]) -> None:
+        self._output.write_json(record) if self._as_json else self.say(lines)
+
+    def tell(self, step: Step, label: str | None = None) -> None:
+        label = label or step.label
+        self._print({"done": label, "ids": list(step.items)}, [printable(f"{label}.")])
+
+    def overview(self, kinds: Sequence[str], *, aside: bool) -> None:
+        found = self.listing()
+        items, reminders = (
+            [item for item in group if not kinds or item.kind in kinds]
+            for group in ((found.aside, []) if aside else (found.open, found.reminders))
+        )
+        record = {
+            "items": [forms.item_json(item, found) for item in items],
+            "reminders": [forms.item_json(item, found) for item in reminders],
+            "audited_at": found.report and found.report.at.isoformat(),
+        }
+        lines = [line for item in items for line in (*forms.brief(item, found), "")]
+        lines += ["Reminders:"] if reminders else []
+        lines += [line for item in reminders for line in forms.brief(item, found)]
+        self._print(record, [*lines, *[""] * bool(reminders), forms.overview(found)])
+        if found.faults:
+            raise CannotRunError(" ".join(found.faults))
+
+    @cached_property
+    def ask(self) -> Ask:
+        from beancount_rag.cli.bars import progress_bars
+
+        with progress_bars() as bars:
+            bars("Starting", 0, None)
+            from beancount_rag import Assistant
+
+            return Assistant(self.desk.queue.ledger, self._settings, progress=bars).ask
+
+    def offers(self, item: Item) -> list[Offer]:
+        ask = self.ask
+        from beancount_rag.review.answers import offers
+
+        return offers(item, ask)
+
+    def shown(self, item: Item, found: Listing) -> tuple[forms.Json, list[str]]:
+        """In full. The JSON's `seen` is the fingerprint of the diff among the lines."""
+        record, lines = forms.item_json(item, found), list(forms.brief(item, found))
+        if isinstance(item.subject, Flagged):
+            offers = self.offers(item)
+            record["readings"] = [{"reading": o.reading, "text": o.text} for o in offers]
+            lines += [printable(f"After: {question}") for question in item.subject.history]
+            lines += _offer_lines(offers)
+        if isinstance(item.subject, Finding):
+            hunks = list(filter(None, [diff.excerpt(item.subject.place)]))
+            try:
+                if item.subject.fix:
+                    changes = fix_for([item], self.places())
+                    hunks, record["seen"] = diff.hunks(changes), diff.fingerprint(changes)
+            except WriteError as error:
+                warn(str(error))
+            record["diff"] = forms.hunks_json(hunks)
+            lines += [*forms.hunk_lines(hunks), *forms.evidence(item.subject)]
+        return record, lines
+
+    def show(self, items: Sequence[Item]) -> None:
+        found = self.listing()
+        shown = [self.shown(item, found) for item in items]
+        lines = [line for _, own in shown for line in ("", *own)]
+        self._print({"items": [record for record, _ in shown]}, lines[1:])
+
+    def fix(self, items: Sequence[Item], *, agreed: bool) -> None:
+        changes = fix_for(items, self.places())
+        hunks, ids, step = diff.hunks(changes), [item.id for item in items], None
+        if not self._as_json:
+            self.say(forms.hunk_lines(hunks))
+            if not agreed and sys.stdin.isatty():
+                agreed = click.confirm("Apply this?", err=True)
+        if agreed:
+            step = self.desk.fix(ids, diff.fingerprint(changes), self.today)
+        record = {"done": step and step.label, "ids": ids, "diff": forms.hunks_json(hunks)}
+        told = f"{step.label}." if step else "Nothing was changed. --yes applies it without asking."
+        self._print(record, [printable(told)])
+
+    def confirm(self, item: Item, number: int | None, accounts: Sequence[str] = ()) -> None:
+        if not isinstance(item.subject, Flagged):
+            raise ReviewError(f"Item {item.id} is no flagged answer. Fix it or dismiss it.")
+        offers = self.offers(item)
+        given = next((n for n, offer in enumerate(offers, 1) if offer.was_given), None)
+        number = number or given or (1 if accounts else None)
+        if not number or number > len(offers):
+            cause = f"It has no reading {number}" if number else "It is now read in another way"
+            raise ReviewError(f"{cause}: see `show {item.id}`, and pick one with --reading.")
+        from beancount_rag.review.answers import settle
+
+        offer = offers[number - 1]
+        self.tell(settle(self.desk, item, self.ask, offer.key, accounts or offer.accounts))
+
+    def undo(self) -> None:
+        step = self.desk.undo()
+        self.tell(step, f"Undone: {step.label}")
+
+
+def _offer_lines(offers: Sequence[Offer]) -> Iterator[str]:
+    for number, offer in enumerate(offers, 1):
+        yield printable(f"  {number}. {offer.reading}{' (as it was read)' * offer.was_given}")
+        yield click.style(printable(f"     {offer.text}"), dim=True)

@@ -1,0 +1,95 @@
+"""`beancount-rag review LEDGER walk`: one item after another, with the page's keys."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+
+import click
+
+from beancount_rag.cli import review_forms as forms
+from beancount_rag.cli.reviewing import Reviewing
+from beancount_rag.cli.terminal import CannotRunError, warn
+from beancount_rag.errors import BeancountRagError, ReviewError
+from beancount_rag.review.desk import snooze_end
+from beancount_rag.review.finding import Finding, Place
+from beancount_rag.review.items import Item, Listing
+
+_MOVES = {"j": 1, "\x1b[B": 1, "k": -1, "\x1b[A": -1}
+
+
+def _edit(place: Place) -> None:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    try:
+        subprocess.run([*shlex.split(editor), f"+{place.lineno}", place.filename], check=False)
+    except (OSError, ValueError) as error:
+        raise ReviewError(f"Cannot start the editor “{editor}”. Set EDITOR.") from error
+
+
+def _key() -> str:
+    try:
+        return click.getchar()
+    except (EOFError, KeyboardInterrupt):
+        return "q"
+
+
+def _shown(work: Reviewing, item: Item, found: Listing) -> forms.Json:
+    try:
+        record, lines = work.shown(item, found)
+    except BeancountRagError as error:
+        warn(str(error))
+        record, lines = {}, list(forms.brief(item, found))
+    keys = ["a apply"] * ("seen" in record)
+    keys += [f"1-{len(record['readings'])} pick"] if "readings" in record else []
+    keys += ["d dismiss", "s snooze", *["e edit"] * isinstance(item.subject, Finding)]
+    work.say(
+        [*lines, click.style("  ".join([*keys, "j next  k previous  u undo  q quit"]), dim=True)]
+    )
+    return record
+
+
+def _decide(work: Reviewing, item: Item, key: str, shown: forms.Json) -> None:
+    if key == "a" and "seen" in shown:
+        work.tell(work.desk.fix([item.id], shown["seen"], work.today))
+    elif key == "d":
+        work.tell(work.desk.dismiss([item]))
+    elif key == "s":
+        work.tell(work.desk.snooze([item], snooze_end(work.today)))
+    elif key == "e" and isinstance(item.subject, Finding):
+        _edit(item.subject.place)
+    elif key in tuple("123456789") and "readings" in shown:
+        work.confirm(item, int(key))
+
+
+def walk(work: Reviewing, kinds: Sequence[str]) -> None:
+    if not sys.stdin.isatty():
+        raise CannotRunError("walk needs a terminal. A script can use the other actions.")
+    at, is_first = 0, True
+    while True:
+        found = work.listing()
+        if found.faults:
+            raise CannotRunError(" ".join(found.faults))
+        items = [item for item in found.open if not kinds or item.kind in kinds]
+        at, shown = max(0, min(at, len(items) - 1)), {}
+        if items:
+            work.say(["", click.style(f"{at + 1} of {len(items):,}", bold=True)])
+            shown = _shown(work, items[at], found)
+        elif is_first:
+            return work.say([forms.overview(found)])
+        else:
+            work.say(["", "That was the last.  u undo  q quit"])
+        key, is_first = _key(), False
+        if key in ("q", "") or (not items and key != "u"):
+            return None
+        try:
+            if key in _MOVES:
+                at += _MOVES[key]
+            elif key == "u":
+                work.undo()
+            else:
+                _decide(work, items[at], key, shown)
+        except BeancountRagError as error:
+            warn(str(error))

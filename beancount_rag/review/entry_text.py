@@ -1,0 +1,120 @@
+"""An entry as its file spells it, and edits that keep its comments and its columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_DATE = re.compile(r"\d{4,}([-/])\d+[-/]\d+")
+_HEAD = re.compile(
+    rf"{_DATE.pattern}[ \t]*(?P<flag>txn|\S)[ \t]*"
+    rf"(?:(?P<first>{_STRING})[ \t|]*?(?P<second>{_STRING})?(?![ \t|]*\"))?",
+    re.DOTALL,
+)
+_POSTING = re.compile(
+    r"[ \t]+(?P<flag>(?:[!*&#?%]|[A-Z](?=[ \t]))[ \t]*)?"
+    r"(?P<account>[^\s:;\"a-z][^\s;\"]*:[^\s;\"]+)"
+    r"(?P<gap>[ \t]*)(?P<number>[-+(\d.](?:[-+*/()\d.,\t ]*[\d.)])?)?"
+)
+_PIECE = re.compile(r'\\.|[";]')
+
+
+def statements(lines: Sequence[str], first: int) -> Iterator[range]:
+    """The indexes of the entry that begins at `first`, a statement at a time.
+
+    A statement is one line, or more where a string runs on.
+    """
+    start, in_string = first, False
+    for index in range(first, len(lines)):
+        line = lines[index]
+        if index > first and not in_string and not (line[:1] in " \t" and line.strip()):
+            return
+        for piece in _PIECE.findall(line):
+            if piece == ";" and not in_string:
+                break
+            in_string ^= piece == '"'
+        if not in_string:
+            yield range(start, index + 1)
+            start = index + 1
+
+
+def span(lines: Sequence[str], first: int) -> range:
+    return range(first, max((part.stop for part in statements(lines, first)), default=first))
+
+
+def quoted(text: str) -> str:
+    return '"' + " ".join(text.split()).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _matched(pattern: re.Pattern[str], text: str) -> re.Match[str]:
+    if match := pattern.match(text):
+        return match
+    raise ValueError(text)
+
+
+def _with(match: re.Match[str], group: str, text: str) -> str:
+    return match.string[: match.start(group)] + text + match.string[match.end(group) :]
+
+
+def with_date(head: str, day: str) -> str:
+    match = _matched(_DATE, head)
+    return day.replace("-", match[1]) + head[match.end() :]
+
+
+def with_flag(head: str, flag: str) -> str:
+    return _with(_matched(_HEAD, head), "flag", flag)
+
+
+def with_payee(head: str, payee: str) -> str:
+    match = _matched(_HEAD, head)
+    if match["second"]:
+        return _with(match, "first", quoted(payee))
+    if match["first"]:
+        return _with(match, "first", f"{quoted(payee)} {match['first']}")
+    return _with(match, "flag", f'{match["flag"]} {quoted(payee)} ""')
+
+
+def with_narration(head: str, narration: str) -> str:
+    match = _matched(_HEAD, head)
+    if match["first"]:
+        return _with(match, "second" if match["second"] else "first", quoted(narration))
+    return _with(match, "flag", f"{match['flag']} {quoted(narration)}")
+
+
+def account_of(line: str) -> str | None:
+    """None if the line is no posting."""
+    match = _POSTING.match(line)
+    return match["account"] if match else None
+
+
+def _respaced(match: re.Match[str], flag: str, account: str, number: str) -> str:
+    """The gap takes up the difference, so that whatever follows keeps its column."""
+    line, gap = match.string, match["gap"]
+    indent, rest = line[: len(line) - len(line.lstrip())], line[match.end() :]
+    grown = len(indent + flag + account + gap + number) - match.end()
+    if (number or rest) and gap and "\t" not in gap:
+        gap = " " * max(min(len(gap), 2), len(gap) - grown)
+    return indent + flag + account + gap + number + rest
+
+
+def with_account(line: str, account: str) -> str:
+    match = _matched(_POSTING, line)
+    return _respaced(match, match["flag"] or "", account, match["number"] or "")
+
+
+def with_number(line: str, number: Decimal) -> str:
+    """A posting that leaves its amount out stays so."""
+    match = _matched(_POSTING, line)
+    if not match["number"]:
+        return line
+    written = f"{number:,f}" if "," in match["number"] else f"{number:f}"
+    return _respaced(match, match["flag"] or "", match["account"], written)
+
+
+def without_flag(line: str) -> str:
+    match = _matched(_POSTING, line)
+    if (match["flag"] or "").strip() != "!":
+        return line
+    return _respaced(match, "", match["account"], match["number"] or "")

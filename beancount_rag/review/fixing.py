@@ -1,0 +1,147 @@
+"""From a finding's fix to a change of that entry's lines and no others."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
+
+from beancount.core import data
+from beancount.parser import parser
+
+from beancount_rag.errors import ReviewError, StaleError, WriteError
+from beancount_rag.ledger.marks import unmarked
+from beancount_rag.ledger.source import Change, LineEdit, SourceFile
+from beancount_rag.review import entry_text as text
+from beancount_rag.review import finding as edits
+from beancount_rag.review.finding import Edit, Finding, Place
+from beancount_rag.review.places import Places, position
+
+
+def _identity(entry: data.Directive) -> tuple[object, ...]:
+    names = ("date", "flag", "payee", "narration", "account")
+    return type(entry), *(getattr(entry, name, None) for name in names)
+
+
+class _Draft:
+    """One entry's statements, by the number of the line that each begins on."""
+
+    def __init__(self, entry: data.Directive, source: SourceFile) -> None:
+        self._entry, self._source = entry, source
+        self._first = position(entry.meta)[1]
+        self._old = {
+            part.start + 1: "\n".join(source.lines[part.start : part.stop])
+            for part in text.statements(source.lines, max(self._first - 1, 0))
+        }
+        self._new = dict(self._old)
+        written = parser.parse_string("\n".join([*self._old.values(), ""]))[0]
+        if list(map(_identity, written)) != [_identity(entry)]:
+            raise self._unlike()
+
+    def _unlike(self) -> WriteError:
+        return StaleError(
+            f"Line {self._first} of {self._source.path.name} does not read as the loaded entry:"
+            " the file has changed, or a plugin alters the entry. Edit it by hand."
+        )
+
+    def _posting_line(self, index: int) -> int:
+        postings = getattr(self._entry, "postings", [])
+        if not 0 <= index < len(postings):
+            raise self._unlike()
+        lineno = position(postings[index].meta)[1]
+        if text.account_of(self._old.get(lineno, "")) != postings[index].account:
+            raise self._unlike()
+        return lineno
+
+    def _set_number(self, edit: edits.SetNumber) -> None:
+        lineno = self._posting_line(edit.posting)
+        edited = text.with_number(self._new[lineno], edit.number)
+        lines = [position(posting.meta)[1] for posting in getattr(self._entry, "postings", [])]
+        if edited != self._new[lineno] and lines.count(lineno) > 1:
+            raise WriteError("That posting is booked against several lots. Edit it by hand.")
+        self._new[lineno] = edited
+
+    def _clear_flags(self) -> None:
+        if getattr(self._entry, "flag", None) == "!":
+            self._new[self._first] = text.with_flag(self._new[self._first], "*")
+        for lineno, line in self._new.items():
+            if text.account_of(line):
+                self._new[lineno] = text.without_flag(line)
+
+    def apply(self, edit: Edit) -> None:
+        head = self._new[self._first]
+        if not isinstance(self._entry, data.Transaction) and not isinstance(edit, edits.SetDate):
+            raise self._unlike()
+        match edit:
+            case edits.SetAccount():
+                lineno = self._posting_line(edit.posting)
+                self._new[lineno] = text.with_account(self._new[lineno], edit.account)
+                if text.account_of(self._new[lineno]) != edit.account:
+                    raise WriteError(f"“{edit.account}” is not the name of an account.")
+            case edits.SetNumber():
+                self._set_number(edit)
+            case edits.SetDate():
+                self._new[self._first] = text.with_date(head, edit.date.isoformat())
+            case edits.SetPayee():
+                self._new[self._first] = text.with_payee(head, edit.payee)
+            case edits.SetNarration():
+                self._new[self._first] = text.with_narration(head, edit.narration)
+            case edits.ClearFlags():
+                self._clear_flags()
+            case edits.DeleteEntry():
+                raise ValueError("A deletion is no edit of a statement.")
+            case _:
+                assert_never(edit)
+
+    def line_edits(self) -> Iterator[LineEdit]:
+        for lineno, old in self._old.items():
+            if self._new[lineno] != old:
+                yield LineEdit(lineno, old.count("\n") + 1, self._new[lineno].split("\n"))
+
+
+def _deletions(lines: Sequence[str], firsts: Iterable[int]) -> list[LineEdit]:
+    """Each entry takes with it one of the blank lines that would otherwise meet."""
+    gone: set[int] = set()
+    for first in sorted(firsts):
+        own = text.span(lines, first)
+        gone.update(own)
+        above = next((index for index in range(first, -1, -1) if index not in gone), None)
+        if above is not None and lines[above].strip():
+            continue
+        if own.stop < len(lines) and not lines[own.stop].strip():
+            gone.add(own.stop)
+        elif own.stop == len(lines) and above is not None:
+            gone.add(above)
+    return [LineEdit(index + 1, 1, []) for index in sorted(gone)]
+
+
+def _change(source: SourceFile, wanted: Iterable[tuple[data.Directive, list[Edit]]]) -> Change:
+    line_edits: list[LineEdit] = []
+    deleted = []
+    for entry, own in wanted:
+        draft = _Draft(entry, source)
+        if edits.DeleteEntry() in own:
+            deleted.append(position(entry.meta)[1] - 1)
+            continue
+        for edit in own:
+            draft.apply(edit)
+        if not (made := list(draft.line_edits())):
+            raise WriteError("That fix would change nothing in the file. Edit the entry by hand.")
+        line_edits += made
+    return source.change(line_edits + _deletions(source.lines, deleted))
+
+
+def changes_for(findings: Sequence[Finding], places: Places) -> list[Change]:
+    """One change for each file. Writes nothing."""
+    wanted: dict[Place, list[Edit]] = defaultdict(list)
+    for finding in findings:
+        if finding.fix is None:
+            raise ReviewError(f"Finding {finding.id} has no fix. Edit its entry by hand.")
+        wanted[finding.place] += finding.fix.edits
+    by_file = defaultdict(list)
+    for place, own in wanted.items():
+        entry = places.entry_at(place)
+        if entry is None or place.filename.startswith("<") or places.is_shared(entry):
+            raise WriteError("That entry has no lines of its own to change. Edit it by hand.")
+        by_file[place.filename].append((unmarked(entry), own))
+    return [_change(SourceFile(file), entries) for file, entries in by_file.items()]

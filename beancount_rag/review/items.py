@@ -1,0 +1,116 @@
+"""All that awaits review, in one shape. A new kind of item adds a function to SOURCES."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from beancount_rag.errors import ReviewError, StoreError
+from beancount_rag.review.finding import Finding, Reminder
+from beancount_rag.review.places import Places
+from beancount_rag.review.queue import ACCEPTED, Decision, Queue, holding, is_accepted
+from beancount_rag.review.report import Report
+from beancount_rag.store import Flagged
+
+ANSWER = "flagged-answer"
+
+Subject = Finding | Flagged | Reminder
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    kind: str
+    #: What it is about, in a few words, and what is wrong with that.
+    title: str
+    message: str
+    date: datetime.date | None
+    #: None for a reminder.
+    is_use: int | None
+    subject: Subject
+
+
+def _findings(queue: Queue, places: Places) -> Iterator[Item]:
+    for f in queue.standing_findings(places):
+        yield Item(f.id, f.kind, f.place.summary, f.message, f.date, f.is_use, f)
+
+
+def _answers(queue: Queue, places: Places) -> Iterator[Item]:
+    for a in reversed(queue.store.flagged()):
+        yield Item(a.id, ANSWER, a.question, a.text, a.today, a.is_use, a)
+
+
+def _reminders(queue: Queue, places: Places) -> Iterator[Item]:
+    report = queue.report()
+    for r in report.reminders if report else ():
+        yield Item(r.id, r.kind, r.account or "", r.message, None, None, r)
+
+
+SOURCES: list[Callable[[Queue, Places], Iterator[Item]]] = [_findings, _answers, _reminders]
+
+
+@dataclass
+class Listing:
+    today: datetime.date
+    #: Worst first.
+    open: list[Item] = field(default_factory=list)
+    reminders: list[Item] = field(default_factory=list)
+    #: Dismissed or snoozed, and otherwise open.
+    aside: list[Item] = field(default_factory=list)
+    #: Findings on entries before `accepted_before`.
+    accepted: list[Item] = field(default_factory=list)
+    decisions: Mapping[str, Decision] = field(default_factory=dict)
+    report: Report | None = None
+    #: A damaged file takes only its own items out of the listing.
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def accepted_before(self) -> datetime.date | None:
+        return self.decisions[ACCEPTED].before if ACCEPTED in self.decisions else None
+
+    def is_aside(self, item: Item) -> bool:
+        return holding(item.id, self.decisions, self.today) is not None
+
+    @contextmanager
+    def noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except StoreError as error:
+            self.faults = list(dict.fromkeys([*self.faults, str(error)]))
+
+    def items(self, ids: Sequence[str]) -> list[Item]:
+        """An id may be cut short while it stays the only one to begin so."""
+        known = {item.id: item for item in self.open + self.reminders + self.aside + self.accepted}
+        found = {}
+        for given in ids:
+            matches = [given] if given in known else [i for i in known if i.startswith(given)]
+            if given and matches[1:]:
+                raise ReviewError(f"Several items have an id that begins with {given}.")
+            if not given or not matches:
+                cause = self.faults[0] if self.faults else "It may have been fixed meanwhile."
+                raise ReviewError(f"The queue has no item {given[:40]}. {cause}")
+            found[matches[0]] = known[matches[0]]
+        return list(found.values())
+
+
+def listing(queue: Queue, places: Places, today: datetime.date) -> Listing:
+    found = Listing(today)
+    items: list[Item] = []
+    with found.noting_faults():
+        found.decisions = queue.decisions.rows()
+    with found.noting_faults():
+        found.report = queue.report()
+    for source in SOURCES:
+        with found.noting_faults():
+            items += source(queue, places)
+    # An answer that scored well is here because the user called it wrong.
+    for item in sorted(items, key=lambda item: min(item.is_use or 3, 3)):
+        if found.is_aside(item):
+            found.aside.append(item)
+        elif isinstance(item.subject, Finding) and is_accepted(item.subject, found.decisions):
+            found.accepted.append(item)
+        else:
+            (found.reminders if item.is_use is None else found.open).append(item)
+    return found

@@ -1,0 +1,36 @@
+// Fava loads this on every page, for the count in its sidebar. The rest waits for the Review page.
+
+const endpoint = (name) => new URL(`../extension/Review/${name}`, import.meta.url);
+
+function showCount(count) {
+  const link = document.querySelector('aside a[href*="/extension/Review/"]');
+  link?.querySelector(".review-count")?.remove();
+  if (!link || !count) return;
+  const bubble = Object.assign(document.createElement("span"), { className: "review-count", textContent: count });
+  // As Fava's own bubbles, whose class is private to it.
+  bubble.style.cssText =
+    "float: right; padding: 0 8px; font-size: 0.9em; border-radius: 12px;" +
+    "color: var(--sidebar-color); background: var(--sidebar-border)";
+  link.append(bubble);
+}
+
+export default {
+  async onPageLoad() {
+    if (document.getElementById("review")) return;
+    // The page itself reports what goes wrong.
+    const body = await fetch(endpoint("count")).then((response) => response.json()).catch(() => null);
+    if (body?.ok) showCount(body.data.count);
+  },
+
+  async onExtensionPageLoad() {
+    const root = document.getElementById("review");
+    if (!root) return;
+    try {
+      const { show } = await import(endpoint("review.js"));
+      show(root, showCount);
+    } catch (error) {
+      root.querySelector("#review-list").textContent =
+        `The page could not be loaded (${error.message}). Reload it to try again.`;
+    }
+  },
+};

@@ -1,0 +1,117 @@
+"""The queue as the page shows it: plain text and, under incognito, masked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from flask import url_for
+
+from beancount_rag.answer import Citation
+from beancount_rag.errors import WriteError
+from beancount_rag.ledger.source import Change
+from beancount_rag.review import diff
+from beancount_rag.review.desk import fix_for
+from beancount_rag.review.finding import Finding, Place, Reminder
+from beancount_rag.review.items import Item, Listing
+from beancount_rag.review.places import Places
+from beancount_rag.store import Flagged
+from fava_ext.evidence import account_link, cited, context_link, source_link
+from fava_ext.incognito import Mask
+from fava_ext.responses import Json
+
+
+def _row(item: Item, found: Listing, new: frozenset[str], mask: Mask) -> Json:
+    subject = item.subject
+    decision = found.decisions[item.id] if found.is_aside(item) else None
+    account = subject.account if isinstance(subject, Reminder) else None
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "title": mask(item.title),
+        "message": mask(item.message),
+        "date": item.date and item.date.isoformat(),
+        "is_use": item.is_use,
+        "is_new": item.id in new,
+        "has_fix": isinstance(subject, Finding) and subject.fix is not None,
+        "until": decision and decision.until and decision.until.isoformat(),
+        "account": account_link(account) if account else None,
+    }
+
+
+def overview(found: Listing, mask: Mask) -> Json:
+    report, before = found.report, found.accepted_before
+    # After a first audit everything is new, which tells nothing.
+    new = frozenset(report.new if report and len(report.new) < len(report.ids) else ())
+    groups = {"items": found.open, "reminders": found.reminders, "aside": found.aside}
+    return {name: [_row(i, found, new, mask) for i in items] for name, items in groups.items()} | {
+        "accepted": before and {"before": before.isoformat(), "count": len(found.accepted)},
+        "audit": report
+        and {
+            "at": report.at.isoformat(),
+            "notes": list(map(mask, report.notes)),
+            "new": len({item.id for item in found.open}.intersection(report.new)),
+        },
+        "faults": list(map(mask, found.faults)),
+    }
+
+
+def _hunk(hunk: diff.Hunk, mask: Mask) -> Json:
+    lines = [{"sign": ln.sign, "text": mask(ln.text), "lineno": ln.lineno} for ln in hunk.lines]
+    return {"file": Path(hunk.filename).name, "lines": lines}
+
+
+def preview(changes: Sequence[Change], mask: Mask) -> Json:
+    hunks = [_hunk(hunk, mask) for hunk in diff.hunks(changes)]
+    return {"hunks": hunks, "seen": diff.fingerprint(changes)}
+
+
+def _cited(place: Place, places: Places, mask: Mask, is_rel: float | None = None) -> Json | None:
+    entry = places.entry_at(place)
+    if entry is None:
+        return None
+    shown = cited(Citation(entry), (), mask) | {"is_rel": is_rel}
+    return shown if hasattr(entry, "postings") else shown | {"description": mask(place.summary)}
+
+
+def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
+    entry, excerpt = places.entry_at(finding.place), diff.excerpt(finding.place)
+    related = (_cited(place, places, mask) for place in finding.related)
+    precedents = (_cited(p.place, places, mask, p.is_rel) for p in finding.precedents)
+    card: Json = {
+        "type": "finding",
+        "hunks": [_hunk(excerpt, mask)] if excerpt else [],
+        "source": source_link(finding.filename, finding.lineno),
+        "context": context_link(entry) if entry else None,
+        "related": list(filter(None, related)),
+        "precedents": list(filter(None, precedents)),
+        "is_sup": finding.is_sup,
+    }
+    try:
+        if finding.fix:
+            card |= preview(fix_for([item], places), mask) | {"fix": mask(finding.fix.label)}
+    except WriteError as error:
+        card["problem"] = mask(str(error))
+    return card
+
+
+def _answer(doubt: Flagged, mask: Mask) -> Json:
+    asked = {"q": doubt.question, "after": list(doubt.history)}
+    is_hidden = any(mask(text) != text for text in (doubt.question, *doubt.history))
+    url = url_for("extension_report", extension_name="Ask", **asked)  # type: ignore[arg-type]
+    return {
+        "type": "answer",
+        "history": list(map(mask, doubt.history)),
+        "url": None if is_hidden else url,
+    }
+
+
+def card(item: Item, places: Places, mask: Mask) -> Json:
+    """What an item shows when it is the current one. review-cards.js draws it by its type."""
+    match item.subject:
+        case Finding() as finding:
+            return _finding(item, finding, places, mask)
+        case Flagged() as doubt:
+            return _answer(doubt, mask)
+        case Reminder():
+            return {"type": "reminder"}

@@ -1,0 +1,166 @@
+"""The Review page's hooks and endpoints."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+from fava.core import FavaLedger
+from flask import request
+
+from beancount_rag.review.desk import Desk, fix_for, snooze_end
+from beancount_rag.review.items import Item, Listing, listing
+from beancount_rag.review.queue import Queue
+from beancount_rag.review.steps import Step
+from fava_ext.config import written_config
+from fava_ext.extension import Ask
+from fava_ext.incognito import current_mask
+from fava_ext.loader import Failed, Loading, unready
+from fava_ext.page import Page
+from fava_ext.responses import (
+    Json,
+    RequestError,
+    endpoint,
+    is_read_only,
+    posted,
+    posted_text,
+    posted_texts,
+)
+from fava_ext.review import cards
+from fava_ext.review.auditing import Auditing
+from fava_ext.review.current import Current
+
+
+def _posted_day(name: str) -> date | None:
+    text = posted().get(name)
+    try:
+        return None if text is None else date.fromisoformat(text)
+    except (TypeError, ValueError) as error:
+        raise RequestError(f"The request's “{name}” is not a date like 2025-01-31.") from error
+
+
+class Review(Page):
+    """What the audit found, and the doubtful answers."""
+
+    report_title = "Review"
+
+    def __init__(self, ledger: FavaLedger, config: str | None = None) -> None:
+        super().__init__(ledger)
+        self._current, self._auditing = Current(ledger), Auditing(self._path)
+
+    def before_request(self) -> None:
+        # The page itself needs no marks, so a run of decisions costs one reload and not one each.
+        if (request.view_args or {}).get("extension_name") != self.name:
+            self._current.follow_queue()
+
+    @property
+    def _desk(self) -> Desk:
+        return Desk(Queue(self._path))
+
+    @property
+    def _ask(self) -> Ask:
+        ask = self.ledger.extensions.get_extension(Ask.__name__)
+        assert isinstance(ask, Ask), "Fava makes both pages from one line"
+        return ask
+
+    def _listing(self) -> Listing:
+        return listing(Queue(self._path), self._current.places(), date.today())
+
+    def _posted_items(self) -> list[Item]:
+        if not (ids := posted_texts("ids")):
+            raise RequestError("The request names no items.")
+        return self._listing().items(ids)
+
+    def _asked_item(self) -> Item:
+        return self._listing().items([request.args.get("id", "")])[0]
+
+    def _progress(self) -> Json | None:
+        state = self._auditing.state
+        return unready(state, current_mask()) if state else None
+
+    def _overview(self, done: Step | None = None) -> Json:
+        found, mask, last = self._listing(), current_mask(), None
+        with found.noting_faults():
+            last = self._desk.last_step()
+        return cards.overview(found, mask) | {
+            "read_only": is_read_only(),
+            "running": self._progress(),
+            "undo": last and {"id": last.id, "label": mask(last.label)},
+            "done": done and {"label": mask(done.label), "items": done.items},
+        }
+
+    @endpoint("GET")
+    def count(self) -> Json:
+        return {"count": len(self._listing().open)}
+
+    @endpoint("GET")
+    def queue(self) -> Json:
+        return self._overview()
+
+    @endpoint("GET")
+    def item(self) -> Json:
+        return cards.card(self._asked_item(), self._current.places(), current_mask())
+
+    @endpoint("GET")
+    def readings(self) -> Json:
+        item, engine, mask = self._asked_item(), self._ask.state(), current_mask()
+        if isinstance(engine, Loading | Failed):
+            return unready(engine, mask)
+        from beancount_rag.review.answers import offers
+
+        found = offers(item, partial(engine.ask, self._desk.queue.store))
+        shown = [vars(replace(o, reading=mask(o.reading), text=mask(o.text))) for o in found]
+        return {"state": "ready", "offers": shown, "accounts": engine.books.accounts}
+
+    @endpoint("GET")
+    def progress(self) -> Json:
+        return {"running": self._progress()}
+
+    @endpoint("POST")
+    def run(self) -> Json:
+        self._auditing.start(written_config(self.ledger.all_entries_by_type.Custom))
+        return {"running": self._progress()}
+
+    @endpoint("POST")
+    def preview(self) -> Json:
+        """Writes nothing, but may name more items than a URL holds."""
+        return cards.preview(fix_for(self._posted_items(), self._current.places()), current_mask())
+
+    @endpoint("POST")
+    def fix(self) -> Json:
+        ids = [item.id for item in self._posted_items()]
+        return self._overview(self._desk.fix(ids, posted_text("seen"), date.today()))
+
+    @endpoint("POST")
+    def dismiss(self) -> Json:
+        return self._overview(self._desk.dismiss(self._posted_items()))
+
+    @endpoint("POST")
+    def snooze(self) -> Json:
+        days = posted().get("days")
+        if type(days) is not int or not 1 <= days <= 3660:
+            raise RequestError("A snooze lasts from 1 to 3,660 days.")
+        until = snooze_end(date.today(), days)
+        return self._overview(self._desk.snooze(self._posted_items(), until))
+
+    @endpoint("POST")
+    def reopen(self) -> Json:
+        return self._overview(self._desk.reopen(self._posted_items()))
+
+    @endpoint("POST")
+    def accept(self) -> Json:
+        return self._overview(self._desk.accept_before(_posted_day("before")))
+
+    @endpoint("POST")
+    def settle(self) -> Json:
+        item, desk = self._posted_items()[0], self._desk
+        ask = partial(self._ask.engine().ask, desk.queue.store)
+        from beancount_rag.review.answers import settle
+
+        return self._overview(settle(desk, item, ask, posted_text("key"), posted_texts("accounts")))
+
+    @endpoint("POST")
+    def undo(self) -> Json:
+        step = self._desk.undo(posted_text("step"))
+        return self._overview(replace(step, label=f"Undone: {step.label}"))

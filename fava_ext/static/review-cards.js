@@ -1,0 +1,116 @@
+// The current item in full. Each type of item has a function in CARDS, which may set `keys`.
+
+import { get } from "./api.js";
+import { box, button, el, fill, keyed, showMore } from "./dom.js";
+import { withParents } from "./editor.js";
+import { row } from "./evidence.js";
+import { progressBox } from "./loading.js";
+import { diffView } from "./review-diff.js";
+
+const POLL_MS = 500;
+
+function entries(title, list) {
+  const rows = list.map(row);
+  rows.forEach((tr, index) => list[index].is_rel != null && (tr.title = `Relevance (IsRel) ${list[index].is_rel}`));
+  return rows.length > 0 &&
+    el("section", { "aria-label": title },
+      el("h3", {}, title),
+      el("table", { class: "ask-entries" }, el("tbody", {}, rows)),
+      showMore(rows, 3, `Show all ${rows.length}`));
+}
+
+function decisions(item, page) {
+  return page.canWrite && [
+    keyed("Dismiss", "d", () => page.dismiss([item.id]), { title: "It is fine as it is: do not show it again" }),
+    keyed("Snooze a week", "s", () => page.snooze([item.id], 7)),
+    button("or a month", () => page.snooze([item.id], 30), { "aria-label": "Snooze a month" }),
+  ];
+}
+
+function finding(item, card, page, keys) {
+  const canFix = page.canWrite && card.fix;
+  const editor = card.source && el("a", { href: card.source.url }, "Open in editor", el("kbd", { "aria-hidden": "true" }, "e"));
+  if (canFix) keys.a = () => page.fix([item.id], card.seen);
+  if (editor) keys.e = () => editor.click();
+  return [
+    card.hunks.length > 0 && diffView(card.hunks),
+    card.problem && box("warning", el("p", {}, card.problem)),
+    el("div", { class: "review-actions" },
+      canFix && keyed(card.fix, "a", keys.a, { class: null }),
+      decisions(item, page),
+      editor,
+      card.context && el("a", { href: card.context }, "Context")),
+    entries("Related entries", card.related),
+    entries("Precedents", card.precedents),
+    el("p", { class: "ask-quiet review-scores" },
+      `Confidence that it is right (IsUse): ${item.is_use} of 5. Support (IsSup): ${card.is_sup}.`),
+  ];
+}
+
+function otherAccount(item, offer, known, page) {
+  const names = withParents(known);
+  const input = el("input", { type: "text", list: "review-accounts", required: true, autocomplete: "off" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    page.settle(item.id, { key: offer.key, accounts: [input.value.trim()] });
+  };
+  return el("form", { class: "review-actions", onsubmit },
+    el("label", {}, "Or it is about the account ", input),
+    el("datalist", { id: "review-accounts" }, names.map((value) => el("option", { value }))),
+    el("button", { type: "submit", class: "muted" }, "Use it"));
+}
+
+function offered(item, { offers, accounts }, page, keys) {
+  const choices = offers.map((offer, index) => {
+    const pick = () => page.settle(item.id, offer);
+    if (page.canWrite) keys[index + 1] = pick;
+    if (page.canWrite && offer.was_given) keys.a = pick;
+    return el("li", {},
+      button([
+        page.canWrite && el("kbd", { "aria-hidden": "true" }, index + 1),
+        offer.was_given && el("strong", {}, "Confirm: "),
+        offer.reading,
+        el("small", {}, offer.text),
+      ], (event) => event.detail < 2 && pick(), { class: "unset", disabled: !page.canWrite }));
+  });
+  return [
+    el("div", { role: "group", "aria-label": "Readings" },
+      el("h3", {}, "Which is right? The question is read that way from now on."),
+      el("ul", { class: "ask-choices stacked" }, choices)),
+    page.canWrite && otherAccount(item, offers[0], accounts, page),
+  ];
+}
+
+async function loadReadings(target, item, page, keys) {
+  try {
+    for (let query = { id: item.id, retry: 1 }; ; query = { id: item.id }) {
+      const reply = await get("readings", new URLSearchParams(query));
+      if (!target.isConnected) return;
+      if (reply.state === "failed") throw new Error(reply.message);
+      if (reply.state === "ready") return fill(target, offered(item, reply, page, keys));
+      fill(target, progressBox(reply, "The readings need the language model."));
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+  } catch (error) {
+    fill(target, box("fault", el("p", {}, error.message)));
+  }
+}
+
+function answer(item, card, page, keys) {
+  const readings = el("div", { class: "review-readings" });
+  const open = card.url && el("a", { href: card.url }, "Open in Ask", el("kbd", { "aria-hidden": "true" }, "e"));
+  if (open) keys.e = () => open.click();
+  loadReadings(readings, item, page, keys);
+  return [
+    card.history.length > 0 && el("p", { class: "ask-quiet" }, `Asked after: ${card.history.join(" → ")}`),
+    readings,
+    el("div", { class: "review-actions" }, decisions(item, page), open),
+  ];
+}
+
+const CARDS = { finding, answer };
+
+export function cardView(item, card, page, keys) {
+  if (card.error) return [box("fault", el("p", {}, card.error)), el("div", { class: "review-actions" }, decisions(item, page))];
+  return CARDS[card.type](item, card, page, keys);
+}

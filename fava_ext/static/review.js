@@ -1,0 +1,258 @@
+// The Review page's course. Fava calls show() afresh after every navigation and reload.
+
+import { get, post } from "./api.js";
+import { announce, box, button, el, fill, keyed } from "./dom.js";
+import { cardView } from "./review-cards.js";
+import { diffView } from "./review-diff.js";
+import { barView, extrasView, headView } from "./review-frame.js";
+import { listen } from "./review-keys.js";
+import { kindsOf, kindsView, listView } from "./review-list.js";
+
+const POLL_MS = 500;
+const ROWS_AT_ONCE = 100;
+
+/** Outlives the page, so that a visit to the editor comes back to the same item. */
+const view = { kind: null, current: null, index: 0, chosen: new Set(), limit: ROWS_AT_ONCE, unfolded: {}, said: null };
+let leave = new AbortController();
+
+class Page {
+  constructor(root, showCount) {
+    Object.assign(this, { root, showCount, view, queue: null, card: null, cardKeys: {}, waiting: 0 });
+    this.cards = new Map();
+    this.turn = Promise.resolve();
+  }
+
+  part(name) {
+    return this.root.querySelector(`#review-${name}`);
+  }
+
+  get canWrite() {
+    return !this.queue.read_only;
+  }
+
+  get shown() {
+    return this.queue.items.filter(({ kind }) => !view.kind || kind === view.kind);
+  }
+
+  get chosenFixes() {
+    return this.queue.items.filter(({ id, has_fix: hasFix }) => hasFix && view.chosen.has(id)).map(({ id }) => id);
+  }
+
+  say(text, isFault = false) {
+    view.said = { text, isFault };
+    announce(text);
+  }
+
+  /** Keys may come faster than Fava answers. */
+  inTurn(task) {
+    this.waiting += 1;
+    this.root.ariaBusy = "true";
+    this.turn = this.turn.then(task).catch((error) => this.fail(error)).finally(() => {
+      this.waiting -= 1;
+      this.root.ariaBusy = String(this.waiting > 0);
+    });
+    return this.turn;
+  }
+
+  async fail(error) {
+    const retry = button("Try again", () => this.inTurn(() => this.load()), { class: null });
+    if (!this.queue) return fill(this.part("list"), box("fault", el("p", {}, error.message), retry));
+    this.say(error.message, true);
+    await this.load().catch(() => this.draw());
+  }
+
+  fetchCard(id) {
+    if (!this.cards.has(id)) {
+      this.cards.set(id, get("item", new URLSearchParams({ id })).catch(({ message }) => ({ error: message })));
+    }
+    return this.cards.get(id);
+  }
+
+  /** Unfolds the item with this id, or failing that the one that took its place. */
+  async unfold(id, isMoved = true) {
+    if (!this.shown.length) view.kind = null;
+    const { shown } = this;
+    const found = shown.findIndex((item) => item.id === id);
+    view.index = found >= 0 ? found : Math.max(0, Math.min(view.index, shown.length - 1));
+    view.limit = Math.max(view.limit, view.index + 2);
+    view.chosen = new Set(shown.map((item) => item.id).filter((one) => view.chosen.has(one)));
+    const [item, next] = shown.slice(view.index);
+    const card = item && (await this.fetchCard(item.id));
+    if (!this.root.isConnected) return;
+    view.current = item?.id ?? null;
+    this.cardKeys = {};
+    this.card = item && el("div", { class: "review-card" }, cardView(item, card, this, this.cardKeys));
+    this.draw(isMoved);
+    if (next) this.fetchCard(next.id);
+  }
+
+  draw(isMoved = false) {
+    const hadFocus = this.part("list").contains(document.activeElement);
+    const parts = { head: headView, kinds: kindsView, list: listView, extras: extrasView, bar: barView };
+    for (const [name, draw] of Object.entries(parts)) fill(this.part(name), draw(this));
+    this.showCount(this.queue.items.length);
+    const current = this.root.querySelector(".current");
+    if (isMoved || hadFocus) current?.querySelector(".review-top").focus({ preventScroll: true });
+    if (isMoved) current?.scrollIntoView({ block: "nearest" });
+  }
+
+  async load() {
+    this.cards.clear();
+    this.queue = await get("queue");
+    await this.unfold(view.current, false);
+    if (this.queue.running?.state === "loading") this.followAudit();
+  }
+
+  /** After the user was in another window, where they may have edited the ledger. */
+  async refresh() {
+    const before = JSON.stringify([this.queue, await this.cards.get(view.current)]);
+    this.cards.clear();
+    this.queue = await get("queue");
+    const card = view.current && (await this.fetchCard(view.current));
+    if (JSON.stringify([this.queue, card]) !== before) await this.unfold(view.current, false);
+  }
+
+  goTo(id) {
+    return this.inTurn(() => this.unfold(id));
+  }
+
+  move(by) {
+    const item = this.shown[view.index + by];
+    return item && this.unfold(item.id);
+  }
+
+  showMore() {
+    view.limit += ROWS_AT_ONCE;
+    this.draw();
+  }
+
+  filter(pick) {
+    return this.inTurn(() => {
+      Object.assign(view, { kind: typeof pick === "function" ? pick() : pick, index: 0 });
+      return this.unfold(null);
+    });
+  }
+
+  nextKind(by) {
+    const kinds = [null, ...kindsOf(this.queue.items).map(([kind]) => kind)];
+    return this.filter(() => kinds.at((kinds.indexOf(view.kind) + by) % kinds.length));
+  }
+
+  /** With `isRange`, everything from the item that was selected before it. */
+  choose(id, isRange = false) {
+    const ids = this.shown.map((item) => item.id);
+    const [first, last] = [ids.indexOf([...view.chosen].at(-1)), ids.indexOf(id)].sort((a, b) => a - b);
+    if (isRange && first >= 0) for (const one of ids.slice(first, last + 1)) view.chosen.add(one);
+    else if (!view.chosen.delete(id)) view.chosen.add(id);
+    this.draw();
+  }
+
+  chooseAll() {
+    view.chosen = new Set(view.chosen.size < this.shown.length ? this.shown.map(({ id }) => id) : []);
+    this.draw();
+  }
+
+  chooseNone() {
+    view.chosen.clear();
+    this.draw();
+  }
+
+  /** Posts a decision. `body` may be a function, which is called when its turn comes. */
+  act(endpoint, body) {
+    return this.inTurn(async () => {
+      const sent = typeof body === "function" ? body() : body;
+      if (sent.ids?.length === 0) return;
+      this.queue = await post(endpoint, sent);
+      if (endpoint !== "dismiss" && endpoint !== "snooze") this.cards.clear();
+      const { label, items } = this.queue.done;
+      this.say(`${label}.`);
+      const back = endpoint === "undo" && this.queue.items.find(({ id }) => items.includes(id));
+      if (back && back.kind !== view.kind) view.kind = null;
+      await this.unfold(back ? back.id : view.current, Boolean(back || items.includes(view.current)));
+    });
+  }
+
+  /** `ids` may be a function too. */
+  dismiss(ids) {
+    return this.act("dismiss", () => ({ ids: ids.call?.() ?? ids }));
+  }
+
+  snooze(ids, days) {
+    return this.act("snooze", () => ({ ids: ids.call?.() ?? ids, days }));
+  }
+
+  fix(ids, seen) {
+    return this.act("fix", { ids, seen });
+  }
+
+  settle(id, { key, accounts }) {
+    return this.act("settle", { ids: [id], key, accounts });
+  }
+
+  undo() {
+    return this.act("undo", () => {
+      if (!this.queue.undo) throw new Error("There is nothing to undo.");
+      return { step: this.queue.undo.id };
+    });
+  }
+
+  previewChosen() {
+    return this.inTurn(async () => {
+      const [ids, dialog] = [this.chosenFixes, this.part("dialog")];
+      if (!ids.length) throw new Error("None of the selected items has a fix.");
+      const { hunks, seen } = await post("preview", { ids });
+      const apply = () => {
+        dialog.close();
+        this.fix(ids, seen);
+      };
+      const fixes = ids.length > 1 ? `${ids.length} fixes` : "1 fix";
+      dialog.keys = { a: apply };
+      fill(dialog,
+        el("h2", { id: "review-dialog-title" }, `What ${fixes} would change`),
+        el("div", { class: "review-many", tabindex: -1, autofocus: true }, diffView(hunks)),
+        el("div", { class: "review-actions" },
+          keyed(`Apply ${fixes}`, "a", apply, { class: null }),
+          keyed("Cancel", "Esc", () => dialog.close())));
+      dialog.showModal();
+    });
+  }
+
+  runAudit() {
+    return this.inTurn(async () => {
+      this.queue.running = (await post("run")).running;
+      this.followAudit();
+    });
+  }
+
+  async followAudit() {
+    if (this.isFollowing) return;
+    this.isFollowing = true;
+    while (this.root.isConnected && this.queue.running?.state === "loading") {
+      fill(this.part("head"), headView(this));
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      const failed = ({ message }) => ({ running: { state: "failed", message } });
+      const { running } = await get("progress").catch(failed);
+      this.queue.running = running;
+    }
+    this.isFollowing = false;
+    if (this.queue.running) return fill(this.part("head"), headView(this));
+    await this.inTurn(async () => {
+      await this.load();
+      const count = this.queue.audit?.new;
+      this.say(`The audit found ${count ? `${count} new finding${count > 1 ? "s" : ""}` : "nothing new"}.`);
+      this.draw();
+    });
+  }
+}
+
+export function show(root, showCount) {
+  if (root.dataset.shown) return;
+  root.dataset.shown = "true";
+  leave.abort();
+  leave = new AbortController();
+  const page = new Page(root, showCount);
+  listen(page, leave.signal);
+  const onfocus = () => root.isConnected && page.queue && page.inTurn(() => page.refresh());
+  addEventListener("focus", onfocus, { signal: leave.signal });
+  page.inTurn(() => page.load());
+}

@@ -1,0 +1,172 @@
+"""`beancount-rag review`, and flagged answers from the queue to the next question."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+import termios
+import time
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from click.testing import CliRunner
+from office import LEDGER, TODAY, Office
+
+import beancount_rag
+from beancount_rag.answer import Answer, Reflection
+from beancount_rag.cli import main
+from beancount_rag.review.finding import Reminder, SetAccount
+
+TAXI = SetAccount(0, "Expenses:Taxi")
+#: The 6th of July or the 7th of June.
+AMBIGUOUS = "How much did I spend on 06/07/2024?"
+
+
+@pytest.fixture
+def office(tmp_path):
+    return Office(tmp_path / "main.beancount")
+
+
+@pytest.fixture
+def review(office):
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(
+            main, ["review", str(office.file), *arguments, "--today", str(TODAY)]
+        )
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in arguments and not status else result.output
+
+    return run
+
+
+def test_the_list_has_what_is_open_and_reminders_apart(office, review):
+    assert "No audit has run yet" in review()
+    reminder = Reminder(id="r1", kind="stale-price", message="Old \x1b[2J price.")
+    flag = office.finding(0, kind="flag", is_use=3)
+    ids = office.record(office.finding(1, TAXI, related=[0]), flag, reminders=[reminder])
+    listed = review("--json")
+    assert [item["id"] for item in listed["items"]] == ids
+    assert listed["items"][0]["related"] == [{"filename": str(office.file), "lineno": 3}]
+    assert [item["id"] for item in listed["reminders"]] == ["r1"]
+    assert [item["kind"] for item in review("--kind", "flag", "--json")["items"]] == ["flag"]
+    assert "2 to review" in review()
+    assert "\x1b" not in review()
+
+
+def test_a_fix_shows_its_diff_waits_for_a_yes_and_can_be_undone(office, review):
+    [finding] = office.record(office.finding(1, TAXI))
+    assert "+   Expenses:Taxi     12.40 EUR  ; home" in review("show", finding[:4])
+    assert "Nothing was changed" in review("fix", finding[:4])
+    assert office.file.read_text() == LEDGER
+    assert review("fix", finding, "--yes", "--json")["done"].startswith("Fixed")
+    assert "Taxi" in office.file.read_text()
+    assert "Undone: Fixed" in review("undo")
+    assert office.file.read_text() == LEDGER
+
+
+def test_dismiss_snooze_and_reopen(office, review):
+    first, second = office.record(office.finding(1), office.finding(0))
+    review("dismiss", first)
+    assert "until 2025-01-17" in review("snooze", second)
+    assert [item["until"] for item in review("--aside", "--json")["items"]] == [None, "2025-01-17"]
+    review("reopen", first, second)
+    assert office.open_ids() == [first, second]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["dismiss"], "one or more ids"),
+        (["dismiss", "a", "nope"], "no item"),
+        (["dismiss", ""], "no item"),
+        (["undo"], "nothing to undo"),
+        (["list", "--yes"], "cannot be used"),
+        (["snooze", "a", "--until", "2020-01-01"], "not after today"),
+        (["walk"], "needs a terminal"),
+    ],
+)
+def test_a_slip_is_refused_with_its_cause(review, arguments, cause):
+    assert cause in review(*arguments, status=2)
+
+
+def test_walking_the_queue_in_a_terminal_needs_no_torch(office):
+    fixed, dismissed = office.record(office.finding(1, TAXI), office.finding(0))
+    ours, theirs = pty.openpty()
+    code = (
+        "import sys; from beancount_rag.cli import main; main(standalone_mode=False);"
+        "sys.exit('torch' in sys.modules)"
+    )
+    command = [sys.executable, "-c", code, "review", office.file, "walk"]
+    with subprocess.Popen(command, stdin=theirs, stdout=subprocess.PIPE, text=True) as walker:
+        for key in "jdkauaq":
+            next(line for line in walker.stdout if "q quit" in line)
+            wait_for_raw_mode(theirs)
+            os.write(ours, key.encode())
+    os.close(ours)
+    os.close(theirs)
+    assert walker.returncode == 0
+    assert "Taxi" in office.file.read_text()
+    assert list(office.queue.decisions.rows()) == [dismissed]
+    assert office.desk.last_step().items == (fixed,)
+
+
+def wait_for_raw_mode(terminal):
+    """Switching to it drops whatever was typed before."""
+    deadline = time.monotonic() + 60
+    while termios.tcgetattr(terminal)[3] & termios.ICANON:
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def flag(office, question, history=()):
+    assistant = beancount_rag.Assistant(office.file)
+    answer = assistant.ask(question, today=TODAY, history=history)
+    office.queue.store.flag(question, TODAY, history, answer)
+    return assistant, answer, office.open_ids()[0]
+
+
+def test_a_picked_reading_answers_the_next_such_question_until_it_is_undone(office, review):
+    assistant, answer, item = flag(office, AMBIGUOUS, ["How much was the rent in 2024?"])
+    assert answer.status == "flagged"
+    readings = review("show", item, "--json")["items"][0]["readings"]
+    for day, amounts in (("2024-07-06", None), ("2024-06-07", {"EUR": Decimal("12.40")})):
+        number = next(n for n, one in enumerate(readings, 1) if day in one["reading"])
+        review("confirm", item, "--reading", str(number))
+        again = assistant.ask(AMBIGUOUS.lower(), today=date(2026, 3, 1))
+        assert (again.status, str(again.reading.first), office.open_ids()) == ("answered", day, [])
+        assert again.amounts == amounts or not again.entries
+        review("undo")
+        assert (assistant.ask(AMBIGUOUS).status, office.open_ids()) == ("flagged", [item])
+
+
+def test_a_confirmed_answer_is_no_longer_in_doubt(office, review):
+    assistant, answer, item = flag(office, AMBIGUOUS)
+    assert "no reading 9" in review("confirm", item, "--reading", "9", status=2)
+    review("confirm", item)
+    again = assistant.ask(AMBIGUOUS, today=TODAY)
+    assert (again.status, again.text) == ("answered", answer.text)
+    assert "confirmed in the review queue" in again.notes[-1]
+
+
+def test_a_named_account_teaches_the_word_and_the_period_moves_on(office, review):
+    assistant, _, item = flag(office, question := "How much did I spend on yachts last year?")
+    assert "no account" in review("confirm", item, "--account", "Expenses:Nope", status=2)
+    review("confirm", item, "--account", "Expenses:Rent")
+    rent = {"EUR": Decimal("900.00")}
+    assert assistant.ask(question, today=TODAY).amounts == rent
+    assert assistant.ask("How much did I spend on yachts in 2024?").amounts == rent
+    assert assistant.ask(question, today=date(2026, 1, 1)).reading.first == date(2025, 1, 1)
+    review("undo")
+    assert not office.queue.store.taught().aliases
+
+
+def test_a_flagged_answer_can_be_dismissed_but_not_fixed(office, review):
+    doubtful = Answer("flagged", "1 EUR.", Reflection(False, None, "partial", 2))
+    office.queue.store.flag("cabs?", TODAY, [], doubtful)
+    [item] = office.open_ids()
+    assert "Only a finding" in review("fix", item, status=2)
+    review("dismiss", item)
+    office.queue.store.flag("Cabs", date(2025, 2, 1), [], doubtful)
+    assert office.open_ids() == []
