@@ -154,3 +154,8 @@ class Ask(Page):
         else:
             self._store.forget(phrase)
         return self._library()
+
+    @endpoint("POST")
+    def forget_reading(self) -> Json:
+        self._store.readings.put({posted_text("id"): None})
+        return self._library()

@@ -1,4 +1,4 @@
-"""What the store holds, as the page lists it: saved and recent questions, and taught words."""
+"""What the store holds, as the page lists it: questions, taught words and confirmed readings."""
 
 from __future__ import annotations
 
@@ -27,10 +27,15 @@ def library(store: Store, mask: Mask) -> Json:
         aliases = store.taught().aliases.items()
         return [{"phrase": key, "label": described(key, alias, mask)} for key, alias in aliases]
 
+    def readings() -> list[Json]:
+        rows = store.readings.rows().values()
+        return [{"id": row.id, "label": mask(f"{row.question} → {row.reading}")} for row in rows]
+
     readers = {
         "saved": lambda: questions(store.saved()),
         "recent": lambda: questions(store.history()),
         "words": words,
+        "readings": readings,
     }
     lists: Json = {}
     for name, read in readers.items():

@@ -49,9 +49,9 @@ export function facts(pairs) {
 }
 
 /** Hides all but the first `count` items, and returns the button that shows the rest. */
-export function showMore(items, count, label) {
+export function showMore(items, count, label, fewest = 3) {
   const rest = items.slice(count);
-  if (rest.length < 3) return null;
+  if (rest.length < fewest) return null;
   for (const item of rest) item.hidden = true;
   return button(label, ({ currentTarget }) => {
     for (const item of rest) item.hidden = false;

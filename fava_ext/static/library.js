@@ -3,6 +3,7 @@
 import { announce, box, button, el, removeButton, showMore } from "./dom.js";
 
 const RECENT_SHOWN = 8;
+const READINGS_SHOWN = 3;
 
 export function welcome(page) {
   const { starters, warning, mongo } = page.status;
@@ -30,7 +31,7 @@ function section(title, items, action = null, shown = Infinity) {
 }
 
 export function libraryView(page) {
-  const { saved, recent, words, faults } = page.status.library;
+  const { saved, recent, words, readings, faults } = page.status.library;
   const change = (endpoint, body, said) => async () => {
     if (!(await page.write(endpoint, body))) return;
     announce(said);
@@ -54,6 +55,10 @@ export function libraryView(page) {
       el("span", {}, label),
       remove(`Forget that ${label}`, "forget", { phrase }, "Forgotten."),
     ])),
+    section("Confirmed readings", readings.map(({ id, label }) => [
+      el("span", {}, label),
+      remove(`Forget ${label}`, "forget_reading", { id }, "Forgotten."),
+    ]), null, READINGS_SHOWN),
     page.asked.q && section("More to try", untried.slice(0, 4).map((item) => page.questionLink(item))),
   ];
 }

@@ -16,7 +16,7 @@ function entries(title, list) {
     el("section", { "aria-label": title },
       el("h3", {}, title),
       el("table", { class: "ask-entries" }, el("tbody", {}, rows)),
-      showMore(rows, 3, `Show all ${rows.length}`));
+      showMore(rows, 3, `Show all ${rows.length}`, 1));
 }
 
 function decisions(item, page) {

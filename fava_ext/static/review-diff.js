@@ -6,7 +6,7 @@ const TAGS = { "-": "del", "+": "ins", " ": "div" };
 
 /** `text`, with the words that `other` lacks marked. */
 function marked(text, other) {
-  const words = (line) => line.split(/(\s+|[:"])/);
+  const words = (line) => line.split(/(\s+|")/);
   const known = new Set(words(other));
   return words(text).map((word) => (word.trim() && !known.has(word) ? el("mark", {}, word) : word));
 }
@@ -14,7 +14,7 @@ function marked(text, other) {
 function line({ sign, text, lineno }, index, lines) {
   const twin = lines[index + (sign === "-" ? 1 : -1)];
   const isPaired = sign !== " " && twin && twin.sign !== " " && twin.sign !== sign;
-  const attributes = { class: "review-line", "data-sign": sign, "data-gutter": `${lineno ?? ""} ${sign}` };
+  const attributes = { class: `review-line ${/^\s/.test(text) ? "indented" : ""}`, "data-sign": sign, "data-gutter": `${lineno ?? ""} ${sign}` };
   return el(TAGS[sign], attributes, isPaired ? marked(text, twin.text) : text);
 }
 

@@ -87,8 +87,8 @@ function chosenBar(page) {
     el("p", {}, el("strong", {}, `${ids.length.toLocaleString()} selected`)),
     el("div", { class: "review-actions" },
       fixes > 0 && keyed(fixes > 1 ? `See ${fixes} fixes` : "See 1 fix", "a", () => page.previewChosen(), { class: null }),
-      keyed("Dismiss all", "d", () => page.dismiss(ids)),
-      keyed("Snooze all", "s", () => page.snooze(ids, 7)),
+      keyed("Dismiss them", "d", () => page.dismiss(ids)),
+      keyed("Snooze them", "s", () => page.snooze(ids, 7)),
       keyed("Clear", "Esc", () => page.chooseNone(), { class: "link" })));
 }
 
@@ -107,7 +107,7 @@ export function barView(page) {
   const undoButton = page.canWrite && undo && keyed("Undo", "u", () => page.undo(), { class: "link", title: undo.label });
   const isLatest = said?.text === `${undo?.label}.`;
   return [
-    said && box(said.isFault ? "fault" : "plain", el("p", {}, said.text), isLatest && undoButton),
+    said && (said.isFault || chosen.size === 0) && box(said.isFault ? "fault" : "plain", el("p", {}, said.text), isLatest && undoButton),
     !said && chosen.size === 0 && undoButton && el("p", { class: "ask-quiet review-last" }, `Last: ${undo.label}. `, undoButton),
     chosen.size > 0 && chosenBar(page),
     page.shown.length > 0 && legend(page),

@@ -46,9 +46,11 @@ class Site:
     base: str
     file: Path
     state: Path
+    page: str = "Ask"
 
     def url(self, endpoint: str = "", **params: Any) -> str:
-        return f"{self.base}/extension/Ask/{endpoint}?{urlencode(params, doseq=True)}".rstrip("?")
+        query = urlencode(params, doseq=True)
+        return f"{self.base}/extension/{self.page}/{endpoint}?{query}".rstrip("?")
 
     def get(self, endpoint: str, **params: Any) -> dict[str, Any]:
         return json.loads(fetch(self.url(endpoint, **params))[1])

@@ -20,7 +20,16 @@ from page_ledger import (
 )
 
 JSON = {"Content-Type": "application/json"}
-WRITES = ["remember", "clear_history", "save", "unsave", "flag", "teach", "forget"]
+WRITES = [
+    "remember",
+    "clear_history",
+    "save",
+    "unsave",
+    "flag",
+    "teach",
+    "forget",
+    "forget_reading",
+]
 RENT = "Expenses:Home:Rent"
 
 
