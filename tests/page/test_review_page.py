@@ -38,7 +38,7 @@ def record(queue):
     books = files.load(queue.ledger).books
     places = Places(books.entries, books.errors)
     *earlier, november, december = (places.of(e) for e in books.transactions if e.payee == SHOP)
-    [taxi] = (places.of(e) for e in books.transactions if e.payee == MARKUP)
+    [taxi] = (places.of(e) for e in books.transactions if e.narration == "=1+1")
     move = Fix("Move to Expenses:Home:Rent", (SetAccount(0, "Expenses:Home:Rent"),))
     precedents = (Precedent(earlier[-1], 0.9),)
     findings = [
@@ -46,7 +46,7 @@ def record(queue):
             id=stable_id(kind, place),
             kind=kind,
             place=place,
-            message=f"Odd: {place.summary}",
+            message=f"It's odd: {place.summary} {MARKUP}",
             is_use=2,
             fix=fix,
             precedents=precedents,
@@ -161,7 +161,11 @@ def test_a_fix_to_a_file_that_changed_is_refused_and_offered_afresh(page, site):
     assert site.file.read_text().startswith("; mine\n")
 
 
-def test_the_editor_opens_at_the_entry_and_the_journal_follows_decisions(page, site):
+def test_the_editor_opens_at_the_entry_and_the_journal_follows_decisions(page, empty):
+    site, queue = empty
+    # Fava's journal takes a payee for markup. The findings' messages still have theirs.
+    site.rewrite(site.file.read_text().replace(MARKUP, "Cab"))
+    record(queue)
     page.goto(site.url())
     keys(page, "j", "d")
     page.keyboard.press("e")
