@@ -18,11 +18,7 @@ from beancount_rag.review.queue import Queue
 
 PLUGIN = 'plugin "beancount_rag.plugin"\n'
 SHOP = "Greenleaf Market"
-MISTAKE = """
-2024-12-12 * "Greenleaf Market" "Weekly shop"
-  Expenses:Food:Groceries  92.40 USD
-  Liabilities:Card
-"""
+MISTAKES = [("Flag", "2024-12-12 *", "2024-12-12 !")]
 WRITES = ["run", "preview", "fix", "dismiss", "snooze", "reopen", "accept", "settle", "undo"]
 
 
@@ -93,26 +89,30 @@ def heading(page):
     return page.locator("#review-head h2")
 
 
-def test_a_planted_mistake_is_audited_shown_fixed_and_undone_to_the_byte(page, empty):
-    site, clean = empty[0], (ledger("scratch") + PLUGIN + "; café\n").replace("\n", "\r\n").encode()
-    planted = clean + MISTAKE.replace("\n", "\r\n").encode()
+@pytest.mark.parametrize(("kind", "right", "wrong"), MISTAKES)
+def test_a_planted_mistake_is_audited_shown_fixed_and_undone_to_the_byte(
+    page, empty, kind, right, wrong
+):
+    site, text = empty[0], ledger("scratch") + PLUGIN + "; café\n"
+    versions = text, text.replace(right, wrong)
+    clean, planted = (version.replace("\n", "\r\n").encode() for version in versions)
     site.file.write_bytes(planted)
     page.goto(site.url())
     expect(page.get_by_text("No audit has run yet")).to_be_visible()
     page.get_by_role("button", name="Run audit now").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
-    duplicate = page.locator(".review-item", has=page.get_by_text("Duplicate", exact=True))
-    expect(duplicate).to_have_count(1, timeout=120_000)
+    item = page.locator(".review-item", has=page.get_by_text(kind, exact=True))
+    expect(item).to_have_count(1, timeout=120_000)
     expect(page.get_by_text("Last audit: today")).to_be_visible()
-    duplicate.locator(".review-top").click()
-    expect(duplicate.locator("del")).to_contain_text([SHOP, "92.40 USD", "Liabilities:Card"])
+    item.locator(".review-top").click()
+    expect(item.locator("del").first).to_contain_text(SHOP)
     assert site.file.read_bytes() == planted
 
     keys(page, "a")
-    expect(duplicate).to_have_count(0)
+    expect(item).to_have_count(0)
     assert site.file.read_bytes() == clean
     keys(page, "u")
-    expect(current(page)).to_contain_text("Duplicate")
+    expect(current(page)).to_contain_text(kind)
     assert site.file.read_bytes() == planted
 
 
