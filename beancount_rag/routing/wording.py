@@ -10,6 +10,8 @@ from beancount_rag.reading.reader import Reading
 from router.model import BUCKETS
 
 _LONGEST, _LETTERS = 3, 4
+#: The first buckets are left empty for fine-tuning on a user's questions.
+_OWN = BUCKETS // 16
 
 
 def blank(role: str) -> str:
@@ -30,18 +32,34 @@ def _spellings(words: list[str]) -> Iterator[str]:
             yield from (f"~{marked[i : i + _LETTERS]}" for i in range(len(marked) - _LETTERS + 1))
 
 
-def grams(words: Iterable[str], topics: Iterable[str] = ()) -> list[int]:
-    """`topics` get buckets of their own, which only fine-tuning on a user's questions fills."""
-    kept = ["<start>", *(word for word, _ in groupby(words) if word not in "?？؟.。!"), "<end>"]
-    shared = {*_runs(kept), *_spellings(kept)} - {"<start>", "<end>"}
-    own = BUCKETS // 16
-    return sorted(
-        {own + zlib.crc32(gram.encode(errors="replace")) % (BUCKETS - own) for gram in shared}
-        | {zlib.crc32(topic.casefold().encode(errors="replace")) % own for topic in topics}
-    )
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _kept(words: Iterable[str]) -> list[str]:
+    return ["<start>", *(word for word, _ in groupby(words) if word not in "?？؟.。!"), "<end>"]
+
+
+def grams(words: Iterable[str]) -> list[int]:
+    kept = _kept(words)
+    found = {*_runs(kept), *_spellings(kept)} - {"<start>", "<end>"}
+    return sorted({_OWN + _hash(gram) % (BUCKETS - _OWN) for gram in found})
+
+
+def _blanked(reading: Reading) -> Iterator[str]:
+    for word, (role, _) in zip(reading.question.words, reading.roles, strict=True):
+        yield word.masked if role == "none" else blank(role)
+
+
+def frame_bucket(reading: Reading) -> int:
+    """Of the whole wording, whatever its topic and dates."""
+    return _hash(" ".join(word for word in _kept(_blanked(reading)) if word != "2020")) % _OWN
+
+
+def topic_buckets(reading: Reading) -> list[int]:
+    spans = reading.spans("topic") or reading.spans("from")
+    return [_hash(span.text.casefold()) % _OWN for span in spans]
 
 
 def grams_of(reading: Reading) -> list[int]:
-    pairs = zip(reading.question.words, reading.roles, strict=True)
-    words = (word.masked if role == "none" else blank(role) for word, (role, _) in pairs)
-    return grams(words, (span.text for span in reading.spans("topic")))
+    return [*grams(_blanked(reading)), frame_bucket(reading), *topic_buckets(reading)]

@@ -22,11 +22,14 @@ _LIMIT = 100
 class RoutingEnv(gymnasium.Env[Vector, NDArray[np.int64]]):
     """An episode is one question. No action is masked, so that illegal paths can be punished.
 
-    `vectors` are the cases as the policy sees them: see `RouteModel.vectors`.
+    `vectors` are the cases as the policy sees them: see `RouteModel.vectors`. `noise` is the
+    standard deviation of what is added to each of their numbers.
     """
 
-    def __init__(self, cases: Sequence[Case], vectors: Vector, rewards: Rewards) -> None:
-        self.cases, self.vectors, self.rewards = cases, vectors, rewards
+    def __init__(
+        self, cases: Sequence[Case], vectors: Vector, rewards: Rewards, noise: Vector | float = 0.0
+    ) -> None:
+        self.cases, self.vectors, self.rewards, self.noise = cases, vectors, rewards, noise
         self.observation_space = spaces.Box(-_LIMIT, _LIMIT, vectors.shape[1:], np.float32)
         self.action_space = spaces.MultiDiscrete([len(values) for values in CHOICES.values()])
 
@@ -36,7 +39,8 @@ class RoutingEnv(gymnasium.Env[Vector, NDArray[np.int64]]):
         super().reset(seed=seed)
         self._asked = int(self.np_random.integers(len(self.cases)))
         question = self.cases[self._asked].trial.sample.text
-        return self.vectors[self._asked].copy(), {"question": question}
+        jitter = self.np_random.standard_normal(self.vectors.shape[1], np.float32)
+        return self.vectors[self._asked] + self.noise * jitter, {"question": question}
 
     def step(self, action: NDArray[np.int64]) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
         case, taken = self.cases[self._asked], route_from(action.tolist())

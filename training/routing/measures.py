@@ -13,7 +13,7 @@ from training.routing.data import Case
 from training.routing.supervised import vectors_of
 
 
-def _share(marks: Iterable[bool]) -> float:
+def share(marks: Iterable[bool]) -> float:
     listed = list(marks)
     return round(100 * sum(listed) / max(len(listed), 1), 2)
 
@@ -32,10 +32,9 @@ def measure(routes: Sequence[Route], cases: Sequence[Case]) -> Figures:
     pairs = list(zip(routes, cases, strict=True))
     outcomes = [case.trial.outcome(route) for route, case in pairs]
     return {
-        "exact route": _share(route == case.route for route, case in pairs),
-        "two-hop": _share(route == case.route for route, case in pairs if case.route.via),
-        "ambiguous": _share(route == case.route for route, case in pairs if case.ambiguous),
-        "end to end": _share(outcome == "right" for outcome in outcomes),
-        "empty or failed": _share(outcome in ("empty", "failed") for outcome in outcomes),
-        "no Via": _share(route.via is None for route in routes),
+        "exact route": share(route == case.route for route, case in pairs),
+        "two-hop": share(route == case.route for route, case in pairs if case.route.via),
+        "ambiguous": share(route == case.route for route, case in pairs if case.ambiguous),
+        "end to end": share(outcome == "right" for outcome in outcomes),
+        "empty or failed": share(outcome in ("empty", "failed") for outcome in outcomes),
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import partial
@@ -13,15 +14,17 @@ from torch import Tensor
 from router.model import Policy, RouteModel
 from training.rl.config import PPOConfig
 from training.rl.curves import Figures
-from training.rl.ppo import Learner
+from training.rl.ppo import HaltError, Learner
 from training.rl.rollout import Agent, Decision, Player
 from training.routing.data import Case
 from training.routing.environment import RoutingEnv
 from training.routing.rewards import Rewards
-from training.routing.supervised import vectors_of
+from training.routing.supervised import NOISE, vectors_of
+
+log = logging.getLogger(__name__)
 
 CONFIG = PPOConfig(
-    updates=30, environments=64, steps=32, epochs=2, learning_rate=3e-4, reward_scale=0.05
+    updates=30, environments=64, steps=32, epochs=2, learning_rate=3e-5, reward_scale=0.05
 )
 
 
@@ -59,12 +62,17 @@ def reinforce(
     config: PPOConfig,
     folder: Path | None = None,
 ) -> tuple[RouteModel, list[Figures]]:
-    """A trained copy of `start`, and the learning curve."""
+    """A trained copy of `start`, and the learning curve. After a halt, the last sound policy."""
     model = deepcopy(start)
-    make_env = partial(RoutingEnv, cases, vectors_of(cases, model).numpy(), rewards)
+    vectors, noise = vectors_of(cases, model), NOISE * model.policy.features()
+    make_env = partial(RoutingEnv, cases, vectors.numpy(), rewards, noise.numpy())
     torch.manual_seed(config.seed)
     agent = RoutingAgent(model.policy)
     learner = Learner(agent, make_env, config, folder)
     if not learner.curve:
         agent.start_value(learner.player)
-    return model, learner.learn()
+    try:
+        return model, learner.learn()
+    except HaltError as halt:
+        log.warning("%s", halt)
+        return model, halt.curve

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 def cases_of(job: Job, part: str) -> list[Case]:
     (ledgers, each), purpose = SIZES[part], f"router {part}"
-    return cases(part, job.worlds(purpose, ledgers), each, job.models, job.random(purpose))
+    count = max(20, min(each, job.many(each)))
+    return cases(part, job.worlds(purpose, ledgers), count, job.models, job.random(purpose))
 
 
 def train_router(job: Job) -> Figures:
@@ -24,4 +25,4 @@ def train_router(job: Job) -> Figures:
     model.save(job.out / "router.safetensors")
     unseen = cases_of(job, "tune")
     figures = measure(routes_of(model, unseen), unseen)
-    return {name: round(share / 100, 3) for name, share in figures.items()}
+    return {name: round(value / 100, 3) for name, value in figures.items()}

@@ -1,0 +1,129 @@
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pytest
+import torch
+from click.testing import CliRunner
+from safetensors.torch import save_file
+
+from beancount_rag import Assistant, Settings
+from beancount_rag.assistant import build_snapshot
+from beancount_rag.cli import main as cli
+from beancount_rag.conversation import conversation_id
+from beancount_rag.errors import ModelError, SettingsError
+from beancount_rag.ledger import files
+from beancount_rag.pipeline import Pipeline, Request
+from beancount_rag.store import Store
+from beancount_rag.store.readings import Remembered
+from fava_ext.config import settings_from
+from router.model import RouteModel
+from router.paths import Route
+from training.routing import finetune
+
+HOME = Path(__file__).parents[1] / "fixtures/home.beancount"
+TODAY = date(2025, 10, 15)
+AT_BOLT = "how much did I spend at Bolt?"
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    return Path(shutil.copy(HOME, tmp_path))
+
+
+def snapshot_of(ledger, **settings):
+    return build_snapshot(files.load(ledger).books, Settings(**settings))
+
+
+def routes(snapshot, question):
+    return Pipeline(snapshot).planner(Request(question, TODAY)).understanding.routes
+
+
+def best(snapshot, question):
+    chances = routes(snapshot, question)
+    return max(chances, key=chances.get)
+
+
+def review(ledger, question, accounts):
+    key = Assistant(ledger).ask(question, today=TODAY).reading_keys[0]
+    row = Remembered(conversation_id((), question), question, key, "", accounts=accounts)
+    Store(ledger).readings.put({row.id: row})
+
+
+def run(ledger):
+    options = ["--out", str(ledger.parent / "router"), "--today", str(TODAY)]
+    return CliRunner().invoke(finetune.main, [str(ledger), *options])
+
+
+def test_one_question_takes_different_routes_in_different_ledgers(books_from):
+    entry = '2025-01-05 * "{}" "{}"\n  Expenses:{}  20 EUR\n  Assets:Bank\n'
+    sources = []
+    for parts in [("Ann", "", "Zorbing"), ("Zorbing", "", "Rent"), ("Ann", "Zorbing", "Rent")]:
+        snapshot = build_snapshot(books_from(entry.format(*parts)), Settings())
+        sources.append(best(snapshot, "how much did I spend on Zorbing?").source)
+    assert sources == ["accounts", "payees", "transactions"]
+
+
+def test_routing_and_linking_embed_a_phrase_once(monkeypatch):
+    snapshot, embedded = snapshot_of(HOME), []
+    embed = snapshot.models.linker.embed
+    monkeypatch.setattr(
+        snapshot.models.linker, "embed", lambda *args: embedded.append(args[0]) or embed(*args)
+    )
+    routes(snapshot, "how much did I spend on groceries with the credit card?")
+    assert list(filter(None, embedded)) == [["credit card", "groceries"]]
+
+
+def test_a_reviewed_question_teaches_its_topic_and_nothing_else(ledger):
+    review(ledger, "how much did I spend on the tent?", ("Expenses:Shopping",))
+    result = run(ledger)
+    assert "0 of 1 before, 1 now" in result.output
+    shipped, tuned = snapshot_of(ledger), snapshot_of(ledger, router=ledger.parent / "router")
+    reworded = "what did the tent cost in 2025?"
+    assert (best(shipped, reworded).source, best(tuned, reworded).source) == (
+        "transactions",
+        "accounts",
+    )
+    assert routes(tuned, AT_BOLT) == routes(shipped, AT_BOLT)
+    assert best(snapshot_of(ledger), reworded).source == "transactions"
+
+
+def test_a_wording_is_learnt_for_other_topics():
+    snapshot = snapshot_of(HOME)
+    asked, listing = "what about my spending at {}?", Route("payees", "transactions")
+    taught = finetune.lesson(asked.format("Lidl"), listing, snapshot, TODAY)
+    other = finetune.lesson(asked.format("Decathlon"), listing, snapshot, TODAY)
+    shipped = snapshot.models.router
+    tuned = finetune.finetune(shipped, [taught])
+    assert [finetune.right(model, [taught, other]) for model in (shipped, tuned)] == [0, 2]
+
+
+def test_without_reviews_nothing_is_written(ledger):
+    result = run(ledger)
+    assert result.exit_code == 1
+    assert "no reviewed question" in result.output
+    assert not (ledger.parent / "router").exists()
+
+
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        (lambda path: None, "No such file"),
+        (lambda path: path.write_bytes(b"half a file"), "header"),
+        (lambda path: save_file({"x": torch.ones(1)}, path), "not a version 1 router"),
+        (lambda path: RouteModel(3, 3).save(path), "another release"),
+    ],
+)
+def test_a_folder_without_a_usable_router_is_explained(tmp_path, write, cause):
+    write(tmp_path / "router.safetensors")
+    with pytest.raises(ModelError, match=f"Cannot use the router .*{cause}.*Fine-tune it again"):
+        snapshot_of(HOME, router=tmp_path)
+
+
+def test_the_flag_and_the_extension_name_the_folder(tmp_path):
+    result = CliRunner().invoke(cli, ["ask", str(HOME), AT_BOLT, "--router", str(tmp_path)])
+    assert result.exit_code == 2
+    assert "Cannot use the router" in result.output
+    assert settings_from("{'router': 'mine'}", tmp_path).router == tmp_path / "mine"
+    with pytest.raises(SettingsError, match="router must be the path"):
+        Settings(router=5)

@@ -1,0 +1,121 @@
+"""Fine-tune the router on the questions that you have reviewed, into a folder for `--router`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import click
+import torch
+from torch import Tensor
+
+from beancount_rag.assistant import answer_with, build_snapshot
+from beancount_rag.cli.options import day_option
+from beancount_rag.errors import BeancountRagError
+from beancount_rag.ledger import files
+from beancount_rag.linking.linker import Linker
+from beancount_rag.linking.taught import Taught
+from beancount_rag.pipeline import Request
+from beancount_rag.planning.understanding import read
+from beancount_rag.reading.normalise import normalise
+from beancount_rag.reflection.choosing import AS_REVIEWED
+from beancount_rag.routing.wording import frame_bucket, topic_buckets
+from beancount_rag.settings import Settings
+from beancount_rag.snapshot import Snapshot
+from beancount_rag.store import Store
+from router.model import Observation, RouteModel
+from router.paths import LEGAL_ROUTES, Route
+
+#: A question is learnt from until its route is this likely, and no further.
+SURE = 0.9
+MAX_STEPS, RATE = 400, 3.0
+
+
+@dataclass(frozen=True)
+class Lesson:
+    observation: Observation
+    route: Route
+    #: The n-gram buckets in which to keep what it says of the source, and of the target.
+    buckets: tuple[list[int], list[int]]
+
+
+def lesson(question: str, route: Route, snapshot: Snapshot, today: date) -> Lesson:
+    """A source is learnt for the topic, and a target for the wording around it."""
+    reading, _ = read(normalise(question), today, Linker(snapshot, Taught(), Settings()))
+    frame = [frame_bucket(reading)]
+    return Lesson(snapshot.models.observe(reading), route, (topic_buckets(reading) or frame, frame))
+
+
+def reviewed(store: Store, snapshot: Snapshot, today: date) -> Iterator[Lesson]:
+    """Follow-ups are left out, and so are readings that the ledger no longer allows."""
+    for row in store.readings.rows().values():
+        if not row.history:
+            answer = answer_with(store, snapshot, Settings(), Request(row.question, today))
+            if answer.route and AS_REVIEWED in answer.notes:
+                yield lesson(row.question, answer.route, snapshot, today)
+
+
+def _chances(model: RouteModel, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
+    """Of every legal route for each lesson, and which of them it teaches."""
+    chances = model.policy.legal(model.vectors([one.observation for one in lessons]))
+    return chances, torch.tensor([LEGAL_ROUTES.index(one.route) for one in lessons])
+
+
+def right(model: RouteModel, lessons: Sequence[Lesson]) -> int:
+    chances, taught = _chances(model, lessons)
+    return int((chances.argmax(1) == taught).sum())
+
+
+def finetune(start: RouteModel, lessons: Sequence[Lesson]) -> RouteModel:
+    """Only the lessons' own buckets change, so a handful cannot make it forget the rest."""
+    model = deepcopy(start).requires_grad_(False)
+    table = model.wording.table.requires_grad_()
+    free = torch.zeros_like(table).unflatten(1, (2, -1))
+    for one in lessons:
+        for head, buckets in enumerate(one.buckets):
+            free[buckets, head] = 1
+    rows = free.flatten(1).any(1).nonzero()[:, 0]
+    own = torch.nn.Parameter(table[rows].detach())
+    optimiser = torch.optim.Adam([own], RATE, betas=(0.5, 0.9))
+    for _ in range(MAX_STEPS):
+        chances, taught = _chances(model, lessons)
+        chance = chances.gather(1, taught[:, None]).clamp(min=1e-30)
+        if (chance >= SURE).all():
+            break
+        (gradient,) = torch.autograd.grad(-chance.clamp(max=SURE).log().sum(), table)
+        own.grad = gradient.to_dense()[rows] * free[rows].flatten(1)
+        optimiser.step()
+        table.data[rows] = own.data
+    return model.requires_grad_(False)
+
+
+@click.command(help=__doc__)
+@click.argument("ledger", type=click.Path(path_type=Path))
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@day_option("--today", purpose="The day on which the questions are asked.  [default: today]")
+def main(ledger: Path, out: Path, today: date | None) -> None:
+    try:
+        snapshot = build_snapshot(files.load(ledger.absolute()).books, Settings(mongo_uri=""))
+        lessons = list(reviewed(Store(ledger), snapshot, today or date.today()))
+        if not lessons:
+            raise click.ClickException(
+                f"{ledger} has no reviewed question to learn from."
+                " Confirm or correct some answers in the review queue first."
+            )
+        shipped = snapshot.models.router
+        tuned = finetune(shipped, lessons)
+        out.mkdir(parents=True, exist_ok=True)
+        tuned.save(out / "router.safetensors")
+    except (BeancountRagError, OSError) as error:
+        raise click.ClickException(str(error)) from error
+    click.echo(
+        f"Reviewed questions routed as confirmed: {right(shipped, lessons)} of {len(lessons)}"
+        f" before, {right(tuned, lessons)} now. Use it with --router {out}"
+    )
+
+
+if __name__ == "__main__":
+    main()
