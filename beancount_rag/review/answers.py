@@ -19,6 +19,9 @@ from beancount_rag.store.lessons import settled_lesson
 from beancount_rag.store.readings import Remembered
 from beancount_rag.store.store import FLAGGED, READINGS
 
+#: One for each digit key.
+MAX_OFFERS = 9
+
 
 class Ask(Protocol):
     """As `Assistant.ask`."""
@@ -58,15 +61,18 @@ def offers(item: Item, ask: Ask) -> list[Offer]:
     """As of the day on which the question was asked."""
     doubt = _flagged(item)
     first = _again(doubt, ask)
+    # Those too that give the same answer today: the one that is picked holds on other days.
     keys = [first.reading_keys[number] for number in (first.choice, *first.readings)]
+    keys += first.reading_keys
     choices = [(key, ()) for key in keys] + [(keys[0], (name,)) for name in first.nearest]
     found: dict[str, Offer] = {}
     for key, accounts in dict.fromkeys(choices):
         answer = _again(doubt, ask, Correction(key, accounts))
         reading = answer.reading.text if answer.reading else ""
-        offer = Offer(key, accounts, reading, answer.text, reading == doubt.reading)
-        found.setdefault(f"{reading}\n{answer.text}", offer)
-    return list(found.values())
+        text = answer.text.removeprefix(f"{reading}: ")
+        offer = Offer(key, accounts, reading, text, reading == doubt.reading)
+        found.setdefault(f"{reading}\n{text}", offer)
+    return list(found.values())[:MAX_OFFERS]
 
 
 def settle(desk: Desk, item: Item, ask: Ask, key: str, accounts: Sequence[str] = ()) -> Step:

@@ -49,13 +49,20 @@ function finding(item, card, page, keys) {
 
 function otherAccount(item, offer, known, page) {
   const names = withParents(known);
-  const input = el("input", { type: "text", list: "review-accounts", required: true, autocomplete: "off" });
+  const input = el("input", {
+    type: "text",
+    list: "review-accounts",
+    autocomplete: "off",
+    placeholder: "Or name the account that was meant",
+    "aria-label": "The account that was meant",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
+    if (!input.value.trim()) return input.focus();
     page.settle(item.id, { key: offer.key, accounts: [input.value.trim()] });
   };
   return el("form", { class: "review-actions", onsubmit },
-    el("label", {}, "Or it is about the account ", input),
+    input,
     el("datalist", { id: "review-accounts" }, names.map((value) => el("option", { value }))),
     el("button", { type: "submit", class: "muted" }, "Use it"));
 }

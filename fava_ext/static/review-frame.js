@@ -62,9 +62,10 @@ function aside(page) {
 function oldBooks(page) {
   const { accepted, items } = page.queue;
   if (!accepted && !(page.canWrite && items.length > 1)) return null;
-  const input = el("input", { type: "date", required: true, max: "9999-12-31", value: accepted?.before });
+  const input = el("input", { type: "date", max: "9999-12-31", value: accepted?.before });
   const onsubmit = (event) => {
     event.preventDefault();
+    if (!input.value) return input.focus();
     page.act("accept", { before: input.value });
   };
   const summary = accepted

@@ -70,6 +70,7 @@ class Page {
 
   /** Unfolds the item with this id, or failing that the one that took its place. */
   async unfold(id, isMoved = true) {
+    if (isMoved && view.said?.isFault) view.said = null;
     if (!this.shown.length) view.kind = null;
     const { shown } = this;
     const found = shown.findIndex((item) => item.id === id);
