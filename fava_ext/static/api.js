@@ -1,6 +1,7 @@
 // Calls the endpoints. They all answer {ok, data, error: {kind, message}}.
 
-const PATIENCE_MS = 60_000;
+// A change to the ledger is checked by loading all of it.
+const PATIENCE_MS = { GET: 60_000, POST: 600_000 };
 
 export class ApiError extends Error {
   constructor({ kind, message }) {
@@ -14,7 +15,7 @@ async function call(endpoint, search, options) {
   url.search = search;
   let response;
   try {
-    response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS[options.method]) });
   } catch {
     const message = "Fava did not answer. Check that it is still running.";
     throw new ApiError({ kind: "unreachable", message });
@@ -26,7 +27,7 @@ async function call(endpoint, search, options) {
 }
 
 export function get(endpoint, search = "") {
-  return call(endpoint, search, {});
+  return call(endpoint, search, { method: "GET" });
 }
 
 export function post(endpoint, body = {}, search = "") {

@@ -183,6 +183,8 @@ class Page {
   }
 
   fix(ids, seen) {
+    this.say("Checking the ledger with this change…");
+    fill(this.part("bar"), barView(this));
     return this.act("fix", { ids, seen });
   }
 
@@ -251,6 +253,7 @@ export function show(root, showCount) {
   root.dataset.shown = "true";
   leave.abort();
   leave = new AbortController();
+  view.said = null;
   const page = new Page(root, showCount);
   listen(page, leave.signal);
   const onfocus = () => root.isConnected && page.queue && page.inTurn(() => page.refresh());
