@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import cast
+from typing import TypeVar, cast
 
 from beancount.core import data, flags
 
@@ -14,6 +15,8 @@ from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books, Leg
 from beancount_rag.ledger.marks import unmarked
 
 _GENERATED = (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE, flags.FLAG_CONVERSIONS)
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(slots=True, eq=False)
@@ -49,6 +52,13 @@ class Booking:
     @property
     def position(self) -> tuple[str, int]:
         return self.entry.meta["filename"], self.entry.meta["lineno"]
+
+
+def grouped(bookings: Iterable[Booking], key: Callable[[Booking], Key]) -> dict[Key, list[Booking]]:
+    groups = defaultdict(list)
+    for booking in bookings:
+        groups[key(booking)].append(booking)
+    return dict(groups)
 
 
 def _booking(entry: data.Transaction, legs: list[Leg], roots: dict[str, str]) -> Booking:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import heapq
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import TypeVar
+from typing import Any
 
+from beancount.core import getters
+
+from beancount_rag.audit.account_fit import AccountFit
 from beancount_rag.audit.bookings import Booking, bookings_of
 from beancount_rag.audit.language import Language
+from beancount_rag.audit.placeholders import is_placeholder
 from beancount_rag.audit.precedents import Precedents
+from beancount_rag.audit.rhythms import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.tuning import Tuning
 from beancount_rag.ledger.books import Books
@@ -20,16 +24,6 @@ from beancount_rag.ledger.books import Books
 #: With fewer transactions there are no habits to judge by.
 LEAST_HISTORY = 10
 SHOWN_PRECEDENTS = 4
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
 
 
 @dataclass
@@ -40,10 +34,31 @@ class Case:
     #: What the owner has declared accounts to be.
     roles: Mapping[str, str]
     language: Language
+    #: The duplicates found, which are no precedent and no part of a series.
+    copies: set[Booking] = field(default_factory=set)
 
     @cached_property
     def bookings(self) -> list[Booking]:
         return bookings_of(self.books)
+
+    @cached_property
+    def originals(self) -> list[Booking]:
+        """In date order. For the checks that follow those of years, payees and duplicates."""
+        return sorted((b for b in self.bookings if b not in self.copies), key=lambda b: b.day)
+
+    @cached_property
+    def series(self) -> list[Series]:
+        return series_of(self.originals)
+
+    @cached_property
+    def account_fit(self) -> AccountFit:
+        return AccountFit(
+            self.books, self.originals, self.placeholders, self.precedents, self.language
+        )
+
+    @cached_property
+    def placeholders(self) -> frozenset[str]:
+        return frozenset(a for a in self.books.accounts if is_placeholder(a, self.tuning))
 
     @property
     def has_history(self) -> bool:
@@ -61,6 +76,14 @@ class Case:
         near = heapq.nsmallest(20, rest, key=lambda other: abs(other.day - booking.day))
         scored = [(other, self.precedents.relevance(booking, other)) for other in near]
         return sorted(scored, key=lambda pair: -pair[1])[:SHOWN_PRECEDENTS]
+
+    def is_open(self, account: str, day: date) -> bool:
+        opened, closed = self._lives.get(account, (None, None))
+        return (not opened or opened.date <= day) and (not closed or day <= closed.date)
+
+    @cached_property
+    def _lives(self) -> Mapping[str, Any]:
+        return dict(getters.get_account_open_close(self.books.entries))
 
     def queues(self, suspicion: Suspicion) -> bool:
         limits = self.tuning.of(suspicion.accounts)

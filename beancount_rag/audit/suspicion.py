@@ -10,7 +10,7 @@ from typing import Any
 from beancount.core import data, getters
 
 from beancount_rag.audit.bookings import Booking
-from beancount_rag.review.finding import Fix, Remedy
+from beancount_rag.review.finding import Fix, Remedy, SetDate
 
 #: For what is no guess, such as an error of Beancount's.
 CERTAIN = 1e9
@@ -38,12 +38,24 @@ class Suspicion:
     about: str = ""
     #: Whether `about` alone identifies it: a cause that many entries share, whichever comes first.
     is_shared: bool = False
-    #: What a payment that is missing would post, by account and currency, and on which day.
-    absent: tuple[int, dict[tuple[str, str], Decimal]] | None = None
+    #: The failing assertions that it explains.
+    assertions: list[data.Directive] = field(default_factory=list)
+    #: The account by which very many of one kind are taken together.
+    cause: str = ""
+    #: The days on which a missing payment was due, and what it would post.
+    absent: tuple[list[int], dict[tuple[str, str], Decimal]] | None = None
 
     @property
     def accounts(self) -> set[str]:
         return set(getters.get_entry_accounts(self.entry)) if self.entry else set()
+
+    @property
+    def days(self) -> list[int]:
+        """Those on which putting it right would change a balance."""
+        if self.absent:
+            return self.absent[0]
+        dates = [e.date for e in (self.fix.edits if self.fix else ()) if isinstance(e, SetDate)]
+        return [day.toordinal() for day in (self.entry.date, *dates)] if self.entry else []
 
     @property
     def is_use(self) -> int:

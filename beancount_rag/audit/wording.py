@@ -13,9 +13,11 @@ from beancount_rag.reading.words import FILLERS
 
 Words = tuple[str, ...]
 
-_REFERENCE = re.compile(r"[a-z]*\d[a-z\d]*")
+_REFERENCE = re.compile(r"[a-z]*\d[a-z]*\d[a-z\d]*")
 _WORD = re.compile(r"[^\W\d_]+")
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
+_BANK_MARK = re.compile(r"\b[A-Z]{3,}\b\W+[A-Z]{3,}\b|[A-Z]{2} ?[*#]|\b(?!19|20)\d{4,}\b|\d{5}")
+_VOWELS = re.compile(r"(?<=.)[aeiou]")
 #: No name is longer, and a longer start is not worth counting.
 _NAME_WORDS = 5
 
@@ -39,6 +41,27 @@ def words(text: str) -> Words:
 
 def telling(text: Iterable[str]) -> set[str]:
     return {word for word in text if len(word) > 1 and word not in FILLERS}
+
+
+def is_bank_text(text: str, payee: str) -> bool:
+    """Banks write in capitals, and add references."""
+
+    def shouts(part: str) -> bool:
+        capitals = sum(map(str.isupper, part))
+        return capitals >= 4 and capitals > 2 * sum(map(str.islower, part))
+
+    return shouts(payee) or bool(_BANK_MARK.search(text))
+
+
+def name_alike(text: Words, other: Words, name: Words) -> bool:
+    """Whether `other` has a word of `text`, or has `name` run together or cut short."""
+    if not telling(text).isdisjoint(other):
+        return True
+    squeezed, own = "".join(other), "".join(name)
+    starts = {own[:5], _VOWELS.sub("", own)[:4], *(w[:4] for w in telling(name) if len(w) > 3)}
+    return any(
+        len(start) >= (3 if start.isascii() else 2) and start in squeezed for start in starts
+    )
 
 
 def parties_of(narrations: Mapping[Words, Counter[str]]) -> dict[Words, Words]:

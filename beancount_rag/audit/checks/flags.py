@@ -20,4 +20,6 @@ def check(case: Case) -> Iterator[Suspicion]:
         if entry.flag == "!" or marked:
             what = "This transaction" if entry.flag == "!" else f"The posting to {marked[0]}"
             fix = Fix("Clear the flag", (ClearFlags(),))
-            yield Suspicion(kinds.FLAG, entry, ODDS, f"{what} is still flagged with “!”.", fix)
+            message = f"{what} is still flagged with “!”."
+            cause = booking.source or booking.account
+            yield Suspicion(kinds.FLAG, entry, ODDS, message, fix, cause=cause)

@@ -1,0 +1,153 @@
+"""One cause gives one finding."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+from beancount.core import data
+
+from beancount_rag.audit import kinds
+from beancount_rag.audit.case import Case
+from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.audit.wording import Words
+from beancount_rag.review.places import position
+
+#: Of more flags or placeholders than this on one account, only the newest stand alone.
+_MANY, _NEWEST = 40, 10
+#: This many duplicates in a row of one file are a statement imported twice.
+_STATEMENT = 10
+#: These are not about what is wrong with their own entry, so another finding on it stands apart.
+_APART = (kinds.MISSING, kinds.DOCUMENT, kinds.ASSERTION)
+#: These are true whatever else is, and worth a mention.
+_FACTS = (kinds.ERROR, kinds.FLAG, kinds.HISTORY)
+
+
+def _best(group: list[Suspicion]) -> Suspicion:
+    group.sort(key=lambda one: (not one.assertions, kinds.FINDINGS.index(one.kind)))
+    by_kind = {one.kind: one for one in group}
+    best = group[0]
+    # An entry in the wrong account has an odd amount for it, and a slipped point is a jump.
+    if best.kind == kinds.DECIMAL and not best.assertions:
+        best = max(best, by_kind.get(kinds.CATEGORY, best), key=lambda one: one.odds)
+    facts = [one for one in group if one is not best and one.kind in _FACTS]
+    best.odds = max([best.odds, *(one.odds for one in facts)])
+    best.message = " ".join([best.message, *(one.message for one in facts)])
+    return best
+
+
+def _per_entry(suspicions: Sequence[Suspicion]) -> Iterator[Suspicion]:
+    on_entry = defaultdict(list)
+    for one in suspicions:
+        if one.entry and one.kind not in _APART and not one.is_shared:
+            on_entry[position(one.entry.meta), one.entry.date].append(one)
+        else:
+            yield one
+    yield from map(_best, on_entry.values())
+
+
+def _together(group: Sequence[Suspicion], message: str, about: str) -> Suspicion:
+    first, rest = group[0], [one.entry for one in group[1:] if one.entry]
+    return replace(
+        first,
+        odds=max(one.odds for one in group),
+        message=message,
+        fix=None,
+        related=rest,
+        needs_related=False,
+        assertions=list({id(a): a for one in group for a in one.assertions}.values()),
+        about=about,
+    )
+
+
+def _dates(group: Sequence[Suspicion]) -> str:
+    days = [day for one in group for day in one.days]
+    return f"from {date.fromordinal(min(days))} to {date.fromordinal(max(days))}"
+
+
+def _backlogs(found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
+    piles = defaultdict(list)
+    for one in found:
+        if one.kind in (kinds.FLAG, kinds.PLACEHOLDER):
+            piles[one.kind, one.cause].append(one)
+    for (kind, account), pile in piles.items():
+        if len(pile) > _MANY:
+            older = sorted(pile, key=lambda one: one.days)[:-_NEWEST]
+            state = "flagged with “!” in" if kind == kinds.FLAG else "booked to the placeholder"
+            message = f"{len(older):,} transactions {_dates(older)} are still {state} {account}."
+            yield older, _together(older, message, "backlog")
+
+
+def _statements(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
+    copies = {position(s.entry.meta): s for s in found if s.kind == kinds.DUPLICATE and s.entry}
+    if len(copies) < _STATEMENT:
+        return
+    runs: list[list[Suspicion]] = [[]]
+    passed = 0
+    for where in sorted(booking.position for booking in case.bookings):
+        if where in copies:
+            # Sorted into the file, each copy has its original beside it.
+            if passed > 4:
+                runs.append([])
+            runs[-1].append(copies[where])
+        passed = 0 if where in copies else passed + 1
+    for run in runs:
+        days = [day for one in run for day in one.days]
+        span = (
+            [b for b in case.bookings if min(days) <= b.day <= max(days)]
+            if run[_STATEMENT - 1 :]
+            else []
+        )
+        accounts = {b.source for b in span if b in case.copies}
+        if span and 5 * len(run) >= sum(b.source in accounts for b in span):
+            message = (
+                f"{len(run)} transactions {_dates(run)}, from this one on, each repeat another:"
+                " a statement seems to have been imported twice."
+            )
+            yield run, _together(run, message, "statement")
+
+
+def _silences(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
+    """Several payments missing while their account has nothing at all: a statement left out."""
+    source = {id(booking.entry): booking.source for booking in case.bookings}
+    quiet = defaultdict(list)
+    for one in found:
+        if one.absent and isinstance(one.entry, data.Transaction):
+            legs = case.books.legs_in.get(account := source[id(one.entry)], [])
+            before = bisect_left(legs, one.days[0], key=lambda leg: leg.date.toordinal())
+            quiet[account, before].append(one)
+    for (account, _), group in quiet.items():
+        if len(group) >= 3:
+            message = (
+                f"{len(group)} recurring payments were due {_dates(group)}, when {account} has"
+                " no entries at all: a statement seems to be missing."
+            )
+            yield group, _together(group, message, "statement")
+
+
+def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
+    """A bill that is missing has no payment either: the later of two gaps with one party."""
+    missing = sorted((one for one in found if one.absent), key=lambda one: one.days)
+    of_entry = {id(booking.entry): booking for booking in case.bookings} if missing else {}
+    latest: dict[tuple[Words, str], Suspicion] = {}
+    sequels = []
+    for one in missing:
+        booking = of_entry[id(one.entry)]
+        keys = [(booking.party, account) for account in booking.accounts]
+        bills = (latest[key] for key in keys if key in latest and not booking.flows)
+        if bill := next((bill for bill in bills if one.days[0] - bill.days[0] <= 45), None):
+            bill.related.append(booking.entry)
+            sequels.append(one)
+        elif booking.flows and booking.party:
+            latest[booking.party, booking.source] = one
+    return sequels
+
+
+def one_each(case: Case, suspicions: Sequence[Suspicion]) -> list[Suspicion]:
+    found = list(_per_entry(suspicions))
+    groups = [*_backlogs(found), *_statements(case, found), *_silences(case, found)]
+    taken = {one for members, _ in groups for one in members} | set(_sequels(case, found))
+    return [one for one in found if one not in taken] + [whole for _, whole in groups]

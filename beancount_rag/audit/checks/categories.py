@@ -1,0 +1,165 @@
+"""An account that neither the party's other entries nor the entries like it support."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from beancount.core.account import leaf
+
+from beancount_rag.audit import kinds
+from beancount_rag.audit.bookings import Booking
+from beancount_rag.audit.case import Case
+from beancount_rag.audit.fixes import move
+from beancount_rag.audit.suspicion import FAINT, Suspicion
+from beancount_rag.linking.term_index import Floats
+from beancount_rag.planning.wording import counted
+
+#: The prior odds of a wrong account: with entries of the same party to go by, and without.
+PRIOR, PRIOR_BY_MEANING = 0.015, 0.03
+#: Fewer parties than this are too few to say what a new one is like.
+_LEAST_PARTIES = 15
+
+
+@dataclass
+class _Habit:
+    """The entries of one party, or of one wording of it, under one root."""
+
+    bookings: list[Booking] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class _Departure:
+    """An account that its entry's party, or wording, has hardly ever had."""
+
+    booking: Booking
+    account: str
+    habit: _Habit
+    party: _Habit
+    usual: str | None
+
+
+def _keys(case: Case, booking: Booking, account: str) -> tuple[Hashable, Hashable]:
+    # With no text, the same amount from the same account is all that makes a precedent.
+    party = booking.party or (booking.source, booking.number), case.books.root(account)
+    return party, (party, booking.narration)
+
+
+def _departures(case: Case, habits: dict[Hashable, _Habit]) -> Iterator[_Departure]:
+    for booking in case.originals:
+        for account in booking.flows:
+            if account in case.placeholders:
+                continue
+            party, wording = (habits[key] for key in _keys(case, booking, account))
+            for habit in wording, party:
+                total, own = len(habit.bookings), habit.counts[account]
+                if own > 3 or (own > 1 and own > 0.1 * total):
+                    break
+                absent = (a for a, _ in habit.counts.most_common() if a not in booking.flows)
+                usual = next((a for a in absent if case.is_open(a, booking.entry.date)), None)
+                if usual and (habit.counts[usual] > total / 3 or len(booking.flows) == 1):
+                    yield _Departure(booking, account, habit, party, usual)
+                    break
+            else:
+                if len(party.bookings) == 1 and account == booking.account and booking.party:
+                    yield _Departure(booking, account, party, party, None)
+
+
+def _odds(case: Case, found: _Departure, chances: Floats, novelty: tuple[float, float]) -> float:
+    """`novelty` is how readily this ledger's parties, and its wordings, take a new account."""
+    fit, account = case.account_fit, found.account
+    own, options = fit.column[account], max(int((chances > 0).sum()) - 1, 4)
+    if found.usual is None:
+        return PRIOR_BY_MEANING * float(1 - chances[own]) / options / max(float(chances[own]), 1e-6)
+    usual = fit.column[found.usual]
+    # An honest departure goes to an account that fits the text, or to one like the usual one.
+    kin = np.exp(5 * fit.kinship[usual]) * (chances > 0)
+    kin[usual] = 0
+    fits = float(chances[own] / np.sqrt(max(1 - chances[usual], 0.02)))
+    by_meaning = 0.75 * fits + 0.25 * float(kin[own] / max(kin.sum(), 1e-9))
+    if found.booking.account != account or not chances[own]:
+        by_meaning = 1 / options
+
+    def chance(seen: int, others: int, habit: _Habit, rate: float, prior: float) -> float:
+        spread = max(len(habit.counts) - len(found.booking.flows), 1)
+        return (seen + rate * spread * prior) / (others + rate * spread)
+
+    party, habit = found.party, found.habit
+    repeats = habit.counts[account] - 1
+    if habit is party:
+        honest = chance(0, len(party.bookings) - 1, party, novelty[0], by_meaning)
+    else:
+        seen, others = (
+            party.counts[account] - repeats - 1,
+            len(party.bookings) - len(habit.bookings),
+        )
+        elsewhere = chance(seen, others, party, 1, by_meaning)
+        honest = chance(0, len(habit.bookings) - 1, habit, novelty[1], elsewhere)
+    support = habit.counts[found.usual] / len(habit.bookings)
+    # The same mistake is seldom made twice, but among very many entries it may be.
+    again = min(0.001 * len(habit.bookings), 0.3) ** repeats
+    # The same thing under another project, or its parent, is a choice more often than a slip.
+    is_kin = leaf(account) == leaf(found.usual) or found.usual.startswith(f"{account}:")
+    return PRIOR * support * again * (0.06 if is_kin else 1) / options / max(honest, 1e-9)
+
+
+def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> Suspicion:
+    booking, fit = found.booking, case.account_fit
+    if found.usual:
+        better, count = found.usual, found.habit.counts[found.usual]
+        others = len(found.habit.bookings) - 1
+        which = counted(others, "other transaction")
+        share = f"the {which}" if count == others else f"{count} of the {which}"
+        like = f"with {booking.name}" if booking.party else "of this amount"
+        message = f"It is booked to {found.account}, but {share} {like} went to {better}."
+        is_clear = count >= 0.7 * others
+        examples = [other for other in found.habit.bookings if better in other.flows]
+    else:
+        better, is_clear = fit.accounts[int(chances.argmax())], chances.max() >= 0.5
+        message = (
+            f"{booking.name} is booked to {found.account}, where nothing is like it."
+            f" It looks more like {better}."
+        )
+        examples = [o for o, _ in case.precedents.similar(booking, 1) if better in o.flows][:4]
+    fix = move(case, booking, found.account, better) if is_clear else None
+    return Suspicion(
+        kinds.CATEGORY, booking.entry, odds, message, fix, case.cite(booking, examples)
+    )
+
+
+def check(case: Case) -> Iterator[Suspicion]:
+    habits: dict[Hashable, _Habit] = defaultdict(_Habit)
+    worded: dict[Hashable, set[Hashable]] = defaultdict(set)
+    for booking in case.originals:
+        for account in booking.flows:
+            if account not in case.placeholders:
+                party, wording = _keys(case, booking, account)
+                worded[party].add(wording)
+                for habit in habits[party], habits[wording]:
+                    habit.counts[account] += 1
+                    if not habit.bookings or habit.bookings[-1] is not booking:
+                        habit.bookings.append(booking)
+    enough = len(worded) >= _LEAST_PARTIES
+    departures = [found for found in _departures(case, habits) if found.usual or enough]
+    if not departures:
+        return
+    rows = case.account_fit.chances([found.booking for found in departures])
+    # How many habits could have had a departure: parties with several wordings, and wordings.
+    exposed = (
+        sum(len(wordings) > 1 for wordings in worded.values()),
+        sum(len(habits[key].bookings) > 1 for wordings in worded.values() for key in wordings),
+    )
+    novelty, odds = (0.3, 0.1), []
+    for _ in range(3):
+        odds = [_odds(case, *pair, novelty) for pair in zip(departures, rows, strict=True)]
+        honest = [1.2, 0.4]
+        for found, one in zip(departures, odds, strict=True):
+            if found.usual and found.habit.counts[found.account] == 1:
+                honest[found.habit is not found.party] += 1 / (1 + 3 * one)
+        novelty = honest[0] / (exposed[0] + 4), honest[1] / (exposed[1] + 4)
+    for found, one, chances in zip(departures, odds, rows, strict=True):
+        if one >= 10 * FAINT:
+            yield _suspicion(case, found, one, chances)

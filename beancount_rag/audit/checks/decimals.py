@@ -1,0 +1,175 @@
+"""An amount that its precedents would support if the decimal point stood elsewhere."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from beancount_rag.audit import kinds
+from beancount_rag.audit.amounts import Evidence, Expectation, Sample, Sizes
+from beancount_rag.audit.bookings import Booking
+from beancount_rag.audit.case import Case
+from beancount_rag.audit.fixes import rescale, times
+from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
+from beancount_rag.audit.wording import Words
+
+#: The prior odds that an amount is this many places too large. Too small is the rarer slip.
+PRIORS = {1: 0.015, 2: 0.012, 3: 0.0005, -1: 0.005, -2: 0.004, -3: 0.0001}
+#: With no entry of the same party to go by.
+BY_MEANING = 1.0
+#: So many parties with honest outliers for each entry halve the odds.
+_TAME = 0.0005
+_WITHIN_RANGE = 0.08
+_MOST = 60
+
+
+def _precision(case: Case) -> dict[str, int]:
+    """The decimals that each currency is usually written with."""
+    written = Counter((b.currency, b.number.as_tuple().exponent) for b in case.originals)
+    return {currency: -int(exponent) for (currency, exponent), _ in written.most_common()[::-1]}
+
+
+def _samples(case: Case) -> dict[Booking, list[Sample]]:
+    places, found = _precision(case), {}
+    for booking in case.originals:
+        keys = [key for key in booking.sums if key[0] in booking.flows or key[0] == booking.account]
+        found[booking] = [
+            Sample.of(booking, *key, places.get(key[1], 2))
+            for key in keys
+            if booking.sums[key] and (key[0] in booking.flows or key[1] == booking.currency)
+        ]
+    return found
+
+
+def _levels(sample: Sample) -> list[Hashable]:
+    """From the whole ledger down to the same wording."""
+    booking = sample.booking
+    account = sample.currency, sample.account, "" if booking.flows else booking.source
+    party = account, booking.party
+    return [sample.currency, account, party, (party, booking.narration)]
+
+
+def _is_usual(sample: Sample, sizes: list[float]) -> bool:
+    near = bisect_right(sizes, sample.size + 0.2) - bisect_left(sizes, sample.size - 0.2) - 1
+    return near >= max(0.25 * len(sizes), 2) and sample.zeros >= 0
+
+
+def _is_within_range(sample: Sample, sizes: list[float]) -> bool:
+    """Of many amounts, the most extreme other one is passed over: it may be a slip too."""
+    spare = len(sizes) // 15 > 0
+    below = bisect_right(sizes, sample.size + 0.2) - 1
+    above = len(sizes) - bisect_left(sizes, sample.size - 0.2) - 1
+    return min(below, above) > spare
+
+
+def _around(sample: Sample, samples: list[Sample]) -> list[Sample]:
+    at = bisect_left(samples, sample.booking.day, key=lambda other: other.booking.day)
+    return samples[max(at - _MOST, 0) : at + _MOST]
+
+
+def _evidence(
+    case: Case,
+    sample: Sample,
+    groups: list[list[Sample]],
+    of_booking: dict[Booking, list[Sample]],
+) -> Evidence:
+    booking = sample.booking
+    ledger, account, party, wording = (_around(sample, group) for group in groups)
+    similar = [
+        (other, is_rel)
+        for found, is_rel in case.precedents.similar(booking)
+        for other in of_booking.get(found, ())
+        if (other.account, other.currency) == (sample.account, sample.currency)
+    ]
+    return Evidence(
+        [other for other in ledger if other is not sample],
+        [other for other in account if other.booking.party != booking.party],
+        similar,
+        [other for other in party if other.booking.narration != booking.narration],
+        [other for other in wording if other is not sample],
+    )
+
+
+def _suspicion(case: Case, sample: Sample, shift: int, odds: float, seen: Evidence) -> Suspicion:
+    booking, factor = sample.booking, Decimal(10) ** -shift
+    number = booking.sums[sample.account, sample.currency]
+    own = seen.wording or seen.party
+    peers = own or [other for other, _ in seen.similar] or seen.account
+    sizes = sorted(abs(o.booking.sums[o.account, o.currency]) for o in peers)
+    low, high = sizes[len(sizes) // 10], sizes[-1 - len(sizes) // 10]
+    usual = amount(high, sample.currency)
+    usual = usual if low == high else f"{low:,f} to {usual}"
+    whose = f"{booking.name} is" if own else f"similar entries in {sample.account} are"
+    better = amount(times(number, factor), sample.currency)
+    where = f" to {sample.account}" if len(booking.flows) > 1 else ""
+    message = (
+        f"{amount(number, sample.currency)}{where} may be {better} with a slipped decimal point:"
+        f" {whose} usually {usual}."
+    )
+    fix = rescale(booking, sample.account, factor, f"Change the amount to {better}")
+    cited = case.cite(booking, (other.booking for other in peers)) if odds >= 0.25 else []
+    return Suspicion(kinds.DECIMAL, booking.entry, odds, message, fix, cited)
+
+
+class _Verdict(NamedTuple):
+    odds: float
+    shift: int
+    sample: Sample
+    seen: Evidence
+    #: Far from its party's other amounts, with last digits that no slip would leave.
+    is_outlier: bool
+
+
+def _verdict(sample: Sample, seen: Evidence, sizes: list[float]) -> _Verdict:
+    expected, booking = Expectation(seen), sample.booking
+    honest = expected.chance(sample, 0)
+    odds = {shift: prior * expected.chance(sample, shift) / honest for shift, prior in PRIORS.items()}
+    is_main, known = sample.account == booking.account, len(seen.party + seen.wording)
+    weight = (1 if known else BY_MEANING) * (1 if is_main and booking.flows else 0.3)
+    weight *= _WITHIN_RANGE if known and _is_within_range(sample, sizes) else 1
+    smaller = max(expected.density(sample, shift) for shift in (1, 2))
+    is_outlier = known >= 3 and not sample.zeros and smaller > 10 * expected.density(sample, 0)
+    shift = max(odds, key=lambda shift: odds[shift])
+    return _Verdict(weight * math.fsum(odds.values()), shift, sample, seen, is_outlier)
+
+
+def _verdicts(case: Case) -> Iterator[_Verdict]:
+    of_booking = _samples(case)
+    groups: dict[Hashable, list[Sample]] = defaultdict(list)
+    levels_of = {sample: _levels(sample) for samples in of_booking.values() for sample in samples}
+    for sample, levels in levels_of.items():
+        for level in levels:
+            groups[level].append(sample)
+    sizes, equity = Sizes(groups), case.books.under("equity")
+    for sample, levels in levels_of.items():
+        booking = sample.booking
+        nearest = next((level for level in levels[:0:-1] if len(groups[level]) > 1), None)
+        if nearest is None or _is_usual(sample, sizes[nearest]):
+            continue
+        is_main = sample.account == booking.account and booking.flows
+        if (is_main or len(groups[levels[2]]) >= 4) and equity.isdisjoint(booking.accounts):
+            seen = _evidence(case, sample, [groups[level] for level in levels], of_booking)
+            if len(seen.account) + 2 * len(seen.party + seen.wording) >= 2:
+                ample = next((level for level in levels[:1:-1] if len(groups[level]) > 4), nearest)
+                yield _verdict(sample, seen, sizes[ample])
+
+
+def check(case: Case) -> Iterator[Suspicion]:
+    outliers, best = set[Words](), dict[Booking, _Verdict]()
+    for verdict in _verdicts(case):
+        booking = verdict.sample.booking
+        if verdict.is_outlier:
+            outliers.add(booking.party)
+        if verdict.odds >= (best[booking].odds if booking in best else FAINT):
+            best[booking] = verdict
+    # Where amounts often stray for honest reasons, one more proves less.
+    wild = 1 + max(len(outliers) - 1, 0) / len(case.originals) / _TAME
+    for verdict in best.values():
+        known = len(verdict.seen.party + verdict.seen.wording)
+        odds = verdict.odds / wild ** (0.4 if known >= 4 else 1)
+        if odds >= FAINT:
+            yield _suspicion(case, verdict.sample, verdict.shift, odds, verdict.seen)

@@ -1,0 +1,172 @@
+"""A recurring payment that was left out, or is overdue."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+
+from beancount_rag.audit import kinds
+from beancount_rag.audit.bookings import Booking, grouped
+from beancount_rag.audit.case import Case
+from beancount_rag.audit.rhythms import MOST_MISSED, Hole, Series
+from beancount_rag.audit.suspicion import Suspicion, amount
+from beancount_rag.audit.wording import name_alike
+from beancount_rag.planning.wording import listed
+from beancount_rag.review.finding import Booked
+
+PRIOR = 0.09
+
+
+def _between(bookings: list[Booking], first: float, last: float) -> list[Booking]:
+    start = bisect_left(bookings, first, key=lambda booking: booking.day)
+    return bookings[start : bisect_right(bookings, last, key=lambda booking: booking.day)]
+
+
+class _Surroundings:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self._parties = grouped(case.originals, lambda booking: booking.party)
+        self._accounts = grouped(case.originals, lambda booking: booking.account)
+        self._amounts = grouped(case.originals, lambda b: (b.source, abs(b.number)))
+        self.sources = grouped(case.originals, lambda booking: booking.source)
+        self._series_of = {booking: series for series in case.series for booking in series.members}
+
+    def has_stand_in(self, series: Series, hole: Hole, day: int) -> bool:
+        """Whether it was paid after all: under another name, account, sign or price."""
+        model, reach = hole.before, min(series.period / 2, 2 * series.rhythm.slack)
+        account = self._accounts[model.account]
+        is_own_account = 2 * len(series.members) > len(account) and bool(model.flows)
+        pools = [account, self._amounts[model.source, abs(model.number)]]
+        for pool in [*pools, self._parties[model.party] if model.party else []]:
+            for other in _between(pool, day - reach, day + reach):
+                theirs = self._series_of.get(other)
+                if theirs and theirs.payments[0].day <= model.day:
+                    continue
+                equal = abs(other.number) == abs(model.number)
+                named = other.party == model.party or name_alike(
+                    model.party, other.party, model.party
+                )
+                if other.account != model.account:
+                    close = 0.5 <= abs(other.number / (model.number or 1)) <= 2
+                    stands_in = (named and close) or (
+                        equal and other.account in self.case.placeholders
+                    )
+                else:
+                    stands_in = (
+                        is_own_account or equal or (named and not self._is_busy(series, other))
+                    )
+                if stands_in:
+                    return True
+        return False
+
+    def _is_busy(self, series: Series, other: Booking) -> bool:
+        """Whether the party has so many other entries that one nearby means nothing."""
+        return len(self._parties[other.party]) > 3 * len(series.members)
+
+    def overdue(self, series: Series, until: int) -> Hole | None:
+        last = series.payments[-1]
+        late = max(series.on_time) - series.period + max(series.rhythm.slack / 2, 2)
+        missed = int((until - last.day - late) / series.period)
+        if not 1 <= missed <= (MOST_MISSED if series.period < 45 else 1):
+            return None
+        due = [last.day + round(beat * series.period) for beat in range(1, missed + 1)]
+        is_open = all(self.case.is_open(a, date.fromordinal(due[0])) for a in last.accounts)
+        return Hole(last, due, None) if is_open else None
+
+    def kept_until(self, series: Series) -> int:
+        """How far the account that pays has been booked. Beyond that nothing can be missed."""
+        today = self.case.today.toordinal()
+        paid_from = _between(self.sources[series.payments[-1].source], 0, today)
+        others = len(paid_from) - len(series.members)
+        if paid_from and others >= len(series.members):
+            return paid_from[-1].day
+        return self.case.books.last_day(self.case.today).toordinal()
+
+
+def _is_made_up(series: Series, hole: Hole) -> bool:
+    """By a double payment, or by two in quick succession."""
+    before, after = hole.before, hole.after
+    if after is None:
+        return False
+    around = [
+        b
+        for b in series.members
+        if before.day - 0.4 * series.period < b.day < after.day + 0.4 * series.period
+    ]
+    per_beat = max(round(len(series.members) / len(series.payments)), 1)
+    doubled = after.number == before.number * (len(hole.due) + 1)
+    return doubled or len(around) >= per_beat * (2 + len(hole.due))
+
+
+def _is_seasonal(series: Series, hole: Hole) -> bool:
+    """Whether every other year that the series covers lacks this payment too."""
+    first, last = series.payments[0].day, series.payments[-1].day
+    steps = range(-int((last - first) / 365) - 1, int((last - first) / 365) + 2)
+    days = [hole.due[0] + step * 365.25 for step in steps if step]
+    covered = [day for day in days if first <= day <= last]
+    reach = series.period / 2
+    return bool(covered) and not any(
+        _between(series.payments, d - reach, d + reach) for d in covered
+    )
+
+
+def _suspicion(case: Case, series: Series, hole: Hole, odds: float) -> Suspicion:
+    before, days = hole.before, [date.fromordinal(day) for day in hole.due]
+    name = before.name if before.entry.payee or len({b.party for b in series.members}) == 1 else ""
+    message = (
+        f"{name or before.account} comes every {series.rhythm.every}, last before the gap for"
+        f" {amount(before.number, before.currency)}, but nothing is booked around"
+        f" {listed([str(day) for day in days])}."
+    )
+    reach = int(series.period / 2)
+    span = date.fromordinal(hole.due[0] - reach), date.fromordinal(hole.due[-1] + reach)
+    return Suspicion(
+        kinds.MISSING,
+        before.entry,
+        odds,
+        message,
+        precedents=case.cite(before, series.members),
+        related=[hole.after.entry] if hole.after else [],
+        until=Booked(before.account, *span, before.entry.payee or None),
+        absent=(hole.due, before.sums),
+    )
+
+
+def _odds(series: Series, hole: Hole, holes: int, explained: int) -> float:
+    """Set against how often the series strays or skips elsewhere."""
+    strays = len(series.gaps) - len(series.on_time) - holes - explained
+    others = holes - (hole.after is not None)
+    honest = (0.22 + 0.45 * others + 0.7 * max(strays, 0)) / (len(series.on_time) + 1)
+    steady = len({payment.number for payment in series.payments}) <= 1 + len(series.payments) / 2
+    habit = 1 if steady else 0.4 if series.period < 10 else 0.8
+    # A contract keeps to its day of the month. A habit drifts, and is more easily skipped.
+    if series.rhythm.every == "month" and _drifts(series):
+        habit *= 0.26
+    # A series that stops may have been cancelled, and a card may have nothing on it to pay.
+    stopped = 1 if hole.after else 0.7 if steady or hole.before.flows else 0.05
+    return PRIOR * habit * stopped * 0.55 ** (len(hole.due) - 1) / honest
+
+
+def _drifts(series: Series) -> bool:
+    days = Counter(date.fromordinal(payment.day).day for payment in series.payments)
+    near = (sum(n for d, n in days.items() if (d - first) % 31 <= 8) for first in days)
+    return max(near) < 0.85 * len(series.payments)
+
+
+def check(case: Case) -> Iterator[Suspicion]:
+    around = _Surroundings(case)
+    for series in case.series:
+        found = list(series.holes())
+        overdue = around.overdue(series, around.kept_until(series))
+        holes = []
+        for hole in [*found, *filter(None, [overdue])]:
+            due = [day for day in hole.due if not around.has_stand_in(series, hole, day)]
+            if due and not _is_made_up(series, hole) and not _is_seasonal(series, hole):
+                if hole.after or len(due) == len(hole.due):
+                    holes.append(hole._replace(due=due))
+        inner = sum(hole.after is not None for hole in holes)
+        for hole in holes:
+            if hole.due[0] <= case.today.toordinal():
+                yield _suspicion(case, series, hole, _odds(series, hole, inner, len(found) - inner))

@@ -1,0 +1,164 @@
+"""A payee one slip of the finger from a usual one. Without payees, the same in a narration."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from rapidfuzz.distance import OSA
+
+from beancount_rag.audit import kinds
+from beancount_rag.audit.bookings import Booking, grouped
+from beancount_rag.audit.case import Case
+from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.audit.wording import Words, words
+from beancount_rag.planning.wording import counted
+from beancount_rag.reading.words import is_cjk
+from beancount_rag.review.finding import Fix, SetNarration, SetPayee
+
+_DIGITS = re.compile(r"\d+")
+#: A spelling used more often than this is a habit.
+_RARE = 2
+_LONGEST = 80
+
+
+def _forms(text: str) -> set[str]:
+    """Two texts one slip apart share a form, so that no text is compared with all the others."""
+    return {text, *(text[:at] + text[at + 1 :] for at in range(len(text)))}
+
+
+class _Spellings:
+    def __init__(self, usual: Iterable[str]) -> None:
+        self._by_form = defaultdict(list)
+        for text in usual:
+            if (2 if is_cjk(text) else 3) <= len(text) <= _LONGEST:
+                for form in _forms(text):
+                    self._by_form[form].append(text)
+
+    def near(self, text: str) -> list[str]:
+        forms = _forms(text) if len(text) <= _LONGEST else ()
+        found = {usual for form in forms for usual in self._by_form.get(form, ())}
+        return sorted(usual for usual in found if usual != text and _is_slip(text, usual))
+
+
+def _is_slip(typed: str, usual: str) -> bool:
+    if _DIGITS.sub("", typed) == _DIGITS.sub("", usual) or words(typed)[:1] == ():
+        return False
+    # "Flat A" and "Flat B", or "Tax Jun" and "Tax Jul", are two things.
+    changed = [(a, b) for a, b in zip(typed.split(), usual.split(), strict=False) if a != b]
+    if len(changed) == 1 and len(typed.split()) == len(usual.split()):
+        is_label = max(map(len, changed[0])) < 2 or all(map(_is_month, changed[0]))
+        if is_label:
+            return False
+    return OSA.distance(typed, usual) <= (2 if len(usual) >= 8 else 1)
+
+
+def _is_month(word: str) -> bool:
+    return words(f"x {word}") == ("x",)
+
+
+def _odds(booking: Booking, typed: str, rare: int, usual: list[Booking]) -> float:
+    # Written so twice, "Dominos" is a way to write "Domino's", and UPS is not USPS.
+    is_variant = booking.party == usual[0].party or booking.name[:5].isupper()
+    if len(usual) < 2 * rare or (rare > 1 and is_variant and len(typed) < 9):
+        return 0
+    accounts = {account for other in usual for account in other.flows or other.accounts}
+    fits = not accounts.isdisjoint(booking.flows or booking.accounts)
+    # Short names are often a letter apart.
+    length = 1 if len(typed) >= 5 or is_cjk(typed) else 0.5 if len(typed) >= 3 else 0.2
+    return min(len(usual), 30) * length * (1 if fits else 0.03 if len(typed) < 8 else 0.15) / rare**2
+
+
+def _suspicion(case: Case, booking: Booking, odds: float, usual: list[Booking]) -> Suspicion:
+    suspicion = Suspicion(kinds.PAYEE, booking.entry, odds, "")
+    suspicion.precedents = case.cite(booking, usual)
+    return suspicion
+
+
+def _in_payees(case: Case) -> Iterator[Suspicion]:
+    named = (booking for booking in case.bookings if booking.entry.payee)
+    uses = grouped(named, lambda booking: " ".join(str(booking.entry.payee).casefold().split()))
+    spellings = _Spellings(payee for payee, group in uses.items() if len(group) > 1)
+    for typed, group in uses.items():
+        near = spellings.near(typed) if len(group) <= _RARE else []
+        for booking in group if near else ():
+            odds, best = max((_odds(booking, typed, len(group), uses[u]), u) for u in near)
+            if not odds:
+                continue
+            usual = uses[best]
+            [(name, _)] = Counter(str(other.entry.payee) for other in usual).most_common(1)
+            suspicion = _suspicion(case, booking, odds, usual)
+            suspicion.message = (
+                f"The payee {booking.name} looks like a misspelling of “{name}”,"
+                f" which {counted(len(usual), 'other transaction')} have."
+            )
+            suspicion.fix = Fix(f"Change the payee to {name}", (SetPayee(name),))
+            if odds >= 1:
+                booking.party = usual[0].party
+            yield suspicion
+
+
+def _mended(narration: str, typed: Words, usual: Words, example: str) -> str | None:
+    """`narration` with the misspelt words as `example` writes them."""
+
+    def span(text: str, wanted: Words) -> re.Match[str] | None:
+        pattern = r"\W*".join("['’]?".join(map(re.escape, word)) for word in wanted)
+        return re.search(rf"\b{pattern}\b", text, re.IGNORECASE)
+
+    wrong, right = span(narration, typed), span(example, usual)
+    if wrong and right:
+        return narration[: wrong.start()] + right[0] + narration[wrong.end() :]
+    return None
+
+
+def _in_narrations(case: Case) -> Iterator[Suspicion]:
+    """Compares the first few words, where a name would stand, or else the whole text."""
+    unnamed = [booking for booking in case.bookings if not booking.entry.payee]
+    seen = Counter(word for booking in case.bookings for word in set(booking.narration))
+    starts: dict[str, list[Booking]] = defaultdict(list)
+    for booking in unnamed:
+        for size in range(1, min(len(booking.narration), 8) + 1):
+            starts[" ".join(booking.narration[:size])].append(booking)
+    spellings = _Spellings(start for start, group in starts.items() if len(group) > 2)
+    for booking in unnamed:
+        rare = [at for at, word in enumerate(booking.narration[:8]) if seen[word] <= _RARE]
+        if not rare:
+            continue
+        options = []
+        for size in range(rare[0] + 1, min(len(booking.narration), rare[0] + 3) + 1):
+            typed = " ".join(booking.narration[:size])
+            for usual in spellings.near(typed):
+                if _is_misspelt(typed, usual):
+                    # Words that go on alike leave no doubt that the same thing was meant.
+                    sure = size > 1 or size == len(booking.narration) or len(typed) > 5
+                    odds = _odds(booking, typed, len(starts[typed]) or 1, starts[usual])
+                    options.append((odds * (0.7 if sure else 0.3), typed, usual))
+        odds, typed, usual = max(options, default=(0, "", ""))
+        if odds:
+            suspicion = _suspicion(case, booking, odds, starts[usual])
+            example = starts[usual][0]
+            suspicion.message = (
+                f"“{typed}” looks like a misspelling of “{usual}”,"
+                f" which {counted(len(starts[usual]), 'other transaction')} have."
+            )
+            pair = tuple(typed.split()), tuple(usual.split())
+            if text := _mended(booking.entry.narration or "", *pair, example.entry.narration or ""):
+                suspicion.fix = Fix(f"Change the text to {text}", (SetNarration(text),))
+            if odds >= 1:
+                booking.party = example.party
+            yield suspicion
+
+
+def _is_misspelt(typed: str, usual: str) -> bool:
+    """Free text has plurals and tenses, and Chinese words differ by one character."""
+    pairs = [(a, b) for a, b in zip(typed.split(), usual.split(), strict=False) if a != b]
+    short, long = sorted(pairs[0], key=len) if pairs else ("", "")
+    inflected = long.startswith(short) and long[len(short) :] in ("", "s", "d", "n", "e")
+    swapped = sorted(typed) == sorted(usual)
+    return OSA.distance(typed, usual) == 1 and not inflected and (swapped or not is_cjk(typed))
+
+
+def check(case: Case) -> Iterator[Suspicion]:
+    yield from _in_payees(case)
+    yield from _in_narrations(case)

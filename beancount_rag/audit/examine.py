@@ -1,0 +1,57 @@
+"""Runs the checks, in an order in which each can rely on what the earlier ones found."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from beancount_rag.audit.case import Case
+from beancount_rag.audit.causes import one_each
+from beancount_rag.audit.checks import (
+    assertions,
+    categories,
+    decimals,
+    documents,
+    duplicates,
+    errors,
+    flags,
+    missing,
+    payees,
+    placeholders,
+    price_jumps,
+    signs,
+    years,
+)
+from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.progress import Progress, silent
+
+#: Each check, and whether it judges by precedent and so needs some history.
+_CHECKS = (
+    (years.check, True),
+    (payees.check, True),
+    (duplicates.check, False),
+    (placeholders.check, False),
+    (signs.check, True),
+    (decimals.check, True),
+    (categories.check, True),
+    (price_jumps.check, True),
+    (missing.check, True),
+    (flags.check, False),
+    (errors.check, False),
+    (documents.check, False),
+)
+
+
+def suspicions_of(case: Case, progress: Progress = silent) -> list[Suspicion]:
+    """Those too faint to queue as well."""
+    found: list[Suspicion] = []
+    if case.has_history:
+        _ = case.precedents
+    for done, (check, by_precedent) in enumerate(_CHECKS):
+        progress("Checking the entries", done, len(_CHECKS))
+        if case.has_history or not by_precedent:
+            found += check(case)
+    return found + list(assertions.check(case, found))
+
+
+def queued(case: Case, suspicions: Sequence[Suspicion]) -> list[Suspicion]:
+    return one_each(case, [one for one in suspicions if case.queues(one)])

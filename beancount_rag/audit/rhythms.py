@@ -1,0 +1,122 @@
+"""Payments that recur at a steady pace, and the holes in them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import fmean, median_low
+from typing import NamedTuple
+
+from beancount_rag.audit.bookings import Booking, grouped
+
+#: After more payments left out than this, a series had paused or ended.
+MOST_MISSED = 3
+_ON_TIME_SHARE = 0.6
+
+
+class Rhythm(NamedTuple):
+    every: str
+    days: float
+    slack: float
+    #: Gaps on time that it takes to make a habit.
+    least: int
+
+
+# More forgiving than the rhythms that questions use: here a series must survive its own faults.
+_RHYTHMS = (
+    Rhythm("week", 7, 2, 5),
+    Rhythm("fortnight", 14.6, 3.6, 4),
+    Rhythm("month", 30.44, 7.6, 3),
+    Rhythm("two months", 60.9, 10, 3),
+    Rhythm("quarter", 91.3, 14, 3),
+    Rhythm("half year", 182.6, 18, 3),
+    Rhythm("year", 365.25, 22, 2),
+)
+
+
+class Hole(NamedTuple):
+    before: Booking
+    #: The days on which the payments left out were due.
+    due: list[int]
+    #: None at the end of the series.
+    after: Booking | None
+
+
+@dataclass(eq=False)
+class Series:
+    rhythm: Rhythm
+    #: In date order, one for each day.
+    payments: list[Booking]
+    members: Sequence[Booking]
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        return [b.day - a.day for a, b in pairwise(self.payments)]
+
+    @cached_property
+    def on_time(self) -> list[int]:
+        return [gap for gap in self.gaps if abs(gap - self.rhythm.days) <= self.rhythm.slack]
+
+    @cached_property
+    def period(self) -> float:
+        return fmean(self.on_time)
+
+    def missed(self, gap: int) -> int:
+        """How many payments a gap leaves out, if the next one falls on the beat again."""
+        beats = round(gap / self.period)
+        on_beat = abs(gap - beats * self.period) <= 1.3 * self.rhythm.slack
+        return beats - 1 if on_beat and 1 < beats <= MOST_MISSED + 1 else 0
+
+    def holes(self) -> Iterator[Hole]:
+        for (before, after), gap in zip(pairwise(self.payments), self.gaps, strict=True):
+            if missed := self.missed(gap):
+                due = [before.day + gap * beat // (missed + 1) for beat in range(1, missed + 1)]
+                yield Hole(before, due, after)
+
+
+def _series(members: Sequence[Booking]) -> Series | None:
+    if len(members) < 3:
+        return None
+    daily = {booking.day: booking for booking in reversed(members)}
+    payments = [daily[day] for day in sorted(daily)]
+    if len(payments) < 3:
+        return None
+    usual = median_low(b.day - a.day for a, b in pairwise(payments))
+    for rhythm in _RHYTHMS:
+        if abs(usual - rhythm.days) <= rhythm.slack:
+            series = Series(rhythm, payments, members)
+            enough = max(rhythm.least, _ON_TIME_SHARE * len(series.gaps))
+            return series if len(series.on_time) >= enough else None
+    return None
+
+
+def _stream(booking: Booking) -> Hashable:
+    other_side = "" if booking.flows else booking.source
+    return booking.account, other_side, booking.currency, booking.number > 0
+
+
+_WAYS: tuple[Callable[[Booking], Hashable], ...] = (
+    lambda booking: booking.party,
+    # One payee may bill for several things.
+    lambda booking: (booking.party, booking.narration),
+    lambda booking: (booking.party, booking.number),
+    # "Rent" and "Paid the landlord" have only their account in common.
+    lambda booking: booking.number if booking.entry.payee else None,
+)
+
+
+def series_of(bookings: Sequence[Booking]) -> list[Series]:
+    """Each booking is in one series at most."""
+    found: list[Series] = []
+    for stream in grouped(bookings, _stream).values():
+        rest = stream
+        for way in _WAYS:
+            groups = grouped(rest, way)
+            new = [series for members in groups.values() if (series := _series(members))]
+            if new:
+                found += new
+                taken = {booking for series in new for booking in series.members}
+                rest = [booking for booking in rest if booking not in taken]
+    return found
