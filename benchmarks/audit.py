@@ -22,6 +22,8 @@ from beancount_rag.audit.run import audit_ledger
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
 from beancount_rag.review.finding import Finding
+from beancount_rag.review.places import Places
+from beancount_rag.review.queue import Queue
 from beancount_rag.settings import Settings
 from benchmarks.peers import Marks, by_noduplicates, by_quidclaw, marks_of
 from benchmarks.planting.draft import Draft
@@ -82,7 +84,8 @@ def planted(
 
 def _audit(ledger: Path, today: date) -> tuple[Books, Sequence[Finding]]:
     books = files.load(ledger).books
-    return books, audit_ledger(ledger, books, today, Settings()).findings
+    audit_ledger(ledger, books, today, Settings())
+    return books, Queue(ledger).open_findings(Places(books.entries, books.errors), today)
 
 
 def _lines(findings: Sequence[Finding]) -> set[tuple[str, int]]:

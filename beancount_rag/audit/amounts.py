@@ -135,7 +135,9 @@ class Expectation:
         else:
             # Whatever the habit, an unusual sum is often a round one.
             digits = int(sample.size + 1e-9) + 1 - sample.zeros
-            roundness = max(self._roundness[sample.zeros], _ROUND_SUMS.get(digits, 0) * (sample.zeros > 1))
+            roundness = max(
+                self._roundness[sample.zeros], _ROUND_SUMS.get(digits, 0) * (sample.zeros > 1)
+            )
         grain = min(10.0**sample.zeros / (sample.cents * math.log(10)), 1)
         fresh = self.density(sample, shift) * float(roundness) * grain
         slack = 0.51 if shift < 0 else 1e-6

@@ -16,6 +16,8 @@ from beancount_rag.ledger.marks import unmarked
 
 _GENERATED = (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE, flags.FLAG_CONVERSIONS)
 
+#: By account and currency.
+Sums = dict[tuple[str, str], Decimal]
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -26,8 +28,7 @@ class Booking:
     entry: data.Transaction
     day: int
     legs: list[Leg]
-    #: The total of each account and currency.
-    sums: dict[tuple[str, str], Decimal]
+    sums: Sums
     #: The income and expense accounts.
     flows: tuple[str, ...]
     #: What it was for: the largest of `flows`, or in a transfer the same side whichever way it ran.
@@ -62,7 +63,7 @@ def grouped(bookings: Iterable[Booking], key: Callable[[Booking], Key]) -> dict[
 
 
 def _booking(entry: data.Transaction, legs: list[Leg], roots: dict[str, str]) -> Booking:
-    sums: dict[tuple[str, str], Decimal] = {}
+    sums: Sums = {}
     for leg in legs:
         key = leg.account, leg.currency
         sums[key] = sums[key] + leg.number if key in sums else leg.number

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -34,6 +34,8 @@ class Case:
     #: What the owner has declared accounts to be.
     roles: Mapping[str, str]
     language: Language
+    #: Whether the owner has dismissed it, or accepted the books of its time.
+    is_settled: Callable[[Suspicion], bool] = lambda suspicion: False
     #: The duplicates found, which are no precedent and no part of a series.
     copies: set[Booking] = field(default_factory=set)
 
@@ -84,6 +86,11 @@ class Case:
     @cached_property
     def _lives(self) -> Mapping[str, Any]:
         return dict(getters.get_account_open_close(self.books.entries))
+
+    def is_shown(self, suspicion: Suspicion) -> bool:
+        """Whether its owner would see it, were it likely enough."""
+        is_off = suspicion.kind in self.tuning.of(suspicion.accounts).off
+        return not is_off and not self.is_settled(suspicion)
 
     def queues(self, suspicion: Suspicion) -> bool:
         limits = self.tuning.of(suspicion.accounts)

@@ -8,8 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
-from beancount.core import data
-
 from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
@@ -115,7 +113,7 @@ def _silences(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspici
     source = {id(booking.entry): booking.source for booking in case.bookings}
     quiet = defaultdict(list)
     for one in found:
-        if one.absent and isinstance(one.entry, data.Transaction):
+        if one.kind == kinds.MISSING:
             legs = case.books.legs_in.get(account := source[id(one.entry)], [])
             before = bisect_left(legs, one.days[0], key=lambda leg: leg.date.toordinal())
             quiet[account, before].append(one)
@@ -129,16 +127,24 @@ def _silences(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspici
 
 
 def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
-    """A bill that is missing has no payment either: the later of two gaps with one party."""
-    missing = sorted((one for one in found if one.absent), key=lambda one: one.days)
+    """Gaps that another finding explains: an entry was removed, or the bill is missing too."""
+    missing = sorted((one for one in found if one.kind == kinds.MISSING), key=lambda one: one.days)
     of_entry = {id(booking.entry): booking for booking in case.bookings} if missing else {}
     latest: dict[tuple[Words, str], Suspicion] = {}
+    removed = [
+        r for one in found if one.kind == kinds.HISTORY and one.is_shared for r in one.restores
+    ]
     sequels = []
     for one in missing:
         booking = of_entry[id(one.entry)]
         keys = [(booking.party, account) for account in booking.accounts]
         bills = (latest[key] for key in keys if key in latest and not booking.flows)
-        if bill := next((bill for bill in bills if one.days[0] - bill.days[0] <= 45), None):
+        if any(
+            abs(day - one.days[0]) <= 15 and sums.keys() == booking.sums.keys()
+            for day, sums in removed
+        ):
+            sequels.append(one)
+        elif bill := next((bill for bill in bills if one.days[0] - bill.days[0] <= 45), None):
             bill.related.append(booking.entry)
             sequels.append(one)
         elif booking.flows and booking.party:

@@ -41,9 +41,11 @@ _CHECKS = (
 )
 
 
-def suspicions_of(case: Case, progress: Progress = silent) -> list[Suspicion]:
+def suspicions_of(
+    case: Case, changes: Sequence[Suspicion] = (), progress: Progress = silent
+) -> list[Suspicion]:
     """Those too faint to queue as well."""
-    found: list[Suspicion] = []
+    found = list(changes)
     if case.has_history:
         _ = case.precedents
     for done, (check, by_precedent) in enumerate(_CHECKS):

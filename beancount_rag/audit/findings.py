@@ -13,6 +13,7 @@ MOST_RELATED = 100
 def finding_of(suspicion: Suspicion, places: Places) -> Finding:
     entry, kind = suspicion.entry, suspicion.kind
     place = places.of(entry) if entry else places.of_error(suspicion.error)
+    related = suspicion.related[:MOST_RELATED] + suspicion.assertions[:MOST_RELATED]
     return Finding(
         id=stable_id(kind, *([] if suspicion.is_shared else [place]), suspicion.about),
         kind=kind,
@@ -20,7 +21,7 @@ def finding_of(suspicion: Suspicion, places: Places) -> Finding:
         message=suspicion.message,
         is_use=suspicion.is_use,
         is_sup=suspicion.is_sup,
-        related=tuple(places.of(other) for other in suspicion.related[:MOST_RELATED]),
+        related=tuple(map(places.of, related)),
         needs_related=suspicion.needs_related,
         precedents=tuple(
             Precedent(places.of(other.entry), round(is_rel, 2))

@@ -36,12 +36,12 @@ def joint(meanings: Meanings) -> Floats:
 
 def _nearest(vectors: Floats) -> tuple[Floats, NDArray[np.int64]]:
     count, width = vectors.shape
-    index = exact = faiss.IndexFlatIP(width)
+    index: faiss.Index = faiss.IndexFlatIP(width)
     if count > EXACT_UP_TO:
         cells = min(count // _PER_CELL, 4 * int(math.sqrt(count)))
-        index = faiss.IndexIVFFlat(exact, width, cells, faiss.METRIC_INNER_PRODUCT)
-        index.cp.niter, index.cp.max_points_per_centroid, index.nprobe = 4, 40, _PROBES
-        index.train(vectors)
+        index = by_cell = faiss.IndexIVFFlat(index, width, cells, faiss.METRIC_INNER_PRODUCT)
+        by_cell.cp.niter, by_cell.cp.max_points_per_centroid, by_cell.nprobe = 4, 40, _PROBES
+        by_cell.train(vectors)
     index.add(vectors)
     likeness, rows = index.search(vectors, min(NEIGHBOURS + 1, count))
     return np.where(rows < 0, -1, likeness), np.maximum(rows, 0)

@@ -2,20 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from beancount_rag.audit import tuning
-from beancount_rag.audit.case import Case
-from beancount_rag.audit.checks import flags
+from beancount.core.account import parents
+
+from beancount_rag.audit import reconciled, tuning
+from beancount_rag.audit.case import LEAST_HISTORY, Case
+from beancount_rag.audit.checks import changed_history
+from beancount_rag.audit.examine import queued, suspicions_of
 from beancount_rag.audit.findings import finding_of
+from beancount_rag.audit.history import History
 from beancount_rag.audit.language import Language
+from beancount_rag.audit.reminders import reminders_of
 from beancount_rag.ledger.books import Books
+from beancount_rag.planning.wording import counted
 from beancount_rag.progress import Progress, silent
+from beancount_rag.review.finding import Finding
 from beancount_rag.review.places import Places
-from beancount_rag.review.queue import Queue
+from beancount_rag.review.queue import Queue, is_accepted
 from beancount_rag.review.report import Report
 from beancount_rag.settings import Settings
+
+_LITTLE_HISTORY = 50
+
+
+def _notes(case: Case) -> Iterator[str]:
+    size = counted(len(case.bookings), "transaction")
+    if not case.has_history:
+        yield (
+            f"Too little history: with {size}, fewer than {LEAST_HISTORY}, nothing was judged by"
+            " precedent. Errors, flags, placeholders and duplicates were still checked."
+        )
+    elif len(case.bookings) < _LITTLE_HISTORY:
+        yield f"Little history: with {size}, few entries have precedents to be judged by."
+    known = {parent for account in case.books.accounts for parent in parents(account)}
+    for account in sorted(case.tuning.accounts.keys() - known):
+        yield f"{tuning.FILE} tunes {account}, which is not an account of this ledger."
 
 
 def audit_ledger(
@@ -26,8 +50,39 @@ def audit_ledger(
     Importing this module imports torch. Failures are BeancountRagErrors.
     """
     queue = Queue(ledger)
-    tuned = queue.store.folder.read(tuning.FILE, lambda text: tuning.parse(text, settings.min_use))
-    case = Case(books, today, tuned, queue.store.taught().roles, Language(settings, progress))
+    folder, decisions = queue.store.folder, queue.decisions.rows()
+    tuned = folder.read(tuning.FILE, lambda text: tuning.parse(text, settings.min_use))
     places = Places(books.entries, books.errors)
-    found = [finding_of(one, places) for one in flags.check(case) if case.queues(one)]
-    return queue.record(found, [], today)
+
+    def is_dismissed(finding: Finding) -> bool:
+        return finding.id in decisions and not decisions[finding.id].until
+
+    def is_settled(finding: Finding) -> bool:
+        return is_dismissed(finding) or is_accepted(finding, decisions)
+
+    roles, language = queue.store.taught().roles, Language(settings, progress)
+    case = Case(books, today, tuned, roles, language, lambda s: is_settled(finding_of(s, places)))
+    history = History(case, folder.read(reconciled.FILE, reconciled.parse))
+    changes = dict(changed_history.check(case, history))
+
+    suspicions = queued(case, suspicions_of(case, list(changes), progress))
+    findings = [finding_of(suspicion, places) for suspicion in suspicions]
+    report = queue.record(findings, reminders_of(case, places), today, _notes(case))
+
+    pending = [
+        change
+        for suspicion, group in changes.items()
+        if case.queues(suspicion) and not is_dismissed(finding_of(suspicion, places))
+        for change in group
+    ]
+    doubted = {
+        (place.filename, place.lineno)
+        for finding in findings
+        if not is_settled(finding)
+        for place in (finding.place, *finding.related)
+    }
+    remembered = history.to_remember(pending, doubted)
+    if remembered.until:
+        text = reconciled.render(remembered)
+        folder.update(reconciled.FILE, lambda old: None if old == text else text)
+    return report

@@ -9,7 +9,7 @@ from typing import Any
 
 from beancount.core import data, getters
 
-from beancount_rag.audit.bookings import Booking
+from beancount_rag.audit.bookings import Booking, Sums
 from beancount_rag.review.finding import Fix, Remedy, SetDate
 
 #: For what is no guess, such as an error of Beancount's.
@@ -42,18 +42,19 @@ class Suspicion:
     assertions: list[data.Directive] = field(default_factory=list)
     #: The account by which very many of one kind are taken together.
     cause: str = ""
-    #: The days on which a missing payment was due, and what it would post.
-    absent: tuple[list[int], dict[tuple[str, str], Decimal]] | None = None
+    #: Where no fix can say it: what putting it right would post, and on which days.
+    restores: Sequence[tuple[int, Sums]] = ()
 
     @property
     def accounts(self) -> set[str]:
-        return set(getters.get_entry_accounts(self.entry)) if self.entry else set()
+        own = set(getters.get_entry_accounts(self.entry)) if self.entry else set()
+        return own | {account for _, sums in self.restores for account, _ in sums}
 
     @property
     def days(self) -> list[int]:
         """Those on which putting it right would change a balance."""
-        if self.absent:
-            return self.absent[0]
+        if self.restores:
+            return [day for day, _ in self.restores]
         dates = [e.date for e in (self.fix.edits if self.fix else ()) if isinstance(e, SetDate)]
         return [day.toordinal() for day in (self.entry.date, *dates)] if self.entry else []
 

@@ -3,6 +3,7 @@
 import click
 
 from beancount_rag.cli.ask import ask
+from beancount_rag.cli.audit import audit
 from beancount_rag.cli.mirror import mirror
 from beancount_rag.cli.review import review
 
@@ -23,5 +24,6 @@ def main() -> None:
 
 
 main.add_command(ask)
+main.add_command(audit)
 main.add_command(mirror)
 main.add_command(review)

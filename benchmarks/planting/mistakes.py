@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from beancount.core import data
@@ -137,12 +138,12 @@ class Planter:
     def misspelt_payee(self) -> Plant:
         def letters(entry: Entry) -> list[int]:
             text = entry.payee or (entry.narration or "")[:12]
-            pairs = enumerate(zip(text[1:], text[2:], strict=False), 1)
+            pairs = enumerate(pairwise(text[1:]), 1)
             return [at for at, (a, b) in pairs if (a + b).isalpha() and a.lower() != b.lower()]
 
         entry = self._pick(self._targets.known, lambda e: len(name(e)) >= 4 and letters(e))
         text, at = entry.payee or entry.narration or "", self._chance.choice(letters(entry))
-        one, two = text[at : at + 2]
+        one, two = text[at], text[at + 1]
         other = self._chance.choice([c for c in "aeinrst" if c != one.lower()])
         slip = self._chance.choice((two + one, two, one + one + two, other + two))
         typed = text[:at] + slip + text[at + 2 :]

@@ -67,7 +67,7 @@ class Targets:
         return len(group) >= MONTHS and one_account and all(24 <= gap <= 37 for gap in gaps)
 
     def stands_out(self, entry: data.Transaction, factor: Decimal) -> bool:
-        """Whether so scaled it is over twice the payee's largest amount, or under half its least."""
+        """Whether, so scaled, it is over twice the payee's largest or under half its least."""
         sizes = [abs(number(self.flow(other))) for other in self.by_name[name(entry)]]
         size = abs(number(self.flow(entry))) * factor
         return size > 2 * max(sizes) or Decimal("0.05") <= size < min(sizes) / 2

@@ -54,12 +54,19 @@ def _steps(assertions: Sequence[data.Balance], slack: Decimal) -> list[_Step]:
 def _mends(suspicion: Suspicion, step: _Step) -> Decimal:
     """What putting a suspicion right would add to the account within the step's days."""
     account, currency = step.entry.account, step.entry.amount.currency
-    if suspicion.absent:
-        days, sums = suspicion.absent
-        due = sum(
-            step.since.toordinal() - 3 <= day < step.entry.date.toordinal() + 3 for day in days
+    if suspicion.restores:
+        # When a missing payment fell due is known only roughly.
+        reach = 3 if suspicion.kind == kinds.MISSING else 0
+        first, end = step.since.toordinal() - reach, step.entry.date.toordinal() + reach
+        posted = (
+            item for day, sums in suspicion.restores if first <= day < end for item in sums.items()
         )
-        return due * sums.get((account, currency), Decimal(0))
+        own = (
+            n
+            for (name, unit), n in posted
+            if unit == currency and f"{name}:".startswith(f"{account}:")
+        )
+        return sum(own, Decimal(0))
     if not suspicion.fix or not isinstance(suspicion.entry, data.Transaction):
         return Decimal(0)
     by = [
@@ -75,12 +82,12 @@ def _causes(case: Case, step: _Step, near: list[Suspicion], slack: Decimal) -> l
 
     def explains(some: list[Suspicion]) -> bool:
         # What a missing payment came to is known only roughly.
-        rough = sum(abs(mends[one]) for one in some if one.absent) / 4
+        rough = sum((abs(mends[s]) for s in some if s.kind == kinds.MISSING), Decimal(0)) / 4
         return bool(some) and abs(step.excess + sum(mends[one] for one in some)) <= slack + rough
 
     ranked = sorted(mends, key=lambda one: -one.odds)
     queued = [one for one in ranked if case.queues(one)]
-    faint = [one for one in ranked if one not in queued and not one.absent]
+    faint = [one for one in ranked if one not in queued and not one.restores]
     options = [[one] for one in queued] + [queued] + [[one, *queued] for one in faint]
     return next(filter(explains, options + [[one] for one in faint]), [])
 
@@ -92,7 +99,7 @@ def _failure(case: Case, step: _Step, error: Any) -> Suspicion:
     message = f"{entry.account} has {amount(step.excess, currency)} {more} than asserted"
     message += "." if off == step.excess else ", beyond what was off before."
     if step.later:
-        message += f" So {'do' if step.later[1:] else 'does'} {counted(len(step.later), 'later assertion')} fail."
+        message += f" That carries on into {counted(len(step.later), 'later assertion')}."
     found = list(explanations(case.books, entry, step.since, step.excess))[:5]
     if found:
         message += f" That would be explained {found[0][1]}."
@@ -104,57 +111,55 @@ def _failure(case: Case, step: _Step, error: Any) -> Suspicion:
     )
 
 
+def _credit(causes: list[Suspicion], assertion: data.Balance) -> None:
+    how = "would explain" if len(causes) == 1 else "helps to explain"
+    for cause in causes:
+        if not cause.assertions:
+            cause.message += (
+                f" That {how} the failing assertion of {assertion.account} on {assertion.date}."
+            )
+        cause.odds, cause.assertions = CERTAIN, [*cause.assertions, assertion]
+
+
+def _is_same_cause(one: _Step, other: _Step) -> bool:
+    """One transfer puts both its accounts off, and a child puts its parent off."""
+    overlap = one.since < other.entry.date and other.since < one.entry.date
+    return overlap and one.entry.account != other.entry.account
+
+
 def check(case: Case, others: Sequence[Suspicion]) -> Iterator[Suspicion]:
     """Where `others` explain a failure they are told so, and it makes no finding of its own."""
     failed = {position(e.entry.meta): e for e in case.books.errors if is_failed_assertion(e)}
     series: dict[tuple[str, str], list[data.Balance]] = {}
     for entry in case.books.of_type(data.Balance) if failed else ():
         series.setdefault((entry.account, entry.amount.currency), []).append(entry)
-    usable = [s for s in others if s.kind not in case.tuning.of(s.accounts).off]
-    told: dict[tuple[Decimal, str], Suspicion] = {}
+    told: dict[tuple[Decimal, str], tuple[_Step, Suspicion]] = {}
     for (account, currency), assertions in sorted(series.items()):
         slack = Decimal(get_balance_tolerance(assertions[-1], case.books.options))
-        steps = _steps(assertions, slack)
-        near = _by_step(steps, account, usable)
-        for step in steps:
-            error = failed.get(position(step.entry.meta))
-            if error is None:
-                continue
-            causes = _causes(case, step, near[id(step)], slack)
-            for cause in causes:
-                if cause.odds < CERTAIN:
-                    how = "would explain" if len(causes) == 1 else "helps to explain"
-                    cause.message += (
-                        f" That {how} the failing assertion of {account} on {step.entry.date}."
-                    )
-                cause.odds, cause.assertions = CERTAIN, [*cause.assertions, step.entry]
-            if causes:
-                continue
-            # One transfer puts both its accounts off, and a child puts its parent off.
-            failure, key = _failure(case, step, error), (abs(step.excess), currency)
-            twin = told.get(key)
-            if (
-                twin
-                and twin.entry
-                and step.since < twin.entry.date <= step.entry.date
-                and account not in twin.accounts
-            ):
-                twin.message += f" {account} is off by as much."
-                twin.assertions.append(step.entry)
+        steps = [step for step in _steps(assertions, slack) if position(step.entry.meta) in failed]
+        for step, near in zip(steps, _by_step(steps, account, others), strict=True):
+            # Behind a finding that nobody sees, a failure would be hidden.
+            usable = [one for one in near if case.is_shown(one)]
+            key = abs(step.excess), currency
+            if causes := _causes(case, step, usable, slack):
+                _credit(causes, step.entry)
+            elif key in told and _is_same_cause(told[key][0], step):
+                told[key][1].message += f" {account} is off by as much."
+                told[key][1].assertions.append(step.entry)
             else:
-                told[key] = failure
-                yield failure
+                told[key] = step, _failure(case, step, failed[position(step.entry.meta)])
+                yield told[key][1]
 
 
 def _by_step(
     steps: list[_Step], account: str, others: Sequence[Suspicion]
-) -> dict[int, list[Suspicion]]:
+) -> list[list[Suspicion]]:
     """The suspicions on an account that have a day in each step."""
-    near: dict[int, list[Suspicion]] = {id(step): [] for step in steps}
+    near: list[list[Suspicion]] = [[] for _ in steps]
     ends = [step.entry.date.toordinal() for step in steps]
     for one in others if steps else ():
         if any(f"{name}:".startswith(f"{account}:") for name in one.accounts):
             places = {bisect_left(ends, day + shift) for day in one.days for shift in (-2, 1, 4)}
             for at in places - {len(steps)}:
-                near[id(steps[at])].append(one)
+                near[at].append(one)
     return near

@@ -127,7 +127,9 @@ class _Verdict(NamedTuple):
 def _verdict(sample: Sample, seen: Evidence, sizes: list[float]) -> _Verdict:
     expected, booking = Expectation(seen), sample.booking
     honest = expected.chance(sample, 0)
-    odds = {shift: prior * expected.chance(sample, shift) / honest for shift, prior in PRIORS.items()}
+    odds = {
+        shift: prior * expected.chance(sample, shift) / honest for shift, prior in PRIORS.items()
+    }
     is_main, known = sample.account == booking.account, len(seen.party + seen.wording)
     weight = (1 if known else BY_MEANING) * (1 if is_main and booking.flows else 0.3)
     weight *= _WITHIN_RANGE if known and _is_within_range(sample, sizes) else 1

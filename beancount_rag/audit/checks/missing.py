@@ -112,6 +112,14 @@ def _is_seasonal(series: Series, hole: Hole) -> bool:
     )
 
 
+def _awaited(case: Case, booked: Booked) -> Booked | None:
+    """None if some other entry would pass for the payment: then only an audit can tell."""
+    legs = case.books.legs_in[booked.account]
+    start = bisect_left(legs, booked.first, key=lambda leg: leg.date)
+    within = legs[start : bisect_right(legs, booked.last, key=lambda leg: leg.date)]
+    return None if any(booked.payee in (None, leg.transaction.payee) for leg in within) else booked
+
+
 def _suspicion(case: Case, series: Series, hole: Hole, odds: float) -> Suspicion:
     before, days = hole.before, [date.fromordinal(day) for day in hole.due]
     name = before.name if before.entry.payee or len({b.party for b in series.members}) == 1 else ""
@@ -129,8 +137,8 @@ def _suspicion(case: Case, series: Series, hole: Hole, odds: float) -> Suspicion
         message,
         precedents=case.cite(before, series.members),
         related=[hole.after.entry] if hole.after else [],
-        until=Booked(before.account, *span, before.entry.payee or None),
-        absent=(hole.due, before.sums),
+        until=_awaited(case, Booked(before.account, *span, before.entry.payee or None)),
+        restores=[(day, before.sums) for day in hole.due],
     )
 
 
@@ -155,6 +163,18 @@ def _drifts(series: Series) -> bool:
     return max(near) < 0.85 * len(series.payments)
 
 
+def awaiting_import(case: Case) -> list[Hole]:
+    """Payments that fell due after the last entry on the account that pays them."""
+    around, today, holes = _Surroundings(case), case.today.toordinal(), []
+    for series in case.series:
+        last, due = series.payments[-1], series.payments[-1].day + round(series.period)
+        was_running = around.kept_until(series) <= due + series.rhythm.slack
+        is_open = all(case.is_open(account, case.today) for account in last.accounts)
+        if was_running and is_open and last.source and today > due + 2 * series.rhythm.slack:
+            holes.append(Hole(last, [due], None))
+    return holes
+
+
 def check(case: Case) -> Iterator[Suspicion]:
     around = _Surroundings(case)
     for series in case.series:
@@ -163,9 +183,10 @@ def check(case: Case) -> Iterator[Suspicion]:
         holes = []
         for hole in [*found, *filter(None, [overdue])]:
             due = [day for day in hole.due if not around.has_stand_in(series, hole, day)]
-            if due and not _is_made_up(series, hole) and not _is_seasonal(series, hole):
-                if hole.after or len(due) == len(hole.due):
-                    holes.append(hole._replace(due=due))
+            is_explained = _is_made_up(series, hole) or _is_seasonal(series, hole)
+            # At the end, one payment under another name shows that the series goes on so.
+            if due and not is_explained and (hole.after or due == hole.due):
+                holes.append(hole._replace(due=due))
         inner = sum(hole.after is not None for hole in holes)
         for hole in holes:
             if hole.due[0] <= case.today.toordinal():

@@ -67,7 +67,9 @@ def _odds(booking: Booking, typed: str, rare: int, usual: list[Booking]) -> floa
     fits = not accounts.isdisjoint(booking.flows or booking.accounts)
     # Short names are often a letter apart.
     length = 1 if len(typed) >= 5 or is_cjk(typed) else 0.5 if len(typed) >= 3 else 0.2
-    return min(len(usual), 30) * length * (1 if fits else 0.03 if len(typed) < 8 else 0.15) / rare**2
+    return (
+        min(len(usual), 30) * length * (1 if fits else 0.03 if len(typed) < 8 else 0.15) / rare**2
+    )
 
 
 def _suspicion(case: Case, booking: Booking, odds: float, usual: list[Booking]) -> Suspicion:

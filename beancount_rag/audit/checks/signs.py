@@ -27,7 +27,7 @@ _GIVEN_BACK = re.compile(
 
 
 def _levels(booking: Booking) -> list[Hashable]:
-    """From the same wording to the whole account. Transfers run both ways, so only wording tells."""
+    """From the same wording to the whole account. For a transfer only the wording tells."""
     account = booking.account, "" if booking.flows else booking.source
     wording = account, booking.party, booking.narration
     return [wording, (account, booking.party), account] if booking.flows else [wording]

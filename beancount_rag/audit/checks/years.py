@@ -43,12 +43,18 @@ def _is_alone(day: int, days: Sequence[int]) -> bool:
     return bisect_left(days, day + _FAR // 2) - bisect_left(days, day - _FAR // 2) <= 2
 
 
-def _likelier_date(booking: Booking, earlier: list[int], later: list[int], days: list[int]) -> date | None:
+def _likelier_date(
+    booking: Booking, earlier: list[int], later: list[int], days: list[int]
+) -> date | None:
     """The same day of the year that its neighbours in the file are of, if it fits in there."""
     day, around, next_to = booking.day, earlier + later, earlier[-2:] + later[:2]
     years = {date.fromordinal(other).year + step for other in next_to for step in (-1, 0, 1)}
     off, distance, better = min(
-        (_out_of_order(d.toordinal(), earlier, later), min(abs(d.toordinal() - n) for n in next_to), d)
+        (
+            _out_of_order(d.toordinal(), earlier, later),
+            min(abs(d.toordinal() - n) for n in next_to),
+            d,
+        )
         for d in (_in_year(booking, year) for year in years if 1 <= year <= date.max.year)
         if d != booking.entry.date
     )
@@ -59,7 +65,9 @@ def _likelier_date(booking: Booking, earlier: list[int], later: list[int], days:
     if gain >= 2 and all(sides) and distance <= reach and (is_stray or not off):
         return better
     # At either end of a file or a section, an entry booked late is out of order too.
-    has_company = sum(abs(better.toordinal() - d) <= 2 * reach for d in earlier[-3:] + later[:3]) > 1
+    has_company = (
+        sum(abs(better.toordinal() - d) <= 2 * reach for d in earlier[-3:] + later[:3]) > 1
+    )
     fits_closely = has_company and pace <= 35 and distance <= max(2 * pace, 7)
     if fits_closely and gain >= 0 and _is_alone(day, days):
         return better

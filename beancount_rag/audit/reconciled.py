@@ -1,0 +1,85 @@
+"""The text of reconciled.jsonl: what passing assertions covered at the last audit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from itertools import groupby
+from typing import NamedTuple
+
+from beancount_rag.audit.bookings import Booking, Sums
+from beancount_rag.store.folder import ContentError
+from beancount_rag.store.formats import parse_lines, render_lines
+
+FILE = "reconciled.jsonl"
+
+
+class Row(NamedTuple):
+    """A transaction. Its day and postings are what was reconciled; its name may change freely."""
+
+    day: str
+    postings: str
+    name: str
+    #: It had an open finding, so its owner is expected to change it.
+    is_doubted: bool = False
+
+    @classmethod
+    def of(cls, booking: Booking) -> Row:
+        sums = sorted(booking.sums.items())
+        postings = ", ".join([f"{key[0]} {n.normalize():f} {key[1]}" for key, n in sums])
+        entry = booking.entry
+        return cls(entry.date.isoformat(), postings, entry.payee or entry.narration or "")
+
+    @property
+    def date(self) -> date:
+        return date.fromisoformat(self.day)
+
+    @property
+    def sums(self) -> Sums:
+        parts = (posting.split(" ") for posting in self.postings.split(", "))
+        return {(account, currency): Decimal(number) for account, number, currency in parts}
+
+
+@dataclass(frozen=True)
+class Reconciled:
+    #: For each account, the day of its latest passing assertion.
+    until: Mapping[str, date] = field(default_factory=dict)
+    rows: list[Row] = field(default_factory=list)
+
+
+def is_sound(row: Row) -> bool:
+    """Asked only of the few rows that differ from the ledger, to keep reading fast."""
+    try:
+        return bool(row.date) and all(number.is_finite() for number in row.sums.values())
+    except (ValueError, ArithmeticError):
+        return False
+
+
+def parse(text: str) -> Reconciled:
+    until, rows = {}, []
+    for record in parse_lines(text, {"date": str}):
+        try:
+            day = date.fromisoformat(record["date"])
+            if "account" in record:
+                until[str(record["account"])] = day
+            else:
+                rows += [
+                    Row(record["date"], str(postings), str(name), bool(doubted))
+                    for postings, name, *doubted in record["entries"]
+                ]
+        except (ValueError, TypeError, KeyError) as error:
+            raise ContentError(f"the line of {record['date']} is not valid") from error
+    return Reconciled(until, rows)
+
+
+def _entries(rows: Iterable[Row]) -> list[list[str]]:
+    return [[row.postings, row.name, *["doubted"] * row.is_doubted] for row in rows]
+
+
+def render(reconciled: Reconciled) -> str:
+    """A line for each account and each day, so that a night's change is a few lines of a diff."""
+    accounts = [{"account": a, "date": str(day)} for a, day in sorted(reconciled.until.items())]
+    days = groupby(sorted(reconciled.rows), key=lambda row: row.day)
+    return render_lines([*accounts, *({"date": d, "entries": _entries(r)} for d, r in days)])

@@ -1,0 +1,130 @@
+"""The work of `beancount-rag audit`: running it, and telling what is open."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+
+import click
+
+from beancount_rag.audit.web_page import page
+from beancount_rag.cli import review_forms as forms
+from beancount_rag.cli.bars import progress_bars
+from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
+from beancount_rag.ledger import files
+from beancount_rag.planning.wording import counted
+from beancount_rag.review.desk import Desk
+from beancount_rag.review.finding import Finding, Reminder
+from beancount_rag.review.items import Item, listing
+from beancount_rag.review.places import Places
+from beancount_rag.review.queue import Queue
+from beancount_rag.settings import Settings
+
+
+class Auditing:
+    def __init__(self, ledger: Path, today: date, output: Output) -> None:
+        self._queue, self._today, self._output = Queue(ledger), today, output
+        with progress_bars() as bars:
+            bars("Reading the ledger", 0, None)
+            self._loaded = files.load(ledger)
+
+    def checked_target(self, file: Path) -> Path:
+        """Before the audit, after which what was new would be new no more."""
+        if file.exists() and any(file.samefile(s) for s in self._loaded.stamps if s.exists()):
+            raise CannotRunError(f"{file} is part of the ledger: name another file for --html.")
+        if file.is_dir() or not os.access(file if file.exists() else file.parent, os.W_OK):
+            raise CannotRunError(f"Cannot write {file}: name a file in a folder you may write to.")
+        return file
+
+    def run(self, settings: Settings, accept_before: date | None) -> None:
+        books = self._loaded.books
+        self._is_first = self._queue.report() is None
+        if accept_before:
+            Desk(self._queue).accept_before(accept_before)
+        with progress_bars() as bars:
+            bars("Starting", 0, None)
+            from beancount_rag.audit.run import audit_ledger
+
+            self._report = audit_ledger(self._queue.ledger, books, self._today, settings, bars)
+        self._found = listing(self._queue, Places(books.entries, books.errors), self._today)
+        for fault in self._found.faults:
+            warn(fault)
+
+    def _items(self, *, only_new: bool) -> tuple[list[Item], list[Item]]:
+        wanted = set(self._report.new if only_new else self._report.ids)
+        found = self._found
+        findings, reminders = (
+            [i for i in g if i.id in wanted] for g in (found.open, found.reminders)
+        )
+        return findings, reminders
+
+    def _page(self, findings: Sequence[Item], reminders: Sequence[Item]) -> str:
+        return page(
+            self._queue.ledger,
+            self._report,
+            [item.subject for item in findings if isinstance(item.subject, Finding)],
+            [item.subject for item in reminders if isinstance(item.subject, Reminder)],
+        )
+
+    def _record(self, findings: Sequence[Item], reminders: Sequence[Item]) -> forms.Json:
+        new = set(self._report.new)
+
+        def record(item: Item) -> forms.Json:
+            about, fields = item.subject, forms.item_json(item, self._found)
+            if isinstance(about, Finding):
+                fields["is_sup"] = about.is_sup
+            elif isinstance(about, Reminder):
+                fields = {name: fields[name] for name in ("id", "kind", "message")}
+                fields["account"] = about.account
+                fields["filename"] = about.place and about.place.filename
+                fields["lineno"] = about.place and about.place.lineno
+            return fields | {"new": item.id in new}
+
+        return {
+            "findings": list(map(record, findings)),
+            "reminders": list(map(record, reminders)),
+            "notes": list(self._report.notes),
+        }
+
+    def _lines(
+        self, findings: Sequence[Item], reminders: Sequence[Item], new: str
+    ) -> Iterator[str]:
+        for item in findings:
+            yield from (*forms.brief(item, self._found), "")
+        if reminders:
+            yield from ("Reminders:", *(f"  {printable(item.message)}" for item in reminders), "")
+        yield from (f"Note: {printable(note)}" for note in self._report.notes)
+        size = counted(len(self._loaded.books.transactions), "transaction")
+        count = counted(len(findings), f"{new}finding") if findings else f"No {new}findings"
+        ids = set(self._report.ids)
+        aside = len(ids) - sum(map(len, self._items(only_new=False)))
+        yield f"{count} in {size}" + (f"; {aside:,} set aside." if aside else ".")
+        if findings:
+            yield "Go through them in Fava, or with `beancount-rag review LEDGER walk`."
+        if self._is_first and len(findings) > 10:
+            yield "To leave old books as they are, add --accept-before YYYY-MM-DD."
+
+    def tell(self, form: str, *, only_new: bool) -> bool:
+        """Whether there were findings to tell of."""
+        findings, reminders = self._items(only_new=only_new)
+        if form == "json":
+            self._output.write_json(self._record(findings, reminders))
+        elif only_new and not findings and not reminders:
+            pass
+        elif form == "html":
+            self._output.write(self._page(findings, reminders))
+        else:
+            lines = self._lines(findings, reminders, "new " * only_new)
+            text = "".join(f"{line}\n" for line in lines)
+            self._output.write(text if self._output.is_terminal else click.unstyle(text))
+        return bool(findings)
+
+    def write_page(self, file: Path) -> None:
+        try:
+            # It quotes the ledger, so a new file is for its owner alone.
+            file.touch(mode=0o600)
+            file.write_text(self._page(*self._items(only_new=False)), "utf-8", errors="replace")
+        except OSError as error:
+            raise CannotRunError(f"Cannot write {file}: {error.strerror}.") from error
