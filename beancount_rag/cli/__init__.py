@@ -6,11 +6,14 @@ from beancount_rag.cli.ask import ask
 from beancount_rag.cli.audit import audit
 from beancount_rag.cli.mirror import mirror
 from beancount_rag.cli.review import review
+from beancount_rag.cli.terminal import Commands
 
 __all__ = ["main"]
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="beancount-rag", message="%(prog)s %(version)s")
 def main() -> None:
     """Ask a Beancount ledger questions in your own words, and get checked figures.

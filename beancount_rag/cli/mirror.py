@@ -38,10 +38,7 @@ def _readable(report: dict[str, Any], hosts: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-@click.command(
-    short_help="Copy a ledger to MongoDB, or bring the copy up to date.",
-    context_settings={"allow_extra_args": True},
-)
+@click.command(short_help="Copy a ledger to MongoDB, or bring the copy up to date.")
 @click.argument("ledger")
 @mongo_uri_option
 @click.option("--json", "as_json", is_flag=True, help="Print what was written as a JSON object.")
@@ -56,11 +53,8 @@ def mirror(*, ledger: str, mongo_uri: str | None, as_json: bool, today: date | N
       beancount-rag mirror main.beancount --mongo-uri mongodb://localhost
     """
     uri = settings.mongo_uri(settings.Settings(mongo_uri=mongo_uri))
-    # Click's own message would repeat a stray URI, password and all.
-    if uri is None or click.get_current_context().args:
-        raise click.UsageError(
-            "Give one ledger, and name the server with --mongo-uri or BEANCOUNT_RAG_MONGO_URI."
-        )
+    if uri is None:
+        raise click.UsageError("Name the server with --mongo-uri or BEANCOUNT_RAG_MONGO_URI.")
     with running() as output:
         from beancount_rag.cli.mirroring import mirrored
         from beancount_rag.ledger.files import error_warning

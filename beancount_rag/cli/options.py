@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from datetime import date
 from functools import wraps
+from inspect import getfullargspec, unwrap
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -45,13 +46,15 @@ mongo_uri_option = click.option(
 def mongo_option(command: Command) -> Command:
     """Gives a command `--mongo-uri`, and keeps the mirror of its `ledger` argument in step.
 
-    The command gets no new parameter. The mirror is synced before it runs, and again afterwards
-    if it changed the ledger.
+    The mirror is synced before it runs, and again afterwards if it changed the ledger. A command
+    that gathers its settings with `**` finds `mongo_uri` among them, and others get no parameter.
     """
+    takes_settings = getfullargspec(unwrap(command)).varkw is not None
 
     @wraps(command)
     def mirrored(*args: Any, **kwargs: Any) -> Any:
-        uri = mongo_uri(Settings(mongo_uri=kwargs.pop("mongo_uri")))
+        given = kwargs["mongo_uri"] if takes_settings else kwargs.pop("mongo_uri")
+        uri = mongo_uri(Settings(mongo_uri=given))
         if uri is None:
             return command(*args, **kwargs)
         from beancount_rag.cli.mirroring import kept_in_step

@@ -27,7 +27,18 @@ class CannotRunError(click.ClickException):
     exit_code = 2
 
     def format_message(self) -> str:
-        return printable(without_passwords(self.message))
+        return printable(self.message)
+
+
+class Commands(click.Group):
+    """Errors repeat stray arguments, and one of those may be a URI with a password."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.ClickException as error:
+            error.message = without_passwords(error.message)
+            raise
 
 
 def printable(text: str) -> str:

@@ -70,6 +70,7 @@ class FallbackMirror:
             self._retry_if_due()
         else:
             try:
+                state.server.ping()
                 return state.cells(query)
             except MirrorError as error:
                 self._give_up(error)

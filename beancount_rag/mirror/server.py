@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from bson.errors import BSONError
-from pymongo import MongoClient, ReadPreference, WriteConcern, errors
+from pymongo import MongoClient, ReadPreference, WriteConcern, errors, timeout
 from pymongo.database import Database
 from pymongo.uri_parser import parse_uri
 
@@ -21,6 +21,7 @@ _SERVERS_OWN = ("admin", "config", "local", "$external")
 #: Each yields to the same option in the URI.
 _TIMEOUTS = {"serverSelectionTimeoutMS": 3000, "connectTimeoutMS": 3000, "socketTimeoutMS": 60_000}
 _UNAUTHORIZED, _LOGIN_REFUSED = 13, 18
+_SILENCE = ("No servers found yet", "operation cancelled")
 
 _MALFORMED = (
     "The MongoDB URI cannot be used: check its host, its options and any files that they name."
@@ -62,6 +63,7 @@ class Server:
         server = f"MongoDB at {self.hosts}"
         if isinstance(error, errors.ConnectionFailure):
             reason = str(error).partition(" (configured timeouts")[0].partition(", Timeout:")[0]
+            reason = "it does not answer" if reason in _SILENCE else reason
             return f"Cannot reach {server} ({reason.removeprefix(f'{self.hosts}: ')})."
         if not isinstance(error, errors.OperationFailure):
             return f"Cannot use {server}: {str(error).rstrip('.')}."
@@ -84,6 +86,11 @@ class Server:
         """Fails as a sync would if the server is not there or does not let us in."""
         with self.explained():
             self.database.list_collection_names(filter={"name": ""})
+
+    def ping(self) -> None:
+        """Notices within seconds a server that fell silent, which a query would wait long for."""
+        with self.explained(), timeout(self.database.client.options.server_selection_timeout):
+            self.database.command("ping")
 
 
 @lru_cache(maxsize=16)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import time
 import traceback
 from pathlib import Path
@@ -15,7 +16,7 @@ from pymongo import MongoClient
 
 from beancount_rag import MirrorError, Settings
 from beancount_rag.cli import main
-from beancount_rag.cli.options import mongo_option
+from beancount_rag.cli.options import mongo_option, settings_options
 from beancount_rag.mirror import fallback
 from beancount_rag.mirror.server import server_at
 from router.query import Query
@@ -119,6 +120,17 @@ def test_a_command_that_writes_the_ledger_leaves_the_mirror_in_step(ledger, mong
     assert added(ledger, mongo_uri) == 0
 
 
+def test_a_command_with_settings_gets_the_uri_among_them(ledger, mongo_uri):
+    @click.command()
+    @click.argument("ledger")
+    @settings_options
+    @mongo_option
+    def tell(ledger, **tuning):
+        click.echo(Settings(**tuning).mongo_uri)
+
+    assert run(ledger, "--mongo-uri", mongo_uri, command=tell).stdout == f"{mongo_uri}\n"
+
+
 def test_every_command_takes_the_uri():
     def leaves(command):
         inner = getattr(command, "commands", {}).values()
@@ -177,13 +189,14 @@ def test_a_faulty_uri_is_never_repeated(ledger, uri, recwarn):
 
 def test_a_uri_in_the_wrong_place_is_not_repeated(ledger, mongo_uri):
     uri = f"mongodb://me:{SECRET}@127.0.0.1:{free_port()}"
-    assert "--mongo-uri" in refusal(run("mirror", ledger, uri))
+    assert "extra argument" in refusal(run("mirror", ledger, uri))
     assert "Cannot read the ledger" in refusal(run("mirror", uri, "--mongo-uri", mongo_uri))
     for name in main.commands:
-        assert SECRET not in run(name, "missing.beancount", "x", "y", uri).output
+        assert SECRET not in run(name, "missing.beancount", uri).output
 
 
-def test_the_fallback_outlasts_a_server_and_returns_to_it(books_from, locked, monkeypatch):
+@pytest.mark.parametrize("fate", ["killed", "frozen"])
+def test_the_fallback_outlasts_a_server_and_returns_to_it(books_from, locked, monkeypatch, fate):
     monkeypatch.setattr(fallback, "RETRY_SECONDS", 0)
     books = books_from(paid("2024-01-05", "Expenses:Food", 12))
     mirror = fallback.FallbackMirror(books, f"{login(locked)}&serverSelectionTimeoutMS=1000")
@@ -191,11 +204,14 @@ def test_the_fallback_outlasts_a_server_and_returns_to_it(books_from, locked, mo
     cells = mirror.cells(query)
     assert (cells[0].number, mirror.warning) == (12, None)
 
-    locked.stop()
+    locked.process.send_signal(signal.SIGKILL if fate == "killed" else signal.SIGSTOP)
+    began = time.monotonic()
     assert mirror.cells(query) == cells
+    assert time.monotonic() - began < 6
     assert mirror.warning.startswith("Cannot reach MongoDB")
     assert SECRET not in mirror.warning
 
+    locked.stop()
     locked.start()
     deadline = time.monotonic() + 60
     while mirror.warning and time.monotonic() < deadline:
