@@ -108,7 +108,7 @@ export function barView(page) {
   const undoButton = page.canWrite && undo && keyed("Undo", "u", () => page.undo(), { class: "link", title: undo.label });
   const isLatest = said?.text === `${undo?.label}.`;
   return [
-    said && (said.isFault || chosen.size === 0) && box(said.isFault ? "fault" : "plain", el("p", {}, said.text), isLatest && undoButton),
+    said && box(said.isFault ? "fault" : "plain", el("p", {}, said.text), isLatest && undoButton),
     !said && chosen.size === 0 && undoButton && el("p", { class: "ask-quiet review-last" }, `Last: ${undo.label}. `, undoButton),
     chosen.size > 0 && chosenBar(page),
     page.shown.length > 0 && legend(page),

@@ -145,11 +145,13 @@ class Page {
     const [first, last] = [ids.indexOf([...view.chosen].at(-1)), ids.indexOf(id)].sort((a, b) => a - b);
     if (isRange && first >= 0) for (const one of ids.slice(first, last + 1)) view.chosen.add(one);
     else if (!view.chosen.delete(id)) view.chosen.add(id);
+    view.said = null;
     this.draw();
   }
 
   chooseAll() {
     view.chosen = new Set(view.chosen.size < this.shown.length ? this.shown.map(({ id }) => id) : []);
+    view.said = null;
     this.draw();
   }
 
@@ -206,6 +208,7 @@ class Page {
       const { hunks, seen } = await post("preview", { ids });
       const apply = () => {
         dialog.close();
+        view.chosen.clear();
         this.fix(ids, seen);
       };
       const fixes = ids.length > 1 ? `${ids.length} fixes` : "1 fix";

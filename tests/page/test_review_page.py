@@ -18,7 +18,15 @@ from beancount_rag.review.queue import Queue
 
 PLUGIN = 'plugin "beancount_rag.plugin"\n'
 SHOP = "Greenleaf Market"
-MISTAKES = [("Flag", "2024-12-12 *", "2024-12-12 !")]
+DECEMBER = f"""\
+2024-12-12 * "{SHOP}" "Weekly shop"
+  Expenses:Food:Groceries  92.40 USD
+  Liabilities:Card
+"""
+MISTAKES = {
+    "Duplicate": f"{DECEMBER}\n{DECEMBER}",
+    "Wrong category": DECEMBER.replace("Food:Groceries", "Home:Rent     "),
+}
 WRITES = ["run", "preview", "fix", "dismiss", "snooze", "reopen", "accept", "settle", "undo"]
 
 
@@ -89,12 +97,10 @@ def heading(page):
     return page.locator("#review-head h2")
 
 
-@pytest.mark.parametrize(("kind", "right", "wrong"), MISTAKES)
-def test_a_planted_mistake_is_audited_shown_fixed_and_undone_to_the_byte(
-    page, empty, kind, right, wrong
-):
+@pytest.mark.parametrize("kind", MISTAKES)
+def test_a_planted_mistake_is_audited_shown_fixed_and_undone_to_the_byte(page, empty, kind):
     site, text = empty[0], ledger("scratch") + PLUGIN + "; café\n"
-    versions = text, text.replace(right, wrong)
+    versions = text, text.replace(DECEMBER, MISTAKES[kind])
     clean, planted = (version.replace("\n", "\r\n").encode() for version in versions)
     site.file.write_bytes(planted)
     page.goto(site.url())
@@ -105,7 +111,7 @@ def test_a_planted_mistake_is_audited_shown_fixed_and_undone_to_the_byte(
     expect(item).to_have_count(1, timeout=120_000)
     expect(page.get_by_text("Last audit: today")).to_be_visible()
     item.locator(".review-top").click()
-    expect(item.locator("del").first).to_contain_text(SHOP)
+    expect(item.locator("del", has_text="92.40 USD")).to_be_visible()
     assert site.file.read_bytes() == planted
 
     keys(page, "a")
@@ -147,6 +153,15 @@ def test_one_kind_is_selected_and_fixed_after_one_diff(page, site):
     expect(heading(page)).to_have_text("1 to review")
     assert site.file.read_text().count("Expenses:Home:Rent") == 24 + 2
     expect(current(page)).to_contain_text("Price jump")
+
+
+def test_a_selection_that_is_fixed_in_part_is_cleared_and_can_be_undone(page, site):
+    page.goto(site.url())
+    keys(page, "X", "a", "a")
+    expect(page.locator("#review-bar")).to_contain_text("Fixed 2 items")
+    expect(page.get_by_role("checkbox", checked=True)).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    expect(heading(page)).to_have_text("3 to review")
 
 
 def test_a_fix_to_a_file_that_changed_is_refused_and_offered_afresh(page, site):
