@@ -12,6 +12,7 @@ from typing import TypeVar
 
 import click
 from beancount.core import data
+from beancount.core.amount import Amount
 from beancount.parser.options import OPTIONS_DEFAULTS
 
 from beancount_rag.ledger.books import Books
@@ -46,7 +47,7 @@ QUERIES = {
 def _transaction(rng: random.Random, line: int) -> data.Transaction:
     number = Decimal(rng.randrange(100, 20_000)).scaleb(-2)
     sides = (rng.choice(SPENDING), number), (rng.choice(["Assets:Bank", "Assets:Card"]), -number)
-    postings = [data.Posting(a, data.Amount(n, "USD"), None, None, None, None) for a, n in sides]
+    postings = [data.Posting(a, Amount(n, "USD"), None, None, None, None) for a, n in sides]
     day, payee = date(2015, 1, 1) + timedelta(rng.randrange(3650)), f"Shop {rng.randrange(500)}"
     tags = frozenset([f"trip-{rng.randrange(20)}"] if rng.random() < 0.05 else [])
     meta = data.new_metadata("benchmark.beancount", line)

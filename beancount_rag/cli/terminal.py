@@ -37,8 +37,10 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except click.ClickException as error:
-            error.message = without_passwords(error.message)
-            raise
+            message = error.format_message()
+            if without_passwords(message) == message:
+                raise
+            raise CannotRunError(without_passwords(message)) from None
 
 
 def printable(text: str) -> str:
