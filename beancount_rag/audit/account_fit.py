@@ -54,9 +54,14 @@ class AccountFit:
         step = 1 + len(self._voices) // _FITTED_ON
         sample = [voice[-1] for voice in self._voices[::step] if voice[0].party]
         self._weights = _WEIGHTS
+        #: How often meaning alone names a party's account in this ledger.
+        self.accuracy = 0.0
         if sample:
             truth = np.array([self.column[booking.account] for booking in sample])
-            self._weights = fitted(self._features(sample), self._allowed(sample), truth, _WEIGHTS)
+            features, allowed = self._features(sample), self._allowed(sample)
+            self._weights = fitted(features, allowed, truth, _WEIGHTS)
+            right = chances(features, allowed, self._weights).argmax(1) == truth
+            self.accuracy = float(right.sum() + 5) / (len(right) + 10)
 
     def _party(self, booking: Booking) -> int:
         return int(self._precedents.parties[self._precedents.row[booking]])

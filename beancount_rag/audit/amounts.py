@@ -119,7 +119,8 @@ class Expectation:
 
     def _shifted_roundness(self, zeros: int, shift: int) -> float:
         """The chance of ending in so many zeros once the point has moved."""
-        shares = self._roundness
+        # A few precedents say little of how round the true amount was.
+        shares = 0.75 * self._roundness + 0.25 * np.append(_ROUNDNESS, _TOO_FINE)
         ends = [min(before + shift, _MOST_ZEROS) for before in (*range(_MOST_ZEROS + 1), -1)]
         # What became too fine is as often rounded as not.
         chance = sum(

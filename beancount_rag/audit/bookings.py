@@ -6,13 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from beancount.core import data, flags
 
 from beancount_rag.audit.wording import Words, parties_of, words
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books, Leg
-from beancount_rag.ledger.marks import unmarked
 
 _GENERATED = (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE, flags.FLAG_CONVERSIONS)
 
@@ -101,7 +100,7 @@ def bookings_of(books: Books) -> list[Booking]:
     for entry, legs in zip(books.transactions, books.legs_of, strict=True):
         position = entry.meta.get("filename") or "", entry.meta.get("lineno") or 0
         if legs and is_written(entry) and position not in written:
-            written[position] = _booking(cast(data.Transaction, unmarked(entry)), legs, roots)
+            written[position] = _booking(entry, legs, roots)
     unnamed = [booking for booking in written.values() if not booking.party]
     narrations: dict[Words, Counter[str]] = defaultdict(Counter)
     for booking in unnamed:

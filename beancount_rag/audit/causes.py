@@ -12,6 +12,7 @@ from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.wording import Words
+from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.review.places import position
 
 #: Of more flags or placeholders than this on one account, only the newest stand alone.
@@ -110,15 +111,16 @@ def _statements(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspi
 
 def _silences(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
     """Several payments missing while their account has nothing at all: a statement left out."""
-    source = {id(booking.entry): booking.source for booking in case.bookings}
     quiet = defaultdict(list)
-    for one in found:
-        if one.kind == kinds.MISSING:
-            legs = case.books.legs_in.get(account := source[id(one.entry)], [])
+    for one in (one for one in found if one.kind == kinds.MISSING):
+        for account in sorted(one.accounts & case.books.under(*BALANCE_ROOTS)):
+            legs = case.books.legs_in[account]
             before = bisect_left(legs, one.days[0], key=lambda leg: leg.date.toordinal())
             quiet[account, before].append(one)
-    for (account, _), group in quiet.items():
-        if len(group) >= 3:
+    taken = set[Suspicion]()
+    for (account, _), members in sorted(quiet.items(), key=lambda item: -len(item[1])):
+        if len(group := [one for one in members if one not in taken]) >= 3:
+            taken.update(group)
             message = (
                 f"{len(group)} recurring payments were due {_dates(group)}, when {account} has"
                 " no entries at all: a statement seems to be missing."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from datetime import date
 from typing import NamedTuple
@@ -14,6 +14,9 @@ from beancount_rag.audit.bookings import Booking
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.reconciled import FILE, Reconciled, Row, is_sound
 from beancount_rag.errors import StoreError
+
+#: How far a date may have been moved, in one of many like entries.
+_DAYS = 14
 
 
 class Change(NamedTuple):
@@ -85,6 +88,7 @@ class History:
 
     def _paired(self, gone: list[Row], unknown: list[Booking]) -> dict[Booking, Row]:
         pairs: dict[Booking, Row] = {}
+        recurring = Counter(row[1:3] for row in self._rows.values()) if gone else Counter()
         for kept in _KEPT if gone else ():
             candidates = defaultdict(list)
             for booking in unknown:
@@ -95,6 +99,8 @@ class History:
                 free = [b for key in kept(row) for b in candidates[key] if b not in pairs]
                 # Next month's rent is not last year's, moved.
                 fitting = [b for b in free if _may_be_moved(row.date, b.entry.date)]
+                if recurring[row[1:3]] > 1:
+                    fitting = [b for b in fitting if abs(b.entry.date - row.date).days < _DAYS]
                 if fitting:
                     pairs[min(fitting, key=lambda b: abs(b.entry.date - row.date))] = row
                 else:
@@ -116,7 +122,7 @@ class History:
 
 
 def _may_be_moved(old: date, new: date) -> bool:
-    return abs(old - new).days <= 25 or (old.month, old.day) in (
+    return abs(old - new).days <= 2 * _DAYS or (old.month, old.day) in (
         (new.month, new.day),
         (new.day, new.month),
     )

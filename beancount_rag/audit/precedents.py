@@ -19,7 +19,7 @@ from beancount_rag.retrieval.index import Understand, embeddable
 NEIGHBOURS = 24
 #: With more distinct texts than this, an exact search would take quadratic time.
 EXACT_UP_TO = 3000
-_PER_CELL, _PROBES = 100, 3
+_PER_CELL, _PROBES, _NARROW = 100, 3, 192
 #: The IsRel of another entry with the same payee, whatever it says.
 SAME_PARTY = 0.8
 
@@ -34,12 +34,19 @@ def joint(meanings: Meanings) -> Floats:
     return unit(np.hstack([meanings.plain, meanings.tuned]))
 
 
+def _narrowed(vectors: Floats) -> Floats:
+    """Along the directions in which the ledger's texts differ most."""
+    sample = vectors[:: 1 + len(vectors) // EXACT_UP_TO]
+    return unit(vectors @ np.linalg.eigh(sample.T @ sample)[1][:, -_NARROW:])
+
+
 def _nearest(vectors: Floats) -> tuple[Floats, NDArray[np.int64]]:
     count, width = vectors.shape
     index: faiss.Index = faiss.IndexFlatIP(width)
     if count > EXACT_UP_TO:
-        cells = min(count // _PER_CELL, 4 * int(math.sqrt(count)))
-        index = by_cell = faiss.IndexIVFFlat(index, width, cells, faiss.METRIC_INNER_PRODUCT)
+        vectors, cells = _narrowed(vectors), min(count // _PER_CELL, 4 * int(math.sqrt(count)))
+        centres = faiss.IndexFlatIP(_NARROW)
+        index = by_cell = faiss.IndexIVFFlat(centres, _NARROW, cells, faiss.METRIC_INNER_PRODUCT)
         by_cell.cp.niter, by_cell.cp.max_points_per_centroid, by_cell.nprobe = 4, 40, _PROBES
         by_cell.train(vectors)
     index.add(vectors)

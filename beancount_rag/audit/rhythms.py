@@ -77,8 +77,6 @@ class Series:
 
 
 def _series(members: Sequence[Booking]) -> Series | None:
-    if len(members) < 3:
-        return None
     daily = {booking.day: booking for booking in reversed(members)}
     payments = [daily[day] for day in sorted(daily)]
     if len(payments) < 3:
@@ -114,7 +112,7 @@ def series_of(bookings: Sequence[Booking]) -> list[Series]:
         rest = stream
         for way in _WAYS:
             groups = grouped(rest, way)
-            new = [series for members in groups.values() if (series := _series(members))]
+            new = [s for members in groups.values() if members[2:] and (s := _series(members))]
             if new:
                 found += new
                 taken = {booking for series in new for booking in series.members}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
@@ -42,6 +44,19 @@ def _notes(case: Case) -> Iterator[str]:
         yield f"{tuning.FILE} tunes {account}, which is not an account of this ledger."
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """An audit makes many objects but little garbage, and each collection walks the ledger."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_uncollected()
 def audit_ledger(
     ledger: str | Path, books: Books, today: date, settings: Settings, progress: Progress = silent
 ) -> Report:

@@ -73,7 +73,15 @@ def _odds(case: Case, found: _Departure, chances: Floats, novelty: tuple[float, 
     fit, account = case.account_fit, found.account
     own, options = fit.column[account], max(int((chances > 0).sum()) - 1, 4)
     if found.usual is None:
-        return PRIOR_BY_MEANING * float(1 - chances[own]) / options / max(float(chances[own]), 1e-6)
+        # The better meaning predicts this ledger, the more its verdict counts.
+        trust = min((fit.accuracy / 0.5) ** 3.5, 3)
+        return (
+            trust
+            * PRIOR_BY_MEANING
+            * float(1 - chances[own])
+            / options
+            / max(float(chances[own]), 1e-6)
+        )
     usual = fit.column[found.usual]
     # An honest departure goes to an account that fits the text, or to one like the usual one.
     kin = np.exp(5 * fit.kinship[usual]) * (chances > 0)
@@ -84,7 +92,9 @@ def _odds(case: Case, found: _Departure, chances: Floats, novelty: tuple[float, 
         by_meaning = 1 / options
 
     def chance(seen: int, others: int, habit: _Habit, rate: float, prior: float) -> float:
-        spread = max(len(habit.counts) - len(found.booking.flows), 1)
+        # An account used once may be another mistake.
+        variety = sum(1 if count > 1 else 0.4 for count in habit.counts.values())
+        spread = max(variety - len(found.booking.flows) + 0.6, 1)
         return (seen + rate * spread * prior) / (others + rate * spread)
 
     party, habit = found.party, found.habit
@@ -103,6 +113,9 @@ def _odds(case: Case, found: _Departure, chances: Floats, novelty: tuple[float, 
     again = min(0.001 * len(habit.bookings), 0.3) ** repeats
     # The same thing under another project, or its parent, is a choice more often than a slip.
     is_kin = leaf(account) == leaf(found.usual) or found.usual.startswith(f"{account}:")
+    # At the usual price, it is the usual thing.
+    same_price = sum(o.number == found.booking.number for o in habit.bookings[-50:]) > 3
+    support *= 4 if same_price and found.booking.party else 1
     return PRIOR * support * again * (0.06 if is_kin else 1) / options / max(honest, 1e-9)
 
 

@@ -18,13 +18,13 @@ from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.audit.wording import Words
 
 #: The prior odds that an amount is this many places too large. Too small is the rarer slip.
-PRIORS = {1: 0.015, 2: 0.012, 3: 0.0005, -1: 0.005, -2: 0.004, -3: 0.0001}
+PRIORS = {1: 0.015, 2: 0.012, 3: 0.0005, -1: 0.008, -2: 0.005, -3: 0.0001}
 #: With no entry of the same party to go by.
 BY_MEANING = 1.0
 #: So many parties with honest outliers for each entry halve the odds.
 _TAME = 0.0005
-_WITHIN_RANGE = 0.08
-_MOST = 60
+#: The amounts it takes to make a range, and the most that are weighed on each side in time.
+_RANGE, _MOST = 5, 60
 
 
 def _precision(case: Case) -> dict[str, int]:
@@ -53,17 +53,29 @@ def _levels(sample: Sample) -> list[Hashable]:
     return [sample.currency, account, party, (party, booking.narration)]
 
 
-def _is_usual(sample: Sample, sizes: list[float]) -> bool:
-    near = bisect_right(sizes, sample.size + 0.2) - bisect_left(sizes, sample.size - 0.2) - 1
-    return near >= max(0.25 * len(sizes), 2) and sample.zeros >= 0
-
-
-def _is_within_range(sample: Sample, sizes: list[float]) -> bool:
-    """Of many amounts, the most extreme other one is passed over: it may be a slip too."""
-    spare = len(sizes) // 15 > 0
+def _is_within_range(sample: Sample, sizes: list[float], spare: int) -> bool:
+    """The `spare` most extreme other amounts are passed over: they may be slips too."""
     below = bisect_right(sizes, sample.size + 0.2) - 1
     above = len(sizes) - bisect_left(sizes, sample.size - 0.2) - 1
-    return min(below, above) > spare
+    return min(below, above) > spare and sample.zeros >= 0
+
+
+def _is_fixed_price_shifted(sample: Sample, wording: list[Sample]) -> bool:
+    prices = [other.cents for other in _around(sample, wording)]
+    shifted = max(prices.count(sample.cents * factor) for factor in (0.01, 0.1, 10, 100))
+    return shifted >= max(2, len(prices) / 2)
+
+
+def _is_ordinary(
+    sample: Sample, levels: list[Hashable], groups: dict[Hashable, list[Sample]], sizes: Sizes
+) -> bool:
+    """Within the range of the narrowest level that has one. A slip that lands there is lost."""
+    _, account, party, wording = levels
+    if len(groups[party]) == 1:
+        return _is_within_range(sample, sizes[account], len(groups[account]) // 8)
+    level = wording if len(groups[wording]) >= _RANGE else party
+    is_within = _is_within_range(sample, sizes[level], int(len(groups[level]) >= 3 * _RANGE))
+    return is_within and (level is wording or not _is_fixed_price_shifted(sample, groups[wording]))
 
 
 def _around(sample: Sample, samples: list[Sample]) -> list[Sample]:
@@ -124,15 +136,18 @@ class _Verdict(NamedTuple):
     is_outlier: bool
 
 
-def _verdict(sample: Sample, seen: Evidence, sizes: list[float]) -> _Verdict:
+def _verdict(sample: Sample, seen: Evidence) -> _Verdict:
     expected, booking = Expectation(seen), sample.booking
     honest = expected.chance(sample, 0)
     odds = {
         shift: prior * expected.chance(sample, shift) / honest for shift, prior in PRIORS.items()
     }
+    # Only a shift that brings it back among the party's own amounts is a likely slip.
+    own = [other.size for other in seen.party + seen.wording]
+    for shift in odds if len(own) >= 3 else ():
+        odds[shift] *= 1 if min(own) - 0.2 <= sample.size - shift <= max(own) + 0.2 else 0.3
     is_main, known = sample.account == booking.account, len(seen.party + seen.wording)
     weight = (1 if known else BY_MEANING) * (1 if is_main and booking.flows else 0.3)
-    weight *= _WITHIN_RANGE if known and _is_within_range(sample, sizes) else 1
     smaller = max(expected.density(sample, shift) for shift in (1, 2))
     is_outlier = known >= 3 and not sample.zeros and smaller > 10 * expected.density(sample, 0)
     shift = max(odds, key=lambda shift: odds[shift])
@@ -149,15 +164,13 @@ def _verdicts(case: Case) -> Iterator[_Verdict]:
     sizes, equity = Sizes(groups), case.books.under("equity")
     for sample, levels in levels_of.items():
         booking = sample.booking
-        nearest = next((level for level in levels[:0:-1] if len(groups[level]) > 1), None)
-        if nearest is None or _is_usual(sample, sizes[nearest]):
+        if _is_ordinary(sample, levels, groups, sizes):
             continue
         is_main = sample.account == booking.account and booking.flows
         if (is_main or len(groups[levels[2]]) >= 4) and equity.isdisjoint(booking.accounts):
             seen = _evidence(case, sample, [groups[level] for level in levels], of_booking)
             if len(seen.account) + 2 * len(seen.party + seen.wording) >= 2:
-                ample = next((level for level in levels[:1:-1] if len(groups[level]) > 4), nearest)
-                yield _verdict(sample, seen, sizes[ample])
+                yield _verdict(sample, seen)
 
 
 def check(case: Case) -> Iterator[Suspicion]:
@@ -172,6 +185,6 @@ def check(case: Case) -> Iterator[Suspicion]:
     wild = 1 + max(len(outliers) - 1, 0) / len(case.originals) / _TAME
     for verdict in best.values():
         known = len(verdict.seen.party + verdict.seen.wording)
-        odds = verdict.odds / wild ** (0.4 if known >= 4 else 1)
+        odds = verdict.odds / wild ** (0.4 if known >= 4 and verdict.sample.booking.party else 2)
         if odds >= FAINT:
             yield _suspicion(case, verdict.sample, verdict.shift, odds, verdict.seen)

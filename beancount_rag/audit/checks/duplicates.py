@@ -23,6 +23,8 @@ from beancount_rag.review.finding import DeleteEntry, Fix
 _PRIOR = 0.06
 #: Of entries with one amount, each is compared with this many before it, and judged by this many.
 _COMPARED, _AROUND = 4, 30
+#: Lines between two entries that do not stand together.
+_APART = 60
 _DIGITS = re.compile(r"\d+")
 
 
@@ -51,9 +53,11 @@ class _Judge:
         total = counts.total()
         return max(sum(n * (n - 1) for n in counts.values()) - 2, 0) / (total * total)
 
-    def _habit(self, copy: Booking, gap: int, alike: list[Booking]) -> float:
-        """How often this amount honestly comes twice within `gap` days, as a daily fare does."""
-        gaps = [b.day - a.day for a, b in pairwise(b for b in alike if b is not copy)]
+    def _habit(self, first: Booking, copy: Booking, alike: list[Booking]) -> float:
+        """How often this amount honestly comes twice as quickly, as a daily fare does."""
+        gap = abs(copy.day - first.day)
+        others = (b for b in alike if b is first or b.day not in (first.day, copy.day))
+        gaps = [b.day - a.day for a, b in pairwise(others)]
         as_close = sum(other <= gap for other in gaps)
         nearly = sum(gap < other <= gap + 3 for other in gaps)
         # One other such pair may well be a duplicate too.
@@ -94,7 +98,7 @@ class _Judge:
             return 0, ""
         if two_banks:
             peers = [other for other in alike if other.sums == first.sums]
-            return 2 * _PRIOR / (self._habit(copy, gap, peers) + 0.01 * (1 + gap)), "transfer"
+            return 2 * _PRIOR / (self._habit(first, copy, peers) + 0.01 * (1 + gap)), "transfer"
         related = name_alike(
             first.party + first.narration, copy.party + copy.narration, first.party
         )
@@ -110,8 +114,12 @@ class _Judge:
             odds = (3 if related else 0.4) * (1 if new else 0.3) * (1 if len(alike) == 2 else 0.3)
             return odds * (3 if _is_distinctive(copy.number) else 1), "reworded"
         peers = [other for other in alike if other.party == copy.party]
-        chance = max(self._habit(copy, gap, peers), self._coincidence(copy, gap))
+        chance = max(self._habit(first, copy, peers), self._coincidence(copy, gap))
         chance += 0.003 * (1 + gap) ** 1.5 * (0.3 if _is_distinctive(copy.number) else 1)
+        # Two honest ones of one day stand together in the file, and a second import apart.
+        (file, line), (other_file, other_line) = first.position, copy.position
+        if not gap and (file != other_file or abs(line - other_line) > _APART):
+            chance /= 10
         return _PRIOR * self._agreement(first, copy) / chance, ""
 
     def _agreement(self, first: Booking, copy: Booking) -> float:
@@ -122,7 +130,7 @@ class _Judge:
         numbers = [_DIGITS.findall(text) for text in texts]
         if all(numbers) and numbers[0] != numbers[1]:
             return 0.02
-        return 0.3 if _is_distinctive(copy.number) else 0.05
+        return 0.3 if _is_distinctive(copy.number) and copy.entry.payee else 0.05
 
 
 def _pairs(case: Case) -> Iterator[tuple[Booking, Booking, list[Booking]]]:

@@ -12,7 +12,6 @@ from beancount.ops.documents import DocumentError
 from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion
-from beancount_rag.ledger.marks import FindingError
 from beancount_rag.planning.wording import counted
 from beancount_rag.review.places import error_fingerprint, error_gone, position
 
@@ -55,10 +54,7 @@ def _causes(errors: list[Any]) -> Iterator[tuple[str, list[Any]]]:
 
 def check(case: Case) -> Iterator[Suspicion]:
     errors = [
-        error
-        for error in case.books.errors
-        if not (isinstance(error, FindingError) or is_failed_assertion(error))
-        and not is_missing_document(error)
+        e for e in case.books.errors if not is_failed_assertion(e) and not is_missing_document(e)
     ]
     if not errors:
         return

@@ -44,26 +44,20 @@ class _Surroundings:
                 theirs = self._series_of.get(other)
                 if theirs and theirs.payments[0].day <= model.day:
                     continue
-                equal = abs(other.number) == abs(model.number)
-                named = other.party == model.party or name_alike(
-                    model.party, other.party, model.party
-                )
-                if other.account != model.account:
-                    close = 0.5 <= abs(other.number / (model.number or 1)) <= 2
-                    stands_in = (named and close) or (
-                        equal and other.account in self.case.placeholders
-                    )
-                else:
-                    stands_in = (
-                        is_own_account or equal or (named and not self._is_busy(series, other))
-                    )
-                if stands_in:
+                if self._stands_in(other, model, series, is_own_account):
                     return True
         return False
 
-    def _is_busy(self, series: Series, other: Booking) -> bool:
-        """Whether the party has so many other entries that one nearby means nothing."""
-        return len(self._parties[other.party]) > 3 * len(series.members)
+    def _stands_in(self, other: Booking, model: Booking, series: Series, is_alone: bool) -> bool:
+        equal, entries = abs(other.number) == abs(model.number), len(self._parties[other.party])
+        named = other.party == model.party or name_alike(model.party, other.party, model.party)
+        if other.account != model.account:
+            close = 0.5 <= abs(other.number / (model.number or 1)) <= 2
+            return (named and close) or (equal and other.account in self.case.placeholders)
+        # Where a party has many other entries, one nearby means nothing.
+        is_busy = entries > 3 * len(series.members)
+        is_renamed = entries <= 2 or self._parties[other.party][0].day > model.day
+        return is_alone or (equal and (named or is_renamed)) or (named and not is_busy)
 
     def overdue(self, series: Series, until: int) -> Hole | None:
         last = series.payments[-1]
@@ -151,10 +145,10 @@ def _odds(series: Series, hole: Hole, holes: int, explained: int) -> float:
     habit = 1 if steady else 0.4 if series.period < 10 else 0.8
     # A contract keeps to its day of the month. A habit drifts, and is more easily skipped.
     if series.rhythm.every == "month" and _drifts(series):
-        habit *= 0.26
+        habit *= 0.2
     # A series that stops may have been cancelled, and a card may have nothing on it to pay.
     stopped = 1 if hole.after else 0.7 if steady or hole.before.flows else 0.05
-    return PRIOR * habit * stopped * 0.55 ** (len(hole.due) - 1) / honest
+    return PRIOR * habit * stopped * 0.45 ** (len(hole.due) - 1) / honest
 
 
 def _drifts(series: Series) -> bool:

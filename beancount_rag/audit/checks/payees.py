@@ -14,7 +14,7 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.wording import Words, words
 from beancount_rag.planning.wording import counted
-from beancount_rag.reading.words import is_cjk
+from beancount_rag.reading.words import FILLERS, is_cjk
 from beancount_rag.review.finding import Fix, SetNarration, SetPayee
 
 _DIGITS = re.compile(r"\d+")
@@ -157,8 +157,9 @@ def _is_misspelt(typed: str, usual: str) -> bool:
     pairs = [(a, b) for a, b in zip(typed.split(), usual.split(), strict=False) if a != b]
     short, long = sorted(pairs[0], key=len) if pairs else ("", "")
     inflected = long.startswith(short) and long[len(short) :] in ("", "s", "d", "n", "e")
+    is_word = inflected or pairs[0][0] in FILLERS
     swapped = sorted(typed) == sorted(usual)
-    return OSA.distance(typed, usual) == 1 and not inflected and (swapped or not is_cjk(typed))
+    return OSA.distance(typed, usual) == 1 and not is_word and (swapped or not is_cjk(typed))
 
 
 def check(case: Case) -> Iterator[Suspicion]:

@@ -32,7 +32,7 @@ def _jumps(case: Case, series: Series) -> Iterator[Suspicion]:
         earlier = sorted(prices[max(at - 13, 0) : at])
         highest = max(earlier[-1 - (len(earlier) > 5)], prices[at - 1])
         catches_up = series.missed(series.gaps[at - 1]) and prices[at] % usual == 0
-        if rise < least - 1e-9 or float(prices[at] / highest) < 1.1 or catches_up:
+        if rise < least - 1e-9 or float(prices[at] / highest) < min(1.1, least) or catches_up:
             continue
         ordinary = max(_STEPS * median(others), 2 * wild, 0.1 * math.log(least))
         if len(set(earlier)) > len(earlier) / 2 + 1 and at < 5:

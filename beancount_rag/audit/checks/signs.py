@@ -16,6 +16,7 @@ from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.planning.wording import counted
 
 PRIOR = 0.045
+_SAMPLE = 200
 _GIVEN_BACK = re.compile(
     r"\b(?:refund|return|reimburs|revers|rebate|charge ?back|cash ?back|credit(?! card)|cancel"
     r"|void|correct|adjust|repa(?:id|y)|back\b|compensat|claim|waive|bounced|overpa|sold\b|sale of"
@@ -24,6 +25,9 @@ _GIVEN_BACK = re.compile(
     r"|退|返|报销|報銷|冲正|استرداد|بازگشت|برگشت|عودت",
     re.IGNORECASE,
 )
+
+#: How many entries of each level are positive, and how many are not.
+_Signs = Counter[tuple[Hashable, bool]]
 
 
 def _levels(booking: Booking) -> list[Hashable]:
@@ -44,59 +48,76 @@ def _undoes_another(booking: Booking, party: list[Booking]) -> bool:
     ago = [booking.day - other.day for other in near if other.number == -booking.number]
     if len(near) > 20:
         return len(ago) == 1 and 0 <= ago[0] <= 14
+    if not booking.flows:
+        # A transfer is undone at once. Otherwise its like a month before is just the last one.
+        return any(0 <= days <= 5 for days in ago)
     return any(0 <= days <= 5 for days in ago) or (
         any(days >= 0 for days in ago) and sum(o.number == -booking.number for o in party) <= 2
     )
 
 
-def _words(booking: Booking) -> str:
-    entry = booking.entry
-    return " ".join([entry.payee or "", entry.narration or "", *(entry.tags or ())])
+def _says_so(booking: Booking, party: list[Booking]) -> bool:
+    """A word that the party's entries have whichever way they run explains nothing."""
+
+    def text(one: Booking) -> str:
+        entry = one.entry
+        return " ".join([entry.payee or "", entry.narration or "", *(entry.tags or ())]).casefold()
+
+    said = set(_GIVEN_BACK.findall(text(booking)))
+    others = (text(other) for other in party[-_SAMPLE:] if other.number * booking.number < 0)
+    return bool(said) and not any(all(word in other for word in said) for other in others)
+
+
+def _chance(booking: Booking, signs: _Signs) -> tuple[float, Hashable]:
+    """Of this direction, and the narrowest level with entries that run the other way."""
+    levels, positive = _levels(booking), booking.number > 0
+    chance, witness = 0.1 if booking.flows else 0.25, None
+    for at in reversed(range(len(levels))):
+        same, other = (
+            signs[levels[at], way] - (signs[levels[at - 1], way] if at else way == positive)
+            for way in (positive, not positive)
+        )
+        chance = (same**1.5 * 0.5 + chance) / (same + other + 1)
+        witness = levels[at] if other else witness
+    return chance, witness
 
 
 def check(case: Case) -> Iterator[Suspicion]:
     bookings = [b for b in case.originals if b.number and b.account not in case.placeholders]
-    signs: Counter[tuple[Hashable, bool]] = Counter()
-    for booking in bookings:
-        signs.update((level, booking.number > 0) for level in _levels(booking))
     parties = grouped(bookings, lambda booking: (booking.account, booking.party))
     accounts = grouped(bookings, lambda booking: booking.account)
+    signs, doubtful = _Signs(), []
+    expenses = case.books.under("expenses")
+    transfers = Counter((_levels(b)[0], b.number > 0) for b in bookings if not b.flows)
     for booking in bookings:
         positive, levels = booking.number > 0, _levels(booking)
-        root = case.books.root(booking.account)
-        natural = bool(booking.flows) and positive == (root == "expenses")
-        if natural or signs[levels[0], positive] > max(signs[levels[0], not positive], 1):
-            continue
-        # The chance of this direction, from the broadest level down to the narrowest.
-        chance, evidence = 0.1 if booking.flows else 0.25, None
-        for at in reversed(range(len(levels))):
-            same, other = (
-                signs[levels[at], way] - (signs[levels[at - 1], way] if at else way == positive)
-                for way in (positive, not positive)
-            )
-            chance = (same**1.5 * 0.5 + chance) / (same + other + 1)
-            evidence = (levels[at], signs[levels[at], not positive]) if other else evidence
-        if evidence is None or (odds := PRIOR / chance) < FAINT:
-            continue
-        # A word that the entries running the other way have as well explains nothing.
-        if _GIVEN_BACK.search(_words(booking)) and signs[levels[0], not positive] < 2:
+        if booking.flows:
+            is_natural = positive == (booking.account in expenses)
+        else:
+            is_natural = transfers[levels[0], positive] > transfers[levels[0], not positive]
+        if not is_natural:
             party = parties[booking.account, booking.party]
-            said = {word.casefold() for word in _GIVEN_BACK.findall(_words(booking))}
-            others = (_words(o).casefold() for o in party if (o.number > 0) != positive)
-            if not any(all(word in text for word in said) for text in others):
-                continue
-        party = parties[booking.account, booking.party]
-        if _undoes_another(booking, party):
-            odds = min(odds, 0.2)
-        if any(leg.posting.cost for leg in booking.legs):
-            odds = min(odds, 0.2)
-        by_account = booking.flows and evidence[0] == levels[-1]
-        peers = accounts[booking.account] if by_account else party
+            is_trade = any(leg.posting.cost for leg in booking.legs)
+            if is_trade or _says_so(booking, party) or _undoes_another(booking, party):
+                # It shows that the account has refunds, and casts no doubt on the party's habit.
+                levels = levels[2:]
+            else:
+                doubtful.append(booking)
+        signs.update((level, positive) for level in levels)
+    for booking in doubtful:
+        positive, levels = booking.number > 0, _levels(booking)
+        chance, witness = _chance(booking, signs)
+        if witness is None or PRIOR / chance < FAINT:
+            continue
+        by_account = booking.flows and witness == levels[-1]
+        peers = accounts[booking.account] if by_account else parties[booking.account, booking.party]
         like = f"in {booking.account}" if by_account else f"with {booking.name}"
+        others = counted(signs[witness, not positive], "other transaction")
         message = (
-            f"{amount(booking.number, booking.currency)} runs the opposite way to"
-            f" {counted(evidence[1], 'other transaction')} {like}, and nothing says it is a refund."
+            f"{amount(booking.number, booking.currency)} runs the opposite way to {others} {like},"
+            " and nothing says it is a refund."
         )
         fix = rescale(booking, booking.account, Decimal(-1), "Reverse the signs")
-        cited = case.cite(booking, (o for o in peers if (o.number > 0) != positive))
-        yield Suspicion(kinds.SIGN, booking.entry, odds, message, fix, cited)
+        opposite = (other for other in peers if (other.number > 0) != positive)
+        cited = case.cite(booking, opposite) if PRIOR / chance >= 0.25 else []
+        yield Suspicion(kinds.SIGN, booking.entry, PRIOR / chance, message, fix, cited)

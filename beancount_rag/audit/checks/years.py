@@ -15,6 +15,7 @@ from beancount_rag.audit.bookings import Booking, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.rhythms import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.ledger.books import user_metadata
 from beancount_rag.review.finding import Fix, SetDate
 
 #: Neighbours on each side in the file, and the days by which they may honestly be out of order.
@@ -84,8 +85,22 @@ def _by_file(case: Case, row: list[Booking], days: list[int]) -> Iterator[tuple[
         if sum(abs(booking.day - other) > _FAR for other in around) >= 0.6 * len(around):
             better = _likelier_date(booking, earlier, later, days)
             is_ahead = better and better.toordinal() > max(case.today.toordinal(), *around) + _NEAR
-            if better and not is_ahead and not _opens_books(case, booking):
-                yield booking, better
+            if (
+                better
+                and not is_ahead
+                and not (booking.day == days[0] and _opens_books(case, booking))
+            ):
+                # A copy added at the end of a file is out of order as well, but by chance only.
+                beside = [abs(better.toordinal() - day) for day in earlier[-1:] + later[:1]]
+                if (beside[1:] and max(beside) <= _NEAR) or not _has_twin(case, booking):
+                    yield booking, better
+
+
+def _has_twin(case: Case, booking: Booking) -> bool:
+    start = bisect_left(case.bookings, booking.day - 7, key=lambda b: b.entry.date.toordinal())
+    end = bisect_left(case.bookings, booking.day + 8, key=lambda b: b.entry.date.toordinal())
+    others = (other for other in case.bookings[start:end] if other is not booking)
+    return any(other.sums.items() & booking.sums.items() for other in others)
 
 
 def _opens_books(case: Case, booking: Booking) -> bool:
@@ -129,6 +144,9 @@ def _by_rhythm(series: Series) -> Iterator[tuple[Booking, date]]:
         for booking, other in ((members[0], members[1]), (members[-1], members[-2]))
         if abs(booking.day - other.day) > 1.5 * period
     ]
+    # Two with one receipt are a duplicate, whatever is missing elsewhere.
+    marks = [[user_metadata(booking.entry.meta) for booking in pair] for pair in crowded]
+    crowded = [pair for pair, (a, b) in zip(crowded, marks, strict=True) if not a or a != b]
     if len(crowded) > 1 + len(members) // 10:
         return
     for day in due:
