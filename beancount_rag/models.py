@@ -13,6 +13,7 @@ import numpy as np
 from safetensors import SafetensorError
 
 from beancount_rag.errors import ModelError
+from beancount_rag.linking import thesaurus
 from beancount_rag.linking.meanings import LinkerTower, Meanings, Taxonomy, Vectors
 from beancount_rag.progress import Progress, silent
 from beancount_rag.reading.question import Question
@@ -123,6 +124,7 @@ class Models:
         """Changes whenever cached embeddings would."""
         digest = hashlib.sha256(self._file("linker").read_bytes())
         digest.update(next(self.encoder.top.parameters()).numpy().tobytes())
+        digest.update(thesaurus.source().encode())
         return digest.hexdigest()[:16]
 
     def observe(self, reading: Reading) -> Observation:

@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from beancount_rag.linking.glosses import glossed
 from beancount_rag.linking.term_index import Floats
 from router.encoder import WIDTH, Encoder, States, batches_by_length
 from router.tower import Tower
@@ -78,7 +79,7 @@ class LinkerTower(Tower):
     def embed(self, texts: Sequence[str], encoder: Encoder) -> Vectors:
         """Both embeddings of each text side by side, in the precision in which they are cached."""
         vectors = np.zeros((len(texts), 2 * WIDTH), np.float16)
-        frozen = encoder.frozen(texts)
+        frozen = encoder.frozen([glossed(text, encoder) for text in texts])
         for batch in batches_by_length([len(row) for row in frozen], 64):
             states = States.of([frozen[i] for i in batch])
             vectors[batch] = torch.cat([encoder.sentences(states), self(states)], 1).numpy()

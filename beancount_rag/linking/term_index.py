@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -12,11 +13,13 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
+from beancount_rag.linking.thesaurus import slots_of, thesaurus
 from beancount_rag.reading.words import content_terms, is_cjk, joined, terms
 
 Floats = NDArray[np.float32]
 
 TYPO, ABBREVIATED, RELATED = 0.85, 0.8, 0.6
+SYNONYM, NARROWER = 0.9, 0.7
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ def _undoubled(term: str) -> str:
 class TermIndex:
     def __init__(self, texts: Sequence[str], *, names: bool = False) -> None:
         """With `names`, texts are also found by their words run together and by their initials."""
+        self._texts = texts
         postings: dict[str, set[int]] = defaultdict(set)
         for index, text in enumerate(texts):
             found = list(terms(text))
@@ -104,3 +108,31 @@ class TermIndex:
         return Cover(
             scores.sum(0) / max(len(wanted), 1), np.minimum(lengths @ scores / self._sizes, 1)
         )
+
+    @cached_property
+    def _by_sense(self) -> list[tuple[float, dict[int, list[int]]]]:
+        """The texts that name something within each meaning, and those that name it itself."""
+        narrower, same = defaultdict(list), defaultdict(list)
+        for index, text in enumerate(self._texts):
+            senses = thesaurus().senses_in(text)
+            for sense in senses:
+                same[sense].append(index)
+            for sense in thesaurus().broader(senses):
+                narrower[sense].append(index)
+        return [(NARROWER, narrower), (SYNONYM, same)]
+
+    def reworded(self, phrase: str) -> Floats:
+        """For each thing that a phrase names and each text: is it there, in any words?"""
+        slots = slots_of(phrase)
+        scores = np.zeros((max(len(slots), 1), len(self._sizes)), np.float32)
+        for row, slot in zip(scores, slots, strict=False):
+            for score, having in self._by_sense:
+                row[[index for sense in slot.senses for index in having.get(sense, ())]] = score
+            np.maximum(row, self.cover(content_terms(slot.text) or terms(slot.text)).phrase, row)
+        return scores
+
+    def in_any_words(self, phrase: str) -> Floats:
+        """The share of a phrase that each text has, literally or reworded."""
+        literal = self.cover(content_terms(phrase) or terms(phrase)).phrase
+        either: Floats = np.maximum(literal, self.reworded(phrase).mean(0))
+        return either

@@ -18,7 +18,13 @@ _PIECE = re.compile(rf"[{_CJK}]+|{_LETTER}+")
 _HAS_CJK = re.compile(f"[{_CJK}]")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")
 _POSSESSIVE = re.compile(r"'s\b|\b[ldjLDJ]'(?=\w{3})|'", re.IGNORECASE)
-_PLURAL = re.compile(r"(?:(?<=[sx])es|(?<=[cs]h)es|(?<=[^su])s)$")
+_UNIT = re.compile(rf"[{_CJK}]|[^{_CJK}]+")
+_SINGULARS = [
+    (re.compile(r"(?<=\w\w)ies\b"), "y"),
+    (re.compile(r"(?:(?<=\w[sx])es|(?<=[cs]h)es|(?<=\w\w[^\Wsu])s)\b"), ""),
+    (re.compile(r"(?<=\w{3}s)e\b"), ""),
+    (re.compile(r"(?<=\w\w)ie\b"), "y"),
+]
 
 
 def is_cjk(text: str) -> bool:
@@ -31,11 +37,10 @@ def fold(text: str) -> str:
     return re.sub(r"(?<=[aou])e(?=[^\Wse])", "", bare.casefold())
 
 
-def _stem(word: str) -> str:
-    if len(word) < 4:
-        return word
-    singular = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else _PLURAL.sub("", word)
-    return re.sub(r"ie$", "y", re.sub(r"(?<=\w{3}s)e$", "", singular))
+def _stem(text: str) -> str:
+    for ending, singular in _SINGULARS:
+        text = ending.sub(singular, text)
+    return text
 
 
 def _fillers() -> tuple[frozenset[str], frozenset[str]]:
@@ -71,6 +76,7 @@ def _pieces(text: str) -> list[str]:
     return _PIECE.findall(_CAMEL.sub(" ", _POSSESSIVE.sub("", normalise(text))))
 
 
+@lru_cache(maxsize=65536)
 def _terms_of(piece: str) -> list[str]:
     # Chinese has no spaces, so it is matched by pairs of characters.
     return (
@@ -89,6 +95,18 @@ def content_terms(text: str) -> tuple[str, ...]:
     pieces = [piece for piece in _pieces(text) if not is_filler(piece)]
     parts = [p for piece in pieces for p in (_CJK_EDGES.split(piece) if is_cjk(piece) else [piece])]
     return tuple(term for part in parts if part for term in _terms_of(part))
+
+
+def plain_form(text: str) -> str:
+    """Each word as its term, for a long text at one go. Lines and punctuation stay."""
+    lines = normalise(text.replace("\n", " ¶ "))
+    return _stem(fold(_CAMEL.sub(" ", _POSSESSIVE.sub("", lines)))).replace("¶", "\n")
+
+
+def units(text: str) -> list[tuple[str, str]]:
+    """Each word or Chinese character, as it is written and as its term."""
+    found = (unit for piece in _pieces(text) for unit in _UNIT.findall(piece))
+    return [(unit, _terms_of(unit)[0]) for unit in found]
 
 
 def joined(first: str, second: str) -> str:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from beancount_rag.linking import thesaurus
 
 HERE = Path(__file__).parent
 LANGUAGES = ("en", "de", "fr", "es", "zh", "fa")
@@ -61,9 +64,7 @@ def near_synonyms(concept: str) -> list[str]:
 @cache
 def things() -> list[tuple[str, list[str]]]:
     """Particular things, each with its category and its names in every language."""
-    files = sorted(HERE.glob("things/*.txt"))
-    lines = [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
-    listed = [[part.strip() for part in line.split("|")] for line in lines if "|" in line]
-    if unknown := {concept for concept, *_ in listed} - concepts().keys():
-        raise ValueError(f"things/ has concepts that concepts.txt lacks: {sorted(unknown)}")
-    return [(concept, names) for concept, *names in listed]
+    found = re.findall(r"^([a-z.-]+): (.*)$", thesaurus.source(), re.MULTILINE)
+    if unknown := {concept for concept, _ in found} - concepts().keys():
+        raise ValueError(f"the thesaurus has concepts that concepts.txt lacks: {sorted(unknown)}")
+    return [(concept, [name.strip() for name in names.split("|")]) for concept, names in found]
