@@ -15,12 +15,12 @@ from beancount_rag.ledger.books import Books
 Marks = frozenset[Hashable]
 
 
-def marks_of(entry: data.Directive) -> Marks:
+def marks_of(entry: data.Directive, *, by_month: bool = True) -> Marks:
     if not isinstance(entry, data.Transaction):
         return frozenset()
     sizes = (abs(p.units.number) for p in entry.postings if p.units and p.units.number)
     month = (entry.payee or "").lower(), f"{entry.date:%Y-%m}"
-    return frozenset([*((str(entry.date), size) for size in sizes), month])
+    return frozenset([*((str(entry.date), size) for size in sizes), *[month] * by_month])
 
 
 def by_quidclaw(books: Books) -> list[Marks]:
@@ -38,4 +38,4 @@ def by_quidclaw(books: Books) -> list[Marks]:
 
 def by_noduplicates(books: Books) -> list[Marks]:
     errors = noduplicates.validate_no_duplicates(books.entries, books.options)[1]
-    return [marks_of(error.entry) for error in errors]
+    return [marks_of(error.entry, by_month=False) for error in errors]

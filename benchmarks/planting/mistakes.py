@@ -197,8 +197,9 @@ class Planter:
 
     def missing_document(self) -> Plant:
         entry = self._pick(self._targets.plain)
-        line = f'{entry.date} document {entry.postings[0].account} "statement-gone.pdf"\n'
-        return Plant(self._draft.append(line), entry)
+        account = entry.postings[0].account
+        document = data.Document({}, entry.date, account, "statement-gone.pdf", None, None)
+        return Plant(self._draft.append(printer.format_entry(document)), document)
 
     def failed_assertion(self) -> Plant:
         assertions = self._targets.books.of_type(data.Balance)

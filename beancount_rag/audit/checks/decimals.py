@@ -185,6 +185,8 @@ def check(case: Case) -> Iterator[Suspicion]:
     wild = 1 + max(len(outliers) - 1, 0) / len(case.originals) / _TAME
     for verdict in best.values():
         known = len(verdict.seen.party + verdict.seen.wording)
-        odds = verdict.odds / wild ** (0.4 if known >= 4 and verdict.sample.booking.party else 2)
+        # Ten times a poorly known amount is the easiest to come by honestly.
+        is_known = known >= 4 and verdict.sample.booking.party
+        odds = verdict.odds / wild ** (0.4 if is_known or verdict.shift >= 2 else 2)
         if odds >= FAINT:
             yield _suspicion(case, verdict.sample, verdict.shift, odds, verdict.seen)
