@@ -36,6 +36,10 @@ class MirrorError(BeancountRagError):
     """MongoDB cannot be reached or used."""
 
 
+class DraftError(BeancountRagError):
+    """An entry cannot be drafted, or is not one that Beancount would take."""
+
+
 class ModelError(BeancountRagError):
     """The encoder or the trained weights cannot be loaded."""
 

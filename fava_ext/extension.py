@@ -18,10 +18,10 @@ from beancount_rag.store.lessons import settled_lesson
 from fava_ext.address import Asked
 from fava_ext.config import written_config
 from fava_ext.display import displayed
+from fava_ext.drafts import Drafts
 from fava_ext.incognito import current_mask
 from fava_ext.library import described, library, posted_alias
 from fava_ext.loader import Failed, Loader, Loading, Source, unready
-from fava_ext.page import Page
 from fava_ext.responses import Json, NotReadyError, endpoint, is_read_only, posted_text
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from fava_ext.engine import Engine
 
 
-class Ask(Page):
+class Ask(Drafts):
     """Ask the ledger questions in your own words."""
 
     report_title = "Ask"

@@ -16,7 +16,7 @@ from beancount_rag.retrieval.relevance import POSSIBLE
 from beancount_rag.settings import Settings
 from router import tower
 from router.encoder import Encoder
-from training import link_labels, question_towers
+from training import categories, link_labels, question_towers
 from training.bench import Bench, RememberingModels
 from training.corpus.patterns import Pattern
 from training.critic_labels import critic_labels, has_known_answer, outcomes
@@ -145,6 +145,15 @@ def _critic(job: Job) -> Figures:
     )
 
 
+def _categories(job: Job) -> Figures:
+    random = job.random("categories ledgers")
+    seeds = [random.getrandbits(48) for _ in range(max(job.many(88), len(PARTS)))]
+    cases = categories.labelled(seeds, job.models, job.models.embed)
+    scorer = categories.train_categories(cases, job.many(2000))
+    job.save("category", scorer)
+    return categories.measure_categories(scorer, cases["test"])
+
+
 STAGES: dict[str, Callable[[Job], Figures]] = {
     "linker": _linker,
     "reader": _reader,
@@ -152,4 +161,5 @@ STAGES: dict[str, Callable[[Job], Figures]] = {
     "router": train_router,
     "chooser": _chooser_and_gate,
     "critic": _critic,
+    "categories": _categories,
 }

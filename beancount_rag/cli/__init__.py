@@ -5,6 +5,7 @@ import click
 from beancount_rag.cli.ask import ask
 from beancount_rag.cli.audit import audit
 from beancount_rag.cli.mirror import mirror
+from beancount_rag.cli.propose import propose
 from beancount_rag.cli.review import review
 from beancount_rag.cli.terminal import Commands
 
@@ -29,4 +30,5 @@ def main() -> None:
 main.add_command(ask)
 main.add_command(audit)
 main.add_command(mirror)
+main.add_command(propose)
 main.add_command(review)

@@ -98,10 +98,10 @@ def review(
       dismiss ID...  it is fine as it is: for good
       snooze ID...   not now
       reopen ID...   lift a dismissal or a snooze
-      confirm ID     read a doubtful question this way from now on
+      confirm ID     read a doubtful question this way from now on, or add a doubtful draft
       undo           take back the latest of these, here or in Fava
 
-    The first few characters of an id will do. Only fix and undo change the ledger.
+    The first few characters of an id will do. Only fix, undo and adding a draft change the ledger.
 
     \b
       beancount-rag review main.beancount

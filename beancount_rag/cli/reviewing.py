@@ -15,6 +15,8 @@ from beancount_rag.cli import review_forms as forms
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.errors import ReviewError, WriteError
 from beancount_rag.ledger import files
+from beancount_rag.proposals.adding import add_queued
+from beancount_rag.proposals.queued import QueuedDraft
 from beancount_rag.review import diff
 from beancount_rag.review.desk import Desk, fix_for
 from beancount_rag.review.finding import Finding
@@ -103,6 +105,9 @@ class Reviewing:
             record["readings"] = [{"reading": o.reading, "text": o.text} for o in offers]
             lines += [printable(f"After: {question}") for question in item.subject.history]
             lines += _offer_lines(offers)
+        if isinstance(item.subject, QueuedDraft):
+            record["entry"] = item.subject.entry
+            lines += map(printable, item.subject.entry.splitlines())
         if isinstance(item.subject, Finding):
             hunks = list(filter(None, [diff.excerpt(item.subject.place)]))
             try:
@@ -135,6 +140,8 @@ class Reviewing:
         self._print(record, [printable(told)])
 
     def confirm(self, item: Item, number: int | None, accounts: Sequence[str] = ()) -> None:
+        if isinstance(item.subject, QueuedDraft):
+            return self.tell(add_queued(self.desk, item))
         if not isinstance(item.subject, Flagged):
             raise ReviewError(f"Item {item.id} is no flagged answer. Fix it or dismiss it.")
         offers = self.offers(item)
@@ -146,7 +153,7 @@ class Reviewing:
         from beancount_rag.review.answers import settle
 
         offer = offers[number - 1]
-        self.tell(settle(self.desk, item, self.ask, offer.key, accounts or offer.accounts))
+        return self.tell(settle(self.desk, item, self.ask, offer.key, accounts or offer.accounts))
 
     def undo(self) -> None:
         step = self.desk.undo()

@@ -14,11 +14,21 @@ from beancount.utils.encryption import is_encrypted_file
 from fava.beans.load import load_uncached
 from fava.core.budgets import BudgetDict, calculate_budget, parse_budgets
 from fava.core.fava_options import parse_options
+from fava.core.file import find_insert_position
+from fava.core.misc import align
 from fava.util.date import FiscalYearEnd, get_fiscal_period
 
 from beancount_rag.periods import ONE_DAY, Period
 
-__all__ = ["BudgetDict", "budgeted", "budgets_of", "fiscal_year", "fiscal_year_end", "load"]
+__all__ = [
+    "BudgetDict",
+    "Layout",
+    "budgeted",
+    "budgets_of",
+    "fiscal_year",
+    "fiscal_year_end",
+    "load",
+]
 
 _LAST_BUDGET_DAY = date(9998, 12, 31)
 
@@ -26,6 +36,28 @@ _LAST_BUDGET_DAY = date(9998, 12, 31)
 def load(path: str) -> tuple[Any, Any, Any]:
     """Entries, errors and options. Beancount's own cache would write beside the ledger."""
     return load_uncached(path, is_encrypted=is_encrypted_file(path))
+
+
+class Layout:
+    """Where Fava would insert a new entry, and how it would align it."""
+
+    def __init__(self, customs: Sequence[data.Custom]) -> None:
+        self._options = parse_options(customs)[0]  # type: ignore[arg-type]
+
+    @property
+    def indent(self) -> int:
+        return self._options.indent
+
+    def aligned(self, text: str) -> str:
+        return align(text, self._options.currency_column)
+
+    def place(self, entry: Any, main_file: str) -> tuple[str, int | None]:
+        """The file, and the line that the entry goes before. None is the file's end."""
+        options = self._options
+        file, index = find_insert_position(
+            entry, options.insert_entry, options.default_file or main_file
+        )
+        return file, None if index is None else index + 1
 
 
 def fiscal_year_end(customs: Sequence[data.Custom]) -> tuple[int, int]:

@@ -12,6 +12,7 @@ from typing import Any
 from beancount_rag.errors import ReviewError, StaleError, WriteError
 from beancount_rag.ledger import files, writing
 from beancount_rag.ledger.source import Change, checksum, read_bytes
+from beancount_rag.proposals import queued
 from beancount_rag.review import diff
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.fixing import changes_for
@@ -54,6 +55,7 @@ class Desk:
         self.queue = queue
         self._steps = Table(queue.store.folder, UNDO, Step, MAX_STEPS)
         tables: list[Table[Any]] = [queue.decisions, queue.store.doubts, queue.store.readings]
+        tables.append(queued.table(queue.store))
         self._tables = {table.name: table for table in tables}
 
     def _formers(self, updates: Sequence[Put | Teach]) -> tuple[Put | Teach, ...]:

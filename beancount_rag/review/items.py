@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from beancount_rag.errors import ReviewError, StoreError
+from beancount_rag.proposals import queued
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import ACCEPTED, Decision, Queue, holding, is_accepted
@@ -16,7 +17,7 @@ from beancount_rag.store import Flagged
 
 ANSWER = "flagged-answer"
 
-Subject = Finding | Flagged | Reminder
+Subject = Finding | Flagged | queued.QueuedDraft | Reminder
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,23 @@ def _answers(queue: Queue, places: Places) -> Iterator[Item]:
         yield Item(a.id, ANSWER, a.question, a.text, a.today, a.is_use, a)
 
 
+def _drafts(queue: Queue, places: Places) -> Iterator[Item]:
+    for d in reversed(queued.table(queue.store).rows().values()):
+        yield Item(d.id, queued.KIND, d.sentence, d.text, d.today, d.is_use, d)
+
+
 def _reminders(queue: Queue, places: Places) -> Iterator[Item]:
     report = queue.report()
     for r in report.reminders if report else ():
         yield Item(r.id, r.kind, r.account or "", r.message, None, None, r)
 
 
-SOURCES: list[Callable[[Queue, Places], Iterator[Item]]] = [_findings, _answers, _reminders]
+SOURCES: list[Callable[[Queue, Places], Iterator[Item]]] = [
+    _findings,
+    _answers,
+    _drafts,
+    _reminders,
+]
 
 
 @dataclass

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from beancount_rag.ledger.source import Change
 from beancount_rag.linking.taught import Alias
+from beancount_rag.proposals.queued import QueuedDraft
 from beancount_rag.review.queue import Decision
 from beancount_rag.store import Flagged
 from beancount_rag.store.readings import Remembered
@@ -13,7 +14,7 @@ from beancount_rag.store.readings import Remembered
 UNDO, MAX_STEPS = "undo.jsonl", 50
 
 #: The records of the tables that a step can change.
-Row = Decision | Flagged | Remembered
+Row = Decision | Flagged | QueuedDraft | Remembered
 
 
 @dataclass(frozen=True)

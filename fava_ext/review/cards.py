@@ -10,12 +10,14 @@ from flask import url_for
 from beancount_rag.answer import Citation
 from beancount_rag.errors import WriteError
 from beancount_rag.ledger.source import Change
+from beancount_rag.proposals.queued import QueuedDraft
 from beancount_rag.review import diff
 from beancount_rag.review.desk import fix_for
 from beancount_rag.review.finding import Finding, Place, Reminder
 from beancount_rag.review.items import Item, Listing
 from beancount_rag.review.places import Places
 from beancount_rag.store import Flagged
+from fava_ext.drafts import queued_card
 from fava_ext.evidence import account_link, cited, context_link, source_link
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json
@@ -113,5 +115,7 @@ def card(item: Item, places: Places, mask: Mask) -> Json:
             return _finding(item, finding, places, mask)
         case Flagged() as doubt:
             return _answer(doubt, mask)
+        case QueuedDraft() as draft:
+            return queued_card(draft, mask)
         case Reminder():
             return {"type": "reminder"}

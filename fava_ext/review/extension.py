@@ -9,6 +9,7 @@ from functools import partial
 from fava.core import FavaLedger
 from flask import request
 
+from beancount_rag.proposals.adding import add_queued
 from beancount_rag.review.desk import Desk, fix_for, snooze_end
 from beancount_rag.review.items import Item, Listing, listing
 from beancount_rag.review.queue import Queue
@@ -159,6 +160,10 @@ class Review(Page):
         from beancount_rag.review.answers import settle
 
         return self._overview(settle(desk, item, ask, posted_text("key"), posted_texts("accounts")))
+
+    @endpoint("POST")
+    def add_draft(self) -> Json:
+        return self._overview(add_queued(self._desk, self._posted_items()[0]))
 
     @endpoint("POST")
     def undo(self) -> Json:

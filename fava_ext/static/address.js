@@ -1,6 +1,6 @@
 // The URL holds all that the page shows, so links, reloads and the back button need no other state.
 
-const OWN = ["q", "after", "after_as", "reading", "accounts", "period"];
+const OWN = ["q", "after", "after_as", "reading", "accounts", "period", "as", "draft"];
 
 export function current() {
   const params = new URLSearchParams(location.search);
@@ -11,6 +11,8 @@ export function current() {
     reading: params.get("reading"),
     accounts: params.getAll("accounts"),
     period: params.get("period"),
+    as: params.get("as"),
+    draft: params.get("draft"),
   };
 }
 

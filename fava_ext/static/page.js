@@ -5,6 +5,7 @@ import { current, go, packed, urlFor, urlWith } from "./address.js";
 import { answerView } from "./answer.js";
 import { get, post } from "./api.js";
 import { announce, box, button, el, fill } from "./dom.js";
+import { drafted, draftOffer } from "./draft.js";
 import { libraryView, welcome } from "./library.js";
 import { settled } from "./loading.js";
 
@@ -85,7 +86,7 @@ class Page {
       return this.say(`The question has ${length.toLocaleString("en")} characters. The limit is ${longest}.`);
     }
     const { q, after, afterAs } = this.asked;
-    const isNext = q && q !== question;
+    const isNext = q && q !== question && !this.isDraft;
     const earlier = (before, last) => (isNext ? [...before, last] : before).slice(-kept);
     draft = "";
     const next = { q: question, after: earlier(after, q), afterAs: earlier(afterAs, packed(this.asked)) };
@@ -140,7 +141,7 @@ class Page {
     const waiting = setTimeout(() => fill(this.result, el("p", { class: "ask-quiet" }, "Working it out…")), 400);
     const reply = await get("ask", location.search).finally(() => clearTimeout(waiting));
     if (!this.root.isConnected) return;
-    fill(this.result, answerView(reply, this));
+    fill(this.result, answerView(reply, this), draftOffer(this));
     announce(`${reply.status === "flagged" ? "Not sure. " : ""}${reply.text}`);
     if (this.arrival.corrected) this.result.querySelector("h2").focus();
     if (!this.arrival.asked || !this.canWrite || !reply.reading) return;
@@ -159,7 +160,7 @@ class Page {
       this.status = lastStatus = status;
       this.showLibrary();
       if (this.asked.q === null) fill(this.result, welcome(this));
-      else await this.answer();
+      else if (!(await drafted(this))) await this.answer();
     } catch (error) {
       if (error.kind === "not-ready") return await this.load();
       const { q, after, afterAs, reading, accounts, period } = this.asked;

@@ -2,6 +2,7 @@
 
 import { get } from "./api.js";
 import { box, button, el, fill, keyed, showMore } from "./dom.js";
+import { queuedDraft } from "./draft.js";
 import { withParents } from "./editor.js";
 import { row } from "./evidence.js";
 import { progressBox } from "./loading.js";
@@ -115,7 +116,7 @@ function answer(item, card, page, keys) {
   ];
 }
 
-const CARDS = { finding, answer };
+const CARDS = { finding, answer, draft: (item, card, page, keys) => queuedDraft(item, card, page, keys, decisions(item, page)) };
 
 export function cardView(item, card, page, keys) {
   if (card.error) return [box("fault", el("p", {}, card.error)), el("div", { class: "review-actions" }, decisions(item, page))];

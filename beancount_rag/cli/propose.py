@@ -1,0 +1,106 @@
+"""The options and help of `beancount-rag propose`."""
+
+from __future__ import annotations
+
+import sys
+from datetime import date
+from pathlib import Path
+
+import click
+
+from beancount_rag.cli.options import day_option, mongo_option
+from beancount_rag.cli.terminal import CannotRunError, running
+from beancount_rag.settings import Settings
+
+MAX_MEGABYTES = 20
+
+_EPILOG = "Exit status: 0 whether a draft is sure, doubtful or declined; 2 if it could not run."
+
+
+def _content(file: str) -> bytes:
+    limit = MAX_MEGABYTES * 1_000_000
+    try:
+        if file == "-":
+            content = sys.stdin.buffer.read(limit + 1)
+        else:
+            with Path(file).expanduser().open("rb") as stream:
+                content = stream.read(limit + 1)
+    except OSError as error:
+        raise CannotRunError(f"Cannot read the entries {file}: {error.strerror}.") from error
+    if len(content) > limit:
+        raise CannotRunError(f"The entries take more than {MAX_MEGABYTES} MB: split the file.")
+    return content
+
+
+@click.command(short_help="Draft entries from a sentence or from half-booked ones.", epilog=_EPILOG)
+@click.argument("ledger")
+@click.argument("words", nargs=-1, metavar="[SENTENCE]")
+@click.option(
+    "--entries",
+    metavar="FILE",
+    help="Complete the half-booked transactions in FILE, or - for standard input.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each draft.")
+@click.option(
+    "--write",
+    is_flag=True,
+    help="Add sure drafts to the ledger. A doubtful sentence is queued for review, a doubtful"
+    " entry of FILE is added with the flag !, and a duplicate is left out.",
+)
+@day_option("--today", purpose='The day that "yesterday" counts from.  [default: today]')
+@click.option(
+    "--min-use",
+    type=click.IntRange(1, 5),
+    default=Settings.min_use,
+    show_default=True,
+    metavar="N",
+    help="Accept a draft whose IsUse is at least this.",
+)
+@click.option(
+    "--encoder",
+    metavar="FOLDER",
+    help="A folder that holds the language model, in place of the download.",
+)
+@mongo_option
+def propose(
+    *,
+    ledger: str,
+    words: tuple[str, ...],
+    entries: str | None,
+    as_json: bool,
+    write: bool,
+    today: date | None,
+    min_use: int,
+    encoder: str | None,
+) -> None:
+    """Draft an entry for the Beancount file LEDGER, as its earlier entries would have it.
+
+    Each draft is checked by Beancount and scored from 1 to 5 (IsUse). Nothing is written
+    without --write.
+
+    \b
+      beancount-rag propose main.beancount "paid Lyft 12.40 from checking yesterday"
+      beancount-rag propose main.beancount "salary came in" --write
+      beancount-rag propose main.beancount --entries bank.beancount > booked.beancount
+    """
+    if bool(words) == (entries is not None):
+        raise click.UsageError("Give either one sentence, in quotes, or --entries FILE.")
+
+    with running() as output:
+        # Each import waits for the checks before it, so that a slip is refused at once.
+        from beancount_rag.cli.bars import progress_bars
+        from beancount_rag.ledger.files import check_readable
+        from beancount_rag.proposals.halves import read_halves
+
+        settings, path = Settings(min_use=min_use, encoder=encoder), Path(ledger).expanduser()
+        check_readable(path)
+        blocks = None if entries is None else read_halves(_content(entries), entries)
+        with progress_bars() as bars:
+            bars("Starting", 0, None)
+            from beancount_rag.cli.proposing import Proposing
+
+            proposing = Proposing(path, settings, output, bars, as_json=as_json, write=write)
+            if blocks is None:
+                proposing.sentence(" ".join(words), today or date.today())
+            else:
+                proposing.entries(blocks, str(entries))

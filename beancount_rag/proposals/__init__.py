@@ -1,0 +1,1 @@
+"""Drafts of journal entries, made from the ledger's own precedents."""

@@ -1,0 +1,43 @@
+"""Doubtful drafts that await review. This module imports no model."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from dataclasses import dataclass
+
+from beancount_rag.review.finding import stable_id
+from beancount_rag.store import Store
+from beancount_rag.store.table import Table
+
+FILE, KIND = "drafts.jsonl", "doubtful-draft"
+MAX_DRAFTS = 1000
+#: The metadata by which a doubtful draft says why it is one, and what else it might be.
+REASON, GUESSES = "rag-reason", "rag-guesses"
+
+_DOUBT = re.compile(rf"^[ \t]+(?:{REASON}|{GUESSES}):.*\n", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class QueuedDraft:
+    #: The same for one sentence on one day, whatever replies have been added to it since.
+    id: str
+    sentence: str
+    today: datetime.date
+    #: The entry as it would be added, and why it is doubtful.
+    entry: str
+    text: str
+    is_use: int
+
+
+def confirmed(entry: str) -> str:
+    """A draft's text once its owner has seen it: without the flag and the reason for that."""
+    return re.sub(r"^(\S+) !", r"\1 *", _DOUBT.sub("", entry))
+
+
+def draft_id(sentence: str, today: datetime.date) -> str:
+    return stable_id(KIND, " ".join(sentence.casefold().split()), today.isoformat())
+
+
+def table(store: Store) -> Table[QueuedDraft]:
+    return Table(store.folder, FILE, QueuedDraft, MAX_DRAFTS)

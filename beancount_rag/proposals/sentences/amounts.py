@@ -1,0 +1,87 @@
+"""A statement's amount as the ledger would write it, or the usual one if it names none."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import date
+from decimal import Decimal
+
+from beancount.core import data
+from beancount.core.amount import Amount
+
+from beancount_rag.ledger.books import Books
+from beancount_rag.money import EXACT
+from beancount_rag.proposals import habits
+from beancount_rag.proposals.categories import Guess
+from beancount_rag.proposals.chart import Chart
+from beancount_rag.proposals.draft import MissingError
+from beancount_rag.proposals.judging import Case
+from beancount_rag.proposals.sentences.figures import Figure, need_amount
+from beancount_rag.proposals.sentences.statement import Statement
+from beancount_rag.proposals.splits import examples
+
+_HALF_CENT = Decimal("0.005")
+
+
+def as_usual(number: Decimal, currency: str, books: Books) -> Decimal:
+    """With the decimals that the ledger gives this currency, and never fewer than it needs."""
+    legs = books.index("commodities").having.get(currency, [])[-200:]
+    places = Counter(books.legs[leg].number.as_tuple().exponent for leg in legs).most_common(1)
+    exponent = max(int(places[0][0]), -8) if places else -2
+    padded = number.quantize(Decimal(10) ** exponent, context=EXACT)
+    return padded if padded == number else number
+
+
+def currency_of(wallet: str, guess: Guess, day: date, chart: Chart) -> str:
+    """The merchant's usual one if the wallet holds that, and otherwise the wallet's."""
+    held = chart.held_in(wallet)
+    wanted = [*(precedent.currency for precedent in guess.own[:1]), chart.books.currency, *held]
+    fitting = (c for c in wanted if chart.takes(wallet, day, c) and (c in held or not held))
+    return next(fitting, chart.books.currency)
+
+
+def usual(guess: Guess, said: Statement, chart: Chart, case: Case) -> Decimal:
+    """Only what recurs at a fixed price has one: rent, a subscription, a salary."""
+    latest = examples(guess.own[:3], said.day.year, guess.account, chart)
+    prices = {
+        number
+        for example in latest
+        for (account, _), number in example.rest.items()
+        if account == guess.account
+    }
+    if len(prices) != 1 or said.is_refund or not habits.is_regular(guess.own):
+        raise MissingError(need_amount("How much was it?"))
+    last, day = abs(latest[0].number), latest[0].precedent.entry.date
+    if any(example.number != latest[0].number for example in latest):
+        question = f"It varies, and was {last} on {day}. How much was it this time?"
+        case.needs.append(need_amount(question, [last]))
+    else:
+        case.reason += f" The amount is that of the last {len(latest)}."
+    return last
+
+
+def net_of(number: Decimal, guess: Guess, said: Statement, chart: Chart) -> Decimal:
+    """Someone who names their gross pay means the payslip that has it."""
+    for example in examples(guess.own[:1], said.day.year, guess.account, chart):
+        gross = example.rest.get((guess.account, example.precedent.currency))
+        if gross == -number and example.number > 0:
+            return example.number
+    return number
+
+
+def exchanged(
+    postings: list[data.Posting], foreign: Figure, books: Books, case: Case
+) -> list[data.Posting]:
+    """Books the other postings in the foreign currency, at the price that the two amounts give."""
+    *rest, paid = postings
+    assert foreign.currency is not None
+    assert paid.units is not None
+    assert paid.units.number is not None
+    cost, units = abs(paid.units.number), as_usual(foreign.number, foreign.currency, books)
+    if len(rest) > 1:
+        case.reason += f" It is booked at what {foreign} came to."
+        return postings
+    prices = (round(cost / units, places) for places in range(2, 20))
+    price = next((p for p in prices if abs(p * units - cost) < _HALF_CENT / 10), cost / units)
+    amount = Amount(units.copy_sign(-paid.units.number), foreign.currency)
+    return [rest[0]._replace(units=amount, price=Amount(price, paid.units.currency)), paid]

@@ -1,0 +1,172 @@
+// A draft entry: why it is booked so, what it still needs, its text to edit, and its precedents.
+
+import { urlFor } from "./address.js";
+import { get, post } from "./api.js";
+import { announce, box, button, el, fill, keyed } from "./dom.js";
+import { row } from "./evidence.js";
+
+/** Fava draws the page anew when the ledger changes, which must lose neither an edit nor Undo. */
+let kept = {};
+
+function needView(need, draft, page) {
+  const reply = (text) => {
+    const q = page.asked.q + need.wording.replace("{}", () => text);
+    page.leave(urlFor({ q, as: "entry", draft: draft.id }), { asked: true, replied: true });
+  };
+  const input = el("input", {
+    type: "text",
+    dir: "auto",
+    autocomplete: "off",
+    list: need.is_account && "draft-accounts",
+    "aria-label": need.question,
+    placeholder: need.choices.length ? "Or another" : null,
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    if (input.value.trim()) reply(input.value.trim());
+    else input.focus();
+  };
+  const chance = (account) => draft.guesses.find((guess) => guess.account === account)?.chance;
+  const choices = need.choices.map((choice) =>
+    button([choice, chance(choice) && el("small", {}, ` ${Math.round(100 * chance(choice))}%`)], () => reply(choice), { class: "unset" }));
+  return el("form", { class: "draft-need", onsubmit },
+    el("strong", {}, need.question),
+    el("div", { class: "ask-choices" }, choices, input, el("button", { type: "submit" }, "Use it")));
+}
+
+function added(draft, page) {
+  const problem = el("span", { role: "alert", class: "draft-problem" });
+  const undo = async ({ currentTarget }) => {
+    currentTarget.disabled = true;
+    try {
+      await post("undo_entry", { step: kept.step });
+      kept.step = null;
+      announce("The entry was taken out again.");
+      fill(page.result, draftView(draft, page));
+    } catch (error) {
+      fill(problem, error.message);
+    }
+  };
+  return [
+    el("pre", { class: "draft-entry" }, kept.text),
+    el("div", { class: "ask-line" },
+      el("strong", { tabindex: -1, class: "draft-added" }, `Added to ${kept.files.join(", ")}.`),
+      // The second click of a double one on "Add" lands near here.
+      button("Undo", (event) => event.detail < 2 && undo(event)),
+      problem),
+  ];
+}
+
+function editable(draft, page) {
+  const canAdd = page.canWrite && !draft.is_masked;
+  const text = kept.text ?? draft.entry.trimEnd();
+  const area = el("textarea", {
+    class: "draft-entry",
+    rows: text.split("\n").length + 1,
+    wrap: "off",
+    spellcheck: "false",
+    readonly: !canAdd,
+    "aria-label": "The entry",
+    oninput: () => {
+      kept.text = area.value;
+      fill(problem);
+    },
+    onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && canAdd && add(false),
+  }, text);
+  const problem = el("span", { role: "alert", class: "draft-problem" });
+  const control = button("Add to ledger", () => add(false), { class: null, title: "Ctrl+Enter" });
+  const add = async (again) => {
+    if (control.disabled) return;
+    control.disabled = true;
+    const mine = kept;
+    fill(problem);
+    try {
+      const { step, files, refusal } = await post("add_entry", { entry: area.value, id: draft.id, again });
+      if (!step) return fill(problem, `${refusal} `, button("Add it again", () => add(true)));
+      Object.assign(mine, { step, files, draft, text: area.value });
+      if (mine !== kept) return;
+      fill(kept.page.result, draftView(draft, kept.page));
+      kept.page.result.querySelector(".draft-added").focus();
+    } catch (error) {
+      fill(problem, error.message);
+    } finally {
+      control.disabled = false;
+    }
+  };
+  const why = draft.is_masked ? "Its figures are hidden" : "This Fava is read-only";
+  return [area, el("div", { class: "ask-line" }, canAdd ? control : el("span", { class: "ask-quiet" }, `${why}, so it cannot be added here.`), problem)];
+}
+
+function precedents({ precedents: list }) {
+  const rows = list.map((precedent) => {
+    const tr = row(precedent);
+    tr.append(el("td", { class: "num", title: "Relevance (IsRel)" }, precedent.is_rel.toFixed(2)));
+    return tr;
+  });
+  const titles = ["Date", "Description", "Postings", "Source", "IsRel"];
+  return rows.length > 0 &&
+    el("section", { "aria-label": "Precedents" },
+      el("h3", {}, "Precedents"),
+      el("table", { class: "ask-entries" },
+        el("thead", {}, el("tr", {}, titles.map((title) => el("th", { scope: "col" }, title)))),
+        el("tbody", {}, rows)));
+}
+
+function draftView(draft, page) {
+  const { status, text, entry, needs, reflection } = draft;
+  const ask = () => {
+    if (page.canWrite && status === "flagged") post("unqueue_draft", { id: draft.id }).catch(() => {});
+    page.leave(urlFor({ ...page.asked, as: "question", draft: null }), { asked: true });
+  };
+  const lead = { answered: "Draft entry. ", flagged: "Not sure of this draft. ", declined: "No draft yet. " }[status];
+  const body = el("div", { class: "draft-body" });
+  if (entry) fill(body, (kept.step ? added : editable)(draft, page));
+  return el("section", { class: "ask-answer", "aria-label": "Draft" },
+    el("div", { class: "ask-line draft-head" },
+      el("h2", { tabindex: -1 }, el("bdi", {}, draft.sentence.slice(0, page.status.limits.question))),
+      !kept.step && button("Ask this as a question instead", ask, { class: "muted" })),
+    !kept.step && box(status, el("p", {}, el("strong", {}, lead), text), needs.map((need) => needView(need, draft, page))),
+    el("datalist", { id: "draft-accounts" }, page.status.accounts.map((value) => el("option", { value }))),
+    entry && body,
+    precedents(draft),
+    entry && el("p", { class: "ask-quiet" },
+      `Confidence (IsUse): ${reflection.is_use} of 5. Support (IsSup): ${reflection.is_sup}. Beancount has checked that it balances and that its accounts are open.`));
+}
+
+/** Shows a draft and returns true, if what the URL holds is a statement and no question. */
+export async function drafted(page) {
+  if (kept.search !== location.search || page.arrival.asked) kept = { search: location.search };
+  kept.page = page;
+  const { as, reading, accounts, period } = page.asked;
+  page.mayBeEntry = as === "question";
+  if (page.mayBeEntry || reading || accounts.length || period) return false;
+  // Drafted anew, an entry that was just added would be its own duplicate.
+  const { draft, may_be: mayBe } = kept.step ? kept : await get("draft", location.search);
+  page.mayBeEntry = mayBe;
+  if (!draft || !page.root.isConnected) return Boolean(draft);
+  page.isDraft = true;
+  page.input.placeholder = "Ask about this ledger, or say what you paid";
+  fill(page.result, page.status.warning && box("warning", el("p", {}, page.status.warning)), draftView(draft, page));
+  announce([draft.text, ...draft.needs.map((need) => need.question)].join(" "));
+  if (draft.status === "declined") page.result.querySelector(".draft-need input")?.focus();
+  const isQueued = draft.status === "flagged" || (page.arrival.replied && draft.entry);
+  if (page.arrival.asked && page.canWrite && isQueued) await page.write("queue_draft", {}, location.search);
+  return true;
+}
+
+/** Under an answer, for a statement that was taken for a question. */
+export function draftOffer(page) {
+  const draft = () => page.leave(urlFor({ q: page.asked.q, as: "entry" }), { asked: true });
+  return page.mayBeEntry && el("p", {}, button("Draft an entry from this instead", draft, { class: "muted" }));
+}
+
+/** The card of a doubtful draft on the Review page. */
+export function queuedDraft(item, card, page, keys, decisions) {
+  const open = card.url && el("a", { href: card.url }, "Edit in Ask", el("kbd", { "aria-hidden": "true" }, "e"));
+  if (open) keys.e = () => open.click();
+  if (page.canWrite) keys.a = () => page.act("add_draft", { ids: [item.id] });
+  return [
+    el("pre", { class: "draft-entry" }, card.entry.trimEnd()),
+    el("div", { class: "review-actions" }, page.canWrite && keyed("Add to ledger", "a", keys.a, { class: null }), decisions, open),
+  ];
+}

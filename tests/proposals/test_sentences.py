@@ -1,0 +1,248 @@
+import pytest
+from beancount import loader
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from proposal_ledger import TODAY, habits
+from proposing import booked, say
+
+from beancount_rag.proposals.sentences.telling import is_statement
+
+CARD, BANK, CASH = "Liabilities:Visa", "Assets:Bank:Checking", "Assets:Cash"
+TAXI, MEALS, FOOD = (
+    "Expenses:Transport:Taxi",
+    "Expenses:Food:Restaurants",
+    "Expenses:Food:Groceries",
+)
+FRIENDS = "Assets:Receivable:Friends"
+
+
+def test_a_sure_draft_has_the_day_payee_accounts_and_precedents():
+    draft = say("paid lyft 12.40 from checking yesterday")
+    assert (draft.status, draft.reflection.is_sup) == ("answered", "full")
+    assert draft.entry.split() == (
+        f'2026-01-09 * "Lyft" "" {TAXI} 12.40 USD {BANK} -12.40 USD'.split()
+    )
+    assert {cited.entry.payee for cited in draft.entries} == {"Lyft"}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "source", "target", "number"),
+    [
+        ("Lyft 12.40", CARD, TAXI, "12.40"),
+        ("paid Uber 12.40 for a taxi", CARD, TAXI, "12.40"),
+        ("spent $82 at whole foods in cash", CASH, FOOD, "82.00"),
+        ("groceries 54.20 on the card", CARD, FOOD, "54.20"),
+        ("lunch for 2 at Pho 88 40", CARD, MEALS, "40.00"),
+        ("gestern 12,40 bei Whole Foods bar bezahlt", CASH, FOOD, "12.40"),
+        ("j'ai payé 18 chez Bistro Marcel par carte", CARD, MEALS, "18.00"),
+        ("refund of 20 from Whole Foods", FOOD, CARD, "20.00"),
+        ("moved 500 from checking to savings", BANK, "Assets:Bank:Savings", "500.00"),
+        ("paid off the card 600", BANK, CARD, "600.00"),
+        ("withdrew 100 from checking", BANK, CASH, "100.00"),
+        ("Nordwind paid 1200", "Assets:Receivable:Nordwind", BANK, "1200.00"),
+        ("invoiced Nordwind 2015", "Income:Freelance", "Assets:Receivable:Nordwind", "2015.00"),
+        ("lent Sam 50 in cash", CASH, FRIENDS, "50.00"),
+        ("Sam paid me back 50 in cash", FRIENDS, CASH, "50.00"),
+        (
+            "paid 7 to Expenses:Books from Bank:Savings",
+            "Assets:Bank:Savings",
+            "Expenses:Books",
+            "7.00",
+        ),
+        ("paid Iron Temple", CARD, "Expenses:Health:Gym", "45.00"),
+    ],
+)
+def test_money_goes_the_way_the_sentence_says(sentence, source, target, number):
+    assert booked(say(sentence)) == {source: f"-{number}", target: number}
+
+
+@pytest.mark.parametrize(
+    ("words", "day"),
+    [
+        ("on 3 January", "2026-01-03"),
+        ("friday", "2026-01-09"),
+        ("on the 28th", "2025-12-28"),
+        ("this morning", "2026-01-10"),
+        ("for December", "2026-01-10"),
+    ],
+)
+def test_the_day_is_read(words, day):
+    assert say(f"paid Lyft 12.40 {words}").entry.startswith(day)
+
+
+def test_a_salary_copies_the_payslip():
+    draft = say("salary came in")
+    assert (draft.transaction.payee, draft.transaction.narration) == ("Acme Robotics", "Payroll")
+    assert booked(draft) == booked(say("salary 4000 came in"))
+    assert booked(draft) == {
+        "Income:Salary": "-4000.00",
+        "Expenses:Taxes:Y2026": "800.00",
+        "Assets:Bank:Savings": "200.00",
+        BANK: "3000.00",
+    }
+
+
+@pytest.mark.parametrize(
+    ("sentence", "own", "owed"),
+    [
+        ("split 90 USD dinner, half is owed back to me", "45.00", "45.00"),
+        ("dinner at Sushi Kan 90, Sam owes me 30", "60.00", "30.00"),
+        ("dinner 100 split 3 ways", "33.33", "66.67"),
+        ("dinner 80, 25% is owed to me", "60.00", "20.00"),
+    ],
+)
+def test_a_share_that_is_owed_goes_to_the_receivable(sentence, own, owed):
+    draft = say(sentence)
+    assert (booked(draft)[MEALS], booked(draft)[FRIENDS]) == (own, owed)
+    assert draft.transaction.narration == "Dinner"
+
+
+def test_two_items_get_a_posting_each():
+    assert booked(say("groceries 40 and coffee 3.50 on the card")) == {
+        FOOD: "40.00",
+        "Expenses:Food:Coffee": "3.50",
+        CARD: "-43.50",
+    }
+
+
+def test_a_new_payee_keeps_its_name_and_marks():
+    entry = say("dinner with Sam at Joe's Pizzeria 24.50 #rome ^r-1").transaction
+    assert (entry.payee, entry.narration) == ("Joe's Pizzeria", "Dinner with Sam")
+    assert (entry.tags, entry.links, entry.postings[0].account) == ({"rome"}, {"r-1"}, MEALS)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "what", "reply"),
+    [
+        ("paid Lyft yesterday", "amount", "12.40"),
+        ("paid Lyft about 20", "amount", "12.40"),
+        ("paid Lyft 12.40 13.50", "amount", "12.40"),
+        ("paid Lyft 0", "amount", "12.40"),
+        ("paid Lyft 11 EUR", "amount", "12.40"),
+        ("paid 12.40", "account", "a taxi"),
+        ("paid Xqzv 12.40", "account", TAXI),
+        ("paid Lyft 12.40 from Monzo", "paid-from", CARD),
+        ("paid Lyft 12.40 with the amex", "paid-from", CARD),
+        ("paid Lyft 12.40 last week", "date", "2026-01-02"),
+        ("paid Lyft 12.40 on 01/02", "date", "2026-01-02"),
+        ("paid Lyft 12.40 on 02/30/2025", "date", "2026-01-02"),
+    ],
+)
+def test_what_is_missing_is_asked_for_and_the_reply_completes_the_draft(sentence, what, reply):
+    draft = say(sentence)
+    assert draft.status != "answered"
+    assert draft.needs[0].what == what
+    completed = say(sentence + draft.needs[0].wording.format(reply))
+    assert booked(completed)[CARD] == "-12.40"
+    assert TAXI in booked(completed)
+    assert what not in [need.what for need in completed.needs]
+
+
+def test_no_account_is_invented():
+    assert "no account Expenses:Yachts" in say("paid 50 to Expenses:Yachts").text
+    without = habits().replace(f"2025-01-01 open {FRIENDS}\n", "")
+    draft = say("split 90 dinner, half is owed back to me", without)
+    assert (draft.status, draft.needs[0].what) == ("declined", "owed-on")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "didn't pay Lyft 12.40",
+        "paid Lyft 12.40?",
+        "Lyft -12.40",
+        "paid Lyft 21.37 on 18 December",
+        "paid Lyft 12.40, and a 20% tip",
+        "paid Lyft 3 x 12.40",
+        "paid Lyft 12.40 twice",
+        "paid Lyft 12.40 each for 2 rides",
+        "Sam paid 40 for dinner",
+        "paid half of the 90 dinner",
+        "paid Lyft 12.40 on 3 March 2020",
+        "paid Lyft 12.40 " + "x" * 500,
+        " ",
+    ],
+    ids=lambda sentence: sentence[:40],
+)
+def test_a_sentence_that_may_mean_something_else_is_not_accepted(sentence):
+    assert say(sentence).status != "answered"
+
+
+_HOSTILE = [
+    '"',
+    "\\",
+    "\n",
+    "\r\n",
+    ";",
+    "\x00",
+    "\u2028",
+    " ",
+    "ride",
+    "é",
+    "#",
+    "^",
+    "*",
+    "\ud800",
+]
+_HOSTILE += ["\n2026-01-01 open Assets:Evil\n", '" "x"\n  Expenses:Books']
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(_HOSTILE), max_size=8).map("".join))
+def test_no_text_breaks_out_of_the_narration(text):
+    draft = say(f"paid Lyft 12.40 from checking for a {text} taxi")
+    if draft.entry:
+        opens = habits().partition("\n\n")[0]
+        entries, errors, _ = loader.load_string(f"{opens}\n\n{draft.entry}")
+        assert not errors
+        assert len(entries) == len(loader.load_string(opens)[0]) + 1
+        assert entries[-1].narration == draft.transaction.narration
+        assert len(entries[-1].postings) == 2
+
+
+def test_quotes_stay_in_the_narration():
+    draft = say('paid Lyft 12.40 for ride "home\n\\ late')
+    assert draft.entry.partition("\n")[0].endswith(r'"Lyft" "Ride \"home \\ late"')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "paid Lyft 12.40 from checking yesterday",
+        "paid Uber 12.40",
+        "salary came in",
+        "split 90 EUR dinner, half is owed back to me",
+        "coffee 4.50",
+        "Kroger 100 on visa",
+        "paid the rent",
+        "gestern 12,40 bei REWE bezahlt",
+        "昨天打车35元",
+    ],
+)
+def test_statements_are_told(text):
+    assert is_statement(text, TODAY, ["USD", "EUR"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "coffee over 20 last month",
+        "find the 86.40 on the card",
+        "the 86.40 on the card",
+        "paid rent in March?",
+        "paid rent in March",
+        "did I pay Lyft 12.40 yesterday",
+        "spent on coffee",
+        "paid to Lyft",
+        "top 5 payees",
+        "last 3 rides",
+        "groceries 2025",
+        "who owes me",
+        "bottom 10 sponsors by money received",
+        "<img src=x onerror=alert(1)>",
+        "打车花了多少",
+        "",
+    ],
+)
+def test_terse_questions_are_not_taken_for_statements(text):
+    assert not is_statement(text, TODAY, ["USD", "EUR"])
