@@ -43,6 +43,7 @@ class Chart:
         self.paths = understand([account_text(account) for account in self.accounts])
         self.leaves = understand([readable(leaf(account) or "") for account in self.accounts])
         self._parents = understand([account_text(parent(a) or "") for a in self.accounts])
+        self._has_parent = np.array([account.count(":") > 1 for account in self.accounts])
         self._held: dict[str, list[str]] = {}
         self.path_words = TermIndex([below_root(a) for a in self.accounts], names=True)
         self.leaf_words = TermIndex([leaf(a) or "" for a in self.accounts], names=True)
@@ -58,16 +59,17 @@ class Chart:
         return shares
 
     def being(self, *concepts: str) -> Floats:
-        """By account, the chance that its name is of one of these categories."""
-        chances: Floats = self.concepts @ self.taxonomy.within(*concepts)
+        """By account, the chance that its name or its parent's is of one of these categories."""
+        within = self.taxonomy.within(*concepts)
+        of_parent = self.within_root(self._parents.concepts) @ within
+        chances: Floats = np.maximum(self.concepts @ within, of_parent * self._has_parent)
         return chances
 
     def is_debt(self, concept: str) -> NDArray[np.bool_]:
-        """By account, whether it is `receivable` or `payable`. A parent's name counts too."""
-        of_parent = self.within_root(self._parents.concepts) @ self.taxonomy.within(concept)
+        """By account, whether it is `receivable` or `payable`."""
         root = "assets" if concept == "receivable" else "liabilities"
         spelt = np.array([bool(_DEBT.search(account)) for account in self.accounts])
-        likely = np.maximum(self.being(concept), of_parent) > _DEBT_CHANCE
+        likely = self.being(concept) > _DEBT_CHANCE
         is_debt: NDArray[np.bool_] = (self.roots == root) & (spelt | likely)
         return is_debt
 

@@ -52,10 +52,12 @@ def capitalises(some: Sequence[Precedent]) -> bool:
 
 def usual_narration(own: Sequence[Precedent], day: date) -> str:
     """What most of the latest say, unless that names a date or a number of its own."""
-    latest = [precedent.entry.narration or "" for precedent in own[:5]]
+    latest = [precedent.entry.narration or "" for precedent in own[:8]]
     for narration, count in Counter(latest).most_common(1):
         dated = any(map(str.isdigit, narration)) or find_dates(narration, day)
-        if count > 1 and count >= 0.75 * len(latest) and not dated:
+        # Three rides with one narration are a coincidence, and three rents are not.
+        is_habit = count >= (3 if is_regular(own) else 6) and count >= 0.75 * len(latest)
+        if is_habit and not dated:
             return narration
     return ""
 

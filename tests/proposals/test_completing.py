@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from proposal_ledger import habits
-from proposing import booked, complete, half, proposer
+from proposing import booked, complete, half, proposer, say
 
 from beancount_rag.errors import DraftError
 from beancount_rag.proposals.merchants import FIRST_WORD, Merchants
@@ -161,6 +161,14 @@ def test_an_entry_of_the_ledger_is_the_original_of_only_the_nearest_import():
     )
     assert (nearest.status, str(nearest.duplicate.date)) == ("flagged", "2025-12-18")
     assert other.duplicate is later.duplicate is None
+
+
+def test_a_ledger_without_usable_precedents_gives_a_doubtful_guess():
+    opens = habits().partition("\n\n")[0] + "\n2025-01-01 open Expenses:FIXME\n"
+    ledger = opens + half("Shop", "-5.00", day="2025-02-01") + "  Expenses:FIXME\n"
+    [draft] = complete(half("Xqzv", "-9.00"), ledger=ledger)
+    assert draft.status == "flagged"
+    assert say("paid Xqzv 9", ledger).status != "answered"
 
 
 def test_a_daily_fare_is_no_duplicate_of_yesterdays():

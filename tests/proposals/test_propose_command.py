@@ -1,6 +1,8 @@
 import json
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from beancount import loader
@@ -69,6 +71,17 @@ def test_a_doubtful_sentence_waits_in_the_queue_until_it_is_confirmed(ledger):
     assert ("rag-reason" in ledger.read_text(), queue(ledger)) == (False, [])
     run("review", ledger, "undo")
     assert (ledger.read_text(), queue(ledger)) == (habits(), [item])
+
+
+def test_a_version_1_queue_of_drafts_opens(tmp_path, monkeypatch):
+    monkeypatch.delenv("BEANCOUNT_RAG_STATE")
+    ledger = tmp_path / "main.beancount"
+    ledger.write_text(habits())
+    (tmp_path / "main.rag").mkdir()
+    shutil.copy(Path(__file__).parent / "drafts-v1.jsonl", tmp_path / "main.rag/drafts.jsonl")
+    [item] = queue(ledger)
+    assert (item["kind"], item["title"]) == ("doubtful-draft", "paid Megamart 41")
+    assert run("review", ledger, "confirm", item["id"]).exit_code == 0
 
 
 def test_entries_go_where_favas_options_say_and_keep_the_files_line_ends(ledger):

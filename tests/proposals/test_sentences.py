@@ -138,6 +138,29 @@ def test_what_is_missing_is_asked_for_and_the_reply_completes_the_draft(sentence
     assert what not in [need.what for need in completed.needs]
 
 
+def test_only_the_owners_words_or_a_habit_make_the_narration():
+    ticket = say("paid 30 for a taxi to Hamburg").transaction
+    assert (ticket.payee, ticket.narration) == (None, "Taxi to Hamburg")
+    assert say("paid a Lyft fare of 12").transaction.narration == "Fare"
+    assert say("paid Iron Temple").transaction.narration == "Membership"
+    ride = (
+        '2026-01-0{} * "Cabify" "With the cello"\n  Expenses:Transport:Taxi 9 USD\n  Assets:Cash\n'
+    )
+    ledger = habits() + "".join(map(ride.format, (1, 2, 4)))
+    assert say("Cabify 14", ledger).transaction.narration == ""
+
+
+def test_days_of_leave_and_shares_are_not_money():
+    ledger = habits() + (
+        "2025-01-01 open Assets:Leave\n2025-01-01 open Expenses:Leave\n"
+        "2025-01-01 open Assets:Gold\n"
+        '2025-03-01 * "Day off"\n  Expenses:Leave 8 HOURS\n  Assets:Leave\n'
+        '2025-03-02 * "Buy"\n  Assets:Gold 1 GLD {100 USD}\n  Assets:Cash\n'
+    )
+    assert "HOURS" not in (say("paid 60 for a day off", ledger).entry or "")
+    assert "trades are not drafted" in say("bought 10 shares of GLD for 1200", ledger).text
+
+
 def test_no_account_is_invented():
     assert "no account Expenses:Yachts" in say("paid 50 to Expenses:Yachts").text
     without = habits().replace(f"2025-01-01 open {FRIENDS}\n", "")

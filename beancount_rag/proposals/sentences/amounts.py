@@ -49,7 +49,8 @@ def usual(guess: Guess, said: Statement, chart: Chart, case: Case) -> Decimal:
         for (account, _), number in example.rest.items()
         if account == guess.account
     }
-    if len(prices) != 1 or said.is_refund or not habits.is_regular(guess.own):
+    is_fixed = len(prices) == 1 or len({example.number for example in latest}) == 1
+    if not is_fixed or said.is_refund or not habits.is_regular(guess.own):
         raise MissingError(need_amount("How much was it?"))
     last, day = abs(latest[0].number), latest[0].precedent.entry.date
     if any(example.number != latest[0].number for example in latest):

@@ -9,6 +9,7 @@ from decimal import Decimal
 import numpy as np
 from beancount.core import data
 
+from beancount_rag.errors import DraftError
 from beancount_rag.proposals import habits
 from beancount_rag.proposals.categories import Categories, Guess
 from beancount_rag.proposals.checking import Checker
@@ -56,15 +57,20 @@ class Drafter:
         if text.endswith("?"):
             case.doubts.append("It reads like a question.")
         try:
-            entry = self._entry(self._reader.read(text, today, case), case)
+            entry = self._entry(self._purposes.directed(self._reader.read(text, today, case)), case)
         except MissingError as error:
             return no_draft(error.need.question, [error.need], case.cited)
+        except DraftError as error:
+            return no_draft(str(error))
         if original := Duplicates(self._chart.books).originals([entry])[0]:
             case.note_duplicate(original)
         return judged(entry, case, self._checker, self._min_use)
 
     def _entry(self, said: Statement, case: Case) -> data.Transaction:
         books, figures = self._chart.books, said.figures
+        lots = books.held_at_cost.intersection(f"{said.payee} {said.narration}".split())
+        if lots and (said.verb == "bought" or "shares" in said.narration):
+            raise DraftError(f"{min(lots)} is held at cost, and trades are not drafted.")
         is_exchange = len(figures) == 2 and len({f.currency for f in figures} - {None}) == 2
         if len(figures) > 1 and not is_exchange and not (said.items and all(said.items)):
             raise MissingError(need_amount("It names several amounts. Which was paid?", figures))
@@ -177,7 +183,7 @@ class Drafter:
                 need_amount("The part that is owed must be a part of what you paid.")
             )
         debt = said.marks.accounts.get("owed-on") or debt_account(
-            self._chart, "receivable", said.share.debtor, said.day, currency
+            self._chart, "receivable", said.share.debtor, said.day, currency, owed
         )
         legs = {(guess.account, currency): -number - owed, (debt, currency): owed}
         return {key: part for key, part in legs.items() if part}

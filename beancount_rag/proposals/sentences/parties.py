@@ -52,6 +52,9 @@ class Parties:
             link, start = "", at
             while at <= end:
                 found = scan.phrase(at, "link") if at < end else None
+                found = (
+                    None if found and found[0] == "of" and at > start else found
+                )  # Bank of Cyprus
                 if found or at == end or scan.is_break(at):
                     if (run := scan.trimmed(Run(start, at))).at < run.end:
                         yield link, run
@@ -93,6 +96,11 @@ class Parties:
             is_name = sorts["merchant"] > 0.75 or ("'s " in said and sorts["merchant"] > 0.2)
         return 4 if is_name else None
 
+    @staticmethod
+    def _is_paid_to(scan: Scan, at: int) -> bool:
+        is_paid = any(value == "out" for i in range(at) for value, _ in scan.find(i, "verb"))
+        return is_paid and not any(link == "for" and r.at < at for link, r in scan.phrases("link"))
+
     def _candidates(self, scan: Scan, quoted: Sequence[Run]) -> Iterator[tuple[int, Run]]:
         """Each with its rank, of which the lowest wins."""
         for at, end in self.spelt_out(scan):
@@ -115,6 +123,8 @@ class Parties:
             name = Run(at, capitals if capitals > at else end)
             if link == "at":
                 yield 0, name
+            elif link == "to" and scan.is_free(at - 2) and not self._is_paid_to(scan, at):
+                continue  # "a ticket to Hamburg"
             elif link != "for" and (rank := self._rank(scan, name)):
                 yield rank, name
 

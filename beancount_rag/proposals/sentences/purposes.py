@@ -16,17 +16,39 @@ from beancount_rag.proposals.likeness import Query
 from beancount_rag.proposals.sentences.marks import BOOKED_TO
 from beancount_rag.proposals.sentences.shares import debt_account
 from beancount_rag.proposals.sentences.statement import Named, Statement
+from beancount_rag.reading.dates.money_words import ISO_CODES
 from beancount_rag.reading.words import content_terms
 from beancount_rag.scorer import Scorer
 
 #: Below this chance the best account is no better than any other, and none is offered as a draft.
 _NO_IDEA = 0.15
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
 class Purposes:
     categories: Categories
     scorer: Scorer
+
+    def directed(self, said: Statement) -> Statement:
+        """In "Nordwind paid 1200" the money came in, if Nordwind is someone who pays the owner."""
+        precedents, books = self.categories.precedents, self.categories.chart.books
+        if not said.subject or said.outgoing is not None:
+            return said
+        rows = precedents.of_merchants(precedents.merchants.match(said.payee).keys)
+        is_client = any(books.root(precedents.all[row].credit) == "income" for row in rows)
+        return replace(said, outgoing=False) if is_client else said
+
+    def _unfit(self, said: Statement) -> set[str]:
+        """Such as an account for days of leave, when the sentence is about money."""
+        chart, named = self.categories.chart, {figure.currency for figure in said.figures}
+        money = {*ISO_CODES, chart.books.currency, *named}
+        unfit = {
+            a for a in chart.accounts if chart.held_in(a) and money.isdisjoint(chart.held_in(a))
+        }
+        if said.verb == "billed":
+            unfit |= set(chart.accounts) - chart.books.under("income")
+        return unfit
 
     def find(self, said: Statement, case: Case) -> tuple[Guess, bool]:
         """The account, and whether money leaves the owner's wallet."""
@@ -51,7 +73,7 @@ class Purposes:
             case.cited += citations(guess)
         else:
             guess = self._guessed(said, query, meanings, case)
-        if not guess.own and not said.payee and habits.is_regular(guess.others):
+        if not guess.own and not said.payee and self._is_the_usual(guess, said):
             guess = replace(guess, own=guess.others)
         if said.outgoing is not None:
             return guess, said.outgoing
@@ -59,6 +81,15 @@ class Purposes:
         if chart.is_flow[chart.ids[guess.account]] or not model or said.target:
             return guess, chart.books.root(guess.account) != "income"
         return guess, model[0].debit == guess.account
+
+    def _is_the_usual(self, guess: Guess, said: Statement) -> bool:
+        """Whether "the rent" or "salary" means the one payment that recurs in this account."""
+        if guess.chance < _LIKELY or not habits.is_regular(guess.others):
+            return False
+        if not said.figures or self.categories.chart.books.root(guess.account) != "expenses":
+            return True
+        sizes = [precedent.size for precedent in guess.others[:6]]
+        return min(sizes) * 3 <= said.figures[0].number * 4 <= max(sizes) * 5
 
     def _stated(self, said: Statement, query: Query, case: Case) -> str | None:
         accounts = said.marks.accounts
@@ -95,12 +126,11 @@ class Purposes:
     def _guessed(self, said: Statement, query: Query, meanings: Meanings, case: Case) -> Guess:
         if not query.payee and not content_terms(query.narration):
             raise MissingError(Need("account", "What was it for?", wording=", for {}"))
-        books = self.categories.chart.books
-        but = set(books.accounts) - books.under("income") if said.verb == "billed" else ()
-        ranking = self.categories.rank(query, meanings, self.scorer, but)
+        ranking = self.categories.rank(query, meanings, self.scorer, self._unfit(said))
         if not ranking.guesses:
             raise MissingError(Need("date", f"No account is open on {said.day}.", [], ", dated {}"))
-        if settled := self._settled(said, ranking.guesses[0], query, meanings):
+        settling = (self._settled(said, guess, query, meanings) for guess in ranking.guesses)
+        if settled := next(filter(None, settling), None):
             case.reason = f"Earlier payments with “{said.payee}” settled {settled.account}."
             case.cited += citations(settled)
             case.chance *= 0.95
@@ -122,6 +152,8 @@ class Purposes:
         if said.verb not in ("in", "out") or said.is_refund or not said.payee or not best.own:
             return None
         chart, latest = self.categories.chart, best.own[0]
+        if not chart.is_flow[chart.ids[best.account]] or best.own_count < 2:
+            return None
         sides = set.intersection(*({p.debit, p.credit} for p in best.own[:3]))
         debts = chart.is_debt("receivable") | chart.is_debt("payable")
         for account in (side for side in sides if side != best.account and debts[chart.ids[side]]):

@@ -85,7 +85,14 @@ def take_share(scan: Scan, books: Books, case: Case) -> Share | None:
     return Share(size if size is not None else Fraction(1, 2 if split else 1), debtor)
 
 
-def debt_account(chart: Chart, concept: str, name: str, day: date, currency: str | None) -> str:
+def debt_account(
+    chart: Chart,
+    concept: str,
+    name: str,
+    day: date,
+    currency: str | None,
+    part: Decimal | None = None,
+) -> str:
     """The `receivable` or `payable` account that is this person's, or else anybody's."""
     fitting = chart.usable(day, currency) & chart.is_debt(concept)
     accounts = [chart.accounts[row] for row in np.flatnonzero(fitting)]
@@ -95,7 +102,7 @@ def debt_account(chart: Chart, concept: str, name: str, day: date, currency: str
     if len(own or common) == 1:
         return (own or common)[0]
     whose = "what you are owed" if concept == "receivable" else "what you owe"
-    question = f"Which account holds {whose}?"
+    question = f"Which account holds {whose}{f', {part} {currency}' if part else ''}?"
     if not accounts:
         held = f" in {currency}" if currency else ""
         question = f"The ledger has no account for {whose}{held}. Open one, or name the one to use."
