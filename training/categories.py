@@ -61,11 +61,14 @@ def _query(entry: data.Transaction, random: Random) -> Query:
     )
 
 
-def _cases(seed: int, models: Models, embed: Callable[[Sequence[str]], Vectors]) -> Cases:
+def cases_of(
+    seed: int, models: Models, embed: Callable[[Sequence[str]], Vectors], limit: int | None = None
+) -> Cases:
     def understand(texts: Sequence[str]) -> Meanings:
         return models.linker.meanings(embed(texts))
 
     books, later = generate_history(seed)
+    later = later[:limit]
     categories = Categories(books, TextIndex(books, understand), understand, models.taxonomy)
     random = Random(seed)
     queries = [_query(entry, random) for entry in later]
@@ -84,7 +87,7 @@ def labelled(
 ) -> dict[str, Cases]:
     parts: dict[str, list[Cases]] = {part: [] for part in PARTS}
     for index, seed in enumerate(seeds):
-        if len((cases := _cases(seed, models, embed)).answers):
+        if len((cases := cases_of(seed, models, embed)).answers):
             parts[PARTS[index % len(PARTS)]].append(cases)
     return {
         part: Cases(torch.cat([c.rows for c in some]), torch.cat([c.answers for c in some]))

@@ -209,3 +209,19 @@ def test_every_draft_balances_and_keeps_the_amount_it_was_given(name, number):
 def test_an_edited_draft_is_checked(text, cause):
     with pytest.raises(DraftError, match=cause):
         proposer().checker.checked(text)
+
+
+def test_the_training_stage_learns_from_generated_ledgers():
+    from beancount_rag.models import shared_models
+    from training import categories
+    from training.data.habits import generate_history
+
+    def size(seed):
+        return len(generate_history(seed)[0].transactions)
+
+    seed = min(range(8), key=size)
+    assert generate_history(seed)[1] == generate_history(seed)[1]
+    models = shared_models(None)
+    cases = categories.cases_of(seed, models, models.embed, 60)
+    scorer = categories.train_categories({"train": cases, "calibrate": cases}, steps=60)
+    assert categories.measure_categories(scorer, cases)["right"] > 0.5
