@@ -18,7 +18,7 @@ from beancount_rag.review.finding import Finding
 from beancount_rag.review.fixing import changes_for
 from beancount_rag.review.items import Item, listing
 from beancount_rag.review.places import Places
-from beancount_rag.review.queue import ACCEPTED, DECISIONS, Decision, Queue, acceptance
+from beancount_rag.review.queue import ACCEPTED, DECISIONS, Decision, Queue
 from beancount_rag.review.steps import MAX_STEPS, UNDO, Put, Step, Teach
 from beancount_rag.store.table import Table
 
@@ -116,7 +116,8 @@ class Desk:
 
     def accept_before(self, day: date | None) -> Step:
         label = f"Accepted every entry before {day}" if day else "Reopened the accepted entries"
-        return self.take(label, updates=[Put(DECISIONS, ACCEPTED, acceptance(day))])
+        row = Decision(ACCEPTED, "every finding on an earlier entry", before=day) if day else None
+        return self.take(label, updates=[Put(DECISIONS, ACCEPTED, row)])
 
     def fix(self, ids: Sequence[str], seen: str, today: date) -> Step:
         """`seen` is the fingerprint of the diff that the user agreed to. It is worked out anew."""

@@ -113,6 +113,11 @@ def with_number(line: str, number: Decimal) -> str:
     return _respaced(match, match["flag"] or "", match["account"], written)
 
 
+def has_total(line: str) -> bool:
+    """Whether the posting's price or cost is given for all its units together."""
+    return any(sign in line.partition(";")[0] for sign in ("@@", "{{"))
+
+
 def without_flag(line: str) -> str:
     match = _matched(_POSTING, line)
     if (match["flag"] or "").strip() != "!":

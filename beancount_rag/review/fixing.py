@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import assert_never
+from typing import Any, assert_never
 
 from beancount.core import data
 from beancount.parser import parser
@@ -20,7 +20,13 @@ from beancount_rag.review.places import Places, position
 
 def _identity(entry: data.Directive) -> tuple[object, ...]:
     names = ("date", "flag", "payee", "narration", "account")
-    return type(entry), *(getattr(entry, name, None) for name in names)
+    # A string that runs over several lines has the file's line ends in it.
+    return type(entry), *(str(getattr(entry, name, None)).replace("\r", "") for name in names)
+
+
+def _numbers_on(lineno: int, entry: data.Directive) -> list[Any]:
+    postings = getattr(entry, "postings", [])
+    return [getattr(p.units, "number", None) for p in postings if position(p.meta)[1] == lineno]
 
 
 class _Draft:
@@ -34,9 +40,12 @@ class _Draft:
             for part in text.statements(source.lines, max(self._first - 1, 0))
         }
         self._new = dict(self._old)
-        written = parser.parse_string("\n".join([*self._old.values(), ""]))[0]
+        # A comment may be in any encoding.
+        spelt = "\n".join([*self._old.values(), ""]).encode(errors="replace")
+        written = parser.parse_string(spelt, report_firstline=self._first)[0]
         if list(map(_identity, written)) != [_identity(entry)]:
             raise self._unlike()
+        self._written = written[0]
 
     def _unlike(self) -> WriteError:
         return StaleError(
@@ -56,9 +65,15 @@ class _Draft:
     def _set_number(self, edit: edits.SetNumber) -> None:
         lineno = self._posting_line(edit.posting)
         edited = text.with_number(self._new[lineno], edit.number)
-        lines = [position(posting.meta)[1] for posting in getattr(self._entry, "postings", [])]
-        if edited != self._new[lineno] and lines.count(lineno) > 1:
+        if edited == self._new[lineno]:
+            return
+        loaded = _numbers_on(lineno, self._entry)
+        if loaded[1:]:
             raise WriteError("That posting is booked against several lots. Edit it by hand.")
+        if loaded != _numbers_on(lineno, self._written):
+            raise self._unlike()
+        if text.has_total(edited) and edit.number not in (loaded[0], -loaded[0]):
+            raise WriteError("That posting's total price would not follow. Edit it by hand.")
         self._new[lineno] = edited
 
     def _clear_flags(self) -> None:
@@ -123,12 +138,19 @@ def _change(source: SourceFile, wanted: Iterable[tuple[data.Directive, list[Edit
         if edits.DeleteEntry() in own:
             deleted.append(position(entry.meta)[1] - 1)
             continue
+        _check_compatible(own)
         for edit in own:
             draft.apply(edit)
         if not (made := list(draft.line_edits())):
             raise WriteError("That fix would change nothing in the file. Edit the entry by hand.")
         line_edits += made
     return source.change(line_edits + _deletions(source.lines, deleted))
+
+
+def _check_compatible(own: Sequence[Edit]) -> None:
+    targets = [(type(edit), getattr(edit, "posting", None)) for edit in set(own)]
+    if len(set(targets)) < len(targets):
+        raise WriteError("Two of these fixes change the same thing. Make one at a time.")
 
 
 def changes_for(findings: Sequence[Finding], places: Places) -> list[Change]:

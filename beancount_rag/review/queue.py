@@ -33,10 +33,6 @@ class Decision:
     before: date | None = None
 
 
-def acceptance(day: date | None) -> Decision | None:
-    return Decision(ACCEPTED, "every finding on an earlier entry", before=day) if day else None
-
-
 def holding(item_id: str, decisions: Mapping[str, Decision], today: date) -> Decision | None:
     decision = decisions.get(item_id)
     return decision if decision and (not decision.until or today < decision.until) else None
@@ -111,7 +107,3 @@ class Queue:
         report, decisions = self.report(), self.decisions.rows()
         reminders = report.reminders if report else ()
         return [reminder for reminder in reminders if not holding(reminder.id, decisions, today)]
-
-    def accept_before(self, day: date | None) -> None:
-        """Puts aside every finding on an earlier entry, in later audits too. None lifts that."""
-        self.decisions.put({ACCEPTED: acceptance(day)})

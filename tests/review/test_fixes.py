@@ -60,6 +60,16 @@ CASES = {
         numbers("3", "-3.3"),
         '2024-01-05 * "A"\n  Expenses:Food          3 EUR @ 1.1 USD\n  Assets:Cash',
     ),
+    "a sign with a total price": (
+        '2024-01-05 * "A"\n  Expenses:Food  -10 EUR @@ 11 USD\n  Assets:Cash',
+        numbers("10", "-11"),
+        '2024-01-05 * "A"\n  Expenses:Food   10 EUR @@ 11 USD\n  Assets:Cash',
+    ),
+    "a string over several lines that end in CRLF": (
+        '2024-01-05 * "A\r\nB"\r\n  Expenses:Food  1 EUR\r\n  Assets:Cash',
+        [TAXI],
+        '2024-01-05 * "A\r\nB"\r\n  Expenses:Taxi  1 EUR\r\n  Assets:Cash',
+    ),
     "date": (
         '2014/1/5 * "A" ; 2014/1/5\n  Expenses:Food  1 EUR\n  Assets:Cash',
         [SetDate(date(2024, 1, 5))],
@@ -94,7 +104,7 @@ CASES = {
 def test_an_edit_keeps_comments_and_columns(file, before, edits, after):
     office = Office(file, f"{HEAD}{before}\n; end\n".encode())
     office.fix(office.finding(0, *edits))
-    assert file.read_text(encoding="utf-8") == f"{HEAD}{after}\n; end\n"
+    assert file.read_bytes().decode() == f"{HEAD}{after}\n; end\n"
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
@@ -192,6 +202,36 @@ def test_a_fix_that_does_not_fit_its_entry_is_refused(file, edit, cause):
     office = Office(file)
     with pytest.raises(WriteError, match=cause):
         office.fix(office.finding(1, edit))
+
+
+def test_units_are_not_scaled_apart_from_their_total_price(file):
+    office = Office(file, LEDGER.replace("12.40 EUR", "1240 EUR @@ 1360 USD"))
+    with pytest.raises(WriteError, match="total price"):
+        office.fix(office.finding(1, *numbers("12.40", "-13.60")))
+
+
+def test_a_number_that_a_plugin_worked_out_is_not_written_back(file):
+    file.with_name("halving.py").write_text(
+        dedent("""\
+        __plugins__ = ["halve"]
+        def halve(entries, options):
+            for entry in entries:
+                for at, p in enumerate(getattr(entry, "postings", [])):
+                    half = p.units._replace(number=p.units.number / 2)
+                    entry.postings[at] = p._replace(units=half)
+            return entries, []
+        """)
+    )
+    office = Office(file, f'option "insert_pythonpath" "TRUE"\nplugin "halving"\n{LEDGER}')
+    with pytest.raises(WriteError, match="a plugin alters"):
+        office.fix(office.finding(1, *numbers("62.00", "-62.00")))
+
+
+def test_of_two_fixes_to_one_number_neither_silently_wins(file):
+    office = Office(file)
+    slip = office.finding(1, *numbers("124.00"), kind="slipped-decimal")
+    with pytest.raises(WriteError, match="one at a time"):
+        office.fix(slip, office.finding(1, *numbers("-12.40"), kind="reversed-sign"))
 
 
 def test_padding_has_no_lines_to_delete(file):

@@ -66,6 +66,14 @@ def test_a_fix_shows_its_diff_waits_for_a_yes_and_can_be_undone(office, review):
     assert office.file.read_text() == LEDGER
 
 
+def test_a_comment_in_another_encoding_is_shown_and_kept(office, review):
+    office.file.write_bytes(content := LEDGER.replace("home", "昼食、東京").encode("shift_jis"))
+    [finding] = office.record(office.finding(1, TAXI))
+    assert review("show", finding, "--json")["items"][0]["diff"]
+    review("fix", finding, "--yes")
+    assert office.file.read_bytes() == content.replace(b"Food     12", b"Taxi     12")
+
+
 def test_dismiss_snooze_and_reopen(office, review):
     first, second = office.record(office.finding(1), office.finding(0))
     review("dismiss", first)
