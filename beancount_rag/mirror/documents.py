@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Context, Decimal
 from functools import lru_cache
-from hashlib import blake2b
 from itertools import groupby
 from typing import Any
 
@@ -14,6 +13,7 @@ from bson import Decimal128
 from beancount_rag.errors import MirrorError
 from beancount_rag.ledger.books import Books
 from beancount_rag.mirror.ids import POSITIONAL, StableIds
+from beancount_rag.mirror.parts import Columns, digest_of, split
 from beancount_rag.mirror.rows import rows_of
 from beancount_rag.money import EXACT
 from router.mql import DIGITS, Document, midnight
@@ -64,33 +64,36 @@ class Documents:
         self.stored_ids = {name: self.ids.every(name) for name in POSITIONAL}
         for name in "accounts", "payees", "commodities":
             self.stored_ids[name] = [row[1] for row in rows[name]]
-        self._columns = {name: self._with_stored_ids(name, rows[name]) for name in FIELDS}
+        self._parts = {name: split(name, self._columns(name, rows[name])) for name in FIELDS}
         self.counts = {name: len(rows[name]) for name in FIELDS}
-        digest = blake2b(digest_size=16)
-        for columns in self._columns.values():
-            for column in columns:
-                digest.update(ascii(column).encode())
+        #: For each collection, the digest of each of its parts.
+        self.digests = {
+            name: {part: digest_of(columns) for part, columns in parts.items()}
+            for name, parts in self._parts.items()
+        }
         #: Equal for two versions of a ledger that have the same documents.
-        self.digest = digest.hexdigest()
+        self.digest = digest_of(self.digests)
 
-    def _with_stored_ids(self, collection: str, rows: list[Any]) -> list[list[Any]]:
-        columns = []
+    def _columns(self, collection: str, rows: list[Any]) -> Columns:
+        columns = {}
         for index, field in enumerate(COLLECTIONS[collection]):
             column = [row[index] for row in rows]
             if field == "id" or field in _REFERS_TO:
                 ids = self.stored_ids[_REFERS_TO.get(field, collection)]
                 column = [None if position is None else ids[position] for position in column]
             if field in FIELDS[collection]:
-                columns.append(column)
+                columns[field] = column
         return columns
 
-    def of(self, collection: str) -> Iterator[Document]:
-        fields = FIELDS[collection]
-        columns = [
-            map(_STORED[kind], column) if kind in _STORED else column
-            for kind, column in zip(fields.values(), self._columns[collection], strict=True)
-        ]
-        return (dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True))
+    def of(self, collection: str, parts: Iterable[str] | None = None) -> Iterator[Document]:
+        """All of them, or those of some parts."""
+        fields, own = FIELDS[collection], self._parts[collection]
+        for part in filter(own.__contains__, own if parts is None else parts):
+            columns = [
+                map(_STORED[kind], own[part][field]) if kind in _STORED else own[part][field]
+                for field, kind in fields.items()
+            ]
+            yield from (dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True))
 
 
 _STORED: dict[FieldType, Callable[[Any], object]] = {

@@ -64,12 +64,18 @@ class Place:
     def head(self) -> Collection[Document]:
         return self.database[f"{self.name}.sync"]
 
+    @property
+    def digests(self) -> Collection[Document]:
+        """Of a version's parts. Not in the head, which a view joins to every row."""
+        return self.database[f"{self.name}.digests"]
+
     def rows(self, collection: str) -> Collection[Document]:
         return self.database[self.rows_prefix + collection]
 
     def _wanted(self) -> dict[str, Document]:
         numbers = dict.fromkeys(("issued", "current", "oldest"), "number")
         wanted = {self.head.name: _validated(numbers | {"unfinished": "array"})}
+        wanted[self.digests.name] = _validated({"digest": "string", "parts": "object"})
         view = view_of_current(self.head.name)
         for collection in FIELDS:
             rows = self.rows(collection).name

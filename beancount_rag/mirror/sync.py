@@ -16,6 +16,7 @@ from pymongo import ReturnDocument
 
 from beancount_rag.errors import MirrorError
 from beancount_rag.mirror.documents import FIELDS, Documents
+from beancount_rag.mirror.parts import differing, within
 from beancount_rag.mirror.place import Place
 from beancount_rag.mirror.versions import HEAD, Version
 from beancount_rag.progress import Progress
@@ -44,13 +45,19 @@ def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
-def _change(place: Place, collection: str, documents: Documents, base: Version) -> Change:
+def _change(
+    place: Place, collection: str, documents: Documents, base: Version, parts: list[str] | None
+) -> Change:
+    """Compares these parts, or with None everything."""
+    if parts == []:
+        return Change([], [])
     stored: dict[bytes, list[object]] = {}
-    for row in place.rows(collection).find(base.visible, {"_added": 0, "_removed": 0}):
+    wanted = base.visible | (within(collection, parts) if parts else {})
+    for row in place.rows(collection).find(wanted, {"_added": 0, "_removed": 0}):
         row_id = row.pop("_id")
         stored.setdefault(bson.encode(row), []).append(row_id)
     added = []
-    for document in documents.of(collection):
+    for document in documents.of(collection, parts):
         if stored and (alike := stored.get(bson.encode(document))):
             alike.pop()
         else:
@@ -59,12 +66,15 @@ def _change(place: Place, collection: str, documents: Documents, base: Version) 
 
 
 def _changes(
-    place: Place, documents: Documents, base: Version, progress: Progress
+    place: Place, documents: Documents, base: Version, known: Document | None, progress: Progress
 ) -> dict[str, Change]:
+    """`known` has the digests of the parts of `base`."""
     changes, done, total = {}, 0, sum(documents.counts.values())
     for collection in FIELDS:
         progress("Comparing with MongoDB", done, total)
-        changes[collection] = _change(place, collection, documents, base)
+        ours = documents.digests[collection]
+        parts = differing(ours, known["parts"][collection]) if known else None
+        changes[collection] = _change(place, collection, documents, base, parts)
         done += documents.counts[collection]
     return changes
 
@@ -111,7 +121,9 @@ def _attempt(
     base, is_same = Version.current(head), head["digest"] == documents.digest
     if is_same and not thorough:
         return Synced(base, {})
-    changes = _changes(place, documents, base, progress)
+    # A kill or a race can leave the digests of another version, which this does not find.
+    known = None if thorough else place.digests.find_one({"digest": head["digest"]})
+    changes = _changes(place, documents, base, known, progress)
     written = {name: (len(c.added), len(c.removed)) for name, c in changes.items()}
     if is_same and not any(map(any, written.values())):
         return Synced(base, {})
@@ -139,6 +151,8 @@ def _attempt(
             _erase(place, [number])
             place.head.update_one(own, finished)
         return None
+    digests = {"digest": documents.digest, "parts": documents.digests}
+    place.digests.replace_one(HEAD, digests, upsert=True)
     _tidy(place, head)
     return Synced(Version.current(head), written)
 

@@ -123,6 +123,30 @@ def test_an_entry_put_before_all_others_writes_only_itself(load, mongo_uri):
     assert is_whole(mirror)
 
 
+def test_after_an_edit_only_the_months_that_changed_are_read_back(load, mongo_uri):
+    def dated(day, amount):
+        return f"{day} price EUR {amount} USD\n" + paid(day, "Expenses:Food", amount, marks="#a ^b")
+
+    rest = lunches(*range(1, 100)) + "2024-03-05 price EUR 1 USD\n"
+    old = MongoMirror(load(rest + dated("2024-02-29", 7) + dated("9999-12-31", 8)), mongo_uri)
+    database = old.place.database
+    database.command("profile", 2)
+    mirror = MongoMirror(load(rest + dated("2024-04-01", 7) + dated("9999-12-31", 9)), mongo_uri)
+    database.command("profile", 0)
+    reads = database.system.profile.find({"ns": re.compile(rf"{old.place.name}\.rows\.")})
+    assert sum(read.get("nreturned", 0) for read in reads) == 2 * 6
+    assert is_whole(mirror)
+
+
+def test_the_digests_of_another_version_are_not_trusted(load, mongo_uri):
+    place = MongoMirror(load(lunches(1)), mongo_uri).place
+    former = place.digests.find_one()
+    MongoMirror(load(lunches(2)), mongo_uri)
+    place.digests.replace_one({}, former)
+    mirror = MongoMirror(load(lunches(1) + paid("2024-05-01", "Expenses:Food", 4)), mongo_uri)
+    assert (food(mirror), is_whole(mirror)) == (5, True)
+
+
 def test_an_unchanged_ledger_writes_nothing(load, mongo_uri):
     version = MongoMirror(load(lunches(1, 1, 2)), mongo_uri).synced.version
     for thorough in False, True:
