@@ -26,6 +26,7 @@ from beancount_rag.retrieval.index import account_text
 
 #: Where the fit starts from, and stays in a ledger of few parties. In the order of `_features`.
 _WEIGHTS = np.array([2.0, 0.2, 1.5, 3.0, 0.4, 0.3, 0.5, 0.0, 0.6, 1.5, 1.5], np.float32)
+_CATCH_ALLS = ("gifts", "miscellaneous", "other-income")
 _FITTED_ON, _CHUNK = 400, 1000
 
 
@@ -77,6 +78,8 @@ class AccountFit:
         within = np.maximum(taxonomy.inside, taxonomy.inside.T)
         self._related = np.maximum.reduce([within, taxonomy.near, 0.2 * taxonomy.siblings])
         self._named_for = (names.concepts[:count] + names.concepts[count:]) / 2 @ self._related
+        #: A gift may be any thing, and so may what is booked as "other".
+        self.takes_anything = names.concepts[count:] @ taxonomy.within(*_CATCH_ALLS) > 0.5
         self._named_by: dict[str, list[int]] = {}
         for at, name in enumerate(leaves):
             for word in telling(words(name)):

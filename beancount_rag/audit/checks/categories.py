@@ -74,7 +74,7 @@ def _odds(case: Case, found: _Departure, chances: Floats, novelty: tuple[float, 
     own, options = fit.column[account], max(int((chances > 0).sum()) - 1, 4)
     if found.usual is None:
         # The better meaning predicts this ledger, the more its verdict counts.
-        trust = min((fit.accuracy / 0.5) ** 3.5, 3)
+        trust = min((fit.accuracy / 0.5) ** 3.5, 3) * (0.1 if fit.takes_anything[own] else 1)
         return (
             trust
             * PRIOR_BY_MEANING
