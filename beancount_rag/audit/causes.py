@@ -139,7 +139,7 @@ def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
     sequels = []
     for one in missing:
         booking = of_entry[id(one.entry)]
-        keys = [(booking.party, account) for account in booking.accounts]
+        keys = [(booking.party[:1], account) for account in booking.accounts]
         bills = (latest[key] for key in keys if key in latest and not booking.flows)
         if any(
             abs(day - one.days[0]) <= 15 and sums.keys() == booking.sums.keys()
@@ -150,7 +150,7 @@ def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
             bill.related.append(booking.entry)
             sequels.append(one)
         elif booking.flows and booking.party:
-            latest[booking.party, booking.source] = one
+            latest[booking.party[:1], booking.source] = one
     return sequels
 
 

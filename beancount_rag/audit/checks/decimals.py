@@ -23,6 +23,8 @@ PRIORS = {1: 0.015, 2: 0.012, 3: 0.0005, -1: 0.008, -2: 0.005, -3: 0.0001}
 BY_MEANING = 1.0
 #: So many parties with honest outliers for each entry halve the odds.
 _TAME = 0.0005
+#: Without any, a known party's stray amount counts so many times more.
+_TIDY = 2.5
 #: The amounts it takes to make a range, and the most that are weighed on each side in time.
 _RANGE, _MOST = 5, 60
 
@@ -188,5 +190,7 @@ def check(case: Case) -> Iterator[Suspicion]:
         # Ten times a poorly known amount is the easiest to come by honestly.
         is_known = known >= 4 and verdict.sample.booking.party
         odds = verdict.odds / wild ** (0.4 if is_known or verdict.shift >= 2 else 2)
+        if is_known and verdict.sample.booking.flows:
+            odds *= max(_TIDY / wild, 1)
         if odds >= FAINT:
             yield _suspicion(case, verdict.sample, verdict.shift, odds, verdict.seen)

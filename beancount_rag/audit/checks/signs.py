@@ -18,7 +18,8 @@ from beancount_rag.planning.wording import counted
 PRIOR = 0.045
 _SAMPLE = 200
 _GIVEN_BACK = re.compile(
-    r"\b(?:refund|return|reimburs|revers|rebate|charge ?back|cash ?back|credit(?! card)|cancel"
+    r"\b(?:refund|return(?! (?:flight|ticket|trip|fare|train))|reimburs|revers|rebate"
+    r"|charge ?back|cash ?back|credit(?! card| union)|cancel"
     r"|void|correct|adjust|repa(?:id|y)|back\b|compensat|claim|waive|bounced|overpa|sold\b|sale of"
     r"|discount|share of|split|loss\b|retour|rembours|avoir|annul|reembols|devoluc|abono|storn)"
     r"|erstatt|gutschrift|r(?:ü|ue)ck(?:zahl|gabe|last|buch)|guthaben|korrektur"
