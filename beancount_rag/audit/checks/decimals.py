@@ -191,6 +191,6 @@ def check(case: Case) -> Iterator[Suspicion]:
         is_known = known >= 4 and verdict.sample.booking.party
         odds = verdict.odds / wild ** (0.4 if is_known or verdict.shift >= 2 else 2)
         if is_known and verdict.sample.booking.flows:
-            odds *= max(_TIDY / wild, 1)
+            odds *= max(_TIDY / wild**2, 1)
         if odds >= FAINT:
             yield _suspicion(case, verdict.sample, verdict.shift, odds, verdict.seen)
