@@ -21,6 +21,7 @@ from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.progress import Progress, silent
 from beancount_rag.reflection.corrections import Correction
 from beancount_rag.retrieval.vector_cache import VectorCache
+from beancount_rag.review.recall import recalled
 from beancount_rag.settings import Settings, cache_folder, encoder_folder, mongo_uri
 from beancount_rag.snapshot import Snapshot, check_answerable
 from beancount_rag.store import Store
@@ -52,8 +53,7 @@ def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: R
     except StoreError as error:
         taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
     try:
-        rows = store.readings.rows().values()
-        remembered = {row.id: Correction(row.key, row.accounts) for row in rows}
+        remembered = recalled(store.readings.rows().values(), request.today, snapshot.books)
     except StoreError as error:
         remembered, warnings = {}, [*warnings, f"{error} Its readings do not apply."]
     answer = Pipeline(snapshot, settings, taught, remembered).answer(request)

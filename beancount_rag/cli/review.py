@@ -10,6 +10,7 @@ import click
 
 from beancount_rag.cli.options import day_option, mongo_option, settings_options
 from beancount_rag.cli.terminal import running
+from beancount_rag.periods import Period
 from beancount_rag.settings import Settings
 
 #: How many ids each action takes, at least and at most.
@@ -31,6 +32,8 @@ _ONLY_WITH = {
     "--yes": ("fix",),
     "--reading": ("confirm",),
     "--account": ("confirm",),
+    "--from": ("confirm",),
+    "--to": ("confirm",),
     "--json": tuple(action for action in _ACTIONS if action != "walk"),
 }
 
@@ -70,6 +73,8 @@ def _check_together(action: str, ids: tuple[str, ...], given: dict[str, object])
     metavar="NAME",
     help="Confirm the reading with this account for its topic. Repeat it for more.",
 )
+@day_option("--from", "first", purpose="Confirm the reading with a period from this day.")
+@day_option("--to", "last", purpose="Confirm the reading with a period up to this day.")
 @day_option("--today", purpose="The day that snoozes count from.  [default: today]")
 @settings_options
 @mongo_option
@@ -85,6 +90,8 @@ def review(
     yes: bool,
     reading: int | None,
     accounts: tuple[str, ...],
+    first: date | None,
+    last: date | None,
     today: date | None,
     **tuning: Any,
 ) -> None:
@@ -109,7 +116,8 @@ def review(
       beancount-rag review main.beancount confirm 91c0 --reading 2
     """
     given = {"--kind": kinds, "--aside": aside, "--until": until, "--yes": yes, "--json": as_json}
-    _check_together(action, ids, {**given, "--reading": reading, "--account": accounts})
+    changes = {"--reading": reading, "--account": accounts, "--from": first, "--to": last}
+    _check_together(action, ids, {**given, **changes})
     today = today or date.today()
     if until and until <= today:
         raise click.UsageError(f"--until {until} is not after today.")
@@ -137,6 +145,7 @@ def review(
             case "reopen":
                 work.tell(work.desk.reopen(work.items(ids)))
             case "confirm":
-                work.confirm(work.items(ids)[0], reading, accounts)
+                period = Period(first, last) if first or last else None
+                work.confirm(work.items(ids)[0], reading, accounts, period)
             case "undo":
                 work.undo()

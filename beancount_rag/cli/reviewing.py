@@ -15,6 +15,7 @@ from beancount_rag.cli import review_forms as forms
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.errors import ReviewError, WriteError
 from beancount_rag.ledger import files
+from beancount_rag.periods import Period
 from beancount_rag.proposals.adding import add_queued
 from beancount_rag.proposals.queued import QueuedDraft
 from beancount_rag.review import diff
@@ -139,21 +140,30 @@ class Reviewing:
         told = f"{step.label}." if step else "Nothing was changed. --yes applies it without asking."
         self._print(record, [printable(told)])
 
-    def confirm(self, item: Item, number: int | None, accounts: Sequence[str] = ()) -> None:
+    def confirm(
+        self,
+        item: Item,
+        number: int | None,
+        accounts: Sequence[str] = (),
+        period: Period | None = None,
+    ) -> None:
         if isinstance(item.subject, QueuedDraft):
+            if number or accounts or period:
+                raise ReviewError(f"Item {item.id} is a draft, which is added as it stands.")
             return self.tell(add_queued(self.desk, item))
         if not isinstance(item.subject, Flagged):
             raise ReviewError(f"Item {item.id} is no flagged answer. Fix it or dismiss it.")
         offers = self.offers(item)
         given = next((n for n, offer in enumerate(offers, 1) if offer.was_given), None)
-        number = number or given or (1 if accounts else None)
+        number = number or given or (1 if accounts or period else None)
         if not number or number > len(offers):
             cause = f"It has no reading {number}" if number else "It is now read in another way"
             raise ReviewError(f"{cause}: see `show {item.id}`, and pick one with --reading.")
         from beancount_rag.review.answers import settle
 
         offer = offers[number - 1]
-        return self.tell(settle(self.desk, item, self.ask, offer.key, accounts or offer.accounts))
+        accounts = accounts or offer.accounts
+        return self.tell(settle(self.desk, item, self.ask, offer.key, accounts, period))
 
     def undo(self) -> None:
         step = self.desk.undo()

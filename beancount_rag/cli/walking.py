@@ -36,6 +36,10 @@ def _key() -> str:
         return "q"
 
 
+def _is_confirmable(shown: forms.Json) -> bool:
+    return "readings" in shown or "entry" in shown
+
+
 def _shown(work: Reviewing, item: Item, found: Listing) -> forms.Json:
     try:
         record, lines = work.shown(item, found)
@@ -43,6 +47,7 @@ def _shown(work: Reviewing, item: Item, found: Listing) -> forms.Json:
         warn(str(error))
         record, lines = {}, list(forms.brief(item, found))
     keys = ["a apply"] * ("seen" in record)
+    keys += ["a confirm"] * _is_confirmable(record)
     keys += [f"1-{len(record['readings'])} pick"] if "readings" in record else []
     keys += ["d dismiss", "s snooze", *["e edit"] * isinstance(item.subject, Finding)]
     work.say(
@@ -54,6 +59,8 @@ def _shown(work: Reviewing, item: Item, found: Listing) -> forms.Json:
 def _decide(work: Reviewing, item: Item, key: str, shown: forms.Json) -> None:
     if key == "a" and "seen" in shown:
         work.tell(work.desk.fix([item.id], shown["seen"], work.today))
+    elif key == "a" and _is_confirmable(shown):
+        work.confirm(item, None)
     elif key == "d":
         work.tell(work.desk.dismiss([item]))
     elif key == "s":

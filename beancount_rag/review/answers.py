@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Protocol
 
 from beancount_rag.answer import Answer
 from beancount_rag.conversation import conversation_id
 from beancount_rag.errors import ReviewError
+from beancount_rag.periods import Period
 from beancount_rag.reflection.corrections import Correction
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.items import Item
@@ -75,15 +76,19 @@ def offers(item: Item, ask: Ask) -> list[Offer]:
     return list(found.values())[:MAX_OFFERS]
 
 
-def settle(desk: Desk, item: Item, ask: Ask, key: str, accounts: Sequence[str] = ()) -> Step:
+def settle(
+    desk: Desk, item: Item, ask: Ask, key: str, accounts: Sequence[str], period: Period | None
+) -> Step:
     """Remembers the reading for this question, and what it says of a phrase for all others."""
     doubt = _flagged(item)
-    answer = _again(doubt, ask, Correction(key, accounts))
+    answer = _again(doubt, ask, Correction(key, accounts, period))
     if key not in answer.reading_keys or answer.reading is None:
         raise ReviewError("That reading is no longer on offer. Look at the readings again.")
     history = doubt.history if answer.follows else ()
     own = conversation_id(history, doubt.question)
     reading = Remembered(own, doubt.question, key, answer.reading.text, history, tuple(accounts))
+    if period:
+        reading = replace(reading, period=period, as_of=doubt.today)
     updates: list[Put | Teach] = [Put(READINGS, own, reading), Put(FLAGGED, doubt.id)]
     label = f"“{doubt.question}” is now read as: {answer.reading.text}"
     if lesson := settled_lesson(answer, accounts):

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import date
+
+from beancount_rag.periods import Period
 
 
 @dataclass(frozen=True)
@@ -16,3 +19,6 @@ class Remembered:
     history: tuple[str, ...] = ()
     #: In place of the reading's own.
     accounts: tuple[str, ...] = ()
+    period: Period | None = None
+    #: With a period: the day on which the question was asked.
+    as_of: date | None = None

@@ -9,6 +9,7 @@ from functools import partial
 from fava.core import FavaLedger
 from flask import request
 
+from beancount_rag.periods import Period
 from beancount_rag.proposals.adding import add_queued
 from beancount_rag.review.desk import Desk, fix_for, snooze_end
 from beancount_rag.review.items import Item, Listing, listing
@@ -159,7 +160,10 @@ class Review(Page):
         ask = partial(self._ask.engine().ask, desk.queue.store)
         from beancount_rag.review.answers import settle
 
-        return self._overview(settle(desk, item, ask, posted_text("key"), posted_texts("accounts")))
+        key, accounts = posted_text("key"), posted_texts("accounts")
+        first, last = _posted_day("first"), _posted_day("last")
+        period = Period(first, last) if first or last else None
+        return self._overview(settle(desk, item, ask, key, accounts, period))
 
     @endpoint("POST")
     def add_draft(self) -> Json:

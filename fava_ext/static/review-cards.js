@@ -48,7 +48,7 @@ function finding(item, card, page, keys) {
   ];
 }
 
-function otherAccount(item, offer, known, page) {
+function otherReading(item, offer, known, page) {
   const names = withParents(known);
   const input = el("input", {
     type: "text",
@@ -57,15 +57,19 @@ function otherAccount(item, offer, known, page) {
     placeholder: "Or name the account that was meant",
     "aria-label": "The account that was meant",
   });
+  const days = ["first", "last"].map(() => el("input", { type: "date", max: "9999-12-31" }));
   const onsubmit = (event) => {
     event.preventDefault();
-    if (!input.value.trim()) return input.focus();
-    page.settle(item.id, { key: offer.key, accounts: [input.value.trim()] });
+    const [account, first, last] = [input, ...days].map(({ value }) => value.trim() || null);
+    if (!account && !first && !last) return input.focus();
+    page.settle(item.id, { key: offer.key, accounts: account ? [account] : offer.accounts, first, last });
   };
   return el("form", { class: "review-actions", onsubmit },
     input,
     el("datalist", { id: "review-accounts" }, names.map((value) => el("option", { value }))),
-    el("button", { type: "submit", class: "muted" }, "Use it"));
+    el("label", {}, "From ", days[0]),
+    el("label", {}, "To ", days[1]),
+    el("button", { type: "submit", class: "muted" }, "Use these"));
 }
 
 function offered(item, { offers, accounts }, page, keys) {
@@ -85,7 +89,7 @@ function offered(item, { offers, accounts }, page, keys) {
     el("div", { role: "group", "aria-label": "Readings" },
       el("h3", {}, "Which is right? The question is read that way from now on."),
       el("ul", { class: "ask-choices stacked" }, choices)),
-    page.canWrite && otherAccount(item, offers[0], accounts, page),
+    page.canWrite && otherReading(item, offers.find((offer) => offer.was_given) ?? offers[0], accounts, page),
   ];
 }
 

@@ -190,8 +190,8 @@ class Page {
     return this.act("fix", { ids, seen });
   }
 
-  settle(id, { key, accounts }) {
-    return this.act("settle", { ids: [id], key, accounts });
+  settle(id, { key, accounts, first, last }) {
+    return this.act("settle", { ids: [id], key, accounts, first, last });
   }
 
   undo() {

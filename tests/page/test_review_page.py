@@ -216,6 +216,16 @@ def test_a_flagged_answer_is_read_anew_and_then_answered_that_way(page, home):
     eventually(lambda: home.ask(AMBIGUOUS)["status"] == "flagged")
 
 
+def test_a_flagged_answer_is_given_a_period(page, home):
+    home.post("flag", q=AMBIGUOUS)
+    page.goto(replace(home, page="Review").url())
+    current(page).get_by_label("From").fill("2024-02-01")
+    current(page).get_by_role("button", name="Use these").click()
+    expect(page.locator(".review-item")).to_have_count(0)
+    reply = home.ask(AMBIGUOUS)
+    assert (reply["status"], reply["reading"]["first"]) == ("answered", "2024-02-01")
+
+
 def test_on_a_phone_nothing_is_wider_than_the_screen_and_taps_will_do(page, site):
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme="dark")

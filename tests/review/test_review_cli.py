@@ -17,6 +17,7 @@ from office import LEDGER, TODAY, Office
 import beancount_rag
 from beancount_rag.answer import Answer, Reflection
 from beancount_rag.cli import main
+from beancount_rag.proposals import queued
 from beancount_rag.review.finding import Reminder, SetAccount
 
 TAXI = SetAccount(0, "Expenses:Taxi")
@@ -99,8 +100,7 @@ def test_a_slip_is_refused_with_its_cause(review, arguments, cause):
     assert cause in review(*arguments, status=2)
 
 
-def test_walking_the_queue_in_a_terminal_needs_no_torch(office):
-    fixed, dismissed = office.record(office.finding(1, TAXI), office.finding(0))
+def walk(office, keys):
     ours, theirs = pty.openpty()
     code = (
         "import sys; from beancount_rag.cli import main; main(standalone_mode=False);"
@@ -108,13 +108,26 @@ def test_walking_the_queue_in_a_terminal_needs_no_torch(office):
     )
     command = [sys.executable, "-c", code, "review", office.file, "walk"]
     with subprocess.Popen(command, stdin=theirs, stdout=subprocess.PIPE, text=True) as walker:
-        for key in "jdkauaq":
+        for key in keys:
             next(line for line in walker.stdout if "q quit" in line)
             wait_for_raw_mode(theirs)
             os.write(ours, key.encode())
     os.close(ours)
     os.close(theirs)
     assert walker.returncode == 0
+
+
+def test_a_draft_is_added_on_a_walk_but_takes_no_reading(office, review):
+    entry = '2025-01-02 * "Bike"\n  Expenses:Food  3.00 EUR\n  Assets:Cash\n'
+    queued.table(office.queue.store).put({"d1": queued.QueuedDraft("d1", "", TODAY, entry, "", 2)})
+    assert "as it stands" in review("confirm", "d1", "--account", "Expenses:Rent", status=2)
+    walk(office, "aq")
+    assert office.file.read_text() == f"{LEDGER}\n{entry}"
+
+
+def test_walking_the_queue_in_a_terminal_needs_no_torch(office):
+    fixed, dismissed = office.record(office.finding(1, TAXI), office.finding(0))
+    walk(office, "jdkauaq")
     assert "Taxi" in office.file.read_text()
     assert list(office.queue.decisions.rows()) == [dismissed]
     assert office.desk.last_step().items == (fixed,)
@@ -168,6 +181,16 @@ def test_a_named_account_teaches_the_word_and_the_period_moves_on(office, review
     assert assistant.ask(question, today=date(2026, 1, 1)).reading.first == date(2025, 1, 1)
     review("undo")
     assert not office.queue.store.taught().aliases
+
+
+def test_a_named_period_holds_until_the_question_means_other_days(office, review):
+    assistant, _, item = flag(office, question := "How much did I spend last year?")
+    backwards = ["--from", "2024-09-01", "--to", "2024-01-01"]
+    assert "before it begins" in review("confirm", item, *backwards, status=2)
+    review("confirm", item, "--from", "2024-04-01", "--to", "2024-08-31")
+    assert assistant.ask(question, today=date(2025, 12, 31)).amounts == {"EUR": Decimal("12.40")}
+    later = assistant.ask(question, today=date(2026, 1, 1))
+    assert later.reading.first == date(2025, 1, 1)
 
 
 def test_a_flagged_answer_can_be_dismissed_but_not_fixed(office, review):
