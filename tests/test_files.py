@@ -81,6 +81,12 @@ def test_an_encoding_that_cannot_be_told_is_named_as_the_cause(main):
     assert "january.bean is not UTF-8 text" in files.error_warning(files.load(main).books)
 
 
+def test_a_config_in_the_wrong_quotes_is_named_without_its_password(main):
+    config = '"{"mongo_uri":"mongodb://me:hunter2@localhost"}"'
+    main.write_text(f'2024-01-01 custom "fava-extension" "fava_ext" {config}\n')
+    assert "mongodb://…@localhost" in files.error_warning(files.load(main).books)
+
+
 def test_what_cannot_be_read_gets_a_message(main):
     with pytest.raises(LedgerError, match="No such file"):
         files.load(main.parent / "missing.beancount")

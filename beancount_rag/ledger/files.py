@@ -12,7 +12,7 @@ from typing import Any
 
 from beancount.utils.encryption import is_encrypted_file
 
-from beancount_rag.errors import LedgerError
+from beancount_rag.errors import LedgerError, without_passwords
 from beancount_rag.ledger import encodings, fava_helpers
 from beancount_rag.ledger.books import Books
 
@@ -136,7 +136,7 @@ def error_warning(books: Books) -> str | None:
     source = first.source or {}
     file, line = Path(source.get("filename", "")).name, source.get("lineno")
     where = f" at {file}:{line}" if file and line else ""
-    message = str(first.message).partition("\n")[0].rstrip(".")
+    message = without_passwords(str(first.message)).partition("\n")[0].rstrip(".")
     faults = filter(None, (encodings.fault(Path(name)) for name in books.options["include"]))
     summary = (
         f"The ledger has {count} error{'s' * (count > 1)}, so figures may be incomplete."
