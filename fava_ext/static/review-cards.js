@@ -44,7 +44,7 @@ function finding(item, card, page, keys) {
     entries("Related entries", card.related),
     entries("Precedents", card.precedents),
     el("p", { class: "ask-quiet review-scores" },
-      `Confidence that it is right (IsUse): ${item.is_use} of 5. Support (IsSup): ${card.is_sup}.`),
+      `Trust in the entry as it stands (IsUse): ${item.is_use} of 5. Support for it (IsSup): ${card.is_sup}.`),
   ];
 }
 
@@ -54,7 +54,7 @@ function otherReading(item, offer, known, page) {
     type: "text",
     list: "review-accounts",
     autocomplete: "off",
-    placeholder: "Or name the account that was meant",
+    placeholder: "Account",
     "aria-label": "The account that was meant",
   });
   const days = ["first", "last"].map(() => el("input", { type: "date", max: "9999-12-31" }));
@@ -89,6 +89,7 @@ function offered(item, { offers, accounts }, page, keys) {
     el("div", { role: "group", "aria-label": "Readings" },
       el("h3", {}, "Which is right? The question is read that way from now on."),
       el("ul", { class: "ask-choices stacked" }, choices)),
+    page.canWrite && el("h3", {}, "Or name the account or the period that was meant"),
     page.canWrite && otherReading(item, offers.find((offer) => offer.was_given) ?? offers[0], accounts, page),
   ];
 }
