@@ -21,15 +21,17 @@ from training.rl.rollout import Agent, Decision, Env
 from training.rl.shaping import ShapedReward, Shaping
 
 CONFIG = PPOConfig(
-    updates=120,
+    updates=90,
     steps=256,
-    epochs=8,
+    epochs=6,
     batch=512,
     learning_rate=2e-3,
-    discount=0.997,
+    discount=0.995,
+    gae_lambda=0.98,
     reward_scale=0.02,
-    entropy_weight=0.005,
-    checkpoint_every=20,
+    value_clip=1.0,
+    entropy_weight=0.001,
+    checkpoint_every=30,
 )
 #: More for coming in slow and level, and for standing on both legs.
 GENTLE = Shaping(speed=150, angle=150, leg_contact=20)
