@@ -176,11 +176,12 @@ def test_odd_books_are_audited(home, kind):
         + [paid("2025-06-26", "Expenses:Uncategorized", 77, "Kiosk")],
         "zeros": [paid(d, "Expenses:Rent", "0.00") for d in days],
         "far dates": [paid(d, "Expenses:Rent", n + 1) for n, d in enumerate(days)]
-        + [paid(day, "Expenses:Rent", 50) for day in ("0001-01-01", "9999-12-31")],
+        + [paid(day, "Expenses:Rent", "9.50") for day in ("0001-01-01", "9999-12-31")],
         "no text": [paid(d, "Expenses:Rent", n + 1, "") for n, d in enumerate(days)],
     }[kind]
     expected = {"transfers": ["placeholder"], "far dates": ["wrong-year"]}.get(kind, [])
-    assert [finding.kind for finding in home.audit(date.max)] == expected
+    found = home.audit(date.max)
+    assert [finding.kind for finding in found] == expected, [f.message for f in found]
 
 
 def test_a_reminder_for_an_active_account_without_a_recent_assertion(home):
