@@ -16,6 +16,7 @@ from beancount_rag.errors import ModelError
 from beancount_rag.linking import thesaurus
 from beancount_rag.linking.meanings import LinkerTower, Meanings, Taxonomy, Vectors
 from beancount_rag.progress import Progress, silent
+from beancount_rag.reading.familiar import Familiar
 from beancount_rag.reading.question import Question
 from beancount_rag.reading.reader import Reader, Reading
 from beancount_rag.routing.evidence import LedgerView, observe
@@ -27,6 +28,7 @@ from router.paths import Route
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = Path(__file__).parent / "weights"
+FRAMING = "framing-words.txt"
 SCORERS = ("accounts", "is_rel", "chooser", "gate", "is_sup", "is_use")
 
 
@@ -104,7 +106,7 @@ class Models:
 
     @cached_property
     def reader(self) -> Reader:
-        return tower.load(Reader(), self._file("reader"))
+        return tower.load(Reader(Familiar.load(self.weights / FRAMING)), self._file("reader"))
 
     @cached_property
     def router(self) -> RouteModel:

@@ -1,9 +1,10 @@
-"""Generated ledgers set up as the product would have them, for the stages that run the product."""
+"""Sketched ledgers set up as the product would have them, for the stages that run the product."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from random import Random
 
@@ -15,16 +16,17 @@ from beancount_rag.linking.taught import Taught
 from beancount_rag.models import Models
 from beancount_rag.reading.reader import Reading
 from beancount_rag.reading.words import readable
+from beancount_rag.routing.evidence import phrase_texts
 from beancount_rag.settings import Settings
 from beancount_rag.snapshot import Snapshot
 from router.encoder import WIDTH, Encoder, States
 from router.paths import Route
 from training.data.questions import Sample
-from training.question_towers import Example
+from training.question_towers import examples
 
 
 class RememberingModels(Models):
-    """Generated ledgers and questions share most of their words, so each is embedded once."""
+    """Ledgers and questions share many of their words, so each is embedded once."""
 
     def __init__(self, encoder: Encoder, weights: Path) -> None:
         super().__init__(encoder, weights)
@@ -43,11 +45,24 @@ class Bench:
     part: str
     snapshot: Snapshot
     samples: list[Sample]
+    readings: list[Reading]
 
     @classmethod
     def of(cls, part: str, samples: list[Sample], models: Models) -> Bench:
-        models.embed([readable(piece.text) for s in samples for piece in s.pieces if piece.truth])
-        return cls(part, Snapshot.build(samples[0].world.books, models, models.embed), samples)
+        readings = [
+            models.reader.read(example.question, States.of([example.frozen]))
+            for example in examples(samples, models.encoder)
+        ]
+        texts = [piece.text for sample in samples for piece in sample.pieces if piece.truth]
+        texts += [text for r in readings for text in phrase_texts(r, samples[0].world.names)]
+        models.embed([readable(text) for text in texts])
+        snapshot = Snapshot.build(samples[0].world.books, models, models.embed)
+        return cls(part, snapshot, samples, readings)
+
+    @cached_property
+    def routes(self) -> list[dict[Route, float]]:
+        models = self.snapshot.models
+        return [models.router.routes(models.observe(reading)) for reading in self.readings]
 
     def random(self) -> Random:
         """Its own, so that labels do not depend on the order of the ledgers."""
@@ -55,6 +70,3 @@ class Bench:
 
     def linker(self) -> Linker:
         return Linker(self.snapshot, Taught(), Settings())
-
-    def read(self, example: Example) -> tuple[Reading, dict[Route, float]]:
-        return self.snapshot.models.read(example.question, States.of([example.frozen]))

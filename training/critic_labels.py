@@ -11,10 +11,12 @@ from beancount_rag.linking.link import NO_TOPIC, Link
 from beancount_rag.linking.linker import Linker
 from beancount_rag.linking.phrases import alternatives
 from beancount_rag.planning.candidates import Planner
+from beancount_rag.planning.follow_ups import Turn
 from beancount_rag.planning.intent import ROLE_FIELDS, Intent
 from beancount_rag.planning.selector import View
 from beancount_rag.planning.understanding import Understanding, understand
 from beancount_rag.reading.labels import HEADS
+from beancount_rag.reading.question import Question
 from beancount_rag.reading.reader import Reading
 from beancount_rag.reflection.attempts import Attempt, attempt
 from beancount_rag.reflection.critic import SUPPORT, features, judge
@@ -22,35 +24,29 @@ from beancount_rag.scorer import matrix
 from beancount_rag.settings import Settings
 from router.query import Condition, Key
 from training.bench import Bench
-from training.corpus.patterns import MARK, Pattern
 from training.data.ledgers import TODAY
-from training.question_towers import Example, examples
+from training.data.questions import Sample
 from training.scorers import Labels
 
-PLANTED = 0.2
+PLANTED = 0.15
+#: How often a question that stands alone is asked after another.
+IN_CONVERSATION = 0.1
 
 
 @dataclass(frozen=True)
 class Trial:
     """Rival attempts at one question, with their true IsSup. A planted one comes first."""
 
+    sample: Sample
+    truths: list[Attempt]
     planner: Planner
     attempts: list[Attempt]
     supports: list[str]
     plant: str | None = None
 
 
-def has_known_answer(pattern: Pattern) -> bool:
-    """Not so for a follow-up, nor for words spelt out without a category."""
-    loose = any(
-        m["words"] and not m["concept"] and m["role"] not in ("odd", "field")
-        for m in MARK.finditer(pattern.text)
-    )
-    return not loose and pattern.labels["follow"] == "no"
-
-
-def _true_link(example: Example, reading: Reading, role: str, linker: Linker) -> Link:
-    truths = example.sample.truths(role)
+def _true_link(sample: Sample, reading: Reading, role: str, linker: Linker) -> Link:
+    truths = sample.truths(role)
     if not truths:
         return NO_TOPIC
     listed = len(truths) > 1 and len(alternatives(reading, role, linker.snapshot.names)) > 1
@@ -61,19 +57,16 @@ def _true_link(example: Example, reading: Reading, role: str, linker: Linker) ->
     )
 
 
-def _truth(example: Example, linker: Linker) -> Attempt | None:
+def _truth(sample: Sample, question: Question, linker: Linker, previous: Turn | None) -> Attempt:
     """What a reader and a linker that make no mistakes would answer."""
-    labels, question = example.sample.pattern.labels, example.question
-    if labels["kind"] == "off":
-        return None
     sure = {
-        head: {value: float(value == labels[head]) for value in values}
+        head: {value: float(value == sample.pattern.labels[head]) for value in values}
         for head, values in HEADS.items()
     }
-    roles = [(role, 1.0) for role in example.sample.roles(question)]
+    roles = [(role, 1.0) for role in sample.roles(question)]
     reading = Reading(question, sure, roles, [1.0] * len(roles))
-    links = {role: [_true_link(example, reading, role, linker)] for role in ROLE_FIELDS}
-    planner = Planner(Understanding(reading, {}, links, linker), TODAY, View())
+    links = {role: [_true_link(sample, reading, role, linker)] for role in ROLE_FIELDS}
+    planner = Planner(Understanding(reading, {}, links, linker), TODAY, View(), previous)
     return attempt(planner.candidates()[0], planner)
 
 
@@ -96,42 +89,45 @@ def _plants(truth: Attempt, random: Random) -> Iterator[tuple[str, Intent]]:
         yield "dropped exclusion", replace(intent, excluded=())
 
 
-def _support(tried: Attempt, truth: Attempt | None) -> str:
-    if truth is None:
+def _support(tried: Attempt, truths: list[Attempt]) -> str:
+    if not truths:
         return "none"
     if tried.candidate.unused:
         return "partial"
-    if truth.is_answered_by(tried) and not truth.candidate.unused:
+    if any(truth.is_answered_by(tried) and not truth.candidate.unused for truth in truths):
         return "full"
-    said, meant = tried.candidate.said, truth.candidate.said
+    said, meant = tried.candidate.said, truths[0].candidate.said
     own, every = (
         {c for name in ROLE_FIELDS.values() for c in getattr(i, name)} for i in (said, meant)
     )
     return "partial" if said.kind == meant.kind and own < every else "none"
 
 
-def _trials(bench: Bench) -> Iterator[Trial]:
-    random = bench.random()
-    for example in examples(bench.samples, bench.snapshot.models.encoder):
-        reading, routes = bench.read(example)
+def trials(bench: Bench) -> Iterator[Trial]:
+    random, last = bench.random(), None
+    for sample, reading, routes in zip(bench.samples, bench.readings, bench.routes, strict=True):
+        labels, linker = sample.pattern.labels, bench.linker()
+        follows = labels["follow"] == "yes"
+        previous = last if follows or random.random() < IN_CONVERSATION else None
+        fair = () if labels["kind"] == "off" else sample.fair_readings()
+        truths = [_truth(one, reading.question, linker, previous) for one in fair]
+        last = Turn(truths[0].candidate.intent, truths[0].result) if truths else None
         if reading.is_off_topic:
             continue
-        linker = bench.linker()
-        planner = Planner(understand(reading, routes, linker), TODAY, View())
+        planner = Planner(understand(reading, routes, linker), TODAY, View(), previous)
         attempts = [attempt(candidate, planner) for candidate in planner.candidates()]
-        truth = _truth(example, linker)
-        yield Trial(planner, attempts, [_support(tried, truth) for tried in attempts])
-        for kind, intent in _plants(truth, random) if truth else ():
+        yield Trial(sample, truths, planner, attempts, [_support(one, truths) for one in attempts])
+        for kind, intent in _plants(truths[0], random) if truths else ():
             if kind == "dropped exclusion" or bench.part == "test" or random.random() < PLANTED:
                 planted = attempt(planner.candidate(intent), planner)
                 rivals = [other for other in attempts if other.plan != planted.plan]
-                if (support := _support(planted, truth)) != "full":
-                    yield Trial(planner, [planted, *rivals], [support], kind)
+                if (support := _support(planted, truths)) != "full":
+                    yield Trial(sample, truths, planner, [planted, *rivals], [support], kind)
 
 
 def critic_labels(bench: Bench) -> tuple[Labels, Labels]:
     is_sup, is_use = Labels(), Labels()
-    for trial in _trials(bench):
+    for trial in trials(bench):
         for tried, support in zip(trial.attempts, trial.supports, strict=False):
             rows = matrix(features(tried, trial.attempts, trial.planner))
             is_sup.add(bench.part, rows, SUPPORT.index(support))
@@ -143,7 +139,7 @@ def outcomes(bench: Bench) -> Counter[str]:
     """How the trained critic does on whole questions, and on planted mistakes."""
     counts: Counter[str] = Counter()
     settings = Settings()
-    for trial in _trials(bench):
+    for trial in trials(bench):
         verdicts = judge(trial.attempts, trial.planner, settings)
         verdict = next(v for v in verdicts if not trial.plant or v.attempt is trial.attempts[0])
         passed = "passed" if verdict.is_use >= settings.min_use else "flagged"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -16,23 +16,32 @@ from beancount_rag.retrieval.relevance import NEAR, WIDENED, retrieve
 from beancount_rag.scorer import matrix
 from router.query import Condition
 from training.bench import Bench
-from training.question_towers import examples
 from training.scorers import Labels
 
-#: Each phrase of a question with its setting, and what it truly means.
-Case = tuple[str, Setting, Condition]
+#: The fair readings of a phrase, the likeliest first.
+Truths = tuple[Condition, ...]
 
 
 def _entries(condition: Condition, books: Books) -> set[int]:
     return {leg.transaction_id for leg in legs_of(Link((condition,), "name"), books)}
 
 
-def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, truth: Condition) -> None:
+def _cases(bench: Bench) -> Iterator[tuple[str, Setting, Truths]]:
+    for sample, reading, routes in zip(bench.samples, bench.readings, bench.routes, strict=True):
+        main = "topic" if sample.truths("topic") else "from"
+        for piece in sample.pieces:
+            sources = sources_of(routes) if piece.role == main else {}
+            if piece.truth:
+                setting = Setting(piece.role, reading.labels, sources)
+                yield piece.text, setting, (piece.truth, *piece.others)
+
+
+def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, truths: Truths) -> None:
     books, features = bench.snapshot.books, bench.snapshot.accounts.features(phrase)
-    meant = truth.keys if truth.source == "accounts" else frozenset()
+    meant = next((truth.keys for truth in truths if truth.source == "accounts"), frozenset())
     roots = {books.root(str(account)) for account in meant}
     # "Interest" fits an account under Income as well as one under Expenses: the scope decides.
-    alike = np.asarray(features["all words"]) | (np.asarray(features["same"]) > 0.3)
+    alike = (np.asarray(features["all reworded"]) > 0.8) | (np.asarray(features["same"]) > 0.3)
     namesake = alike & [books.root(a) not in (roots or {"expenses"}) for a in books.accounts]
     wanted = np.array([account in meant for account in books.accounts])
     labels.add(bench.part, matrix(features)[~namesake], wanted[~namesake])
@@ -53,60 +62,43 @@ def match_labels(bench: Bench) -> tuple[Labels, Labels]:
     """Which accounts a phrase takes in, and which passages are relevant to it."""
     accounts, relevance = Labels(), Labels()
     linker, books, random = bench.linker(), bench.snapshot.books, bench.random()
-    truths = {p.text: p.truth for sample in bench.samples for p in sample.pieces if p.truth}
-    for text, truth in truths.items():
-        phrase = linker.phrase(text)
-        _add_accounts(accounts, bench, phrase, truth)
+    pieces = (piece for sample in bench.samples for piece in sample.pieces)
+    for text, truths in {p.text: (p.truth, *p.others) for p in pieces if p.truth}.items():
+        phrase, truth = linker.phrase(text), truths[0]
+        _add_accounts(accounts, bench, phrase, truths)
         is_flow = truth.source == "accounts" and books.root(str(min(truth.keys))) in FLOW_ROOTS
-        if truth.source in ("transactions", "payees") or (is_flow and random.random() < 0.25):
+        if truth.source in ("transactions", "payees") or (is_flow and random.random() < 0.2):
             _add_relevance(relevance, bench, phrase, truth, random.choice([NEAR, NEAR, WIDENED]))
     return accounts, relevance
-
-
-def cases(bench: Bench) -> list[Case]:
-    found = []
-    asked = [sample for sample in bench.samples if any(piece.truth for piece in sample.pieces)]
-    for example in examples(asked, bench.snapshot.models.encoder):
-        reading, routes = bench.read(example)
-        main = "topic" if example.sample.truths("topic") else "from"
-        for piece in example.sample.pieces:
-            setting = Setting(
-                piece.role, reading.labels, sources_of(routes) if piece.role == main else {}
-            )
-            if piece.truth:
-                found.append((piece.text, setting, piece.truth))
-    return found
 
 
 def _is_right(link: Link, truth: Condition, books: Books) -> bool:
     if not truth.keys or link.is_nothing:
         return not truth.keys and link.is_nothing
-    sources = {link.source, truth.source}
     # A search that happens to find just one account's entries is luck: real entries have splits.
-    if sources == {"accounts", "transactions"} or (
-        sources == {"accounts", "payees"} and link.cover < 0.8
-    ):
+    if truth.source == "accounts" and link.source != "accounts" and link.cover < 0.8:
         return False
+    if truth.source == link.source == "accounts":
+        return truth.keys & books.legs_in.keys() == link.conditions[0].keys & books.legs_in.keys()
     return _entries(link.conditions[0], books) == _entries(truth, books)
 
 
-def chooser_labels(bench: Bench, every: Iterable[Case]) -> Labels:
-    labels = Labels()
-    for text, setting, truth in every:
-        linker, snapshot = bench.linker(), bench.snapshot
+def chooser_labels(bench: Bench) -> Labels:
+    labels, linker, snapshot = Labels(), bench.linker(), bench.snapshot
+    for text, setting, truths in _cases(bench):
         for retrieved in (False, True):
             links = linker.options(text, retrieve=retrieved)
             rows = link_features(links, linker.phrase(text), setting, snapshot, retrieved=retrieved)
-            labels.add(bench.part, rows, [_is_right(link, truth, snapshot.books) for link in links])
+            right = [any(_is_right(k, truth, snapshot.books) for truth in truths) for k in links]
+            labels.add(bench.part, rows, right)
     return labels
 
 
-def gate_labels(bench: Bench, every: Iterable[Case]) -> Labels:
+def gate_labels(bench: Bench) -> Labels:
     """A search is needed for what only the entries say, and to be sure a thing is absent."""
-    labels = Labels()
-    for text, setting, truth in every:
-        linker = bench.linker()
+    labels, linker = Labels(), bench.linker()
+    for text, setting, truths in _cases(bench):
         named = linker.readings(Group.of(text), setting, retrieve=False)
         rows = matrix(gate_features(named, linker.phrase(text), setting, bench.snapshot))
-        labels.add(bench.part, rows, truth.source == "transactions")
+        labels.add(bench.part, rows, all(truth.source == "transactions" for truth in truths))
     return labels

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -19,7 +20,7 @@ from router.encoder import Encoder, States
 from training.corpus.concepts import LANGUAGES, concepts, lineage, near_synonyms, things
 from training.corpus.patterns import MARK
 from training.data.charts import draft_chart
-from training.data.questions import split_patterns, typo
+from training.data.questions import Sample, split_patterns, typo
 from training.data.vocabulary import Vocabulary, names, seen, seen_items
 from training.loop import fit
 
@@ -95,8 +96,8 @@ def synonym_groups(random: Random) -> list[list[Text]]:
     categories = {text.words for group in groups for text in group if text.sort == "category"}
     for concept_id, said in things():
         dressed = [random.choice(_NARRATED).format(name) for name in said[:2]]
-        words = sorted({embeddable(name) for name in said + dressed} - categories)
-        groups.append([Text(text, concept_id, "item") for text in words])
+        own = sorted({embeddable(name) for name in said + dressed} - categories)
+        groups.append([Text(text, concept_id, "item") for text in own])
     corpus = names()
     groups += [
         [Text(readable(name), None, "merchant")]
@@ -181,22 +182,19 @@ def train_linker(encoder: Encoder, epochs: int, random: Random) -> LinkerTower:
     return linker
 
 
-def measure_linker(linker: LinkerTower, encoder: Encoder) -> dict[str, float]:
-    """How often a category's phrases get that category, on phrases trained on and held out."""
-    figures, ids = {}, list(concepts())
-    for name, trained in (("seen phrases", True), ("unseen phrases", False)):
-        pairs = [
-            (readable(phrase), concept.id)
-            for concept in concepts().values()
-            for listed in concept.phrases.values()
-            for phrase in listed
-            if (phrase in seen("phrase", listed)) == trained
-        ][:: 8 if trained else 1]
-        guesses = linker.meanings(
-            linker.embed([text for text, _ in pairs], encoder)
-        ).concepts.argmax(1)
-        right = sum(
-            ids[guess] == concept for guess, (_, concept) in zip(guesses, pairs, strict=True)
+def measure_linker(
+    linker: LinkerTower, encoder: Encoder, sketches: Iterable[list[Sample]]
+) -> dict[str, float]:
+    """How often the account nearest to a phrase is one that it means, in unseen ledgers."""
+    right = []
+    for samples in sketches:
+        accounts = samples[0].world.books.accounts
+        truths = (piece.truth for sample in samples for piece in sample.pieces if piece.truth)
+        meant = {readable(t.words): t.keys for t in truths if t.source == "accounts"}
+        phrases, paths = (
+            linker.meanings(linker.embed(texts, encoder))
+            for texts in (list(meant), [account_text(account) for account in accounts])
         )
-        figures[name] = round(right / len(pairs), 3)
-    return figures
+        nearest = (phrases.plain @ paths.plain.T + phrases.tuned @ paths.tuned.T).argmax(1)
+        right += [accounts[row] in keys for row, keys in zip(nearest, meant.values(), strict=True)]
+    return {"nearest account": round(sum(right) / len(right), 3)}

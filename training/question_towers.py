@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -13,11 +13,12 @@ from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pad_sequence
 
 from beancount_rag.linking.names import NAME_HINTS
+from beancount_rag.reading.familiar import Familiar
 from beancount_rag.reading.labels import HEADS, ROLES
-from beancount_rag.reading.question import Question, prepare
+from beancount_rag.reading.question import HINTS, Question, prepare
 from beancount_rag.reading.reader import Reader
-from beancount_rag.reading.words import is_filler
-from router.encoder import Encoder, Layers, States
+from beancount_rag.reading.words import fold, is_filler
+from router.encoder import Encoder, States
 from training.data.ledgers import TODAY
 from training.data.questions import Sample
 from training.loop import fit, shuffled_batches
@@ -55,17 +56,33 @@ def examples(samples: Iterable[Sample], encoder: Encoder) -> list[Example]:
     return made
 
 
-def _noisy_inputs(batch: Sequence[Example], upper: Layers | None = None) -> tuple[States, Tensor]:
+def framing_words(data: Iterable[Example]) -> Familiar:
+    """Rare ones are left out, so that the reader also learns to pass over a strange word."""
+    passed_over, tagged = defaultdict(set), defaultdict(set)
+    for example in data:
+        roles = example.sample.roles(example.question)
+        for word, role in zip(example.question.words, roles, strict=True):
+            if not word.mention:
+                (passed_over if role == "none" else tagged)[fold(word.text)].add(
+                    example.sample.pattern.text
+                )
+    return Familiar(
+        word
+        for word, patterns in passed_over.items()
+        if len(patterns) >= max(3, len(tagged[word]) / 4)
+    )
+
+
+def _noisy_inputs(batch: Sequence[Example], familiar: Familiar) -> tuple[States, Tensor]:
     states = States.of([example.frozen for example in batch])
-    states = upper(states) if upper else states
-    hints = pad_sequence([example.question.hints for example in batch], batch_first=True)
+    hints = pad_sequence([familiar.hints(example.question) for example in batch], batch_first=True)
     # Real ledgers' names overlap with ordinary words in other ways than generated ones' do.
     named = hints[..., :NAME_HINTS]
     named *= torch.rand(len(batch), 1, NAME_HINTS) > 0.1
     named += (
         (torch.rand_like(named) < 0.004)
         & (named == 0)
-        & (hints[..., NAME_HINTS:].sum(-1, True) == 0)
+        & (hints[..., NAME_HINTS:HINTS].sum(-1, True) == 0)
     )
     return States(dropout(states.vectors, 0.1), states.padding), hints
 
@@ -76,11 +93,11 @@ def _batches(data: Sequence[Example], epochs: int, random: Random) -> list[list[
 
 
 def train_reader(data: Sequence[Example], encoder: Encoder, epochs: int, random: Random) -> Reader:
-    reader = Reader()
+    reader = Reader(framing_words(data))
     reader.start_from(encoder.upper)
 
     def loss_of(batch: list[Example]) -> Tensor:
-        logits, tags = reader(*_noisy_inputs(batch))
+        logits, tags = reader(*_noisy_inputs(batch, reader.familiar))
         wanted = pad_sequence([e.tags for e in batch], batch_first=True, padding_value=IGNORED)
         loss = 3 * cross_entropy(tags.transpose(1, 2), wanted, label_smoothing=0.01)
         for head, values in HEADS.items():

@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy
 from beancount_rag.scorer import MEMBERS, Scorer
 from training.loop import fit
 
-#: By ledger, and for the critic by pattern too, so that no two parts share either.
+#: Dealt out by ledger, so that no two parts share a ledger or a question.
 PARTS = ("train", "train", "train", "train", "train", "train", "calibrate", "test")
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, cycle
 from pathlib import Path
 from random import Random
 
 from torch import nn
 
+from beancount_rag.models import FRAMING
 from beancount_rag.reflection.critic import SUPPORT
 from beancount_rag.retrieval.relevance import POSSIBLE
 from beancount_rag.settings import Settings
@@ -18,10 +20,10 @@ from router import tower
 from router.encoder import Encoder
 from training import categories, link_labels, question_towers
 from training.bench import Bench, RememberingModels
-from training.corpus.patterns import Pattern
-from training.critic_labels import critic_labels, has_known_answer, outcomes
+from training.critic_labels import critic_labels, outcomes
 from training.data.ledgers import World, generate_world
 from training.data.questions import samples, split_patterns
+from training.data.sketched import sketched
 from training.data.vocabulary import Vocabulary
 from training.linker_tower import measure_linker, train_linker, write_taxonomy
 from training.parallel import in_parallel
@@ -29,6 +31,8 @@ from training.routing.stage import train_router
 from training.scorers import PARTS, Labels, measure, train_scorer
 
 Figures = dict[str, float]
+#: Lifelike questions are few beside those that patterns give, and worth more.
+SKETCH_REPEATS = 3
 
 
 @dataclass
@@ -64,48 +68,40 @@ class Job:
 
     @cached_property
     def questions(self) -> list[question_towers.Example]:
-        return self._examples("towers", 120, 72_000, novel=False)
-
-    @cached_property
-    def unseen_questions(self) -> list[question_towers.Example]:
-        return self._examples("tower test", 12, 1200, novel=True)
+        return self._examples("towers", 120, 40_000, novel=False)
 
     @cached_property
     def models(self) -> RememberingModels:
         return RememberingModels(self.encoder, self.out)
 
-    def benches(
-        self, purpose: str, ledgers: int, each: int, chosen: Sequence[Pattern]
-    ) -> Iterator[Bench]:
-        vocabulary = Vocabulary(self.random(purpose), novel=True)
-        worlds = self.worlds(purpose, max(ledgers, round(len(PARTS) / self.scale)))
-        for index, world in enumerate(worlds):
-            part = PARTS[index % len(PARTS)]
-            own = [p for i, p in enumerate(chosen) if PARTS[i % len(PARTS)] == part]
-            yield Bench.of(part, list(samples(own, [world], each, vocabulary)), self.models)
+    @cached_property
+    def benches(self) -> list[Bench]:
+        listed = sketched("judges")
+        kept = listed[: max(len(PARTS), self.many(len(listed)))]
+        return [Bench.of(part, own, self.models) for part, own in zip(cycle(PARTS), kept)]
 
 
 def _linker(job: Job) -> Figures:
     write_taxonomy(job.out / "concepts.json")
     model = train_linker(job.encoder, job.many(8), job.random("linker"))
     job.save("linker", model)
-    return measure_linker(model, job.encoder)
+    return measure_linker(model, job.encoder, sketched("judges")[: job.many(6)])
 
 
 def _reader(job: Job) -> Figures:
-    model = question_towers.train_reader(job.questions, job.encoder, 2, job.random("reader"))
+    lifelike, unseen = (
+        question_towers.examples(chain.from_iterable(listed), job.encoder)
+        for listed in (sketched("towers")[: job.many(100)], sketched("judges")[: job.many(6)])
+    )
+    data = job.questions + SKETCH_REPEATS * lifelike
+    model = question_towers.train_reader(data, job.encoder, 2, job.random("reader"))
     job.save("reader", model)
-    return question_towers.measure_reader(model, job.unseen_questions)
-
-
-def _naming_things() -> list[Pattern]:
-    """Unseen patterns with a topic. Those with an {item} count thrice, for IsRel's sake."""
-    topical = [p for p in split_patterns(held_out=True) if "{" in p.text or "=" in p.text]
-    return topical + 2 * [pattern for pattern in topical if "item}" in pattern.text]
+    model.familiar.save(job.out / FRAMING)
+    return question_towers.measure_reader(model, unseen)
 
 
 def _matchers(job: Job) -> Figures:
-    benches = list(job.benches("matchers", 77, 230, _naming_things()))
+    benches = job.benches
     labelled = map(Labels.joined, zip(*in_parallel(link_labels.match_labels, benches), strict=True))
     figures: Figures = {}
     for name, labels in zip(("accounts", "is_rel"), labelled, strict=True):
@@ -116,12 +112,10 @@ def _matchers(job: Job) -> Figures:
 
 
 def _chooser_and_gate(job: Job) -> Figures:
-    benches = list(job.benches("chooser", 72, 150, _naming_things()))
-    cases = list(zip(benches, in_parallel(link_labels.cases, benches), strict=True))
-    labels = Labels.joined(in_parallel(lambda own: link_labels.chooser_labels(*own), cases))
+    labels = Labels.joined(in_parallel(link_labels.chooser_labels, job.benches))
     chooser = train_scorer(labels, steps=job.many(5000))
     job.save("chooser", chooser)
-    gating = Labels.joined(in_parallel(lambda own: link_labels.gate_labels(*own), cases))
+    gating = Labels.joined(in_parallel(link_labels.gate_labels, job.benches))
     gate = train_scorer(gating, steps=job.many(1500))
     job.save("gate", gate)
     return measure("chooser", chooser, labels) | measure(
@@ -130,8 +124,7 @@ def _chooser_and_gate(job: Job) -> Figures:
 
 
 def _critic(job: Job) -> Figures:
-    unseen = [pattern for pattern in split_patterns(held_out=True) if has_known_answer(pattern)]
-    benches = list(job.benches("critic", 64, 110, unseen))
+    benches = job.benches
     supports, uses = map(Labels.joined, zip(*in_parallel(critic_labels, benches), strict=True))
     is_sup = train_scorer(supports, len(SUPPORT), steps=job.many(2000), balance=0.1)
     is_use = train_scorer(uses, steps=job.many(2000))

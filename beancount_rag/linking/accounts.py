@@ -14,7 +14,7 @@ from beancount_rag.linking.link import Phrase
 from beancount_rag.linking.meanings import Taxonomy
 from beancount_rag.linking.names import Names
 from beancount_rag.linking.term_index import Floats, TermIndex
-from beancount_rag.reading.words import readable
+from beancount_rag.reading.words import readable, terms
 from beancount_rag.retrieval.index import TextIndex, Understand, account_text
 
 _ROLE_CONCEPTS = {
@@ -57,6 +57,11 @@ class AccountProfiles:
         self._leaf_concepts = self._within_root(self._leaves.concepts)
         roots = np.array([books.root(account) for account in accounts])
         self._same_root = roots[:, None] == roots
+        row_of = {account: row for row, account in enumerate(accounts)}
+        self._owners = np.array([row_of[passage.account] for passage in index.passages], np.int64)
+        self._weights = np.sqrt([len(legs) for legs in index.legs], dtype=np.float32)
+        self._sizes = np.log1p([len(books.legs_in.get(account, ())) for account in accounts])
+        self._leaf_sizes = [min(len(terms(leaf(account) or "")), 3) for account in accounts]
         self._contents = self._mean_of_passages()
 
     def _within_root(self, concepts: Floats) -> Floats:
@@ -66,12 +71,8 @@ class AccountProfiles:
 
     def _mean_of_passages(self) -> Floats:
         """Each account's categories, as its payees and narrations suggest them."""
-        index, row_of = (
-            self._index,
-            {account: row for row, account in enumerate(self._books.accounts)},
-        )
-        owners = np.array([row_of[passage.account] for passage in index.passages], np.int64)
-        sums = np.zeros((len(row_of), len(self._taxonomy.ids)), np.float32)
+        index, owners = self._index, self._owners
+        sums = np.zeros((len(self._own), len(self._taxonomy.ids)), np.float32)
         for column in index.payees, index.narrations:
             np.add.at(
                 sums, owners[column.present], index.meanings.concepts[column.rows[column.present]]
@@ -79,6 +80,14 @@ class AccountProfiles:
         sums *= self._of_root[self._own]
         shares: Floats = sums / (sums.sum(1, keepdims=True) + 0.3)
         return shares
+
+    def _on_average(self, by_passage: Floats) -> Floats:
+        """For each account, the mean over what it contains."""
+        sums, weights = (
+            np.bincount(self._owners, self._weights * values, len(self._own))
+            for values in (by_passage, 1)
+        )
+        return np.asarray(sums / np.maximum(weights, 1), np.float32)
 
     def features(self, phrase: Phrase) -> dict[str, ArrayLike]:
         """For each account, the evidence that the phrase takes it in."""
@@ -97,7 +106,16 @@ class AccountProfiles:
 
         words = self._names.accounts.index.cover(phrase.terms)
         leaf_words = self._leaf_words.cover(phrase.terms)
+        reworded = self._names.accounts.index.reworded(phrase.text)
+        leaf_reworded = self._leaf_words.reworded(phrase.text)
+        index = self._index
+        told = index.words.reworded(phrase.text)
+        likeness = index.likeness(meaning)
         relative = {
+            "reworded": reworded.mean(0),
+            "leaf reworded": leaf_reworded.mean(0),
+            "contents reworded": self._on_average(told.mean(0)),
+            "contents alike": self._on_average(likeness),
             "same": inherited(chance(meant)),
             "inside": chance(within)[own],
             "leaf same": inherited(chance(meant, self._leaf_concepts)),
@@ -123,6 +141,11 @@ class AccountProfiles:
             "leaf words": leaf_words.phrase,
             "leaf explained": leaf_words.text,
             "all words": words.phrase >= 0.85,
+            "all reworded": reworded.min(0),
+            "last reworded": reworded[-1],
+            "contents all reworded": self._on_average(told.min(0)),
+            "leaf size": self._leaf_sizes,
+            "size": self._sizes,
         }
         for name, values in relative.items():
             features |= {

@@ -75,6 +75,9 @@ def link_features(
         "by payee": setting.labels["group"]["payee"],
         "words in texts": snapshot.index.words.cover(phrase.terms).best,
         "words in narrations": snapshot.index.narration_words.cover(phrase.terms).best,
+        "reworded in texts": float(snapshot.index.words.in_any_words(phrase.text).max()),
+        "counts": setting.kind(("count", "rank", "average", "breakdown")),
+        "owed": setting.labels["scope"]["receivable"] + setting.labels["scope"]["debts"],
     } | phrase.features()
 
     rows = []
@@ -89,6 +92,10 @@ def link_features(
             "name cover": link.name_cover,
             "doubt": min(link.doubt, 2),
             "size": math.log1p(own_size),
+            "names": math.log1p(len(link.conditions[0].keys)),
+            "one entry": own_size == 1,
+            "best of its way": link.likeness
+            - max(other.likeness for other in links if other.way == link.way),
             "fit": fits[index],
             "root suits the words": sum(by_root[root] for root in roots[index]),
             "route": setting.sources.get(link.source, 0),
@@ -102,6 +109,9 @@ def link_features(
             ),
             "part of another": any(
                 0 < n == own_size < len(entries[i]) for n, i in zip(overlaps, others, strict=True)
+            ),
+            "holds another": any(
+                0 < n == len(entries[i]) < own_size for n, i in zip(overlaps, others, strict=True)
             ),
             "surer twin": max(
                 (

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from beancount_rag.linking.meanings import SORTS, Meanings
-from beancount_rag.reading.words import content_terms, terms
+from beancount_rag.linking.thesaurus import slots_of
+from beancount_rag.reading.words import content_terms, fold, terms
 from router.query import Condition
 
 #: How a link was made.
@@ -23,10 +24,14 @@ class Phrase:
         return content_terms(self.text) or terms(self.text)
 
     def features(self) -> dict[str, float]:
+        slots = slots_of(self.text)
         return dict(zip(SORTS, self.meaning.sorts.tolist(), strict=True)) | {
             "category sureness": float(self.meaning.concepts.max()),
             "has a category": float(self.meaning.concepts.sum()),
             "terms": min(len(self.terms), 4),
+            "things": min(len(slots), 4),
+            "in the thesaurus": sum(bool(slot.senses) for slot in slots) / max(len(slots), 1),
+            "other script": not fold(self.text).isascii(),
         }
 
 

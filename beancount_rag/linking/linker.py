@@ -68,6 +68,7 @@ class Linker:
     retrieved: bool = False
     _phrases: dict[str, Phrase] = field(default_factory=dict)
     _named: dict[str, list[Link]] = field(default_factory=dict)
+    _found: dict[str, list[Link]] = field(default_factory=dict)
 
     def learn(self, groups: Iterable[Group]) -> None:
         """Embeds every phrase that may be needed in one pass of the encoder."""
@@ -102,11 +103,10 @@ class Linker:
         phrase, snapshot = self.phrase(text), self.snapshot
         if text not in self._named:
             self._named[text] = name_links(phrase, snapshot)
-        correct = self.settings.correct_retrieval
-        found = (
-            text_links(phrase, snapshot.index, snapshot.models, correct=correct) if retrieve else []
-        )
-        return [*self._named[text], *found, nothing(text)]
+        if retrieve and text not in self._found:
+            correct = self.settings.correct_retrieval
+            self._found[text] = text_links(phrase, snapshot.index, snapshot.models, correct=correct)
+        return [*self._named[text], *(self._found[text] if retrieve else ()), nothing(text)]
 
     def _links(self, text: str, setting: Setting, *, retrieve: bool) -> list[Link]:
         if taught := self._taught(text):

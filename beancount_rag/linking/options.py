@@ -36,7 +36,7 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
     books = snapshot.books
     belongs = snapshot.models.scorer("accounts").yes(snapshot.accounts.features(phrase))
     words = snapshot.names.accounts.index.cover(phrase.terms)
-    cover = words.phrase
+    cover = snapshot.names.accounts.index.in_any_words(phrase.text)
     if written := _written_out(phrase, books):
         cover = belongs = np.isin(books.accounts, written).astype(np.float32)
     roots = np.array([books.root(account) for account in books.accounts])
@@ -47,7 +47,7 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
         likeliest, fullest = belongs.max(where=here, initial=0), cover.max(where=here, initial=0)
         sets = []
         if fullest >= LEAST_COVER:
-            sets.append(("name", here & (cover >= fullest - 0.01)))
+            sets += [("name", here & (cover >= fullest - slack)) for slack in (0.01, 0.11)]
         if likeliest >= 0.05:
             thresholds = [0.5, 0.85 * likeliest, 0.2] if likeliest >= 0.5 else [0.6 * likeliest]
             likely = (here & (belongs >= least) for least in thresholds)
@@ -110,6 +110,8 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
     # In a name, even a small word counts: "Bank of America", "The Home Depot".
     literal = catalogue.index.cover(terms(phrase.text))
     words = literal if literal.best >= words.best and source == "payees" else words
+    if source in ("tags", "commodities"):
+        words = replace(words, phrase=catalogue.index.in_any_words(phrase.text))
     meanings = snapshot.meanings.get(source)
     alike = meanings.plain @ phrase.meaning.plain if meanings else np.zeros_like(words.phrase)
     if source == "commodities":  # three letters of a currency code resemble anything

@@ -70,8 +70,8 @@ def _with_second_side(reading: Reading) -> Reading:
 
 
 def _without_idle_anchor(reading: Reading) -> Reading:
-    """In a question of one step, what looked like a first step is the topic."""
-    if reading.labels["bind"]["none"] < 0.8 or reading.spans("topic"):
+    """In a question of one step, what looked like a first step is part of the topic."""
+    if reading.labels["bind"]["none"] < 0.8:
         return reading
     return replace(reading, roles=[("topic" if r == "anchor" else r, p) for r, p in reading.roles])
 

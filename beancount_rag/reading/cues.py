@@ -16,7 +16,7 @@ _CUES = {
     r"|ارزش|值多少|市值|价值|價值",
     "versus": r"vs|versus|compared?|verglichen|comparad[oa]|comparé|对比|相比",
     # What something costs these days, as against what it has cost on average or month by month.
-    "monthly rate": r"(?:do|does|is|'s|am|are)\b.*\b(?:a|per|each|every) month"
+    "monthly rate": r"(?:do|does|is|what'?s|am|are)\b.*\b(?:a|per|each|every) month"
     r"|al mes|par mois|(?:pro|im) Monat",
     "averaged": r"average\w*|avg|mean|typical\w*|usual\w*|\w*schnitt\w*|moyenne?|media|promedio",
     "all time": r"all[ -]time|ever|overall|in total|insgesamt|jemals|au total|en total|有史以来",

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from beancount_rag.reading.amounts import AmountMention
 from beancount_rag.reading.dates import DateMention
+from beancount_rag.reading.familiar import FAMILIAR_HINTS, Familiar
 from beancount_rag.reading.labels import HEADS, ROLES
 from beancount_rag.reading.question import FLOW_HINTS, HINTS, Question
 from beancount_rag.reading.words import is_cjk, is_filler, is_grammar
@@ -106,8 +107,10 @@ class Reading:
 class Reader(Tower):
     """It stands on the encoder's lower layers, from which it reads unseen wordings better."""
 
-    def __init__(self) -> None:
-        super().__init__({head: len(values) for head, values in HEADS.items()}, HINTS, depth=3)
+    def __init__(self, familiar: Familiar) -> None:
+        heads = {head: len(values) for head, values in HEADS.items()}
+        super().__init__(heads, HINTS + FAMILIAR_HINTS, depth=3)
+        self.familiar = familiar
         self.tagger = nn.Linear(WIDTH, len(ROLES))
         # Each head attends to its own words: one "cheapest" must outweigh a long sentence.
         self.attention = nn.Linear(WIDTH, len(HEADS))
@@ -121,7 +124,7 @@ class Reader(Tower):
 
     @torch.no_grad()
     def read(self, question: Question, states: States) -> Reading:
-        logits, tags = self(states, question.hints[None])
+        logits, tags = self(states, self.familiar.hints(question)[None])
         labels = {
             head: dict(zip(values, logits[head][0].softmax(0).tolist(), strict=True))
             for head, values in HEADS.items()

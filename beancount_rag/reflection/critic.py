@@ -49,6 +49,14 @@ def _name_left_over(planner: Planner) -> float:
     return float(question.hints[roleless][:, NAMED_HINTS].max()) if roleless else 0.0
 
 
+def _strange_words(planner: Planner) -> int:
+    """How many words were passed over that no question in training passes over."""
+    reading = planner.understanding.reading
+    familiar = planner.understanding.linker.snapshot.models.reader.familiar
+    pairs = zip(reading.question.words, reading.roles, strict=True)
+    return sum(role == "none" and familiar.is_strange(word) for word, (role, _) in pairs)
+
+
 def features(attempt: Attempt, rivals: Sequence[Attempt], planner: Planner) -> dict[str, float]:
     candidate, reading = attempt.candidate, planner.understanding.reading
     kind = candidate.intent.kind
@@ -58,38 +66,58 @@ def features(attempt: Attempt, rivals: Sequence[Attempt], planner: Planner) -> d
     against = [rival.candidate for rival in others if not rival.is_answered_by(attempt)]
     backing = candidate.prior + sum(rival.prior for rival in agreeing)
     same_links = sum(rival.labels for rival in agreeing if rival.links == candidate.links)
-    return {
-        "labels": _logit(candidate.labels + same_links),
-        "kind": _logit(planner.labelling.kinds.get(candidate.said.kind, 0)),
-        "off topic": _logit(planner.labelling.chances("kind")["off"]),
-        "leans on history": reading.labels["follow"]["yes"] * (planner.previous is None),
-        "linked": _logit(max(c.linked for c in (candidate, *agreeing)) if candidate.linked else 0),
-        "own link": _logit(candidate.linked),
-        "dates": candidate.dates,
-        "route": _logit(candidate.routed),
-        "share": _logit(backing / (backing + sum(rival.prior for rival in against) + 1e-6)),
-        "tagged": _logit(reading.sureness(tagged=True)),
-        "untagged": _logit(reading.sureness(tagged=False)),
-        "name left over": _name_left_over(planner),
-        "unused": bool(candidate.unused),
-        "links": len(candidate.links),
-        "conditions": sum(len(link.conditions) for link in candidate.links),
-        "cover": weakest.cover,
-        "doubt": min(weakest.doubt, 2),
-        "by meaning": weakest.way == "meaning",
-        "by text": weakest.way == "text",
-        "absent": bool(attempt.absent),
-        "partly absent": any(link.absent for link in candidate.links),
-        "passed over": any(link.passed_over for link in candidate.links),
-        "empty": not attempt.result.evidence,
-        "one entry": len(attempt.result.evidence) == 1,
-        "dated": bool(candidate.intent.periods),
-        "two steps": candidate.intent.bind != "none",
-        "picks": kind in PICK_KINDS,
-        "held": kind in HELD_KINDS,
-        "compares": kind in COMPARE_KINDS,
-        "words": math.log(len(reading.question.words) + 1),
-    } | {doubt: doubt in candidate.doubts for doubt in _DOUBTS}
+    linked = {tuple(k.conditions for k in c.links): c.linked for c in (*agreeing, candidate)}
+    named = {
+        "other labels": sum(rival.prior for rival in against if rival.links == candidate.links),
+        "other links": sum(rival.prior for rival in against if rival.links != candidate.links),
+    }
+    return (
+        {name: prior / (prior + backing + 1e-6) for name, prior in named.items()}
+        | {
+            "labels": _logit(candidate.labels + same_links),
+            "kind": _logit(planner.labelling.kinds.get(candidate.said.kind, 0)),
+            "off topic": _logit(planner.labelling.chances("kind")["off"]),
+            "leans on history": reading.labels["follow"]["yes"] * (planner.previous is None),
+            "linked": _logit(max(linked.values()) if candidate.linked else 0),
+            "linked together": min(sum(linked.values()), 1.5) if candidate.linked else 0,
+            "own link": _logit(candidate.linked),
+            "dates": candidate.dates,
+            "route": _logit(candidate.routed),
+            "share": _logit(backing / (backing + sum(rival.prior for rival in against) + 1e-6)),
+            "tagged": _logit(reading.sureness(tagged=True)),
+            "untagged": _logit(reading.sureness(tagged=False)),
+            "name left over": _name_left_over(planner),
+            "strange words": min(_strange_words(planner), 2),
+            "follows up": candidate.said.follow == "yes",
+            "likeness": weakest.likeness,
+            "name cover": weakest.name_cover,
+            "by payee": weakest.way == "payees",
+            "exists": kind == "exists",
+            "finds": kind == "find",
+            "ranks": kind == "rank",
+            "total": kind == "total",
+            "entries": math.log1p(len(attempt.result.evidence)),
+            "unused": bool(candidate.unused),
+            "links": len(candidate.links),
+            "conditions": sum(len(link.conditions) for link in candidate.links),
+            "cover": weakest.cover,
+            "doubt": min(weakest.doubt, 2),
+            "by meaning": weakest.way == "meaning",
+            "by text": weakest.way == "text",
+            "absent": bool(attempt.absent),
+            "partly absent": any(link.absent for link in candidate.links),
+            "passed over": any(link.passed_over for link in candidate.links),
+            "empty": not attempt.result.evidence,
+            "one entry": len(attempt.result.evidence) == 1,
+            "dated": bool(candidate.intent.periods),
+            "two steps": candidate.intent.bind != "none",
+            "picks": kind in PICK_KINDS,
+            "held": kind in HELD_KINDS,
+            "compares": kind in COMPARE_KINDS,
+            "words": math.log(len(reading.question.words) + 1),
+        }
+        | {doubt: doubt in candidate.doubts for doubt in _DOUBTS}
+    )
 
 
 def judge(attempts: Sequence[Attempt], planner: Planner, settings: Settings) -> list[Verdict]:

@@ -28,4 +28,7 @@ def gate_features(
         "picks": setting.kind(PICK_KINDS),
         "held": setting.kind(HELD_KINDS),
         "words in narrations": snapshot.index.narration_words.cover(phrase.terms).best,
+        "reworded in narrations": float(
+            snapshot.index.narration_words.in_any_words(phrase.text).max()
+        ),
     } | phrase.features()

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from beancount_rag.ledger.books import FLOW_ROOTS, Books, Leg, user_metadata
 from beancount_rag.linking.meanings import Meanings
 from beancount_rag.linking.names import below_root
-from beancount_rag.linking.term_index import TermIndex
+from beancount_rag.linking.term_index import Floats, TermIndex
 from beancount_rag.reading.words import readable
 from router.encoder import WIDTH
 
@@ -93,6 +93,14 @@ class TextIndex:
         )
         self._faiss = faiss.IndexFlatIP(2 * WIDTH)
         self._faiss.add(np.hstack([self.meanings.plain, self.meanings.tuned]))
+
+    def likeness(self, phrase: Meanings) -> Floats:
+        """For each passage, how close the nearer of its payee and narration is."""
+        alike = (self.meanings.plain @ phrase.plain + self.meanings.tuned @ phrase.tuned) / 2
+        nearer: Floats = np.maximum(
+            *(alike[c.rows] * c.present for c in (self.payees, self.narrations))
+        )
+        return nearer
 
     def near(self, phrase: Meanings, least: float) -> NDArray[np.bool_]:
         """The passages with a text at least this similar. A total needs all, not the top few."""

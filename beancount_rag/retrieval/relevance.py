@@ -19,6 +19,10 @@ NEAR, WIDENED = 0.4, 0.15
 RELEVANT = 0.5
 #: Below RELEVANT but above this, the best hits still make a doubtful second reading.
 POSSIBLE = 0.08
+_RELATIVE = (
+    *("words", "context words", "reworded", "context reworded"),
+    *("narration plain", "narration tuned", "both"),
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,10 @@ def retrieve(phrase: Phrase, index: TextIndex, models: Models, near: float = NEA
     words, narrated = index.words.cover(wanted), index.narration_words.cover(wanted)
     context = index.context_words.cover(wanted)
     rarest = max(wanted, key=lambda term: (index.words.rarity(term), len(term)), default="")
-    hits = np.flatnonzero(index.near(meaning, near) | (words.phrase > 0))
+    reworded, around_it = (i.reworded(phrase.text) for i in (index.words, index.context_words))
+    hits = np.flatnonzero(index.near(meaning, near) | (words.phrase > 0) | reworded.any(0))
+    # Of "new clutch", it is the clutch that tells entries apart.
+    rarity = 1 / np.log(2 + (reworded > 0).sum(1, dtype=np.float32))
 
     plain, tuned = texts.plain @ meaning.plain, texts.tuned @ meaning.tuned
     inside = texts.concepts @ (models.taxonomy.inside @ meaning.concepts)
@@ -47,6 +54,13 @@ def retrieve(phrase: Phrase, index: TextIndex, models: Models, near: float = NEA
         "context words": np.maximum(context.phrase, words.phrase),
         "narration explained": narrated.text,
         "rarest word": index.words.cover([rarest] if rarest else []).phrase,
+        "reworded": rarity @ reworded / rarity.sum(),
+        "all reworded": reworded.min(0),
+        "some reworded": reworded.max(0),
+        "first reworded": reworded[0],
+        "last reworded": reworded[-1],
+        "context reworded": around_it.mean(0),
+        "context all reworded": around_it.min(0),
         "account inside": inside[index.accounts.rows],
         "account around": around[index.accounts.rows],
         "account tuned": tuned[index.accounts.rows],
@@ -54,18 +68,18 @@ def retrieve(phrase: Phrase, index: TextIndex, models: Models, near: float = NEA
     for name, column in (("payee", index.payees), ("narration", index.narrations)):
         for measure, values in (("plain", plain), ("tuned", tuned), ("inside", inside)):
             columns[f"{name} {measure}"] = values[column.rows] * column.present
-    columns["both"] = np.maximum(
-        columns["payee plain"] + columns["payee tuned"],
-        columns["narration plain"] + columns["narration tuned"],
-    )
+    columns["both"] = 2 * index.likeness(meaning)
 
     features: dict[str, ArrayLike] = {name: values[hits] for name, values in columns.items()}
-    for name in ("words", "context words", "narration plain", "narration tuned", "both"):
+    for name in _RELATIVE:
         features[f"{name} behind the best"] = columns[name].max() - columns[name][hits]
     # A hit that stands clear of the other texts is likelier than one of many lukewarm ones.
     ranked = np.unique(columns["both"].round(3))
     features["lead"] = columns["both"][hits] - ranked[-min(5, len(ranked))]
     features["all words"] = words.phrase[hits] == 1
+    features["things found"] = reworded.max(1).mean()
+    features["as good"] = np.log1p((columns["reworded"] >= columns["reworded"].max() - 0.05).sum())
+    features["repeats"] = np.log1p([len(index.legs[hit]) for hit in hits])
     features["has narration"] = index.narrations.present[hits]
     features["has payee"] = index.payees.present[hits]
     features["other script"] = [
@@ -89,7 +103,7 @@ def _link(phrase: Phrase, scores: dict[int, float], least: float, index: TextInd
     condition = Condition("postings" if itemised else "transactions", keys, words=phrase.text)
     missed = sum(score for passage, score in scores.items() if passage not in kept and score > 0.05)
     doubt = (missed + sum(1 - score for score in kept.values())) / len(kept)
-    cover = float(index.words.cover(phrase.terms).phrase[list(kept)].min())
+    cover = float(index.words.in_any_words(phrase.text)[list(kept)].min())
     return Link((condition,), "text", max(kept.values()), cover, doubt=doubt, relevance=relevance)
 
 
@@ -108,6 +122,6 @@ def text_links(
     best = max(scores.values(), default=0)
     if best < (POSSIBLE if correct else RELEVANT):
         return []
-    thresholds = [RELEVANT, 0.85 * best, 0.25] if best >= RELEVANT else [0.7 * best]
+    thresholds = [RELEVANT, 0.85 * best, 0.25] if best >= RELEVANT else [0.7 * best, 0.35 * best]
     links = [_link(phrase, scores, least, index) for least in thresholds]
     return list({link.conditions: link for link in links}.values())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from beancount_rag.reading.labels import HEADS
+from router.query import Condition
 from training.corpus.concepts import HERE, concepts
 
 NAME_SLOTS = "expense income payee payer item asset debt person tag place commodity ref field"
@@ -25,7 +26,21 @@ class Pattern:
     labels: dict[str, str]
 
 
-def _labels(header: str) -> dict[str, str]:
+@dataclass(frozen=True)
+class Piece:
+    """Some words of a question, and the part they play."""
+
+    start: int
+    end: int
+    role: str
+    text: str
+    #: None for dates and numbers, and for words that a pattern spells out without a category.
+    truth: Condition | None
+    #: Other readings that are just as fair.
+    others: tuple[Condition, ...] = ()
+
+
+def parse_labels(header: str) -> dict[str, str]:
     kind, *pairs = header.split()
     labels = {head: values[0] for head, values in HEADS.items()} | {"kind": kind}
     labels |= dict(pair.split("=") for pair in pairs)
@@ -55,7 +70,7 @@ def patterns() -> list[Pattern]:
         for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
             try:
                 if line.startswith("## "):
-                    labels = _labels(line[3:])
+                    labels = parse_labels(line[3:])
                 elif line.strip():
                     _check(line)
                     found.append(Pattern(line.strip(), file.name[:2], labels))

@@ -15,11 +15,11 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.linking.names import Names
 from beancount_rag.reading.words import terms
 from training.corpus.concepts import LANGUAGES, Words, concepts
+from training.corpus.sketch_ledgers import DAYS, START, TODAY
 from training.data.charts import Chart, component, draft_chart
 from training.data.vocabulary import Vocabulary, names
 
-START, TODAY = date(2023, 1, 1), date(2025, 12, 18)
-DAYS = (TODAY - START).days
+__all__ = ["TODAY", "Fact", "Ledger", "World", "generate_world", "mentions"]
 
 
 @dataclass
@@ -43,11 +43,15 @@ class Fact:
 
 
 @dataclass
-class World:
-    language: str
-    chart: Chart
+class Ledger:
     books: Books
     names: Names
+
+
+@dataclass
+class World(Ledger):
+    language: str
+    chart: Chart
     #: By transaction id.
     facts: list[Fact]
     #: Each tag's everyday name, by language.
@@ -262,7 +266,7 @@ def generate_world(seed: int, *, novel: bool) -> World:
         raise ValueError(f"generated ledger {seed} does not load: {errors[0].message}")
     facts = [keeper.facts[int(e.meta.pop("fact-id"))] for e in entries if "fact-id" in e.meta]
     books = Books(entries, errors, options)
-    return World(language, chart, books, Names(books), facts, tags, held, style[0])
+    return World(books, Names(books), language, chart, facts, tags, held, style[0])
 
 
 def mentions(text: str, name: str) -> bool:

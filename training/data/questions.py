@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from random import Random
 
@@ -15,9 +15,9 @@ from beancount_rag.reading.normalise import normalise
 from beancount_rag.reading.question import Question
 from router.paths import Route
 from router.query import Condition
-from training.corpus.patterns import CHOICE, MARK, VALUE_SLOTS, Pattern, patterns
+from training.corpus.patterns import CHOICE, MARK, VALUE_SLOTS, Pattern, Piece, patterns
 from training.data.entities import Entities, concept_entity
-from training.data.ledgers import Fact, World
+from training.data.ledgers import Fact, Ledger, World
 from training.data.vocabulary import Vocabulary, is_held_out, names
 
 _LEADING = frozenset(
@@ -51,20 +51,10 @@ _LEFT_OUT = {"when": 0.35, "asof": 0.55}
 
 
 @dataclass(frozen=True)
-class Piece:
-    start: int
-    end: int
-    role: str
-    text: str
-    #: None for dates and numbers, and for words that a pattern spells out without a category.
-    truth: Condition | None
-
-
-@dataclass(frozen=True)
 class Sample:
     text: str
     pattern: Pattern
-    world: World
+    world: Ledger
     pieces: list[Piece]
 
     def roles(self, question: Question) -> list[str]:
@@ -83,6 +73,14 @@ class Sample:
 
     def truths(self, role: str) -> tuple[Condition, ...]:
         return tuple(piece.truth for piece in self.pieces if piece.role == role and piece.truth)
+
+    def fair_readings(self) -> Iterator[Sample]:
+        """Itself, and itself with one piece read another way."""
+        yield self
+        for piece in self.pieces:
+            for other in piece.others:
+                pieces = [replace(p, truth=other) if p is piece else p for p in self.pieces]
+                yield replace(self, pieces=pieces)
 
     @property
     def route(self) -> Route:
