@@ -130,3 +130,12 @@ def test_any_text_gives_ordered_spans_and_bounds(fragments: list[str], joiner: s
     assert all(one.low is None or one.high is None or one.low <= one.high for one in found)
     assert read_currency(text, CURRENCIES) in (None, *CURRENCIES)
     assert (read_count(text) or 0) >= 0
+
+
+@pytest.mark.parametrize(
+    ("text", "high"),
+    [("uber 12.40", "12.40"), ("paid Max 30.00", "30"), ("ausgaben uber 50", None)],
+)
+def test_a_name_before_an_amount_is_no_limit(text, high):
+    (mention,) = find_amounts(text)
+    assert mention.high == (high and Decimal(high))

@@ -123,6 +123,8 @@ class _Reader:
     def single(self, at: int) -> tuple[AmountMention, int] | None:
         sentence = self.sentence
         limit, start = next(iter(sentence.find(at, "limit")), ("", at))
+        if limit and self._is_a_name(at):
+            return None
         figure = self._figure(start)
         if not figure or not (limit or self._opens(at)):
             return None
@@ -183,6 +185,12 @@ class _Reader:
         least, most = sorted((least, high.value))
         span = sentence.span(at, end)
         return AmountMention(*span, least, most, currency=self._one_of(codes)), end
+
+    def _is_a_name(self, at: int) -> bool:
+        """Uber is not "über", nor Max "max"."""
+        sentence = self.sentence
+        said = sentence.text[slice(*sentence.span(at, at + 1))]
+        return said in ("Max", "Uber", "UBER") or (said == "uber" and not sentence.continental)
 
     def _opens(self, at: int) -> bool:
         words = self.sentence.word(at - 1), self.sentence.word(at)

@@ -24,11 +24,7 @@ class Scan(Sentence):
         super().__init__(text, LEXICON)
         self._free = [True] * len(self.words)
         #: Tokens of a name, which no word of the vocabulary may be read into.
-        self.shielded = {at for at in range(len(self.words)) if self._is_no_limit(at)}
-
-    def _is_no_limit(self, at: int) -> bool:
-        """Before an amount, the amount reader takes Uber for "über" and Max for "max"."""
-        return self.said(at, at + 1).lower() == "uber" or self.said(at, at + 1) == "Max"
+        self.shielded: set[int] = set()
 
     def is_free(self, at: int, end: int | None = None) -> bool:
         return 0 <= at < len(self._free) and all(self._free[at : end or at + 1])

@@ -23,7 +23,7 @@ _SIMPLIFY = str.maketrans(
     "二台项线几届迄-----",
 )
 # Words that tell German, French and Spanish from English, for 03/04/2025 and 1.234.
-_CONTINENTAL_WORDS = """ich habe wie viel wieviel am vom seit bis uber und der das fur ausgaben mehr
+_CONTINENTAL_WORDS = """ich habe wie viel wieviel am vom seit bis und der das fur ausgaben mehr
 als unter zwischen je ai combien le les du depuis depenses mes et entre moins quel quelle de el
 los las cuanto gaste gastos desde hasta mas mis que del"""
 _CONTINENTAL = frozenset(_CONTINENTAL_WORDS.split()) - {"am"}
@@ -70,7 +70,7 @@ class Sentence:
         self.text = text
         self.tokens = tokenise(text)
         self.words = [(typos or {}).get(token.word, token.word) for token in self.tokens]
-        self.continental = not _CONTINENTAL.isdisjoint(self.words)
+        self.continental = not _CONTINENTAL.isdisjoint(self.words) or "über" in text.lower()
         self.starting: dict[int, dict[str, list[tuple[str, int]]]] = {}
         self._ending: dict[tuple[int, str], int] = {}
         for at, word in enumerate(self.words):
