@@ -33,7 +33,7 @@ class RememberingModels(Models):
         self._vectors: dict[str, Vectors] = {}
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        new = sorted(set(texts) - self._vectors.keys())
+        new = sorted({text for text in texts if text not in self._vectors})
         self._vectors |= dict(zip(new, super().embed(new), strict=True))
         return np.array([self._vectors[text] for text in texts], np.float16).reshape(-1, 2 * WIDTH)
 
