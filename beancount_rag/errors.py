@@ -4,12 +4,14 @@ import re
 
 # To the last @, since a password that was not percent-encoded may hold anything.
 _LOGIN = re.compile(r"(mongodb(?:\+srv)?:/*).*@", re.IGNORECASE | re.DOTALL)
+# Beancount cuts a URI without quotes into tokens, and names the one that holds the password.
+_TOKEN = re.compile(r"(Invalid token: ').*@")
 _SECRET_OPTION = re.compile(r"(password|authMechanismProperties)=[^&'\"]*", re.IGNORECASE)
 
 
 def without_passwords(text: str) -> str:
     """For a message that repeats what the user wrote, which may be a URI in the wrong place."""
-    return _SECRET_OPTION.sub(r"\1=…", _LOGIN.sub(r"\1…@", text))
+    return _SECRET_OPTION.sub(r"\1=…", _LOGIN.sub(r"\1…@", _TOKEN.sub(r"\1…@", text)))
 
 
 class BeancountRagError(Exception):

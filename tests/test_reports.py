@@ -219,3 +219,25 @@ def test_an_event_holds_until_the_next_of_its_type(books):
     assert location("2024-07-01", "2024-07-31") == "Lyon"
     assert location("2024-08-01", "2024-09-30") == "Oslo"
     assert location("2023-01-01", "2023-12-31") is None
+
+
+def test_a_subscription_that_stopped_says_when(books):
+    """
+    2025-01-05 * "Flix" ""
+      Expenses:TV  10 USD
+      Assets:Bank
+    2025-02-05 * "Flix" ""
+      Expenses:TV  10 USD
+      Assets:Bank
+    2025-03-05 * "Flix" ""
+      Expenses:TV  10 USD
+      Assets:Bank
+    2025-06-09 * "Bakery" ""
+      Expenses:Food  3 USD
+      Assets:Bank
+    """
+    result, _ = answer(books, Report(spending(books), "recurring"))
+    assert (result.yes, result.text) == (
+        False,
+        "No longer running: Flix was last paid on 2025-03-05.",
+    )

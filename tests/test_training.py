@@ -1,10 +1,12 @@
 from random import Random
 
 import numpy as np
+import pytest
 import torch
 
 from router.paths import LEGAL_ROUTES
 from training.corpus.concepts import LANGUAGES, concepts, things
+from training.corpus.sketch_files import read_sketch
 from training.data.ledgers import generate_world
 from training.data.questions import samples, split_patterns
 from training.data.vocabulary import Vocabulary
@@ -40,3 +42,30 @@ def test_a_scorer_learns_what_no_single_feature_tells():
         rows = random.normal(size=(600, 2)).astype(np.float32)
         labels.add(part, rows, rows[:, 0] * rows[:, 1] > 0)
     assert measure("xor", train_scorer(labels, steps=300), labels)["xor agreement"] > 0.9
+
+
+SKETCH = """currency GBP
+## entries
+3 | Expenses:Food:Shop | Assets:Bank | 20 | Aldi; ALDI 221; Lidl | shop
+2024-06-08 | Expenses:Home | Assets:Bank | 429 | | Washing machine | @washer
+## questions
+total | [food=Expenses:Food / ~Lidl] apart from [not:aldi=~Aldi]
+last | when did we get the [washer=@washer]
+"""
+
+
+def test_a_sketch_says_what_its_words_mean(tmp_path):
+    file = tmp_path / "flat.txt"
+    file.write_text(SKETCH)
+    sketch = read_sketch(file)
+    (food, aldi), (washer,) = (question.pieces for question in sketch.questions)
+    assert sketch.questions[0].text[aldi.start : aldi.end] == "aldi"
+    assert (food.truth.keys, food.others[0].keys) == ({"Expenses:Food:Shop"}, {"Lidl"})
+    assert (aldi.role, aldi.truth.keys) == ("not", {"Aldi", "ALDI 221"})
+    assert [sketch.books.transactions[i].narration for i in washer.truth.keys] == [
+        "Washing machine"
+    ]
+
+    file.write_text(SKETCH.replace("=@washer", "=@dryer"))
+    with pytest.raises(ValueError, match="the ledger lacks @dryer"):
+        read_sketch(file)

@@ -166,19 +166,28 @@ def _overview(running: list[Series], sign: int, run: Run) -> Result:
     text = f"{counted(len(rows), 'recurring payment')}: {listed(told)}."
     if amounts and len(monthly) > 1:
         text += f" The monthly ones come to {money.spoken(amounts)}."
-    return Result(text, amounts, len(rows), rows=rows, evidence=_latest(running))
+    return Result(text, amounts, len(rows), yes=True, rows=rows, evidence=_latest(running))
+
+
+def _stopped(every: list[Series]) -> Result:
+    told = [f"{series.name} was last paid on {series.last}" for series in every]
+    text = f"No longer running: {listed(told)}."
+    return Result(text, count=0, yes=False, evidence=_latest(every))
 
 
 def recurring(plan: Report, run: Run) -> Result:
     found, period = _find(plan, run), plan.select.period
     if plan.subject != "repriced":
         kept_until = min(run.books.last_day(run.today), period.last or date.max)
-        found = [series for series in found if series.is_running(kept_until)]
+        running = [series for series in found if series.is_running(kept_until)]
+        if found and not running:
+            return _stopped(found)
+        found = running
     if plan.subject == "recurring" and plan.detail:
         found = [series for series in found if series.rhythm.name == plan.detail]
     if not found:
         topic = describe_topic(plan.select, run.books)
-        return Result(joined("No payment", topic, "recurs regularly."), count=0)
+        return Result(joined("No payment", topic, "recurs regularly."), count=0, yes=False)
     if plan.subject == "repriced":
         return _repriced(plan, found, run)
     if plan.subject == "due":

@@ -93,6 +93,12 @@ def link_features(
             "doubt": min(link.doubt, 2),
             "size": math.log1p(own_size),
             "names": math.log1p(len(link.conditions[0].keys)),
+            "branches": min(len(books.abridged(map(str, link.conditions[0].keys))), 4)
+            if link.source == "accounts"
+            else 0,
+            "literal": link.way == "text" and link.name_cover == 1,
+            "no payees": link.way == "text" and not snapshot.names.catalogues["payees"].names,
+            "held elsewhere": shared["held"] * (link.source not in ("accounts", "commodities")),
             "one entry": own_size == 1,
             "best of its way": link.likeness
             - max(other.likeness for other in links if other.way == link.way),

@@ -42,6 +42,7 @@ class Link:
     #: What the linker, IsRel or the embeddings made of it.
     likeness: float = 0.0
     #: The share of the phrase's words that the name has, and of the name's that the phrase has.
+    #: For a search, the second is 1 if it found just the entries that have all the words.
     cover: float = 0.0
     name_cover: float = 0.0
     #: How unsure it is where the set ends.

@@ -54,7 +54,11 @@ def choose(
         edits = correction if correction.accounts or correction.period else None
         if remembered and known is not None and edits and edits.choice == 0:
             # The user edits the reading that they were shown.
-            return reading(known, replace(edits, accounts=edits.accounts or remembered.accounts))
+            accounts, period = (
+                edits.accounts or remembered.accounts,
+                edits.period or remembered.period,
+            )
+            return reading(known, replace(edits, accounts=accounts, period=period))
         if (number := choice_of(correction, keys)) is None:
             return replace(reading(0, edits), warnings=(READING_GONE,))
         return reading(number, correction)

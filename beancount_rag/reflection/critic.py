@@ -10,6 +10,7 @@ import numpy as np
 
 from beancount_rag.linking.link import NO_TOPIC
 from beancount_rag.planning.candidates import Planner
+from beancount_rag.planning.intent import Conditions
 from beancount_rag.reading.labels import COMPARE_KINDS, HELD_KINDS, PICK_KINDS
 from beancount_rag.reading.question import NAMED_HINTS
 from beancount_rag.reflection.attempts import Attempt
@@ -57,6 +58,13 @@ def _strange_words(planner: Planner) -> int:
     return sum(role == "none" and familiar.is_strange(word) for word, (role, _) in pairs)
 
 
+def _share_of_topic(topic: Conditions, planner: Planner) -> float:
+    """How much of the belief in the topic's readings goes to this one."""
+    links = planner.understanding.links["topic"]
+    own = sum(link.score for link in links if link.conditions == topic)
+    return own / (sum(link.score for link in links) + 0.05)
+
+
 def features(attempt: Attempt, rivals: Sequence[Attempt], planner: Planner) -> dict[str, float]:
     candidate, reading = attempt.candidate, planner.understanding.reading
     kind = candidate.intent.kind
@@ -91,6 +99,8 @@ def features(attempt: Attempt, rivals: Sequence[Attempt], planner: Planner) -> d
             "follows up": candidate.said.follow == "yes",
             "likeness": weakest.likeness,
             "name cover": weakest.name_cover,
+            "literal": weakest.way == "text" and weakest.name_cover == 1,
+            "sure of the topic": _share_of_topic(candidate.said.topic, planner),
             "by payee": weakest.way == "payees",
             "exists": kind == "exists",
             "finds": kind == "find",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -88,8 +88,8 @@ def retrieve(phrase: Phrase, index: TextIndex, models: Models, near: float = NEA
     return Hits(hits, features | phrase.features())
 
 
-def _link(phrase: Phrase, scores: dict[int, float], least: float, index: TextIndex) -> Link:
-    kept = {passage: score for passage, score in scores.items() if score >= least}
+def _link(phrase: Phrase, scores: dict[int, float], chosen: set[int], index: TextIndex) -> Link:
+    kept = {passage: score for passage, score in scores.items() if passage in chosen}
     # A posting's own text is more exact than its transaction's, which lists everything bought.
     itemised = {index.legs[p][0].transaction_id for p in kept if index.passages[p].own}
     legs = {
@@ -123,5 +123,11 @@ def text_links(
     if best < (POSSIBLE if correct else RELEVANT):
         return []
     thresholds = [RELEVANT, 0.85 * best, 0.25] if best >= RELEVANT else [0.7 * best, 0.35 * best]
-    links = [_link(phrase, scores, least, index) for least in thresholds]
+    sets = [{passage for passage in scores if scores[passage] >= least} for least in thresholds]
+    # Just the entries that have every word is always one reading, and the chooser should know it.
+    literal = scores.keys() & np.flatnonzero(index.words.cover(phrase.terms).phrase == 1).tolist()
+    links = [
+        replace(_link(phrase, scores, chosen, index), name_cover=float(chosen == literal))
+        for chosen in filter(None, [*sets, literal])
+    ]
     return list({link.conditions: link for link in links}.values())

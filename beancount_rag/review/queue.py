@@ -40,7 +40,9 @@ def holding(item_id: str, decisions: Mapping[str, Decision], today: date) -> Dec
 
 def is_accepted(finding: Finding, decisions: Mapping[str, Decision]) -> bool:
     before = decisions[ACCEPTED].before if ACCEPTED in decisions else None
-    return bool(before and finding.date and finding.date < before)
+    # These stand on an old date because of something that was done since.
+    is_news = finding.kind in ("changed-history", "wrong-year")
+    return bool(before and finding.date and finding.date < before and not is_news)
 
 
 def worst_first(finding: Finding) -> tuple[int, int, str, int]:

@@ -261,3 +261,14 @@ def test_an_id_and_its_dismissal_survive_edits_elsewhere(home):
     assert (moved.id, moved.lineno) == (finding.id, finding.lineno + 5)
     dismiss(home)
     assert home.audit() == []
+
+
+@pytest.mark.parametrize("config", ['"{"mongo_uri":"%s"}"', "%s"])
+def test_an_error_does_not_repeat_a_password(home, config):
+    line = (
+        '2024-01-01 custom "fava-extension" "fava_ext" ' + config % "mongodb://me:hunter2@localhost"
+    )
+    home.change("2025-02", "Oak", "Assets:Bank", f"Assets:Bank\n{line}")
+    messages = [f.message for f in home.audit() if f.kind == "ledger-error"]
+    assert messages
+    assert "hunter2" not in "".join(messages)

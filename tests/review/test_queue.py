@@ -249,3 +249,9 @@ def test_decisions_are_lines_that_git_and_people_can_read(tmp_path, monkeypatch)
     lines = (Queue(office.file).store.path / "decisions.jsonl").read_text().splitlines()
     about = "wrong-category: 2024-06-07 Lyft, Ride, 12.40 EUR"
     assert list(map(json.loads, lines)) == [{"version": 1}, {"id": finding, "about": about}]
+
+
+def test_accepting_old_entries_does_not_hide_what_is_done_to_them_later(office):
+    ids = office.record(office.finding(0, kind="changed-history"), office.finding(1))
+    office.desk.accept_before(date(2024, 9, 9))
+    assert office.open_ids() == [ids[0]]

@@ -12,6 +12,7 @@ from beancount.ops.documents import DocumentError
 from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion
+from beancount_rag.errors import without_passwords
 from beancount_rag.planning.wording import counted
 from beancount_rag.review.places import error_fingerprint, error_gone, position
 
@@ -30,7 +31,7 @@ def is_missing_document(error: Any) -> bool:
 
 
 def _first_line(error: Any) -> str:
-    line = str(error.message).strip().partition("\n")[0].rstrip(".")
+    line = without_passwords(str(error.message)).strip().partition("\n")[0].rstrip(".")
     return line if len(line) <= 300 else f"{line[:299]}…"
 
 
