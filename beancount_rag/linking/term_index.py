@@ -128,7 +128,9 @@ class TermIndex:
         for row, slot in zip(scores, slots, strict=False):
             for score, having in self._by_sense:
                 row[[index for sense in slot.senses for index in having.get(sense, ())]] = score
-            np.maximum(row, self.cover(content_terms(slot.text) or terms(slot.text)).phrase, row)
+            np.maximum(
+                row, self.cover(content_terms(slot.text) or terms(slot.text)).phrase, out=row
+            )
         return scores
 
     def in_any_words(self, phrase: str) -> Floats:
