@@ -9,22 +9,18 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 from safetensors import SafetensorError
 
 from beancount_rag.errors import ModelError
 from beancount_rag.linking import thesaurus
-from beancount_rag.linking.meanings import LinkerTower, Meanings, Taxonomy, Vectors
+from beancount_rag.linking.meanings import LinkerTower, Taxonomy, Vectors
 from beancount_rag.progress import Progress, silent
 from beancount_rag.reading.familiar import Familiar
-from beancount_rag.reading.question import Question
-from beancount_rag.reading.reader import Reader, Reading
-from beancount_rag.routing.evidence import LedgerView, observe
+from beancount_rag.reading.reader import Reader
 from beancount_rag.scorer import Scorer
 from router import tower
-from router.encoder import FILES, Encoder, States
-from router.model import Observation, RouteModel
-from router.paths import Route
+from router.encoder import FILES, Encoder
+from router.model import RouteModel
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = Path(__file__).parent / "weights"
@@ -72,16 +68,6 @@ class Models:
     def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
         self.encoder, self.weights = encoder, weights
         self._scorers: dict[str, Scorer] = {}
-        self._shared = self
-        self._ledger: LedgerView | None = None
-        #: The phrases that the router last looked up, which linking asks for next.
-        self._recent: dict[str, Vectors] = {}
-
-    def for_ledger(self, ledger: LedgerView) -> Models:
-        """The same models, with the ledger that the router looks topics up in."""
-        models = copy.copy(self)
-        models._shared, models._ledger = self, ledger
-        return models
 
     def with_router(self, folder: Path) -> Models:
         """The same models, but for a router that was fine-tuned into `folder`."""
@@ -129,26 +115,7 @@ class Models:
         digest.update(thesaurus.source().encode())
         return digest.hexdigest()[:16]
 
-    def observe(self, reading: Reading) -> Observation:
-        if self._ledger is None:
-            raise ValueError("The router needs a ledger: read with a snapshot's own models.")
-
-        def understand(texts: Sequence[str]) -> Meanings:
-            vectors = self.embed(texts)
-            self._recent = dict(zip(texts, vectors, strict=True))
-            return self.linker.meanings(vectors)
-
-        return observe(reading, self._ledger, understand, self.scorer("accounts"))
-
-    def read(self, question: Question, lower: States) -> tuple[Reading, dict[Route, float]]:
-        reading = self._shared.reader.read(question, lower)
-        observation = self.observe(reading)
-        return reading, self._shared.router.routes(observation)
-
     def embed(self, texts: Sequence[str]) -> Vectors:
-        recent = self._recent  # another thread may replace it
-        if texts and all(text in recent for text in texts):
-            return np.stack([recent[text] for text in texts])
         return self.linker.embed(texts, self.encoder)
 
 

@@ -17,7 +17,6 @@ from beancount_rag.mirror.ids import StableIds
 from beancount_rag.models import Models
 from beancount_rag.reading.words import readable
 from beancount_rag.retrieval.index import TextIndex
-from beancount_rag.routing.evidence import LedgerView
 from router.query import Answerer
 
 
@@ -58,7 +57,6 @@ class Snapshot:
         texts = {source: names.catalogues[source].texts for source in ("tags", "commodities")}
         texts |= {"fields": names.fields, "events": names.event_types}
         meanings = {source: understand([_bare(t) for t in texts[source]]) for source in texts}
-        models = models.for_ledger(LedgerView(books, names, index, accounts, meanings))
         mirror = mirror or Mirror(books)
         return cls(books, models, mirror, names, index, accounts, meanings, error_warning(books))
 

@@ -72,7 +72,8 @@ class Wording(nn.Module):
         starts = torch.tensor([0, *accumulate(sizes)][:-1])
         sums = nn.functional.embedding_bag(flat, self.table, starts, mode="sum", sparse=True)
         scaled = sums / torch.tensor(sizes).clamp(min=1).sqrt()[:, None]
-        return scaled.unflatten(1, (2, _SIZE)).log_softmax(2)
+        chances: Tensor = scaled.unflatten(1, (2, _SIZE)).log_softmax(2)
+        return chances
 
 
 class Policy(nn.Module):
@@ -121,7 +122,8 @@ class Policy(nn.Module):
         same_ends = (_LEGAL[:2, :, None] == _LEGAL[:2, None]).all(0)
         vias = via[:, _LEGAL[2]]
         rivals = vias[:, None].masked_fill(~same_ends, -torch.inf).logsumexp(2)
-        return (ends + vias - rivals).softmax(1)
+        chances: Tensor = (ends + vias - rivals).softmax(1)
+        return chances
 
 
 class RouteModel(nn.Module):

@@ -12,12 +12,10 @@ import numpy as np
 
 from beancount_rag.linking.linker import Linker
 from beancount_rag.linking.meanings import Vectors
-from beancount_rag.linking.taught import Taught
 from beancount_rag.models import Models
 from beancount_rag.reading.reader import Reading
 from beancount_rag.reading.words import readable
-from beancount_rag.routing.evidence import phrase_texts
-from beancount_rag.settings import Settings
+from beancount_rag.routing.evidence import observe, phrase_texts
 from beancount_rag.snapshot import Snapshot
 from router.encoder import WIDTH, Encoder, States
 from router.paths import Route
@@ -61,12 +59,12 @@ class Bench:
 
     @cached_property
     def routes(self) -> list[dict[Route, float]]:
-        models = self.snapshot.models
-        return [models.router.routes(models.observe(reading)) for reading in self.readings]
+        router, linker = self.snapshot.models.router, self.linker()
+        return [router.routes(observe(reading, linker)) for reading in self.readings]
 
     def random(self) -> Random:
         """Its own, so that labels do not depend on the order of the ledgers."""
         return Random(self.samples[0].text)
 
     def linker(self) -> Linker:
-        return Linker(self.snapshot, Taught(), Settings())
+        return Linker(self.snapshot)

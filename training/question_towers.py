@@ -58,7 +58,8 @@ def examples(samples: Iterable[Sample], encoder: Encoder) -> list[Example]:
 
 def framing_words(data: Iterable[Example]) -> Familiar:
     """Rare ones are left out, so that the reader also learns to pass over a strange word."""
-    passed_over, tagged = defaultdict(set), defaultdict(set)
+    passed_over: dict[str, set[str]] = defaultdict(set)
+    tagged: dict[str, set[str]] = defaultdict(set)
     for example in data:
         roles = example.sample.roles(example.question)
         for word, role in zip(example.question.words, roles, strict=True):

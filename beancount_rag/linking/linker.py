@@ -61,8 +61,8 @@ class Linker:
     """Serves one question."""
 
     snapshot: Snapshot
-    taught: Taught
-    settings: Settings
+    taught: Taught = field(default_factory=Taught)
+    settings: Settings = field(default_factory=Settings)
     #: The gate's highest probability over the question's phrases, and whether it ever said yes.
     gate: float = 0.0
     retrieved: bool = False
@@ -70,15 +70,8 @@ class Linker:
     _named: dict[str, list[Link]] = field(default_factory=dict)
     _found: dict[str, list[Link]] = field(default_factory=dict)
 
-    def learn(self, groups: Iterable[Group]) -> None:
-        """Embeds every phrase that may be needed in one pass of the encoder."""
-        texts = []
-        for group in groups:
-            texts += [
-                group.whole,
-                *group.parts,
-                *(split_at_name(group.whole, self.snapshot.names) or ()),
-            ]
+    def learn(self, texts: Iterable[str]) -> None:
+        """Embeds these phrases in one pass of the encoder."""
         new = sorted(set(texts) - self._phrases.keys())
         if new:
             models = self.snapshot.models
@@ -87,7 +80,7 @@ class Linker:
 
     def phrase(self, text: str) -> Phrase:
         if text not in self._phrases:
-            self.learn([Group.of(text)])
+            self.learn([text])
         return self._phrases[text]
 
     def _taught(self, text: str) -> Link | None:

@@ -15,6 +15,7 @@ from beancount_rag.planning.intent import ROLE_FIELDS
 from beancount_rag.reading.cues import cues
 from beancount_rag.reading.question import prepare
 from beancount_rag.reading.reader import Reading
+from beancount_rag.routing.evidence import observe, phrase_texts
 from router.encoder import States
 from router.paths import Route
 
@@ -39,9 +40,9 @@ def read(text: str, today: date, linker: Linker) -> tuple[Reading, dict[Route, f
     snapshot = linker.snapshot
     models = snapshot.models
     question = prepare(text, today, snapshot.books, snapshot.names, models.encoder)
-    return models.read(
-        question, States.of(models.encoder.frozen([question.masked], lower_only=True))
-    )
+    lower = States.of(models.encoder.frozen([question.masked], lower_only=True))
+    reading = models.reader.read(question, lower)
+    return reading, models.router.routes(observe(reading, linker))
 
 
 def _with_home_currency(reading: Reading, books: Books) -> Reading:
@@ -80,7 +81,7 @@ def understand(reading: Reading, routes: dict[Route, float], linker: Linker) -> 
     reading = _with_home_currency(reading, linker.snapshot.books)
     reading = _with_second_side(_without_idle_anchor(reading))
     groups = {role: alternatives(reading, role, linker.snapshot.names) for role in ROLE_FIELDS}
-    linker.learn(group for listed in groups.values() for group in listed)
+    linker.learn(phrase_texts(reading, linker.snapshot.names))
     # The route starts at the topic, or at the paying account where there is no topic.
     main = "topic" if groups["topic"] else "from"
     links = {

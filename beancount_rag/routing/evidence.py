@@ -7,15 +7,14 @@ Travel in the next.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from beancount_rag.ledger.books import ROOTS, Books
-from beancount_rag.linking.accounts import AccountProfiles
+from beancount_rag.ledger.books import ROOTS
 from beancount_rag.linking.link import Phrase
-from beancount_rag.linking.meanings import SORTS, Meanings
+from beancount_rag.linking.linker import Linker
+from beancount_rag.linking.meanings import SORTS
 from beancount_rag.linking.names import NAME_HINTS, Names
 from beancount_rag.linking.phrases import Group, alternatives, split_at_name
 from beancount_rag.linking.term_index import TYPO, Floats, TermIndex
@@ -23,10 +22,10 @@ from beancount_rag.planning.intent import ROLE_FIELDS
 from beancount_rag.planning.routes import route_of
 from beancount_rag.reading.labels import HEADS, HELD_KINDS, PICK_KINDS
 from beancount_rag.reading.reader import Reading
-from beancount_rag.reading.words import content_terms, readable, terms
-from beancount_rag.retrieval.index import TextIndex
+from beancount_rag.reading.words import content_terms, terms
 from beancount_rag.routing.wording import grams_of
-from beancount_rag.scorer import Scorer, matrix
+from beancount_rag.scorer import matrix
+from beancount_rag.snapshot import Snapshot
 from router.model import CHOICES, PHRASES, Observation
 
 _TARGETS = np.array(
@@ -41,17 +40,6 @@ _OF_PHRASE = (*SORTS, "category sureness", "has a category", "terms")
 _OF_BEST_ACCOUNT = ("same", "inside", "broader", "near", "contents inside", "tuned", "leaf plain")
 
 
-@dataclass(frozen=True)
-class LedgerView:
-    """The parts of a snapshot that the router looks at."""
-
-    books: Books
-    names: Names
-    index: TextIndex
-    accounts: AccountProfiles
-    meanings: Mapping[str, Meanings]
-
-
 def _targets(reading: Reading) -> Floats:
     """The chance of each target, by the reader's kinds and groups."""
     kinds, groups = (np.array([*reading.labels[head].values()]) for head in ("kind", "group"))
@@ -61,7 +49,7 @@ def _targets(reading: Reading) -> Floats:
     return targets
 
 
-def _of_question(reading: Reading, groups: list[Group], ledger: LedgerView) -> dict[str, float]:
+def _of_question(reading: Reading, groups: list[Group], ledger: Snapshot) -> dict[str, float]:
     kind, scope = reading.labels["kind"], reading.labels["scope"]
     passed_over = [i for i, (role, _) in enumerate(reading.roles) if role == "none"]
     tokens = [token for index in passed_over for token in reading.question.tokens[index]]
@@ -94,9 +82,9 @@ def _spelt(name: str, index: TermIndex, wanted: Sequence[str]) -> dict[str, floa
     }
 
 
-def _as_account(phrase: Phrase, ledger: LedgerView, scorer: Scorer) -> dict[str, float]:
+def _as_account(phrase: Phrase, ledger: Snapshot) -> dict[str, float]:
     books, features = ledger.books, ledger.accounts.features(phrase)
-    belongs = scorer.yes(features)
+    belongs = ledger.models.scorer("accounts").yes(features)
     best, roots = int(belongs.argmax()), np.array([*map(books.root, books.accounts)])
     return (
         {
@@ -109,12 +97,12 @@ def _as_account(phrase: Phrase, ledger: LedgerView, scorer: Scorer) -> dict[str,
     )
 
 
-def _of_phrase(phrase: Phrase, ledger: LedgerView, scorer: Scorer) -> dict[str, float]:
+def _of_phrase(phrase: Phrase, ledger: Snapshot) -> dict[str, float]:
     names, text = ledger.names, phrase.text
     indexes = {source: catalogue.index for source, catalogue in names.catalogues.items()}
     indexes |= {"accounts": names.accounts.index, "narrations": ledger.index.narration_words}
     own = phrase.features()
-    features = {name: own[name] for name in _OF_PHRASE} | _as_account(phrase, ledger, scorer)
+    features = {name: own[name] for name in _OF_PHRASE} | _as_account(phrase, ledger)
     for name, index in indexes.items():
         features |= _spelt(name, index, phrase.terms)
     for source in ("tags", "commodities"):
@@ -140,21 +128,15 @@ def phrase_texts(reading: Reading, names: Names) -> list[str]:
     return sorted({*cuts, *(text for group in groups for text in (group.whole, *group.parts))})
 
 
-def observe(
-    reading: Reading,
-    ledger: LedgerView,
-    understand: Callable[[Sequence[str]], Meanings],
-    accounts: Scorer,
-) -> Observation:
-    names = ledger.names
+def observe(reading: Reading, linker: Linker) -> Observation:
+    ledger, names = linker.snapshot, linker.snapshot.names
     groups = alternatives(reading, "topic", names) or alternatives(reading, "from", names)
     sureness = {p: sure for g in groups for p, sure in zip(g.parts, g.sureness, strict=True)}
     # A group in several parts may be one name after all, so it is looked up whole too.
     topics = [*dict.fromkeys([*sureness, *(group.whole for group in groups)])][:PHRASES]
-    texts = phrase_texts(reading, names) if topics else []
-    meanings = understand([readable(text) for text in texts])
+    linker.learn(phrase_texts(reading, names))
     phrases = [
-        _of_phrase(Phrase(text, meanings[texts.index(text)]), ledger, accounts)
+        _of_phrase(linker.phrase(text), ledger)
         | {"sureness": sureness.get(text, 0), "whole": text not in sureness}
         for text in topics
     ]

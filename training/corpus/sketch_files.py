@@ -80,11 +80,11 @@ class _Truths:
             meanings = mark["meant"].split(" / ") if mark["meant"] else []
             if not meanings and role in ("topic", "from", "vs", "anchor"):
                 raise ValueError(f"{mark[0]} does not say what it means")
-            truth, *others = [self.condition(one.strip(), words) for one in meanings] or [None]
+            truths = [self.condition(one.strip(), words) for one in meanings]
             text += template[position : mark.start()] + words
             end, position = len(normalise(text)), mark.end()
             pieces.append(
-                Piece(end - len(words), end, role, words, truth, (*filter(None, others),))
+                Piece(end - len(words), end, role, words, next(iter(truths), None), (*truths[1:],))
             )
         return Asked(normalise(text + template[position:]), parse_labels(header), pieces)
 

@@ -89,7 +89,8 @@ def sketched_books(
     name: str, settings: Sequence[str], lines: Sequence[str]
 ) -> tuple[Books, dict[str, set[int]]]:
     """The books, and the transactions that bear each @label."""
-    writer, written = _Writer(settings, Random(name)), []
+    writer = _Writer(settings, Random(name))
+    written: list[str] = []
     for line in lines:
         try:
             written += writer.entries(line)

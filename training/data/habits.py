@@ -107,7 +107,9 @@ class _Owner:
     def _lines(self) -> tuple[list[_Line], list[float]]:
         random, chart = self.random, self.chart
         flows = chart.roots["expenses"], chart.roots["income"]
-        booked = [(a, concept) for concept, some in chart.booked_in.items() for a in some]
+        booked: list[tuple[str, str | None]] = [
+            (a, concept) for concept, some in chart.booked_in.items() for a in some
+        ]
         lines, rates = [], []
         booked += [(account, None) for account in chart.called]
         for account, concept in random.sample(booked, len(booked)):
@@ -134,7 +136,7 @@ class _Owner:
             trade = self.vocabulary.in_language("account", concept.accounts, self.language)
             return f"{random.choice(others)} {trade}"
         if roll < 0.85:
-            return random.choice(names()["firms"] + names()["people"])
+            return str(random.choice(names()["firms"] + names()["people"]))
         return "".join(Random(random.randrange(400)).sample(_SYLLABLES, 3)).title()
 
     def _description(self, account: str, concept_id: str | None) -> str:
@@ -244,8 +246,10 @@ class _Owner:
             data.Posting(own, Amount(sign * number, CURRENCY), None, None, None, None)
             for own, sign in ((account, 1), (wallet, -1))
         ]
-        texts = (name, narration) if self.has_payees else (None, f"{name} {narration}".strip())
-        return data.Transaction({}, day, "*", *texts, tags, frozenset(), postings)
+        payee, said = (
+            (name, narration) if self.has_payees else (None, f"{name} {narration}".strip())
+        )
+        return data.Transaction({}, day, "*", payee, said, tags, frozenset(), postings)
 
 
 def generate_history(seed: int) -> tuple[Books, list[data.Transaction]]:

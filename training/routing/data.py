@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
+from beancount_rag.linking.linker import Linker
 from beancount_rag.models import Models
 from beancount_rag.reading.words import readable
-from beancount_rag.routing.evidence import phrase_texts
+from beancount_rag.routing.evidence import observe, phrase_texts
 from beancount_rag.snapshot import Snapshot
 from router.encoder import States
 from router.model import Observation
@@ -45,7 +46,7 @@ def cases(
         readings = [models.reader.read(e.question, States.of([e.frozen])) for e in asked]
         models.embed([readable(text) for r in readings for text in phrase_texts(r, world.names)])
         for example, reading in zip(asked, readings, strict=True):
-            sample, seen = example.sample, snapshot.models.observe(reading)
+            sample, seen = example.sample, observe(reading, Linker(snapshot))
             trial = Trial(sample, snapshot.index, on_entries(world.books))
             baselines = {
                 "No router": without_router(seen),

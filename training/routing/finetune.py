@@ -22,6 +22,7 @@ from beancount_rag.pipeline import Request
 from beancount_rag.planning.understanding import read
 from beancount_rag.reading.normalise import normalise
 from beancount_rag.reflection.choosing import AS_REVIEWED
+from beancount_rag.routing.evidence import observe
 from beancount_rag.routing.wording import frame_bucket, topic_buckets
 from beancount_rag.settings import Settings
 from beancount_rag.snapshot import Snapshot
@@ -46,7 +47,8 @@ def lesson(question: str, route: Route, snapshot: Snapshot, today: date) -> Less
     """A source is learnt for the topic, and a target for the wording around it."""
     reading, _ = read(normalise(question), today, Linker(snapshot, Taught(), Settings()))
     frame = [frame_bucket(reading)]
-    return Lesson(snapshot.models.observe(reading), route, (topic_buckets(reading) or frame, frame))
+    seen = observe(reading, Linker(snapshot))
+    return Lesson(seen, route, (topic_buckets(reading) or frame, frame))
 
 
 def reviewed(store: Store, snapshot: Snapshot, today: date) -> Iterator[Lesson]:

@@ -10,7 +10,7 @@ from beancount_rag.linking.term_index import TYPO
 from beancount_rag.reading.words import content_terms, terms
 from router.query import Condition
 from training.corpus.patterns import MARK, Pattern
-from training.data.ledgers import World
+from training.data.ledgers import Ledger, World
 from training.data.questions import Sample, samples, split_patterns
 from training.data.vocabulary import Vocabulary
 
@@ -48,7 +48,7 @@ def given(sample: Sample) -> tuple[Condition, ...]:
     return tuple(sorted(truths, key=lambda truth: truth.source != source_of(truths)))
 
 
-def spelt_in(words: str, world: World) -> dict[str, list[str]]:
+def spelt_in(words: str, world: Ledger) -> dict[str, list[str]]:
     """By collection, the names that have these words."""
     found = {}
     for source, catalogue in ({"accounts": world.names.accounts} | world.names.catalogues).items():
