@@ -1,7 +1,7 @@
 import pytest
 
 from beancount_rag.linking.term_index import TermIndex
-from beancount_rag.reading.words import content_terms
+from beancount_rag.reading.words import content_terms, terms
 
 NAMES = [
     "Café Müller",
@@ -33,3 +33,7 @@ def test_a_name_is_found_however_it_is_typed(phrase, found):
     assert [name for name, share in zip(NAMES, cover, strict=True) if share > 0.75] == [
         found
     ] * bool(found)
+
+
+def test_an_iphone_is_no_phone_bill():
+    assert TermIndex(["Phone", "MyPhone"]).cover(terms("iPhone")).best == 0

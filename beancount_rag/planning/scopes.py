@@ -188,6 +188,8 @@ class Scopes:
             accounts = _common(flows)
             roots = {books.root(str(key)) for key in flows[0].keys}
             own = "net" if len(roots) > 1 else "spend" if roots == {"expenses"} else "income"
+            if own == "net" and scope != "net" and not entries:
+                self.caveats.append("These words took in both income and expenses.")
             if scope in ("spend", "income") and scope != own:
                 self.doubts.add("off scope")
             return Select(accounts, rest, sign=_FLOWS[own][1], noun=_FLOWS[own][2])

@@ -70,6 +70,15 @@ def _with_second_side(reading: Reading) -> Reading:
     return replace(reading, roles=roles)
 
 
+def _with_deduction(reading: Reading) -> Reading:
+    """A doubtful topic straight after "less" is what is taken off."""
+    roles, words = list(reading.roles), reading.question.words
+    for index, (role, chance) in enumerate(reading.roles[1:], 1):
+        if role == "topic" and chance < 0.6 and "deducted" in cues(words[index - 1].text):
+            roles[index] = "not", chance
+    return replace(reading, roles=roles)
+
+
 def _without_idle_anchor(reading: Reading) -> Reading:
     """In a question of one step, what looked like a first step is part of the topic."""
     if reading.labels["bind"]["none"] < 0.8:
@@ -79,7 +88,7 @@ def _without_idle_anchor(reading: Reading) -> Reading:
 
 def understand(reading: Reading, routes: dict[Route, float], linker: Linker) -> Understanding:
     reading = _with_home_currency(reading, linker.snapshot.books)
-    reading = _with_second_side(_without_idle_anchor(reading))
+    reading = _with_second_side(_without_idle_anchor(_with_deduction(reading)))
     groups = {role: alternatives(reading, role, linker.snapshot.names) for role in ROLE_FIELDS}
     linker.learn(phrase_texts(reading, linker.snapshot.names))
     # The route starts at the topic, or at the paying account where there is no topic.

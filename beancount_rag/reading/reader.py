@@ -20,6 +20,7 @@ from router.tower import Tower
 #: How sure the tagger must be that a word has no role. Passing over one that matters is worse than
 #: trying to link one that does not, the more so if an income or expense account bears it.
 _PASSED_OVER, _ACCOUNT_PASSED_OVER = 0.6, 0.975
+_INSIDE, _DIRECTIONS = 0.8, ("to", "into", "from")
 _PARTICLES = ("out", "up", "in", "off", "away")
 
 
@@ -54,7 +55,10 @@ class Reading:
         def has_role(index: int) -> bool:
             mention = words[index].mention
             maskless = mention is None or (isinstance(mention, AmountMention) and mention.bare)
-            return maskless and self.roles[index][0] == role
+            own, chance = self.roles[index]
+            # A doubtful "to" stands between two names rather than inside one.
+            parts = chance < _INSIDE and words[index].text.lower() in _DIRECTIONS
+            return maskless and own == role and not parts
 
         for wanted, run in groupby(range(len(words)), has_role):
             indices = list(run)

@@ -16,7 +16,7 @@ _LETTER = rf"[^\W_{_CJK}]"
 WORD = re.compile(rf"[#^]?{_LETTER}+(?:['.:*_-]{_LETTER}+)*|\S")
 _PIECE = re.compile(rf"[{_CJK}]+|{_LETTER}+")
 _HAS_CJK = re.compile(f"[{_CJK}]")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")
+_CAMEL = re.compile(r"(?<=\w[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")
 _POSSESSIVE = re.compile(r"'s\b|\b[ldjLDJ]'(?=\w{3})|'", re.IGNORECASE)
 _UNIT = re.compile(rf"[{_CJK}]|[^{_CJK}]+")
 _SINGULARS = [

@@ -19,7 +19,8 @@ from beancount_rag.settings import Settings
 
 SUPPORT = ("none", "partial", "full")
 #: The chance of being right from which an answer gets IsUse 2, 3, 4 and 5.
-USE_LEVELS = (0.2, 0.45, 0.72, 0.93)
+#: It is calibrated on the sketches, which are harder than the question sets: see docs/accuracy.md.
+USE_LEVELS = (0.2, 0.4, 0.6, 0.9)
 _DOUBTS = ("off scope", "two sides", "one side assumed", "no anchor")
 
 

@@ -13,14 +13,15 @@ export class ApiError extends Error {
 async function call(endpoint, search, options) {
   const url = new URL(endpoint, import.meta.url);
   url.search = search;
-  let response;
+  let response, text;
   try {
     response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS[options.method]) });
+    text = await response.text();
   } catch {
     const message = "Fava did not answer. Check that it is still running.";
     throw new ApiError({ kind: "unreachable", message });
   }
-  const body = await response.json().catch(() => null);
+  const body = await new Response(text).json().catch(() => null);
   if (body?.ok) return body.data;
   const message = `Fava refused the request (${response.status} ${response.statusText}).`;
   throw new ApiError(body?.error ?? { kind: "refused", message });
