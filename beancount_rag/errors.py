@@ -5,7 +5,7 @@ import re
 # To the last @, since a password that was not percent-encoded may hold anything.
 _LOGIN = re.compile(r"(mongodb(?:\+srv)?:/*).*@", re.IGNORECASE | re.DOTALL)
 # Beancount cuts a URI without quotes into tokens, and names the one that holds the password.
-_TOKEN = re.compile(r"(Invalid token: ').*@")
+_TOKEN = re.compile(r"(Invalid token: ')(?!.*mongodb).*@")
 _SECRET_OPTION = re.compile(r"(password|authMechanismProperties)=[^&'\"]*", re.IGNORECASE)
 
 

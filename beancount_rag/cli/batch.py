@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import codecs
 import json
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 
+from beancount_rag.cli.input_files import read_input
 from beancount_rag.cli.options import parse_day
 from beancount_rag.cli.terminal import CannotRunError
 
@@ -29,17 +28,7 @@ class BadLine:
 
 
 def _content(file: str) -> bytes:
-    limit = MAX_MEGABYTES * 1_000_000
-    try:
-        if file == "-":
-            content = sys.stdin.buffer.read(limit + 1)
-        else:
-            with Path(file).expanduser().open("rb") as stream:
-                content = stream.read(limit + 1)
-    except OSError as error:
-        raise CannotRunError(f"Cannot read the questions {file}: {error.strerror}.") from error
-    if len(content) > limit:
-        raise CannotRunError(f"The questions take more than {MAX_MEGABYTES} MB: split the file.")
+    content = read_input(file, "questions", MAX_MEGABYTES)
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise CannotRunError("The questions are in UTF-16: save them as UTF-8.")
     return content.removeprefix(codecs.BOM_UTF8)

@@ -2,34 +2,19 @@
 
 from __future__ import annotations
 
-import sys
 from datetime import date
 from pathlib import Path
 
 import click
 
+from beancount_rag.cli.input_files import read_input
 from beancount_rag.cli.options import day_option, mongo_option
-from beancount_rag.cli.terminal import CannotRunError, running
+from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings
 
 MAX_MEGABYTES = 20
 
 _EPILOG = "Exit status: 0 whether a draft is sure, doubtful or declined; 2 if it could not run."
-
-
-def _content(file: str) -> bytes:
-    limit = MAX_MEGABYTES * 1_000_000
-    try:
-        if file == "-":
-            content = sys.stdin.buffer.read(limit + 1)
-        else:
-            with Path(file).expanduser().open("rb") as stream:
-                content = stream.read(limit + 1)
-    except OSError as error:
-        raise CannotRunError(f"Cannot read the entries {file}: {error.strerror}.") from error
-    if len(content) > limit:
-        raise CannotRunError(f"The entries take more than {MAX_MEGABYTES} MB: split the file.")
-    return content
 
 
 @click.command(short_help="Draft entries from a sentence or from half-booked ones.", epilog=_EPILOG)
@@ -94,7 +79,11 @@ def propose(
 
         settings, path = Settings(min_use=min_use, encoder=encoder), Path(ledger).expanduser()
         check_readable(path)
-        blocks = None if entries is None else read_halves(_content(entries), entries)
+        blocks = (
+            None
+            if entries is None
+            else read_halves(read_input(entries, "entries", MAX_MEGABYTES), entries)
+        )
         with progress_bars() as bars:
             bars("Starting", 0, None)
             from beancount_rag.cli.proposing import Proposing
