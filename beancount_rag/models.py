@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from safetensors import SafetensorError
+from threadpoolctl import threadpool_limits
 
 from beancount_rag.errors import ModelError
 from beancount_rag.linking import thesaurus
@@ -127,6 +128,8 @@ def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
     """One copy serves every ledger of the process."""
     with _loading:
         if encoder not in _loaded:
+            # NumPy's idle threads spin, and take the cores from the encoder's.
+            threadpool_limits(1, "blas")
             models = Models(load_encoder(encoder, progress))
             try:
                 _ = models.reader, models.router, models.linker, *map(models.scorer, SCORERS)

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -164,3 +165,13 @@ def test_a_fault_in_the_store_is_only_a_warning(assistant, ledger, content, caus
 def test_a_missing_ledger_is_a_ledger_error(tmp_path):
     with pytest.raises(beancount_rag.LedgerError, match="No such file"):
         beancount_rag.Assistant(tmp_path / "none.beancount")
+
+
+def test_numpy_leaves_the_cores_to_the_encoder():
+    script = (
+        "from beancount_rag.models import shared_models; import threadpoolctl as t;"
+        "shared_models(None);"
+        "print({p['num_threads'] for p in t.threadpool_info() if p['user_api'] == 'blas'})"
+    )
+    env = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True) == "{1}\n"

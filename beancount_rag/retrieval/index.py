@@ -105,6 +105,8 @@ class TextIndex:
     def near(self, phrase: Meanings, least: float) -> NDArray[np.bool_]:
         """The passages with a text at least this similar. A total needs all, not the top few."""
         query = (np.hstack([phrase.plain, phrase.tuned])[None] / 2).astype(np.float32)
+        # One query gains nothing from threads, and theirs would spin against the encoder's.
+        faiss.omp_set_num_threads(1)
         close = np.zeros(len(self.meanings.plain), bool)
         close[self._faiss.range_search(query, least)[2]] = True
         hits: NDArray[np.bool_] = close[self.payees.rows] & self.payees.present
