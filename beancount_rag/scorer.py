@@ -22,10 +22,12 @@ MEMBERS = 4
 
 def matrix(features: Features) -> NDArray[np.float32]:
     """One row per item. A feature that is a single number holds for every item."""
-    columns = np.broadcast_arrays(
-        *(np.atleast_1d(np.asarray(v, np.float32)) for v in features.values())
-    )
-    return np.stack(columns, axis=1)
+    columns = [np.asarray(values, np.float32) for values in features.values()]
+    count = next((column.size for column in columns if column.size != 1), 1)
+    rows = np.empty((count, len(columns)), np.float32)
+    for place, column in enumerate(columns):
+        rows[:, place] = column
+    return rows
 
 
 class Scorer(nn.Module):

@@ -60,10 +60,12 @@ _CJK_FILLERS = "|".join(sorted(filter(is_cjk, FILLERS), key=lambda word: (-len(w
 _CJK_EDGES = re.compile(rf"^(?:{_CJK_FILLERS})(?=..)|(?<=..)(?:{_CJK_FILLERS}|[费費])$|的")
 
 
+@lru_cache(maxsize=4096)
 def is_filler(word: str) -> bool:
     return fold(word) in FILLERS or not any(character.isalnum() for character in word)
 
 
+@lru_cache(maxsize=4096)
 def is_grammar(word: str) -> bool:
     """Not so in capitals, where "IT" and "US" are names."""
     shouted = len(word) > 1 and word.isupper()
