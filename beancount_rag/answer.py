@@ -6,12 +6,15 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from beancount_rag.execution.result import Row
 from beancount_rag.money import Amounts
 from router.mql import Mql
 from router.paths import Route
+
+if TYPE_CHECKING:
+    from beancount_rag.prose.brief import Brief
 
 Status = Literal["answered", "flagged", "declined"]
 Json = dict[str, Any]
@@ -34,6 +37,18 @@ class Citation:
     @property
     def lineno(self) -> int:
         return int(self.entry.meta.get("lineno", 0))
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """One sentence of the answer to an open question, with the generator's reflection tokens."""
+
+    text: str
+    entries: Sequence[Citation]
+    entry_count: int
+    is_rel: float
+    is_sup: str
+    is_use: int
 
 
 @dataclass(frozen=True)
@@ -95,6 +110,10 @@ class Answer:
     #: The nearest names, where the topic is not in the ledger.
     nearest: Sequence[str] = ()
     ms: float = 0.0
+    #: For an open question, a few sentences about its entries.
+    prose: Sequence[Sentence] = ()
+    #: What they are still to be written from.
+    brief: Brief | None = field(default=None, repr=False, compare=False)
 
     def to_json(self) -> Json:
         """Plain values for `json.dumps`. Money is a decimal string, never a float."""
@@ -122,6 +141,15 @@ class Answer:
                 for c in self.entries
             ],
             "entry_count": self.entry_count,
+            "prose": [
+                vars(sentence)
+                | {
+                    "entries": [
+                        {"filename": c.filename, "lineno": c.lineno} for c in sentence.entries
+                    ]
+                }
+                for sentence in self.prose
+            ],
             "reflection": dict(vars(self.reflection)),
             "route": self.route._asdict() if self.route else None,
             "mql": self.mql.stages if self.mql else None,

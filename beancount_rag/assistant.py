@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -19,10 +19,11 @@ from beancount_rag.mirror.mongo import MongoMirror
 from beancount_rag.models import shared_models
 from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.progress import Progress, silent
+from beancount_rag.prose.writing import with_prose
 from beancount_rag.reflection.corrections import Correction
 from beancount_rag.retrieval.vector_cache import VectorCache
 from beancount_rag.review.recall import recalled
-from beancount_rag.settings import Settings, cache_folder, encoder_folder, mongo_uri
+from beancount_rag.settings import Settings, cache_folder, model_folder, mongo_uri
 from beancount_rag.snapshot import Snapshot, check_answerable
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
@@ -38,7 +39,7 @@ def build_snapshot(
     check_answerable(books)
     if mirror is None and (uri := mongo_uri(settings)):
         mirror = MongoMirror(books, uri, progress)
-    models = shared_models(encoder_folder(settings), progress)
+    models = shared_models(model_folder(settings, "encoder"), progress)
     cache = VectorCache(cache_folder(), models)
     if settings.router:
         models = models.with_router(Path(settings.router).expanduser())
@@ -97,15 +98,22 @@ class Assistant:
         today: date | None = None,
         history: Sequence[str | tuple[str, Correction]] = (),
         correction: Correction | None = None,
+        before_prose: Callable[[Answer], object] | None = None,
     ) -> Answer:
-        """Records nothing. `history` is oldest first: questions, or pairs with a correction."""
+        """Records nothing. `history` is oldest first: questions, or pairs with a correction.
+
+        For an open question, `before_prose` is given the entries before the sentences are written.
+        """
         # By its ordinal, since a datetime passes for a date but cannot be compared with one.
         day = date.fromordinal((today or date.today()).toordinal())
         turns = [(t, None) if isinstance(t, str) else t for t in _texts(history, "history")]
         earlier = {index: given for index, (_, given) in enumerate(turns) if given}
         questions = [text for text, _ in turns]
         request = Request(question, day, questions, correction=correction, earlier=earlier)
-        return answer_with(self._store, self._snapshot(), self._settings, request)
+        answer = answer_with(self._store, self._snapshot(), self._settings, request)
+        if answer.brief and before_prose:
+            before_prose(answer)
+        return with_prose(answer, self._settings, self._progress)
 
     def teach(
         self,

@@ -13,54 +13,29 @@ from safetensors import SafetensorError
 from threadpoolctl import threadpool_limits
 
 from beancount_rag.errors import ModelError
+from beancount_rag.hub import ENCODER
 from beancount_rag.linking import thesaurus
 from beancount_rag.linking.meanings import LinkerTower, Taxonomy, Vectors
 from beancount_rag.progress import Progress, silent
 from beancount_rag.reading.familiar import Familiar
+from beancount_rag.reading.opener import Opener
 from beancount_rag.reading.reader import Reader
 from beancount_rag.scorer import Scorer
 from router import tower
-from router.encoder import FILES, Encoder
+from router.encoder import Encoder, Layers
 from router.model import RouteModel
 
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WEIGHTS = Path(__file__).parent / "weights"
-FRAMING = "framing-words.txt"
+FRAMING, OPENING = "framing-words.txt", "opening-words.txt"
 SCORERS = ("accounts", "is_rel", "chooser", "gate", "is_sup", "is_use")
 
 
-def _from_hub(progress: Progress) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    # The cache comes first, so that nothing is requested once the files are there.
-    cached = [try_to_load_from_cache(ENCODER, name) for name in FILES]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
-    try:
-        for done, name in enumerate(FILES):
-            progress("Downloading the language model (480 MB, once)", done, len(FILES))
-            folder = Path(hf_hub_download(ENCODER, name)).parent
-    except Exception as error:  # the hub's client raises its transport's own errors too
-        raise ModelError(
-            f"Could not download {ENCODER} from huggingface.co ({type(error).__name__})."
-            f" Check the connection and try again, or copy its {' and '.join(FILES)} into a"
-            " folder and name that folder in BEANCOUNT_RAG_ENCODER or the `encoder` setting."
-        ) from error
-    return folder
-
-
-def load_encoder(folder: Path | None = None, progress: Progress = silent) -> Encoder:
-    folder = folder or _from_hub(progress)
-    progress("Loading the language model", 0, None)
-    missing = [name for name in FILES if not (folder / name).is_file()]
-    if missing:
-        raise ModelError(f"The encoder folder {folder} lacks {' and '.join(missing)} of {ENCODER}.")
+def load_encoder(named: Path | None = None, progress: Progress = silent) -> Encoder:
+    folder = ENCODER.folder(named, progress)
     try:
         return Encoder(folder)
     except Exception as error:  # tokenizers raises bare Exception
-        raise ModelError(
-            f"{folder} does not hold a whole copy of {ENCODER} ({error}). Download it again."
-        ) from error
+        raise ENCODER.damaged(folder, error) from error
 
 
 class Models:
@@ -96,6 +71,11 @@ class Models:
         return tower.load(Reader(Familiar.load(self.weights / FRAMING)), self._file("reader"))
 
     @cached_property
+    def opener(self) -> Opener:
+        familiar = Familiar.load(self.weights / FRAMING, self.weights / OPENING)
+        return tower.load(Opener(familiar), self._file("opener"))
+
+    @cached_property
     def router(self) -> RouteModel:
         return RouteModel.load(self._file("router"))
 
@@ -116,6 +96,16 @@ class Models:
         digest.update(thesaurus.source().encode())
         return digest.hexdigest()[:16]
 
+    def _layers(self) -> list[Layers]:
+        encoder = self.encoder
+        return [encoder.lower, encoder.upper, encoder.top, self.linker.layers, self.reader.layers]
+
+    def freeze(self) -> None:
+        """For answering alone, and twice as fast at it."""
+        _ = self.fingerprint
+        for layers in self._layers():
+            layers.freeze()
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self.linker.embed(texts, self.encoder)
 
@@ -132,10 +122,12 @@ def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
             threadpool_limits(1, "blas")
             models = Models(load_encoder(encoder, progress))
             try:
-                _ = models.reader, models.router, models.linker, *map(models.scorer, SCORERS)
+                _ = models.reader, models.opener, models.router, models.linker
+                _ = [models.scorer(name) for name in SCORERS]
             except (OSError, SafetensorError, ValueError) as error:
                 raise ModelError(
                     f"The trained weights are damaged ({error}): reinstall."
                 ) from error
+            models.freeze()
             _loaded[encoder] = models
         return _loaded[encoder]

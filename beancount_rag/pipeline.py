@@ -16,6 +16,7 @@ from beancount_rag.planning.follow_ups import Turn
 from beancount_rag.planning.selector import View
 from beancount_rag.planning.understanding import read, understand
 from beancount_rag.presenting import present
+from beancount_rag.prose.brief import brief_of
 from beancount_rag.reading.normalise import normalise
 from beancount_rag.reflection.attempts import attempt
 from beancount_rag.reflection.choosing import Chosen, choose
@@ -31,7 +32,7 @@ OFF_TOPIC = (
 )
 
 
-class _DeclinedError(Exception):
+class DeclinedError(Exception):
     """No attempt is made. The message says why."""
 
 
@@ -59,22 +60,22 @@ class Pipeline:
     def planner(self, request: Request, previous: Turn | None = None) -> Planner:
         if len(request.question) > MAX_QUESTION:
             length = len(request.question)
-            raise _DeclinedError(
+            raise DeclinedError(
                 f"The question has {length:,} characters. The limit is {MAX_QUESTION}."
             )
         text = normalise(request.question)
         if not any(character.isalnum() for character in text):
-            raise _DeclinedError("The question is empty. Try “what did I spend last month?”.")
+            raise DeclinedError("The question is empty. Try “what did I spend last month?”.")
         linker = Linker(self.snapshot, self.taught, self.settings)
         reading, routes = read(text, request.today, linker)
         if reading.is_off_topic:
-            raise _DeclinedError(OFF_TOPIC)
+            raise DeclinedError(OFF_TOPIC)
         bare = not reading.spans("topic") and reading.labels["follow"]["yes"] > 0.8
         if bare and previous is None:
-            raise _DeclinedError("That follows up on a question, and none came before it.")
+            raise DeclinedError("That follows up on a question, and none came before it.")
         if request.route:
             if request.route not in LEGAL_ROUTES:
-                raise _DeclinedError(f"The mirror has no such route as {tuple(request.route)}.")
+                raise DeclinedError(f"The mirror has no such route as {tuple(request.route)}.")
             routes = {request.route: 1.0}
         return Planner(understand(reading, routes, linker), request.today, request.view, previous)
 
@@ -82,9 +83,9 @@ class Pipeline:
         try:
             attempts = [attempt(candidate, planner) for candidate in planner.candidates(route)]
         except OverflowError as error:
-            raise _DeclinedError("That period lies outside the calendar.") from error
+            raise DeclinedError("That period lies outside the calendar.") from error
         if not attempts:
-            raise _DeclinedError("No reading of the question takes that route.")
+            raise DeclinedError("No reading of the question takes that route.")
         return judge(attempts, planner, self.settings)
 
     def _chosen(self, request: Request, verdicts: Sequence[Verdict], planner: Planner) -> Chosen:
@@ -101,7 +102,7 @@ class Pipeline:
             try:
                 planner = self.planner(earlier, turn)
                 chosen = self._chosen(earlier, self.verdicts(planner), planner)
-            except _DeclinedError:
+            except DeclinedError:
                 continue
             best = chosen.verdict
             # The question that it follows up on is too far back.
@@ -121,8 +122,10 @@ class Pipeline:
         if chosen.follows and not chosen.is_corrected:
             verdict = replace(verdict, is_use=min(verdict.is_use, weakest))
         answer = present(verdict, verdicts, planner, self.settings)
+        brief = brief_of(verdict, verdicts, planner) if self.settings.prose else None
         return replace(
             answer,
+            brief=brief and replace(brief, is_confirmed=chosen.is_corrected),
             choice=chosen.number,
             reading_keys=chosen.keys,
             follows=chosen.follows,
@@ -134,7 +137,7 @@ class Pipeline:
         started = time.perf_counter()
         try:
             answer = self._answer(request)
-        except _DeclinedError as refusal:
+        except DeclinedError as refusal:
             answer = declined(str(refusal))
         warnings = [self.snapshot.warning] if self.snapshot.warning else []
         warnings += answer.warnings

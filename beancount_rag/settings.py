@@ -6,13 +6,14 @@ import math
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 
 from beancount_rag.errors import SettingsError
 
 #: The settings that name a folder.
-FOLDERS = ("encoder", "router")
+FOLDERS = ("encoder", "generator", "router")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,12 @@ class Settings:
     correct_retrieval: bool = True
     #: A folder that holds the encoder, in place of the hub.
     encoder: str | Path | None = None
+    #: Whether an open question gets sentences as well as its entries.
+    prose: bool = True
+    #: Whether a sentence is dropped unless its IsSup is full.
+    full_support_only: bool = False
+    #: A folder that holds the generator's base model, in place of the hub.
+    generator: str | Path | None = None
     #: A folder that holds a fine-tuned router, in place of the shipped one.
     router: str | Path | None = None
     #: A MongoDB to keep the mirror on. "" is the embedded store, whatever the environment says.
@@ -41,8 +48,9 @@ class Settings:
             is_number = isinstance(value, int | float) and not isinstance(value, bool)
             if not is_number or math.isnan(value) or not low <= value <= high:
                 raise SettingsError(f"{name} must be a number from {low} to {high}, not {value!r}.")
-        if not isinstance(self.correct_retrieval, bool):
-            raise SettingsError("correct_retrieval must be True or False.")
+        for name in ("correct_retrieval", "prose", "full_support_only"):
+            if not isinstance(getattr(self, name), bool):
+                raise SettingsError(f"{name} must be True or False.")
         for name in FOLDERS:
             if not isinstance(getattr(self, name), str | Path | None):
                 raise SettingsError(f"{name} must be the path of a folder.")
@@ -50,8 +58,8 @@ class Settings:
             raise SettingsError("mongo_uri must be text, such as 'mongodb://localhost'.")
 
 
-def encoder_folder(settings: Settings) -> Path | None:
-    named = settings.encoder or os.environ.get("BEANCOUNT_RAG_ENCODER")
+def model_folder(settings: Settings, model: Literal["encoder", "generator"]) -> Path | None:
+    named = getattr(settings, model) or os.environ.get(f"BEANCOUNT_RAG_{model.upper()}")
     return Path(named).expanduser() if named else None
 
 

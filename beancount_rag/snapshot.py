@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from beancount_rag.collector import collector_paused
 from beancount_rag.errors import LedgerError
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.files import error_warning
@@ -18,6 +19,8 @@ from beancount_rag.models import Models
 from beancount_rag.reading.words import readable
 from beancount_rag.retrieval.index import TextIndex
 from router.query import Answerer
+
+Embed = Callable[[Sequence[str]], Vectors]
 
 
 def check_answerable(books: Books) -> None:
@@ -43,22 +46,29 @@ class Snapshot:
         cls,
         books: Books,
         models: Models,
-        embed: Callable[[Sequence[str]], Vectors],
+        embed: Embed,
         mirror: Answerer | None = None,
+        embed_passages: Embed | None = None,
     ) -> Snapshot:
+        """`embed_passages` may leave texts out, and entries are then found by their words alone."""
         check_answerable(books)
 
-        def understand(texts: Sequence[str]) -> Meanings:
+        def understand(texts: Sequence[str], embed: Embed = embed) -> Meanings:
             return models.linker.meanings(embed(texts))
 
-        names = Names(books)
-        index = TextIndex(books, understand)
-        accounts = AccountProfiles(books, names, index, understand, models.taxonomy)
-        texts = {source: names.catalogues[source].texts for source in ("tags", "commodities")}
-        texts |= {"fields": names.fields, "events": names.event_types}
-        meanings = {source: understand([_bare(t) for t in texts[source]]) for source in texts}
-        mirror = mirror or Mirror(books)
+        with collector_paused():
+            names = Names(books)
+            index = TextIndex(books, lambda texts: understand(texts, embed_passages or embed))
+            accounts = AccountProfiles(books, names, index, understand, models.taxonomy)
+            texts = {source: names.catalogues[source].texts for source in ("tags", "commodities")}
+            texts |= {"fields": names.fields, "events": names.event_types}
+            meanings = {source: understand([*map(_bare, texts[source])]) for source in texts}
+            mirror = mirror or Mirror(books)
         return cls(books, models, mirror, names, index, accounts, meanings, error_warning(books))
+
+    @property
+    def is_indexed(self) -> bool:
+        return bool(self.index.meanings.known.all())
 
     @cached_property
     def ids(self) -> StableIds:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from beancount_rag.ledger.books import Books, Leg, Root
+from beancount_rag.ledger.books import Books, Root
+from beancount_rag.ledger.legs import Leg
 from beancount_rag.pipeline import Pipeline, Request
 
 if TYPE_CHECKING:

@@ -15,13 +15,14 @@ from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-WIDTH = 384
+from router.runtime import Compiled
+
+WIDTH, _HEADS = 384, 12
 FROZEN_LAYERS = 10
 TOP_LAYERS = 2
 #: The frozen layers can be tapped here too, where words have not yet blurred into their sentence.
 LOWER_LAYERS = 6
 MAX_TOKENS = 128
-FILES = ("tokenizer.json", "model.safetensors")
 
 _RENAMED = {
     "self_attn.out_proj": "attention.output.dense",
@@ -57,17 +58,29 @@ class Layers(nn.Module):
         super().__init__()
         self.stack = nn.ModuleList(
             nn.TransformerEncoderLayer(
-                WIDTH, 12, 4 * WIDTH, 0.0, "gelu", 1e-12, batch_first=True, device="meta"
+                WIDTH, _HEADS, 4 * WIDTH, 0.0, "gelu", 1e-12, batch_first=True, device="meta"
             )
             for _ in range(count)
         )
+        self._compiled: Compiled | None = None
+
+    def freeze(self) -> None:
+        """From now on they run on ONNX Runtime, and can be neither trained nor moved."""
+        weights = {name: value.numpy() for name, value in self.state_dict().items()}
+        self._compiled = Compiled(weights, len(self.stack), _HEADS, torch.get_num_threads())
+        self.to("meta")
 
     def forward(self, states: States) -> States:
-        vectors = states.vectors
-        padding = states.padding if states.padding.any() else None
+        """They may be on a GPU, while what goes in and comes out is on the CPU."""
+        if self._compiled:
+            computed = self._compiled(states.vectors.numpy(), states.padding.numpy())
+            return States(torch.from_numpy(computed), states.padding)
+        device = next(self.parameters()).device
+        vectors = states.vectors.to(device)
+        padding = states.padding.to(device) if states.padding.any() else None
         for layer in self.stack:
             vectors = layer(vectors, src_key_padding_mask=padding)
-        return States(vectors, states.padding)
+        return States(vectors.cpu(), states.padding)
 
 
 def _layers(checkpoint: Mapping[str, Tensor], start: int, count: int) -> Layers:
@@ -106,7 +119,7 @@ class Encoder:
             checkpoint["embeddings.LayerNorm.weight"],
             checkpoint["embeddings.LayerNorm.bias"],
         )
-        self._lower = _layers(checkpoint, 0, LOWER_LAYERS)
+        self.lower = _layers(checkpoint, 0, LOWER_LAYERS)
         self.upper = _layers(checkpoint, LOWER_LAYERS, FROZEN_LAYERS - LOWER_LAYERS)
         self.top = _layers(checkpoint, FROZEN_LAYERS, TOP_LAYERS)
 
@@ -122,7 +135,7 @@ class Encoder:
         for batch in batches_by_length([len(row) for row in ids], 64):
             words = States.of([self._words[ids[i]] + self._positions[: len(ids[i])] for i in batch])
             normed = nn.functional.layer_norm(words.vectors, (WIDTH,), *self._norm, eps=1e-12)
-            lower = self._lower(States(normed, words.padding))
+            lower = self.lower(States(normed, words.padding))
             vectors = (lower if lower_only else self.upper(lower)).vectors
             rows |= {i: row[: len(ids[i])] for i, row in zip(batch, vectors, strict=True)}
         return [rows[i] for i in range(len(texts))]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -48,6 +49,13 @@ class Bounds:
         return [(operator, limit) for operator, limit in sides if limit is not None]
 
 
+class Pooling(NamedTuple):
+    """A currency that needs no conversion, and so no cell for each day: one in all, or a month."""
+
+    currency: str
+    monthly: bool = False
+
+
 @dataclass(frozen=True)
 class Query:
     conditions: tuple[Condition, ...]
@@ -58,13 +66,27 @@ class Query:
     bounds: Bounds | None = None
     #: The collection whose rows the sums are grouped by, besides day and commodity.
     group: str | None = None
+    pooling: Pooling | None = None
 
 
 class Cell(NamedTuple):
     key: Key | None
+    #: Of a pooled cell, the first that it has a posting on.
     day: date
     currency: str
     number: Decimal
+
+
+def pooled(cells: Iterable[Cell], pooling: Pooling | None) -> list[Cell]:
+    """Daily cells, pooled. Call it in a decimal context that is wide enough for their sums."""
+    found: dict[object, Cell] = {}
+    for cell in sorted(cells, key=lambda cell: cell.day):
+        stretch: object = cell.day
+        if pooling and cell.currency == pooling.currency:
+            stretch = pooling.monthly and cell.day.replace(day=1)
+        known = found.get(key := (cell.key, cell.currency, stretch))
+        found[key] = known._replace(number=known.number + cell.number) if known else cell
+    return list(found.values())
 
 
 class Answerer(Protocol):

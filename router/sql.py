@@ -66,8 +66,13 @@ def to_sql(query: Query) -> tuple[str, list[object]]:
         join = join_from_postings(query.group)
         key = f"g.{key_field(query.group)}"
         grouping = f" JOIN {query.group} g ON g.{join.there} = p.{join.here}"
+    stretch = "p.date"
+    if query.pooling:
+        pool = "date_trunc('month', p.date)" if query.pooling.monthly else "NULL"
+        is_pooled = f"c.name = {statement.bind(query.pooling.currency)}"
+        stretch = f"CASE WHEN {is_pooled} THEN {pool} ELSE p.date END"
     sql = (
-        f"SELECT {key}, p.date, c.name, sum(p.number) FROM ({selected}) p"
-        f" JOIN commodities c ON c.id = p.commodity_id{grouping} GROUP BY 1, 2, 3"
+        f"SELECT {key}, min(p.date), c.name, sum(p.number) FROM ({selected}) p"
+        f" JOIN commodities c ON c.id = p.commodity_id{grouping} GROUP BY 1, 3, {stretch}"
     )
     return sql, statement.parameters

@@ -147,7 +147,7 @@ def test_the_mirror_and_the_recomputation_agree(seed, books_from):
     for _ in range(100):
         query = random_select(rng, books).query(rng.choice([None, *KEYS]))
         legs = matching_legs(query, books)
-        assert sorted(mirror.cells(query)) == sorted(cells_of(legs, query.group)), query
+        assert sorted(mirror.cells(query)) == sorted(cells_of(query, books)), query
         assert [leg.id for leg in legs] == sorted({leg.id for leg in legs})
         matched += bool(legs)
     assert matched > 30

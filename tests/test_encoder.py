@@ -27,9 +27,9 @@ def embed():
 def expected():
     from sentence_transformers import SentenceTransformer
 
-    from beancount_rag.models import ENCODER
+    from beancount_rag.hub import ENCODER
 
-    return SentenceTransformer(ENCODER, device="cpu").encode(TEXTS, normalize_embeddings=True)
+    return SentenceTransformer(ENCODER.name, device="cpu").encode(TEXTS, normalize_embeddings=True)
 
 
 def test_a_batch_gets_the_reference_vectors(embed, expected):

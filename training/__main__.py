@@ -11,7 +11,8 @@ import click
 import torch
 
 from beancount_rag.models import WEIGHTS, load_encoder
-from training.stages import STAGES, Job
+from training.job import Job
+from training.stages import STAGES
 
 log = logging.getLogger("training")
 

@@ -48,7 +48,7 @@ class Bench:
     @classmethod
     def of(cls, part: str, samples: list[Sample], models: Models) -> Bench:
         readings = [
-            models.reader.read(example.question, States.of([example.frozen]))
+            models.reader.read(example.question, States.of([example.frozen]))[0]
             for example in examples(samples, models.encoder)
         ]
         texts = [piece.text for sample in samples for piece in sample.pieces if piece.truth]

@@ -12,7 +12,7 @@ from beancount_rag.linking.link import Link, Phrase
 from beancount_rag.linking.phrases import Group
 from beancount_rag.planning.understanding import sources_of
 from beancount_rag.retrieval.gate import gate_features
-from beancount_rag.retrieval.relevance import NEAR, WIDENED, retrieve
+from beancount_rag.retrieval.hits import NEAR, WIDENED, Search
 from beancount_rag.scorer import matrix
 from router.query import Condition
 from training.bench import Bench
@@ -51,11 +51,11 @@ def _add_relevance(
     labels: Labels, bench: Bench, phrase: Phrase, truth: Condition, near: float
 ) -> None:
     snapshot = bench.snapshot
-    hits = retrieve(phrase, snapshot.index, snapshot.models, near)
-    relevant = _entries(truth, snapshot.books)
-    wanted = [snapshot.index.legs[hit][0].transaction_id in relevant for hit in hits.passages]
+    search = Search(phrase, snapshot.index, snapshot.models.taxonomy)
+    hits, relevant = search.hits(near), _entries(truth, snapshot.books)
+    wanted = [example in relevant for example in snapshot.index.passages.example[hits].tolist()]
     if wanted:
-        labels.add(bench.part, matrix(hits.features), wanted)
+        labels.add(bench.part, matrix(search.features(hits)), wanted)
 
 
 def match_labels(bench: Bench) -> tuple[Labels, Labels]:

@@ -15,7 +15,8 @@ from torch.nn.functional import cross_entropy, dropout, normalize
 
 from beancount_rag.linking.meanings import SORTS, LinkerTower
 from beancount_rag.reading.words import readable
-from beancount_rag.retrieval.index import account_text, embeddable
+from beancount_rag.retrieval.index import account_text
+from beancount_rag.retrieval.passages import embeddable
 from router.encoder import Encoder, States
 from training.corpus.concepts import LANGUAGES, concepts, lineage, near_synonyms, things
 from training.corpus.patterns import MARK

@@ -33,14 +33,22 @@ def shuffled_batches(
 
 
 def fit(
-    model: nn.Module, batches: Sequence[Batch], loss_of: Callable[[Batch], Tensor], rate: float
+    model: nn.Module,
+    batches: Sequence[Batch],
+    loss_of: Callable[[Batch], Tensor],
+    rate: float,
+    *,
+    only: Sequence[nn.Parameter] = (),
+    now_and_then: Callable[[], object] | None = None,
 ) -> None:
-    """Pretrained layers learn at `rate`, new heads ten times as fast."""
+    """Pretrained layers learn at `rate`, new heads ten times as fast.
+
+    `only` names the parameters to train, if not all. `now_and_then` may save a checkpoint.
+    """
+    kept = set(map(id, only or model.parameters()))
+    trained = {name: p.requires_grad_() for name, p in model.named_parameters() if id(p) in kept}
     groups = [
-        {
-            "params": [p for n, p in model.named_parameters() if n.startswith("layers.") == old],
-            "lr": lr,
-        }
+        {"params": [p for n, p in trained.items() if n.startswith("layers.") == old], "lr": lr}
         for old, lr in ((True, rate), (False, 10 * rate))
     ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
@@ -48,18 +56,20 @@ def fit(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.05 * steps), (steps - step) / (0.95 * steps))
     )
-    model.train().requires_grad_()
+    model.train()
     started, losses = time.monotonic(), []
     for step, batch in enumerate(batches, 1):
         loss = loss_of(batch)
         loss.backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(trained.values(), 1.0, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
         losses.append(loss.item())
-        if step % max(steps // 5, 1) == 0 and groups[0]["params"]:
+        if (step % max(steps // 10, 1) == 0 or step == steps) and (only or groups[0]["params"]):
             mean, seconds = sum(losses) / len(losses), time.monotonic() - started
             log.info("step %d of %d, loss %.3f, %.0f s", step, steps, mean, seconds)
             losses = []
+            if now_and_then:
+                now_and_then()
     model.eval()

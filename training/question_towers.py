@@ -56,7 +56,7 @@ def examples(samples: Iterable[Sample], encoder: Encoder) -> list[Example]:
     return made
 
 
-def framing_words(data: Iterable[Example]) -> Familiar:
+def framing_words(data: Iterable[Example], least: int = 3) -> Familiar:
     """Rare ones are left out, so that the reader also learns to pass over a strange word."""
     passed_over: dict[str, set[str]] = defaultdict(set)
     tagged: dict[str, set[str]] = defaultdict(set)
@@ -70,7 +70,7 @@ def framing_words(data: Iterable[Example]) -> Familiar:
     return Familiar(
         word
         for word, patterns in passed_over.items()
-        if len(patterns) >= max(3, len(tagged[word]) / 4)
+        if len(patterns) >= max(least, len(tagged[word]) / 4)
     )
 
 
@@ -98,7 +98,7 @@ def train_reader(data: Sequence[Example], encoder: Encoder, epochs: int, random:
     reader.start_from(encoder.upper)
 
     def loss_of(batch: list[Example]) -> Tensor:
-        logits, tags = reader(*_noisy_inputs(batch, reader.familiar))
+        logits, tags, _ = reader(*_noisy_inputs(batch, reader.familiar))
         wanted = pad_sequence([e.tags for e in batch], batch_first=True, padding_value=IGNORED)
         loss = 3 * cross_entropy(tags.transpose(1, 2), wanted, label_smoothing=0.01)
         for head, values in HEADS.items():
@@ -114,7 +114,7 @@ def measure_reader(reader: Reader, data: Sequence[Example]) -> dict[str, float]:
     right: Counter[str] = Counter()
     for example in data:
         question = example.question
-        reading = reader.read(question, States.of([example.frozen]))
+        reading = reader.read(question, States.of([example.frozen]))[0]
         for head, chances in reading.labels.items():
             right[head] += (
                 max(chances, key=chances.__getitem__) == example.sample.pattern.labels[head]

@@ -11,7 +11,8 @@ from typing import TypeVar
 from beancount.core import data, flags
 
 from beancount_rag.audit.wording import Words, parties_of, words
-from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books, Leg
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books
+from beancount_rag.ledger.legs import Leg
 
 _GENERATED = (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE, flags.FLAG_CONVERSIONS)
 

@@ -9,7 +9,8 @@ from decimal import Decimal
 
 from beancount.core import data
 
-from beancount_rag.ledger.books import BALANCE_ROOTS, Books, Leg
+from beancount_rag.ledger.books import BALANCE_ROOTS, Books
+from beancount_rag.ledger.legs import Leg
 from beancount_rag.review.places import summary
 
 #: How long a bank may take to book something.

@@ -10,7 +10,7 @@ from beancount_rag.linking.meanings import Meanings, Taxonomy
 from beancount_rag.models import Models, shared_models
 from beancount_rag.progress import Progress
 from beancount_rag.retrieval.vector_cache import VectorCache
-from beancount_rag.settings import Settings, cache_folder, encoder_folder
+from beancount_rag.settings import Settings, cache_folder, model_folder
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Language:
 
     @cached_property
     def _models(self) -> Models:
-        return shared_models(encoder_folder(self.settings), self.progress)
+        return shared_models(model_folder(self.settings, "encoder"), self.progress)
 
     @property
     def taxonomy(self) -> Taxonomy:

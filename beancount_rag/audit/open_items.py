@@ -10,7 +10,7 @@ from decimal import Decimal
 from beancount.core.account import parents
 
 from beancount_rag.audit.case import Case
-from beancount_rag.ledger.books import Leg
+from beancount_rag.ledger.legs import Leg
 
 _NAMES = {
     "clearing": re.compile(

@@ -9,6 +9,7 @@ from beancount_rag.execution.figures import Figure, parts, target_of, whole
 from beancount_rag.execution.groups import Group, is_time
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
+from beancount_rag.execution.shortlist import shortlisted
 from beancount_rag.planning.plan import HELD, Aggregate, Rank
 from beancount_rag.planning.wording import counted, describe, listed, sentence
 
@@ -74,7 +75,13 @@ def _with_payees(split: list[Part], run: Run) -> list[Part]:
 
 def _contenders(plan: Rank, run: Run) -> list[Part]:
     target = target_of([plan.of], run)
-    split = parts(plan.of, target, run)
+    ranked = plan.of
+    if ranked.measure == "sum" and ranked.group in ("entry", "payee") and not plan.lowest:
+        count = plan.limit or RANKED_BY_DEFAULT
+        ranked = replace(
+            ranked, select=shortlisted(ranked.select, ranked.group, count, target, run)
+        )
+    split = parts(ranked, target, run)
     if plan.of.measure not in HELD:
         split = [part for part in split if part[0].legs]
     if plan.of.group == "payee":

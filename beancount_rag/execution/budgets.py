@@ -12,8 +12,8 @@ from beancount_rag import money
 from beancount_rag.execution.groups import GRAINS
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
-from beancount_rag.ledger.books import Leg
 from beancount_rag.ledger.fava_helpers import budgeted
+from beancount_rag.ledger.legs import Legs
 from beancount_rag.money import Amounts
 from beancount_rag.periods import Period, period_of
 from beancount_rag.planning.plan import Report
@@ -60,7 +60,7 @@ def _against_spending(plan: Report, limits: dict[str, Amounts], period: Period, 
     target = run.books.currency if run.books.currency in currencies else min(currencies)
     so_far = period.within(Period(None, run.today))
 
-    def standing(parents: list[str]) -> tuple[Amounts, Amounts, list[Leg]]:
+    def standing(parents: list[str]) -> tuple[Amounts, Amounts, Legs]:
         """As in Fava, an account's budget and spending both include its children's."""
         own = (limits[a] for a in limits if any(_is_under(a, parent) for parent in parents))
         limit = run.worth(money.total(own), target, so_far.last or run.today)

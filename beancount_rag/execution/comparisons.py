@@ -91,13 +91,15 @@ class _Sides:
 
 
 def _gap(left: Figure, right: Figure) -> Figure:
-    return Figure(money.difference(left.amounts, right.amounts), left.size - right.size, [])
+    return Figure(
+        money.difference(left.amounts, right.amounts), left.size - right.size, left.legs[:0]
+    )
 
 
 def _explained(sides: _Sides, result: Result) -> Result:
     """Adds the accounts that moved most, and the entries in them."""
     plan, run = sides.plan, sides.run
-    used = {leg.account for figure in (sides.left, sides.right) for leg in figure.legs}
+    used = sides.left.legs.accounts.used() | sides.right.legs.accounts.used()
     group = "payee" if len(used) == 1 else "account"
     now, before = (
         {
@@ -106,7 +108,7 @@ def _explained(sides: _Sides, result: Result) -> Result:
         }
         for side in (plan.left, plan.right)
     )
-    none = Figure({}, Decimal(0), [])
+    none = Figure({}, Decimal(0), sides.left.legs[:0])
     moves = {name: _gap(now.get(name, none), before.get(name, none)) for name in now | before}
     toward = -1 if sides.left.size < sides.right.size else 1
     names = sorted((n for n in moves if moves[n].size), key=lambda n: -toward * moves[n].size)
@@ -120,7 +122,7 @@ def _explained(sides: _Sides, result: Result) -> Result:
         text=f"{result.text} The largest {'changes are' if causes[1:] else 'change is'} {told}.",
         name=causes[0],
         rows=[sides.row(name, moves[name]) for name in names[:CAUSES_SHOWN]],
-        evidence=run.evidence(leg for name in causes for leg in larger.get(name, none).legs),
+        evidence=run.evidence(*(larger.get(name, none).legs for name in causes)),
     )
 
 
@@ -155,7 +157,7 @@ def _difference(sides: _Sides) -> Result:
         yes=yes,
         name=rows[(gap.size < 0) != (how == "less")].label if gap.size else None,
         rows=rows,
-        evidence=sides.run.evidence([*left.legs, *right.legs]),
+        evidence=sides.run.evidence(left.legs, right.legs),
     )
 
 
@@ -165,7 +167,7 @@ def compare(plan: Compare, run: Run) -> Result:
     sides = _Sides(plan, run, target, left, right)
     if sides.has_unpriced_side():
         text = sentence(sides.sentence("cannot be compared, for lack of a price, with"))
-        return Result(text, rows=sides.rows(), evidence=run.evidence([*left.legs, *right.legs]))
+        return Result(text, rows=sides.rows(), evidence=run.evidence(left.legs, right.legs))
     if plan.how == "share":
         return _share(sides)
     result = _difference(sides)

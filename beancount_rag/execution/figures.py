@@ -18,7 +18,7 @@ from beancount_rag.execution.groups import (
 )
 from beancount_rag.execution.holdings import Holdings
 from beancount_rag.execution.run import Run
-from beancount_rag.ledger.books import Leg
+from beancount_rag.ledger.legs import Legs
 from beancount_rag.money import Amounts
 from beancount_rag.periods import Period
 from beancount_rag.planning.plan import HELD, Aggregate, Select
@@ -36,7 +36,7 @@ class Figure:
 
     amounts: Amounts
     size: Decimal
-    legs: list[Leg]
+    legs: Legs
 
 
 def counted_select(plan: Aggregate) -> Select:
@@ -79,12 +79,13 @@ def _stretches_in(first: date, last: date, group: str, asked: Period, run: Run) 
     return Decimal(round(exact)) if abs(exact - round(exact)) <= exact * _NEARLY_WHOLE else exact
 
 
-def _divisor(plan: Aggregate, legs: list[Leg], run: Run) -> Decimal:
+def _divisor(plan: Aggregate, legs: Legs, run: Run) -> Decimal:
     group = plan.group or "entry"
     if is_time(group):
         divisor = _stretches_in(*covered(plan.select, legs, run), group, plan.select.period, run)
     else:
-        divisor = Decimal(len(grouped(plan.select, group, run)) or 1)
+        groups = legs.transaction_ids if group == "entry" else grouped(plan.select, group, run)
+        divisor = Decimal(len(groups) or 1)
     unit = "transaction" if group == "entry" else group
     said = counted(int(divisor), unit) if divisor % 1 == 0 else f"{divisor:.1f} {unit}s"
     run.note(f"Averaged over {said}.")
@@ -93,7 +94,7 @@ def _divisor(plan: Aggregate, legs: list[Leg], run: Run) -> Decimal:
 
 def whole(plan: Aggregate, target: str | None, run: Run) -> Figure:
     tally = run.tally(counted_select(plan))
-    figure = _figure(plan, Group(cells=tally.cells, legs=tally.legs), target, run)
+    figure = _figure(plan, Group(tally.legs, cells=tally.cells), target, run)
     if plan.measure != "average" or not tally.legs:
         return figure
     divisor = _divisor(plan, tally.legs, run)

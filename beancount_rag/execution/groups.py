@@ -8,9 +8,13 @@ from datetime import date
 from functools import lru_cache
 from itertools import islice
 
+import numpy as np
+
+from beancount_rag.execution.recompute import matching_legs
 from beancount_rag.execution.run import Run
-from beancount_rag.ledger.books import KEYS, Books, Leg
+from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.fava_helpers import fiscal_year
+from beancount_rag.ledger.legs import Coded, Legs
 from beancount_rag.periods import ONE_DAY, STEPS, Grain, Period, label, period_of
 from beancount_rag.planning.plan import FISCAL_YEAR, TIME_GROUPS, Select
 from router.query import Cell, Key
@@ -33,21 +37,21 @@ GRAINS: dict[str, Grain] = {grain: grain for grain in STEPS}
 _COLLECTIONS = {
     "account": "accounts",
     "tag": "tags",
-    "payee": "transactions",
+    "payee": "payees",
     "entry": "transactions",
 }
 
 
 @dataclass
 class Group:
+    legs: Legs
     label: str = ""
     period: Period | None = None
     cells: list[Cell] = field(default_factory=list)
-    legs: list[Leg] = field(default_factory=list)
 
     @property
     def count(self) -> int:
-        return len({leg.transaction_id for leg in self.legs})
+        return len(self.legs.transaction_ids)
 
 
 def is_time(group: str | None) -> bool:
@@ -79,7 +83,7 @@ def stretches(first: date, last: date, group: str, books: Books) -> Iterator[tup
         first = period.last + ONE_DAY
 
 
-def covered(select: Select, legs: list[Leg], run: Run) -> tuple[date, date]:
+def covered(select: Select, legs: Legs, run: Run) -> tuple[date, date]:
     """The days that a trend or an average runs over: the period, as far as the books cover it."""
     opened = run.books.transactions[0].date.replace(day=1)
     month_kept = period_of(run.books.last_day(run.today), "month").last or run.today
@@ -88,35 +92,64 @@ def covered(select: Select, legs: list[Leg], run: Run) -> tuple[date, date]:
     return first, max(first, min(select.period.last or date.max, kept))
 
 
-def empty_stretches(select: Select, group: str, legs: list[Leg], run: Run) -> list[Group]:
+def empty_stretches(select: Select, group: str, legs: Legs, run: Run) -> list[Group]:
     """One for each stretch of time that a trend runs over, unless they are too many."""
     if group == "day" or not legs:
         return []
     every = list(islice(stretches(*covered(select, legs, run), group, run.books), MAX_FILLED + 1))
-    return [Group(*stretch) for stretch in every] if len(every) <= MAX_FILLED else []
+    return [Group(legs[:0], *stretch) for stretch in every] if len(every) <= MAX_FILLED else []
+
+
+def _split(legs: Legs, group: str, run: Run) -> Iterator[tuple[Key, Legs]]:
+    """Each group's legs, under its label, or for an entry under its id."""
+    books = run.books
+    if group == "entry":
+        yield from legs.split(legs.transaction_of)
+    elif group == "tag":
+        chosen = np.zeros(len(books.legs), bool)
+        chosen[legs.ids] = True
+        for tag, having in books.index("tags").having.items():
+            if (own := np.array(having)[chosen[having]]).size:
+                yield tag, Legs(legs.columns, own)
+    else:
+        if is_time(group):
+            days, places = np.unique(legs.columns.day[legs.ids], return_inverse=True)
+            names = [stretch_of(date.fromordinal(day), group, books)[0] for day in days.tolist()]
+            labels = Coded.of(names).at(places)
+        elif group == "payee":
+            parties = [run.party(books.transactions[i]) for i in legs.transaction_ids.tolist()]
+            labels = Coded.of(parties).at(
+                np.searchsorted(legs.transaction_ids, legs.transaction_of)
+            )
+        else:
+            labels = legs.currencies if group == "commodity" else legs.accounts
+        yield from ((labels.names[code], own) for code, own in legs.split(labels.codes))
 
 
 def grouped(select: Select, group: str, run: Run) -> list[Group]:
     """Entries and stretches of time come in order of date."""
-    tally = run.tally(select, _COLLECTIONS.get(group))
-    groups: dict[Key | None, Group] = {}
-
-    def group_for(key: Key | None, day: date, currency: str) -> Group:
+    books, collection = run.books, _COLLECTIONS.get(group)
+    if (
+        group == "payee"
+        and "" in books.columns.payee.at(matching_legs(select.query(), books).ids).used()
+    ):
+        collection = "transactions"  # those without a payee go by their narration
+    tally = run.tally(select, collection, group if is_time(group) else None)
+    legs = dict(_split(tally.legs, group, run))
+    groups: dict[Key, Group] = {}
+    for cell in tally.cells:
         period = None
         if is_time(group):
-            name, period = stretch_of(day, group, run.books)
-        elif group in ("payee", "entry"):
-            name = run.party(run.books.transactions[int(key or 0)])
+            name, period = stretch_of(cell.day, group, books)
+        elif collection == "transactions":
+            name = run.party(books.transactions[int(cell.key or 0)])
         else:
-            name = currency if group == "commodity" else str(key)
-        identity = key if group == "entry" else name
-        return groups.get(identity) or groups.setdefault(identity, Group(name, period))
-
-    for cell in tally.cells:
-        group_for(cell.key, cell.day, cell.currency).cells.append(cell)
-    keys_of = KEYS[_COLLECTIONS.get(group, "transactions")]
-    for leg in tally.legs:
-        for key in keys_of(leg):
-            group_for(key, leg.date, leg.currency).legs.append(leg)
-    # A mirror that disagrees may hold rows for which there are no entries to cite.
-    return [found for found in groups.values() if found.legs]
+            name = cell.currency if group == "commodity" else str(cell.key)
+            name = run.spellings.get(name, name) if group == "payee" else name
+        identity = int(cell.key or 0) if group == "entry" else name
+        # A mirror that disagrees may hold rows for which there are no entries to cite.
+        if identity in legs:
+            if identity not in groups:
+                groups[identity] = Group(legs[identity], name, period)
+            groups[identity].cells.append(cell)
+    return list(groups.values())

@@ -24,14 +24,17 @@ class Holdings:
     )
 
     def add(self, group: Group) -> Holdings:
-        for cell in group.cells:
-            self.units[cell.currency] += cell.number
-        for leg in group.legs:
-            cost = leg.posting.cost
-            if isinstance(cost, Cost):
+        cash = money.total({cell.currency: cell.number} for cell in group.cells)
+        for currency, number in cash.items():
+            self.units[currency] += number
+        for leg in group.legs.lots:
+            if isinstance(cost := leg.posting.cost, Cost):
                 self.costs[leg.currency][cost.currency] += leg.number * cost.number
-            else:
-                self.costs[leg.currency][leg.currency] += leg.number
+                cash[leg.currency] = cash.get(leg.currency, 0) - leg.number
+        for currency in group.legs.where(
+            ~group.legs.columns.has_cost[group.legs.ids]
+        ).currencies.used():
+            self.costs[currency][currency] += cash.get(currency, 0)
         return self
 
     def _gain(self, target: str, day: date, run: Run) -> Amounts:

@@ -8,6 +8,7 @@ from beancount_rag import money
 from beancount_rag.execution.groups import Group, grouped
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
+from beancount_rag.ledger.legs import Legs
 from beancount_rag.periods import Period
 from beancount_rag.planning.plan import Report, Select
 from beancount_rag.planning.wording import listed
@@ -24,9 +25,9 @@ def _by_link(entries: list[Group]) -> list[Group]:
     for entry in entries:
         if links := entry.legs[0].transaction.links:
             names = sorted(tied[min(links)])
-            group = groups.setdefault(names[0], Group(listed(names)))
+            group = groups.setdefault(names[0], Group(entry.legs[:0], listed(names)))
             group.cells += entry.cells
-            group.legs += entry.legs
+            group.legs = Legs.joined(entry.legs.columns, [group.legs, entry.legs])
     return list(groups.values())
 
 

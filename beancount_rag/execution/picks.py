@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
@@ -9,23 +10,26 @@ from decimal import Decimal
 from beancount.core import data
 
 from beancount_rag import money
+from beancount_rag.execution.evidence import Evidence
 from beancount_rag.execution.groups import Group, grouped
 from beancount_rag.execution.result import Result
 from beancount_rag.execution.run import Run
-from beancount_rag.ledger.books import Books, Leg
+from beancount_rag.execution.shortlist import MANY, shortlisted
+from beancount_rag.ledger.books import Books, Root
+from beancount_rag.ledger.legs import Leg, Legs
 from beancount_rag.periods import Period
 from beancount_rag.planning.plan import Pick, Select
 from beancount_rag.planning.wording import counted, describe, describe_entries, sentence
 from beancount_rag.reading.dates import find_dates
 from beancount_rag.reading.normalise import normalise
-from router.query import Cell
+from router.query import Cell, Condition, Key
 
 #: How far from its date an entry may be "for" a period: a bill is paid early or late.
 _SLACK = timedelta(days=120)
 _MAX_READ = 200
 
 
-def headline(legs: list[Leg], select: Select, books: Books) -> list[Cell]:
+def headline(legs: Sequence[Leg], select: Select, books: Books) -> list[Cell]:
     """What a transaction "was for": its selected postings, or one side if they span both."""
     roots = {books.root(leg.account) for leg in legs}
     if select.noun != "amount":
@@ -55,29 +59,30 @@ def _stated_period(entry: data.Transaction, books: Books) -> Period | None:
     return None
 
 
-def _for_period(select: Select, run: Run) -> list[Group]:
+def _for_period(select: Select, run: Run) -> Select:
     """A "bill for Q1", paid in April, belongs to Q1 and is no evidence of a bill for Q2."""
     period = select.period
-    dated = grouped(select, "entry", run)
     if period.grain not in ("month", "quarter") or not period.first or not period.last:
-        return dated
+        return select
     last = max(period.last, min(period.last + _SLACK, run.today))
-    nearby = grouped(replace(select, period=Period(period.first - _SLACK, last)), "entry", run)
+    around = replace(select, period=Period(period.first - _SLACK, last))
+    nearby = run.tally(around).legs.transaction_ids.tolist()
     if len(nearby) > _MAX_READ:
-        return dated
+        return select
     found = []
-    for group in nearby:
-        entry = group.legs[0].transaction
+    for position in nearby:
+        entry = run.books.transactions[position]
         stated = _stated_period(entry, run.books)
         belongs = entry.date in period
         if stated and stated.grain in (period.grain, "month"):
             belongs = stated.overlaps(period)
         if belongs:
-            found.append(group)
+            found.append(position)
         if belongs != (entry.date in period):
             verdict, whose = ("Counted", "that") if belongs else ("Left out", "another")
             run.note(f"{verdict} “{entry.narration}” of {entry.date}: it is for {whose} period.")
-    return found
+    those = Condition("transactions", frozenset[Key](found))
+    return replace(around, conditions=(*select.conditions, those))
 
 
 def _told(entry: data.Transaction, amounts: money.Amounts) -> str:
@@ -90,27 +95,64 @@ def _amounts(groups: list[Group], select: Select, run: Run) -> money.Amounts:
     return run.rounded(run.value(cells, run.target(cell.currency for cell in cells)))
 
 
-def _listing(plan: Pick, groups: list[Group], run: Run) -> Result:
-    evidence = run.evidence(leg for group in groups for leg in group.legs)
-    if not run.relevance:
-        evidence.sort(key=lambda entry: entry.date, reverse=True)
-    amounts, best = _amounts(groups, plan.select, run), evidence[0]
-    exists = plan.which == "exists"
-    text = f"{'Yes' if exists else 'Found one'}: {_told(best, amounts)}."
-    if len(groups) > 1:
-        which = describe_entries(counted(len(groups), "transaction"), plan.select, run.books)
-        first, last = groups[0].legs[0].date, groups[-1].legs[0].date
+def _side(legs: Legs, books: Books) -> Root | None:
+    """Where every one of these transactions spends, or every one earns, and none does both."""
+    sides: dict[Root, int] = {
+        root: len(legs.where(legs.accounts.among(books.under(root))).transaction_ids)
+        for root in ("expenses", "income")
+    }
+    whole = (root for root, count in sides.items() if count == len(legs.transaction_ids))
+    return next(whole, None) if 0 in sides.values() else None
+
+
+def _in_all(select: Select, legs: Legs, run: Run) -> money.Amounts | None:
+    """None where very many entries are of unlike sorts, whose sum would mean nothing."""
+    sign = select.sign
+    if select.noun == "amount":
+        if (side := _side(legs, run.books)) is None:
+            is_few = len(legs) <= MANY
+            return _amounts(grouped(select, "entry", run), select, run) if is_few else None
+        # A threshold applies to the postings selected, so the selection itself must not change.
+        cells = run.tally(select, "accounts").cells
+        cells = [cell for cell in cells if run.books.root(str(cell.key)) == side]
+        sign = -1 if side == "income" else 1
+    else:
+        cells = run.tally(select).cells
+    total = run.value(cells, run.target(cell.currency for cell in cells))
+    return run.rounded(money.scaled(total, sign))
+
+
+def _listing(plan: Pick, select: Select, legs: Legs, run: Run) -> Result:
+    evidence = Evidence(legs, run.relevance, by_date=not run.relevance)
+    amounts, best, exists = _in_all(select, legs, run), evidence[0], plan.which == "exists"
+    text = f"{'Yes' if exists else 'Found one'}: {_told(best, amounts or {})}."
+    if len(evidence) > 1:
+        which = describe_entries(counted(len(evidence), "transaction"), plan.select, run.books)
+        first, last = legs[0].date, legs[-1].date
         span = f"dated {first}" if first == last else f"dated {first} to {last}"
-        text = f"{'Yes:' if exists else 'Found'} {which}, {span}, {money.spoken(amounts)} in all."
+        total = f", {money.spoken(amounts)} in all" if amounts else ""
+        text = f"{'Yes:' if exists else 'Found'} {which}, {span}{total}."
     return Result(
         text,
         amounts,
-        len(groups),
+        len(evidence),
         date=best.date,
         yes=exists or None,
         name=run.party(best),
         evidence=evidence,
     )
+
+
+def _contenders(plan: Pick, legs: Legs, run: Run) -> Select:
+    """The selection, without most of the entries that cannot be the one picked."""
+    select = plan.select
+    if plan.which == "first":
+        return replace(select, period=Period(select.period.first, legs[0].date))
+    if plan.which == "last":
+        return replace(select, period=Period(legs[-1].date, select.period.last))
+    if select.noun == "amount":
+        return select
+    return shortlisted(select, "entry", 1, run.target(legs.currencies.used()), run)
 
 
 def _largest(groups: list[Group], select: Select, run: Run) -> Group:
@@ -122,16 +164,19 @@ def _largest(groups: list[Group], select: Select, run: Run) -> Group:
 
 def pick(plan: Pick, run: Run) -> Result:
     select, exists = plan.select, plan.which == "exists"
-    groups = _for_period(select, run) if exists else grouped(select, "entry", run)
-    if not groups:
+    found = _for_period(select, run) if exists else select
+    legs = run.tally(found).legs
+    is_listing = plan.which in ("exists", "find")
+    groups = grouped(_contenders(plan, legs, run), "entry", run) if legs and not is_listing else []
+    if not (legs if is_listing else groups):
         text = describe_entries("there is no transaction", select, run.books)
         return Result(
             f"No: {text}." if exists else sentence(f"{text}."),
             count=0,
             yes=False if exists else None,
         )
-    if plan.which in ("exists", "find"):
-        return _listing(plan, groups, run)
+    if is_listing:
+        return _listing(plan, found, legs, run)
     group = groups[-1] if plan.which == "last" else groups[0]
     if plan.which == "largest":
         group = _largest(groups, select, run)

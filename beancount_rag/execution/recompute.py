@@ -3,88 +3,134 @@
 from __future__ import annotations
 
 import operator
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal, localcontext
 
-from beancount_rag.ledger.books import KEYS, Books, Leg
+import numpy as np
+from numpy.typing import NDArray
+
+from beancount_rag.ledger.books import KEYS, Books
+from beancount_rag.ledger.legs import Columns, Ids, Legs, Mask, run_starts
 from beancount_rag.money import EXACT
-from router.query import Bounds, Cell, Condition, Key, Query
+from router.query import Bounds, Cell, Condition, Key, Pooling, Query, pooled
 
 _OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
-_DATE = operator.attrgetter("transaction.date")
+_EPOCH = date(1970, 1, 1).toordinal()
 
 
-def _dated(query: Query, books: Books) -> range:
-    first = bisect_left(books.legs, query.first or date.min, key=_DATE)
-    return range(first, bisect_right(books.legs, query.last or date.max, key=_DATE))
+def _meeting(condition: Condition, rows: slice, books: Books) -> Mask:
+    columns, source, keys = books.columns, condition.source, condition.keys
+    if source in books.coded:
+        met = books.coded[source].at(rows).among(keys)
+    elif source == "transactions":
+        met = np.zeros(len(books.transactions), bool)
+        met[[key for key in keys if key in range(len(met))]] = True
+        met = met.take(columns.transaction[rows])
+    else:
+        met = np.zeros(len(books.legs), bool)
+        if source == "postings":
+            met[[key for key in keys if key in range(len(met))]] = True
+        else:
+            met[[i for key in keys for i in books.index(source).having.get(key, ())]] = True
+        met = met[rows]
+    if condition.counterpart:
+        met = columns.sharing_a_transaction(met, rows)
+    return ~met if condition.negated else met
 
 
-def _reach(condition: Condition, books: Books) -> int:
-    """Roughly how many legs meet a condition."""
-    having = books.index(condition.source).having
-    found = sum(len(having.get(key, ())) for key in condition.keys)
-    return 3 * found if condition.counterpart else found
+def _sums(legs: Legs, keys: Ids) -> tuple[Ids, Ids, NDArray[np.object_]]:
+    """An order that puts equal keys together, where each key begins in it, and its exact sum."""
+    order = np.argsort(keys, kind="stable")
+    starts = run_starts(keys[order])
+    with localcontext(EXACT):
+        return order, starts, np.add.reduceat(legs.columns.number[legs.ids[order]], starts)
 
 
-def _all_meeting(condition: Condition, books: Books) -> set[int]:
-    having = books.index(condition.source).having
-    ids = set[int]().union(*(having.get(key, ()) for key in condition.keys))
-    if not condition.counterpart:
-        return ids
-    transactions = {books.legs[i].transaction_id for i in ids}
-    return {leg.id for transaction in transactions for leg in books.legs_of[transaction]}
+def _bounded(legs: Legs, bounds: Bounds) -> Legs:
+    def within(numbers: NDArray[np.object_]) -> Mask:
+        with localcontext(EXACT):
+            sizes, met = np.abs(numbers), np.ones(len(numbers), bool)
+        for name, limit in bounds.comparisons():
+            met &= _OPERATORS[name](sizes, limit)
+        return met
+
+    currencies = legs.currencies
+    order, starts, sums = _sums(
+        legs, legs.transaction_of * len(currencies.names) + currencies.codes
+    )
+    kept = np.empty(len(legs), bool)
+    kept[order] = np.repeat(within(sums), np.diff(starts, append=len(legs)))
+    return legs.where(kept | within(legs.columns.number[legs.ids]) if bounds.exact else kept)
 
 
-def _meeting(condition: Condition, ids: Sequence[int], books: Books) -> list[int]:
-    lacks, keys_of = condition.keys.isdisjoint, books.index(condition.source).keys_of
-    if not condition.counterpart:
-        return [i for i in ids if lacks(keys_of[i]) == condition.negated]
-    legs, legs_of = books.legs, books.legs_of
-    transactions = {legs[i].transaction_id for i in ids}
-    met = {t for t in transactions for leg in legs_of[t] if not lacks(keys_of[leg.id])}
-    return [i for i in ids if (legs[i].transaction_id in met) != condition.negated]
-
-
-def _bounded(legs: list[Leg], bounds: Bounds) -> list[Leg]:
-    sizes: dict[tuple[int, str], Decimal] = defaultdict(Decimal)
-    for leg in legs:
-        sizes[leg.transaction_id, leg.currency] += leg.number
-    limits, exact = bounds.comparisons(), bounds.exact
-
-    def within(number: Decimal) -> bool:
-        return all(_OPERATORS[op](abs(number), limit) for op, limit in limits)
-
-    return [
-        leg
-        for leg in legs
-        if within(sizes[leg.transaction_id, leg.currency]) or (exact and within(leg.number))
-    ]
-
-
-def matching_legs(query: Query, books: Books) -> list[Leg]:
-    """The postings that a query selects, in ledger order."""
-    dated = _dated(query, books)
-    reach = {c: len(books.legs) if c.negated else _reach(c, books) for c in query.conditions}
-    conditions = sorted(reach, key=reach.__getitem__)
-    ids: Sequence[int] = dated
-    if conditions and reach[conditions[0]] < len(dated):
-        ids = sorted(filter(dated.__contains__, _all_meeting(conditions.pop(0), books)))
-    for condition in conditions:
-        ids = _meeting(condition, ids, books)
-    legs = [books.legs[i] for i in ids]
+def _matching(query: Query, books: Books) -> Ids:
+    columns = books.columns
+    first, last = (query.first or date.min).toordinal(), (query.last or date.max).toordinal()
+    start, stop = np.searchsorted(columns.day, [first, max(first, last + 1)])
+    rows, met = slice(start, stop), np.ones(stop - start, bool)
+    for condition in query.conditions:
+        met &= _meeting(condition, rows, books)
     if query.direction:
-        legs = [leg for leg in legs if leg.number * query.direction > 0]
-    with localcontext(EXACT):
-        return _bounded(legs, query.bounds) if query.bounds else legs
+        met &= columns.size[rows] * query.direction > 0
+    legs = Legs(columns, start + np.flatnonzero(met))
+    return (_bounded(legs, query.bounds) if query.bounds and legs else legs).ids
 
 
-def cells_of(legs: Iterable[Leg], group: str | None) -> list[Cell]:
-    sums: dict[tuple[Key | None, date, str], Decimal] = defaultdict(Decimal)
+def matching_legs(query: Query, books: Books) -> Legs:
+    """The postings that a query selects, in ledger order."""
+    selection = Query(query.conditions, query.first, query.last, query.direction, query.bounds)
+    return Legs(books.columns, books.selections.get(selection, lambda: _matching(selection, books)))
+
+
+def _stretches(legs: Legs, pooling: Pooling | None) -> Ids:
+    """For each leg, a number that it shares with those of its currency that it is summed with."""
+    days = legs.columns.day[legs.ids]
+    if pooling is None:
+        return days
+    months = (
+        (days - _EPOCH).astype("M8[D]").astype("M8[M]").view(np.int64) if pooling.monthly else 0
+    )
+    return np.where(legs.currencies.among({pooling.currency}), months + _EPOCH, days)
+
+
+def _cells_by_mark(legs: Legs, query: Query, group: str, books: Books) -> list[Cell]:
+    """A leg may have any number of tags, links or metadata."""
+    sums: dict[tuple[Key, date, str], Decimal] = defaultdict(Decimal)
     with localcontext(EXACT):
-        for leg in legs:
-            for key in KEYS[group](leg) if group else (None,):
+        for leg in legs.where(books.index(group).marked[legs.ids]):
+            for key in KEYS[group](leg):
                 sums[key, leg.date, leg.currency] += leg.number
-    return [Cell(*cell, number) for cell, number in sums.items()]
+        return pooled((Cell(*cell, number) for cell, number in sums.items()), query.pooling)
+
+
+def _keys(legs: Legs, group: str | None, books: Books) -> tuple[Ids, list[str] | None]:
+    if group in books.coded:
+        return books.coded[group].codes[legs.ids], books.coded[group].names
+    numbered = {"transactions": legs.transaction_of, "postings": legs.ids}
+    return numbered.get(group or "", np.zeros(len(legs), np.intp)), None
+
+
+def cells_of(query: Query, books: Books) -> list[Cell]:
+    legs, group = matching_legs(query, books), query.group
+    if not legs:
+        return []
+    if group in ("tags", "links", "metadata"):
+        return _cells_by_mark(legs, query, group, books)
+    columns: Columns = books.columns
+    (keys, names), currencies = _keys(legs, group, books), legs.currencies
+    cell = (keys * len(currencies.names) + currencies.codes) << 22 | _stretches(legs, query.pooling)
+    order, starts, sums = _sums(legs, cell)
+    firsts = order[starts]
+    found = keys[firsts].tolist(), columns.day[legs.ids[firsts]].tolist()
+    return [
+        Cell(
+            None if group is None else names[key] if names else key,
+            date.fromordinal(day),
+            currencies.names[currency],
+            number,
+        )
+        for key, day, currency, number in zip(
+            *found, currencies.codes[firsts].tolist(), sums, strict=True
+        )
+    ]

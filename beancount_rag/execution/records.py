@@ -13,7 +13,7 @@ from beancount.core.amount import Amount
 from beancount_rag import money
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
-from beancount_rag.ledger.books import Leg, user_metadata
+from beancount_rag.ledger.legs import Leg, user_metadata
 from beancount_rag.planning.plan import Report, Select
 from beancount_rag.planning.wording import counted, describe_entries, listed
 from beancount_rag.reading.words import terms

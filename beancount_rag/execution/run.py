@@ -3,27 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from operator import itemgetter
 
 from beancount.core import data
 
 from beancount_rag import money
+from beancount_rag.execution.evidence import Evidence
 from beancount_rag.execution.recompute import cells_of, matching_legs
-from beancount_rag.ledger.books import Books, Leg
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.legs import Legs
 from beancount_rag.money import Amounts
 from beancount_rag.planning.plan import Select
-from router.query import Answerer, Cell, Query
+from router.query import Answerer, Cell, Pooling, Query
 
 AS_BOOKED = "units"
 AT_COST = "at_cost"
+_POOLED = (None, "month", "quarter", "year")
 
 
 @dataclass(frozen=True)
 class Tally:
     cells: list[Cell]
-    legs: list[Leg]
+    legs: Legs
+    #: Whether the mirror's cells are those of the entries.
+    agreed: bool
+
+
+def _in_order(cells: Iterable[Cell]) -> list[Cell]:
+    return sorted(cells, key=itemgetter(1, 0, 2))
 
 
 @dataclass
@@ -37,28 +47,34 @@ class Run:
     spellings: Mapping[str, str] = field(default_factory=dict)
     #: IsRel of the transactions that retrieval found.
     relevance: Mapping[int, float] = field(default_factory=dict)
+    #: Shared by the readings of one question, which ask much the same.
+    known: dict[Query, Tally] = field(default_factory=dict)
     #: False once the mirror and the entries have disagreed.
     agreed: bool = True
     notes: dict[str, None] = field(default_factory=dict)
     _inexact: set[str] = field(default_factory=set)
-    _tallies: dict[Query, Tally] = field(default_factory=dict)
+    _asked: dict[Query, None] = field(default_factory=dict)
 
     def note(self, text: str) -> None:
         self.notes[text] = None
 
-    def tally(self, select: Select, group: str | None = None) -> Tally:
-        query = select.query(group)
-        if query not in self._tallies:
-            cells = sorted(self.mirror.cells(query), key=lambda c: (c.day, c.key, c.currency))
-            legs = matching_legs(query, self.books)
-            self.agreed &= set(cells) == set(cells_of(legs, group))
-            self._tallies[query] = Tally(cells, legs)
-        return self._tallies[query]
+    def tally(self, select: Select, group: str | None = None, every: str | None = None) -> Tally:
+        """Its cells tell apart the stretches of time that `every` names, if no others."""
+        query, home = select.query(group), self.books.currency
+        if self.conversion in (None, AS_BOOKED, AT_COST, home) and every in _POOLED:
+            query = replace(query, pooling=Pooling(home, monthly=every is not None))
+        if query not in self.known:
+            cells = _in_order(self.mirror.cells(query))
+            agreed = cells == _in_order(cells_of(query, self.books))
+            self.known[query] = Tally(cells, matching_legs(query, self.books), agreed)
+        self._asked[query] = None
+        self.agreed &= self.known[query].agreed
+        return self.known[query]
 
     @property
     def queries(self) -> list[Query]:
         """What the mirror was asked, in order."""
-        return list(self._tallies)
+        return list(self._asked)
 
     def target(self, currencies: Iterable[str]) -> str | None:
         """The currency in which to state figures made of these, if they are to be converted."""
@@ -124,13 +140,8 @@ class Run:
             size += number * (rate or unpriced)
         return money.without_residue(size)
 
-    def evidence(self, legs: Iterable[Leg]) -> list[data.Transaction]:
-        """Their transactions: the most relevant first, then the largest, then the latest."""
-        sizes: dict[int, Decimal] = {}
-        for leg in legs:
-            sizes[leg.transaction_id] = sizes.get(leg.transaction_id, 0) + abs(leg.number)
-        order = sorted(sizes, key=lambda i: (round(self.relevance.get(i, 0), 2), sizes[i], i))
-        return [self.books.transactions[i] for i in reversed(order)]
+    def evidence(self, *parts: Legs) -> Evidence:
+        return Evidence(Legs.joined(self.books.columns, parts), self.relevance)
 
     def party(self, entry: data.Transaction) -> str:
         """Who a transaction was with. Without a payee, the narration usually says."""

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain, compress, count
+from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
+import numpy as np
 from beancount.core import account as account_names
 from beancount.core import data
 
+from beancount_rag.collector import collector_paused
 from beancount_rag.errors import LedgerError
 from beancount_rag.ledger import fava_helpers
-from beancount_rag.ledger.marks import FindingError, unmarked
+from beancount_rag.ledger.legs import Coded, Columns, Ids, Leg
+from beancount_rag.ledger.marks import MARK, FindingError, unmarked
 from beancount_rag.ledger.prices import Prices
 from beancount_rag.money import EXACT
+from beancount_rag.recent import Recent
 from router.query import Key
 
 Root = Literal["assets", "liabilities", "equity", "income", "expenses"]
@@ -27,37 +33,10 @@ BALANCE_ROOTS: tuple[Root, ...] = ("assets", "liabilities")
 
 _SMALLEST, _LARGEST = Decimal("1e-18"), Decimal("1e18")
 
+#: What Beancount itself notes on entries and postings.
+_OWN_METADATA = frozenset({"filename", "lineno", "__tolerances__", "__automatic__"})
+
 Entry = TypeVar("Entry")
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Leg:
-    """A posting, with its place in the ledger."""
-
-    id: int
-    transaction_id: int
-    transaction: data.Transaction
-    posting: data.Posting
-    account: str
-    number: Decimal
-    currency: str
-
-    @property
-    def date(self) -> date:
-        return self.transaction.date
-
-    @property
-    def metadata(self) -> dict[str, Any]:
-        """Its own metadata over its transaction's."""
-        return user_metadata(self.transaction.meta) | user_metadata(self.posting.meta)
-
-
-def user_metadata(meta: Mapping[str, Any] | None) -> dict[str, Any]:
-    return {
-        key: value
-        for key, value in (meta or {}).items()
-        if key not in ("filename", "lineno") and not key.startswith("_") and value is not None
-    }
 
 
 def metadata_name(key: str, value: object) -> str:
@@ -65,6 +44,8 @@ def metadata_name(key: str, value: object) -> str:
 
 
 def _mirrored(number: Decimal, entry: data.Transaction) -> Decimal:
+    if len(written := str(number)) <= 18 and "E" not in written:
+        return number
     if number.copy_abs() >= _LARGEST:
         where = f"{entry.meta.get('filename')}:{entry.meta.get('lineno')}"
         raise LedgerError(f"{where}: {number} has more than 18 digits before the decimal point.")
@@ -86,14 +67,15 @@ KEYS: dict[str, Callable[[Leg], Collection[Key]]] = {
 
 
 class LegIndex:
-    """One collection's keys for each leg, and the ids of the legs that have each key."""
+    """The ids of the legs that have each key of one collection, and which legs have any."""
 
-    def __init__(self, legs: Sequence[Leg], collection: str) -> None:
-        self.keys_of = [KEYS[collection](leg) for leg in legs]
+    def __init__(self, legs: Iterable[Leg], collection: str, count: int) -> None:
         self.having: dict[Key, list[int]] = {}
-        for leg_id, keys in enumerate(self.keys_of):
-            for key in keys:
-                self.having.setdefault(key, []).append(leg_id)
+        for leg in legs:
+            for key in KEYS[collection](leg):
+                self.having.setdefault(key, []).append(leg.id)
+        self.marked = np.zeros(count, bool)
+        self.marked[[leg_id for ids in self.having.values() for leg_id in ids]] = True
 
 
 class Books:
@@ -101,47 +83,93 @@ class Books:
         self, entries: Sequence[Any], errors: Sequence[Any], options: Mapping[str, Any]
     ) -> None:
         # What the review plugin adds is no part of the books.
-        self.entries: Sequence[Any] = [unmarked(entry) for entry in entries]
+        self.entries: Sequence[Any] = [unmarked(e) if MARK in e.meta else e for e in entries]
         self.errors: Sequence[Any] = [e for e in errors if not isinstance(e, FindingError)]
         self.options = options
-        self.transactions = sorted(self.of_type(data.Transaction), key=lambda entry: entry.date)
+        self._by_type: dict[type, list[Any]] = {}
+        self.transactions = sorted(self.of_type(data.Transaction), key=attrgetter("date"))
         #: In date order. A leg's id is its place here.
         self.legs: list[Leg] = []
         self.legs_of: list[list[Leg]] = []
         self.legs_in: dict[str, list[Leg]] = {}
-        for entry in self.transactions:
-            self._add_legs(entry)
+        with collector_paused():
+            self._add_legs()
         opened = {entry.account for entry in self.of_type(data.Open)}
         self.accounts = sorted(opened | self.legs_in.keys())
         self._lineage = {name: list(account_names.parents(name)) for name in self.accounts}
         self._roots = {options[f"name_{root}"]: root for root in ROOTS}
+        self._under = {r: frozenset(a for a in self.accounts if self.root(a) == r) for r in ROOTS}
         self._indexes: dict[str, LegIndex] = {}
+        #: The ids of the legs that the latest queries selected.
+        self.selections: Recent[Ids] = Recent(32)
 
-    def _add_legs(self, entry: data.Transaction) -> None:
-        own = []
-        for posting in entry.postings:
-            if posting.units is not None and isinstance(posting.units.number, Decimal):
-                ids = len(self.legs), len(self.legs_of)
-                units = _mirrored(posting.units.number, entry), posting.units.currency
-                leg = Leg(*ids, entry, posting, posting.account, *units)
-                own.append(leg)
-                self.legs.append(leg)
-                self.legs_in.setdefault(leg.account, []).append(leg)
-        self.legs_of.append(own)
+    def _add_legs(self) -> None:
+        legs, legs_in = self.legs, defaultdict(list)
+        for index, entry in enumerate(self.transactions):
+            first = len(legs)
+            for posting in entry.postings:
+                units, account = posting.units, posting.account
+                if units is not None and isinstance(units.number, Decimal):
+                    number = _mirrored(units.number, entry)
+                    leg = Leg(len(legs), index, entry, posting, account, number, units.currency)
+                    legs.append(leg)
+                    legs_in[account].append(leg)
+            self.legs_of.append(legs[first:])
+        self.legs_in.update(legs_in)
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns(self.legs, self.transactions)
+
+    @cached_property
+    def coded(self) -> dict[str, Coded]:
+        """The collections in which each leg has exactly one name."""
+        columns = self.columns
+        return {
+            "accounts": columns.account,
+            "payees": columns.payee,
+            "commodities": columns.currency,
+        }
+
+    @cached_property
+    def described(self) -> list[Leg]:
+        """The legs that may have metadata. In most ledgers they are few."""
+        is_bare = _OWN_METADATA.issuperset
+        return [
+            leg
+            for leg in self.legs
+            if not (is_bare(leg.transaction.meta) and is_bare(leg.posting.meta or ()))
+        ]
 
     def index(self, collection: str) -> LegIndex:
         if collection not in self._indexes:
-            self._indexes[collection] = LegIndex(self.legs, collection)
+            legs: Iterable[Leg] = self.described if collection == "metadata" else self.legs
+            if collection in ("tags", "links"):
+                marks = map(attrgetter(collection), self.transactions)
+                legs = chain.from_iterable(compress(self.legs_of, marks))
+            self._indexes[collection] = LegIndex(legs, collection, len(self.legs))
         return self._indexes[collection]
 
+    def position(self, entry: data.Transaction) -> int:
+        """A transaction's id."""
+        first = bisect_left(self.transactions, entry.date, key=attrgetter("date"))
+        return next(i for i in count(first) if self.transactions[i] is entry)
+
     def of_type(self, kind: type[Entry]) -> list[Entry]:
-        return [entry for entry in self.entries if isinstance(entry, kind)]
+        if kind not in self._by_type:
+            among = self.entries if kind is data.Transaction else self._directives
+            self._by_type[kind] = [entry for entry in among if isinstance(entry, kind)]
+        return self._by_type[kind][:]
+
+    @cached_property
+    def _directives(self) -> list[Any]:
+        return [entry for entry in self.entries if not isinstance(entry, data.Transaction)]
 
     def root(self, account: str) -> Root:
         return self._roots.get(account.partition(":")[0], "equity")
 
     def under(self, *roots: Root) -> frozenset[str]:
-        return frozenset(account for account in self.accounts if self.root(account) in roots)
+        return frozenset[str]().union(*(self._under[root] for root in roots))
 
     def with_children(self, parents: Iterable[str]) -> frozenset[str]:
         wanted = set(parents)
@@ -165,21 +193,22 @@ class Books:
     @cached_property
     def commodities(self) -> list[str]:
         priced = {entry.currency for entry in self.of_type(data.Price)}
-        return sorted(priced | {leg.currency for leg in self.legs})
+        return sorted(priced | {*self.columns.currency.names})
 
     @cached_property
     def held_at_cost(self) -> frozenset[str]:
-        return frozenset(leg.currency for leg in self.legs if leg.posting.cost)
+        return frozenset(self.columns.currency.at(np.flatnonzero(self.columns.has_cost)).used())
 
     @cached_property
     def currency(self) -> str:
         """The operating currency, or failing that the most used one."""
-        used = Counter(leg.currency for leg in self.legs).most_common(1)
-        return str([*self.options["operating_currency"], *dict(used), ""][0])
+        named = self.options["operating_currency"]
+        used = named or dict(Counter(leg.currency for leg in self.legs).most_common(1))
+        return str(next(iter(used), ""))
 
     @cached_property
     def prices(self) -> Prices:
-        return Prices(self.entries)
+        return Prices(self._directives)
 
     @cached_property
     def budgets(self) -> fava_helpers.BudgetDict:
@@ -191,4 +220,5 @@ class Books:
 
     def last_day(self, today: date) -> date:
         """How far the books have been kept: the latest transaction that is not in the future."""
-        return next((t.date for t in reversed(self.transactions) if t.date <= today), today)
+        past = bisect_right(self.transactions, today, key=attrgetter("date"))
+        return self.transactions[past - 1].date if past else today

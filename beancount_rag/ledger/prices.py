@@ -10,12 +10,14 @@ from typing import Any
 from beancount.core import prices
 
 from beancount_rag.money import EXACT
+from beancount_rag.recent import Recent
 
 
 class Prices:
     def __init__(self, entries: Sequence[Any]) -> None:
         with localcontext(EXACT):
             self._map = prices.build_price_map(entries)
+        self._rates: Recent[Decimal | None] = Recent(50_000)
         self._quotes: dict[str, list[str]] = {}
         for base, quote in sorted(self._map):
             self._quotes.setdefault(base, []).append(quote)
@@ -26,6 +28,9 @@ class Prices:
 
     def rate(self, base: str, quote: str, day: date) -> Decimal | None:
         """The latest rate on or before `day`, through a third currency if need be."""
+        return self._rates.get((base, quote, day), lambda: self._rate(base, quote, day))
+
+    def _rate(self, base: str, quote: str, day: date) -> Decimal | None:
         direct = self._direct(base, quote, day)
         if direct is not None:
             return direct

@@ -10,11 +10,13 @@ from beancount.core.account import leaf, parents
 from numpy.typing import ArrayLike, NDArray
 
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
+from beancount_rag.ledger.legs import run_starts
 from beancount_rag.linking.link import Phrase
 from beancount_rag.linking.meanings import Taxonomy
 from beancount_rag.linking.names import Names
 from beancount_rag.linking.term_index import Floats, TermIndex
 from beancount_rag.reading.words import readable, terms
+from beancount_rag.recent import Recent
 from beancount_rag.retrieval.index import TextIndex, Understand, account_text
 
 _ROLE_CONCEPTS = {
@@ -58,8 +60,11 @@ class AccountProfiles:
         roots = np.array([books.root(account) for account in accounts])
         self._same_root = roots[:, None] == roots
         row_of = {account: row for row, account in enumerate(accounts)}
-        self._owners = np.array([row_of[passage.account] for passage in index.passages], np.int64)
-        self._weights = np.sqrt([len(legs) for legs in index.legs], dtype=np.float32)
+        owners = index.passages.accounts
+        self._owners = np.array([row_of[name] for name in owners.names])[owners.codes]
+        self._weights = np.sqrt(index.passages.sizes, dtype=np.float32)
+        self._weight = np.maximum(np.bincount(self._owners, self._weights, len(accounts)), 1)
+        self._features: Recent[dict[str, ArrayLike]] = Recent(16)
         self._sizes = np.log1p([len(books.legs_in.get(account, ())) for account in accounts])
         self._leaf_sizes = [min(len(terms(leaf(account) or "")), 3) for account in accounts]
         self._contents = self._mean_of_passages()
@@ -74,23 +79,27 @@ class AccountProfiles:
         index, owners = self._index, self._owners
         sums = np.zeros((len(self._own), len(self._taxonomy.ids)), np.float32)
         for column in index.payees, index.narrations:
-            np.add.at(
-                sums, owners[column.present], index.meanings.concepts[column.rows[column.present]]
-            )
+            texts = owners[column.present] * len(index.texts) + column.rows[column.present]
+            pairs, counts = np.unique(texts, return_counts=True)
+            accounts, rows = np.divmod(pairs, len(index.texts))
+            starts = run_starts(accounts)
+            for own in map(slice, starts, [*starts[1:], None]):
+                weights = counts[own].astype(np.float32)
+                sums[accounts[own][0]] += weights @ index.meanings.concepts[rows[own]]
         sums *= self._of_root[self._own]
         shares: Floats = sums / (sums.sum(1, keepdims=True) + 0.3)
         return shares
 
     def _on_average(self, by_passage: Floats) -> Floats:
         """For each account, the mean over what it contains."""
-        sums, weights = (
-            np.bincount(self._owners, self._weights * values, len(self._own))
-            for values in (by_passage, 1)
-        )
-        return np.asarray(sums / np.maximum(weights, 1), np.float32)
+        sums = np.bincount(self._owners, self._weights * by_passage, len(self._own))
+        return np.asarray(sums / self._weight, np.float32)
 
     def features(self, phrase: Phrase) -> dict[str, ArrayLike]:
         """For each account, the evidence that the phrase takes it in."""
+        return self._features.get(phrase.text, lambda: self._worked_out(phrase))
+
+    def _worked_out(self, phrase: Phrase) -> dict[str, ArrayLike]:
         meaning, taxonomy, own = phrase.meaning, self._taxonomy, self._own
         # Per node, what the phrase would mean if it were about that node's root.
         meant = self._within_root(meaning.concepts)
@@ -168,6 +177,7 @@ class AccountProfiles:
     @cached_property
     def _guessed_roles(self) -> dict[str, str]:
         books, roles = self._books, {}
+        with_lots = books.columns.account.at(np.flatnonzero(books.columns.has_cost)).used()
         for row, account in enumerate(books.accounts):
             if books.root(account) not in BALANCE_ROOTS:
                 continue
@@ -178,7 +188,7 @@ class AccountProfiles:
                 options, key=lambda r: concepts @ self._taxonomy.within(*options[r])
             )
             legs = books.legs_in.get(account, [])
-            if books.root(account) == "assets" and any(leg.posting.cost for leg in legs):
+            if books.root(account) == "assets" and account in with_lots:
                 roles[account] = "investments"
             elif roles[account] == "cash" and legs and not self._holds_money(account):
                 roles[account] = "other"

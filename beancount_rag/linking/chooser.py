@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beancount_rag.execution.recompute import matching_legs
-from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books, Leg, Root
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books, Root
+from beancount_rag.ledger.legs import Legs
 from beancount_rag.linking.link import WAYS, Link, Phrase
 from beancount_rag.reading.labels import HELD_KINDS, PICK_KINDS
 from beancount_rag.scorer import matrix
@@ -45,7 +46,7 @@ class Setting:
         return sum(scopes[s] for s, own in _ROOTS_OF_SCOPE.items() if not roots.isdisjoint(own))
 
 
-def legs_of(link: Link, books: Books) -> list[Leg]:
+def legs_of(link: Link, books: Books) -> Legs:
     return matching_legs(Query(link.conditions), books)
 
 
@@ -54,8 +55,11 @@ def link_features(
 ) -> NDArray[np.float32]:
     books = snapshot.books
     legs = [legs_of(link, books) for link in links]
-    entries = [{leg.transaction_id for leg in own} for own in legs]
-    roots = [{books.root(account) for account in {leg.account for leg in own}} for own in legs]
+    entries, sizes = (
+        [own.transaction_mask for own in legs],
+        [len(own.transaction_ids) for own in legs],
+    )
+    roots = [set(map(books.root, own.accounts.used())) for own in legs]
     for link, own in zip(links, roots, strict=True):
         if link.source == "accounts":
             own.add(books.root(str(min(link.conditions[0].keys))))
@@ -83,8 +87,8 @@ def link_features(
     rows = []
     for index, link in enumerate(links):
         others = [i for i in range(len(links)) if i != index]
-        overlaps = [len(entries[index] & entries[i]) for i in others]
-        own_size = len(entries[index])
+        overlaps = [int(np.count_nonzero(entries[index] & entries[i])) for i in others]
+        own_size = sizes[index]
         row: dict[str, float] = {way: link.way == way for way in WAYS} | {
             "likeness": link.likeness,
             "cover": link.cover,
@@ -106,18 +110,14 @@ def link_features(
             "root suits the words": sum(by_root[root] for root in roots[index]),
             "route": setting.sources.get(link.source, 0),
             "agreed": max(
-                (
-                    n / len(entries[index] | entries[i])
-                    for n, i in zip(overlaps, others, strict=True)
-                    if n
-                ),
+                (n / (own_size + sizes[i] - n) for n, i in zip(overlaps, others, strict=True) if n),
                 default=0,
             ),
             "part of another": any(
-                0 < n == own_size < len(entries[i]) for n, i in zip(overlaps, others, strict=True)
+                0 < n == own_size < sizes[i] for n, i in zip(overlaps, others, strict=True)
             ),
             "holds another": any(
-                0 < n == len(entries[i]) < own_size for n, i in zip(overlaps, others, strict=True)
+                0 < n == sizes[i] < own_size for n, i in zip(overlaps, others, strict=True)
             ),
             "surer twin": max(
                 (
@@ -135,8 +135,8 @@ def link_features(
         # A rival counts if it selects other entries and suits the question's scope as well.
         rivals = [
             links[i]
-            for i in others
-            if (entries[i] != entries[index] or not own_size) and fits[i] >= fits[index] - 0.3
+            for n, i in zip(overlaps, others, strict=True)
+            if not 0 < n == own_size == sizes[i] and fits[i] >= fits[index] - 0.3
         ]
         for way in WAYS[:-1]:
             row[f"rival {way} cover"] = max((r.cover for r in rivals if r.way == way), default=0)

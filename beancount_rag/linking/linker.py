@@ -12,8 +12,9 @@ from beancount_rag.linking.chooser import Setting, chosen, legs_of
 from beancount_rag.linking.link import NO_TOPIC, Link, Phrase, nothing
 from beancount_rag.linking.options import name_links
 from beancount_rag.linking.phrases import Group, split_at_name
+from beancount_rag.linking.spellings import TYPO
 from beancount_rag.linking.taught import Taught
-from beancount_rag.linking.term_index import TYPO, TermIndex
+from beancount_rag.linking.term_index import TermIndex
 from beancount_rag.reading.words import content_terms, readable
 from beancount_rag.retrieval.gate import gate_features
 from beancount_rag.retrieval.relevance import text_links
@@ -107,8 +108,9 @@ class Linker:
         options = self.options(text, retrieve=retrieve)
         links = chosen(options, self.phrase(text), setting, self.snapshot, retrieved=retrieve)
         # Generic words that were taken for a topic restrict nothing, unless they are a name here.
-        narrations = (passage.narration.split()[1:] for passage in self.snapshot.index.passages)
-        if content_terms(text) or (text.istitle() and any(text in words for words in narrations)):
+        narrations = self.snapshot.index.passages.narrations.names
+        named = (text in narration and text in narration.split()[1:] for narration in narrations)
+        if content_terms(text) or (text.istitle() and any(named)):
             return links
         return (
             links
@@ -134,10 +136,10 @@ class Linker:
 
     def _occurs(self, link: Link) -> bool:
         alone = (replace(link, conditions=(condition,)) for condition in link.conditions)
-        entries = [
-            {leg.transaction_id for leg in legs_of(one, self.snapshot.books)} for one in alone
-        ]
-        return link.is_nothing or len(entries) < 2 or bool(set.intersection(*entries))
+        if link.is_nothing or len(link.conditions) < 2:
+            return True
+        entries = [legs_of(one, self.snapshot.books).transaction_mask for one in alone]
+        return bool(np.logical_and.reduce(entries).any())
 
     def _all_of(self, options: Sequence[list[Link]]) -> list[Link]:
         joint = [
@@ -209,7 +211,7 @@ class Linker:
             keys = frozenset[Key]().union(*(condition.keys for condition in conditions))
             merged = (Condition(conditions[0].source, keys, words=words),)
         else:
-            legs = (leg.id for link in found for leg in legs_of(link, self.snapshot.books))
+            legs = (i for link in found for i in legs_of(link, self.snapshot.books).ids.tolist())
             merged = (Condition("postings", frozenset[Key](legs), words=words),)
         absent = [
             c.words for link in links if link.is_nothing for c in link.conditions if not c.keys
@@ -228,7 +230,7 @@ class Linker:
         """Leaving out "taxis in Rome" leaves out neither all taxis nor all of Rome."""
         if len(link.conditions) < 2:
             return link
-        ids = frozenset[Key](leg.id for leg in legs_of(link, self.snapshot.books))
+        ids = frozenset[Key](legs_of(link, self.snapshot.books).ids.tolist())
         words = " ".join(condition.words for condition in link.conditions)
         return replace(link, conditions=(Condition("postings", ids, words=words),))
 

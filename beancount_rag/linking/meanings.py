@@ -60,12 +60,12 @@ class Meanings:
     #: Category probabilities. What is missing from 1 is the chance of "no category".
     concepts: Floats
     sorts: Floats
+    #: False for a text that has not been embedded yet. Its other rows are 0.
+    known: NDArray[np.bool_]
 
     def __getitem__(self, rows: int | Sequence[int] | NDArray[np.int64]) -> Meanings:
         index = np.asarray(rows, np.int64)
-        return Meanings(
-            self.plain[index], self.tuned[index], self.concepts[index], self.sorts[index]
-        )
+        return Meanings(*(rows[index] for rows in vars(self).values()))
 
 
 class LinkerTower(Tower):
@@ -87,11 +87,13 @@ class LinkerTower(Tower):
 
     @torch.no_grad()
     def meanings(self, vectors: Vectors) -> Meanings:
-        plain, pooled = torch.from_numpy(vectors).float().split(WIDTH, dim=1)
-        logits = self.classify(pooled)
+        halves = torch.from_numpy(vectors).split(WIDTH, dim=1)
+        plain, pooled = (half.float() for half in halves)
+        logits, lengths = self.classify(pooled), pooled.norm(dim=1, keepdim=True)
         return Meanings(
-            plain.contiguous().numpy(),
-            torch.nn.functional.normalize(pooled).numpy(),
-            logits["concept"].softmax(1)[:, :-1].numpy(),
-            logits["sort"].softmax(1).numpy(),
+            plain.numpy(),
+            pooled.div_(lengths.clamp(min=1e-12)).numpy(),
+            logits["concept"].softmax(1).mul_(lengths > 0)[:, :-1].numpy(),
+            logits["sort"].softmax(1).mul_(lengths > 0).numpy(),
+            (lengths[:, 0] > 0).numpy(),
         )

@@ -6,12 +6,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from beancount.core import data
+from beancount.core.account import parents
 
 from beancount_rag.ledger.books import Books, metadata_name
 from beancount_rag.linking.term_index import TermIndex
-from beancount_rag.reading.words import content_terms, terms
+from beancount_rag.reading.words import MOST_TEXTS, content_terms, terms
 
 # What people call holdings whose commodity directive gives no name.
 _TICKERS = {
@@ -47,6 +49,14 @@ class Catalogue:
     texts: list[str]
     index: TermIndex
 
+    @cached_property
+    def by_case(self) -> dict[str, list[str]]:
+        """The names, under their case-folded form."""
+        found = defaultdict(list)
+        for name in self.names:
+            found[name.casefold()].append(name)
+        return dict(found)
+
     @classmethod
     def of(cls, texts: dict[str, str]) -> Catalogue:
         names = sorted(texts)
@@ -58,10 +68,15 @@ def below_root(account: str) -> str:
     return account.partition(":")[2]
 
 
+@lru_cache(maxsize=MOST_TEXTS)
+def _business(payee: str) -> str:
+    return "".join(terms(_BANK_NOISE.sub("", payee))) or payee
+
+
 def _usual_spellings(payees: Counter[str]) -> dict[str, str]:
     alike = defaultdict(list)
     for payee, _ in payees.most_common():
-        alike["".join(terms(_BANK_NOISE.sub("", payee))) or payee].append(payee)
+        alike[_business(payee)].append(payee)
     return {payee: group[0] for group in alike.values() for payee in group}
 
 
@@ -79,26 +94,24 @@ class Names:
             e.account: " ".join(str(e.meta.get(key, "")) for key in ("institution", "name"))
             for e in books.of_type(data.Open)
         }
-        pairs = {(key, str(value)) for leg in books.legs for key, value in leg.metadata.items()}
+        pairs = {
+            (key, str(value)) for leg in books.described for key, value in leg.metadata.items()
+        }
         self.fields = sorted({key for key, _ in pairs})
         self.event_types = sorted({entry.type for entry in books.of_type(data.Event)})
         self.accounts = Catalogue.of(
             {
                 account: " ".join(
                     [below_root(account)]
-                    + [
-                        text
-                        for parent, text in institutions.items()
-                        if f"{account}:".startswith(f"{parent}:")
-                    ]
+                    + [institutions[p] for p in reversed([*parents(account)]) if p in institutions]
                 ).strip()
                 for account in books.accounts
             }
         )
         self.catalogues = {
             "payees": _as_is(payees),
-            "tags": _as_is(tag for entry in entries for tag in entry.tags or ()),
-            "links": _as_is(link for entry in entries for link in entry.links or ()),
+            "tags": _as_is(map(str, books.index("tags").having)),
+            "links": _as_is(map(str, books.index("links").having)),
             "metadata": _as_is(metadata_name(*pair) for pair in pairs),
             "commodities": Catalogue.of(
                 {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from beancount_rag.ledger.books import ROOTS, Books
 from beancount_rag.linking.link import Link, Phrase
-from beancount_rag.linking.term_index import TYPO, Floats
+from beancount_rag.linking.spellings import TYPO
+from beancount_rag.linking.term_index import Floats
 from beancount_rag.reading.amounts import read_currency
 from beancount_rag.reading.words import fold, terms
 from beancount_rag.snapshot import Snapshot
@@ -69,8 +71,10 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
 
 
 def _usual_account(payee: str, snapshot: Snapshot) -> str:
-    accounts = Counter(p.account for p in snapshot.index.passages if p.payee == payee)
-    return accounts.most_common(1)[0][0] if accounts else ""
+    passages = snapshot.index.passages
+    own = np.flatnonzero(passages.payees.codes == bisect_left(passages.payees.names, payee))
+    accounts = Counter(passages.accounts.codes[own[np.argsort(passages.example[own])]].tolist())
+    return passages.accounts.names[accounts.most_common(1)[0][0]] if accounts else ""
 
 
 def _same_payee(names: list[str], explained: Floats, snapshot: Snapshot) -> list[str]:
@@ -93,9 +97,7 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
     catalogue = snapshot.names.catalogues[source]
     if not catalogue.names:
         return None
-    exact = [
-        name for name in catalogue.names if name.casefold() == phrase.text.lstrip("#^").casefold()
-    ]
+    exact = catalogue.by_case.get(phrase.text.lstrip("#^").casefold(), [])
     is_short = len(phrase.terms) == 1
     if (
         source == "commodities"

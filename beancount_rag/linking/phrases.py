@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from beancount_rag.linking.names import Names
-from beancount_rag.linking.term_index import TYPO
+from beancount_rag.linking.spellings import TYPO
 from beancount_rag.reading.reader import Reading, Span
 from beancount_rag.reading.words import content_terms, is_grammar
 

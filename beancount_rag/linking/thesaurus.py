@@ -9,7 +9,14 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from beancount_rag.reading.words import content_terms, is_cjk, is_grammar, plain_form, units
+from beancount_rag.reading.words import (
+    MOST_TEXTS,
+    content_terms,
+    is_cjk,
+    is_grammar,
+    plain_form,
+    units,
+)
 
 #: The most words, or Chinese characters, that a name is looked up by.
 _LONGEST = 5
@@ -128,3 +135,10 @@ def thesaurus() -> Thesaurus:
 @lru_cache(maxsize=4096)
 def slots_of(text: str) -> tuple[Slot, ...]:
     return thesaurus().slots(text)
+
+
+@lru_cache(maxsize=MOST_TEXTS)
+def senses_of(text: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The meanings that a text names, and those that they lie within."""
+    senses = thesaurus().senses_in(text)
+    return tuple(senses), tuple(thesaurus().broader(senses))

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from beancount.core.amount import Amount
 from beancount.core.compare import hash_entry
 
-from beancount_rag.ledger.books import Books, Leg
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.legs import Leg
 from router.query import Bounds, Condition, Key, Query
 
 #: Past this many listed entries a query no longer fits in a link.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from functools import cached_property
 
 from beancount_rag.errors import MirrorError
@@ -17,7 +17,7 @@ from beancount_rag.mirror.versions import HEAD
 from beancount_rag.money import EXACT
 from beancount_rag.progress import Progress, silent
 from router.mql import Document, Layout, to_mql
-from router.query import Cell, Query
+from router.query import Cell, Query, pooled
 
 #: As the embedded store returns sums, so that nothing made of them can tell the two apart.
 _PLACES = Decimal("1e-18")
@@ -60,6 +60,7 @@ class MongoMirror:
                 rows = list(self.place.database[collection].aggregate(stages, allowDiskUse=True))
                 # Afterwards, since rows that went during the query would leave no other trace.
                 if version.is_kept(self.place.head.find_one(HEAD)):
-                    return [self._cell(row, query.group) for row in rows]
+                    with localcontext(EXACT):
+                        return pooled((self._cell(row, query.group) for row in rows), query.pooling)
             self.synced = self._sync()
         raise MirrorError(f"Other processes keep changing the mirror {self.place.name}. Try again.")

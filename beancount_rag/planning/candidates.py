@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from itertools import product
 
+from beancount_rag.execution.run import Tally
 from beancount_rag.linking.link import NO_TOPIC, Link
 from beancount_rag.planning.compose import Composer
 from beancount_rag.planning.follow_ups import Turn, followed
@@ -24,7 +25,7 @@ from beancount_rag.reading.amounts import read_count, read_currency
 from beancount_rag.reading.dates import DateMention, find_dates
 from beancount_rag.reading.labels import COMPARE_KINDS, HEADS
 from router.paths import Route
-from router.query import Bounds
+from router.query import Bounds, Query
 
 MAX_CANDIDATES = 5
 _MAX_COMPOSED = 14
@@ -57,12 +58,18 @@ class Candidate:
         return float(self.labels * self.linked * self.dates * (self.routed + 0.02) ** 0.25)
 
 
+def _is_part_of_a_payee(link: Link) -> bool:
+    return link.way == "payees" and link.name_cover < 0.8
+
+
 @dataclass(frozen=True)
 class Planner:
     understanding: Understanding
     today: date
     view: View
     previous: Turn | None = None
+    #: What the mirror has answered for this question so far.
+    tallies: dict[Query, Tally] = field(default_factory=dict)
 
     @cached_property
     def labelling(self) -> Labelling:
@@ -103,6 +110,7 @@ class Planner:
         named = intent.kind in ("field", "events")
         return replace(
             intent,
+            focus=self.understanding.reading.focus,
             bounds=bounds,
             threshold_currency=amounts[0].currency if amounts else None,
             cues=self.labelling.cues,
@@ -129,8 +137,8 @@ class Planner:
         plan = Composer(intent, scopes, self.today, self.view).plan()
 
         links = []
-        for role, field in ROLE_FIELDS.items():
-            conditions = getattr(said, field)
+        for role, name in ROLE_FIELDS.items():
+            conditions = getattr(said, name)
             offered = (link for link in understanding.links[role] if link.conditions == conditions)
             link = next(offered, Link(conditions, "nothing", score=0.0) if conditions else NO_TOPIC)
             if link != NO_TOPIC:
@@ -145,6 +153,10 @@ class Planner:
             )
         if said.bind in HEADS["bind"][1:-2] and not said.anchor and said.pick != "largest":
             scopes.doubts.add("no anchor")
+        if said.focus and "trip" in said.cues and any(map(_is_part_of_a_payee, links)):
+            scopes.caveats.append(
+                "No trip is marked so. These entries have its name in their payee."
+            )
         frame = next((f for f in self.frames(said) if f.periods == said.periods), None)
         route = route_of(intent.kind, intent.group, intent.topic or intent.paid)
         return Candidate(

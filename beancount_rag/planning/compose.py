@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import pairwise
-from statistics import median
+
+import numpy as np
 
 from beancount_rag.execution.groups import FISCAL_YEAR, GRAINS
 from beancount_rag.execution.recompute import matching_legs
@@ -88,15 +88,9 @@ class Composer(Selector):
             or intent.cues & {"monthly rate", "averaged"} != {"monthly rate"}
         ):
             return False
-        days = sorted(
-            {
-                leg.date
-                for leg in matching_legs(
-                    self.select(intent.topic, None).query(), self.scopes.snapshot.books
-                )
-            }
-        )
-        return len(days) > 2 and 26 <= median((b - a).days for a, b in pairwise(days)) <= 33
+        legs = matching_legs(self.select(intent.topic, None).query(), self.scopes.snapshot.books)
+        days = np.unique(legs.columns.day[legs.ids])
+        return len(days) > 2 and bool(26 <= np.median(np.diff(days)) <= 33)
 
     def _asks_for_units(self) -> bool:
         """A balance of silver is in ounces, unless the question speaks of worth or a currency."""
@@ -112,9 +106,7 @@ class Composer(Selector):
     def _holdings(self, select: Select) -> Select:
         """Only what is held at cost has a cost or a gain, and cash is no "unit" beside shares."""
         books = self.scopes.snapshot.books
-        currencies = {
-            leg.currency for leg in matching_legs(Query(select.query().conditions), books)
-        }
+        currencies = matching_legs(Query(select.query().conditions), books).currencies.used()
         lots = currencies & books.held_at_cost
         if not lots or lots == currencies:
             return select

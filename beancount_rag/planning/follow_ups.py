@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+from beancount.core import data
 
 from beancount_rag.execution.groups import is_time, stretch_of
 from beancount_rag.execution.result import Result
@@ -20,9 +23,16 @@ class Turn:
     result: Result
 
 
+def _these(entries: Sequence[object], words: str, books: Books) -> Condition:
+    ids = (books.position(entry) for entry in entries if isinstance(entry, data.Transaction))
+    return Condition("transactions", frozenset[Key](ids), words=words)
+
+
 def _with_winner(turn: Turn, said: Intent, books: Books) -> Intent:
     """After "which month was dearest?", "those" are that month's entries."""
     intent, result = turn.intent, turn.result
+    if said.focus and result.evidence and (intent.limit or intent.kind in ("unpaid", "field")):
+        return Intent("find", topic=(_these(result.evidence, "those entries", books),))
     if not result.evidence or intent.limit or intent.kind not in ("rank", "first", "last"):
         return intent
     entry = result.evidence[0]
@@ -36,9 +46,7 @@ def _with_winner(turn: Turn, said: Intent, books: Books) -> Intent:
         if intent.group != "payee" and not about_that_entry:
             return intent
         cited = result.evidence if intent.group == "payee" else [entry]
-        wanted = {id(one) for one in cited}
-        ids = (index for index, one in enumerate(books.transactions) if id(one) in wanted)
-        winner = Condition("transactions", frozenset[Key](ids), words=name)
+        winner = _these(cited, name, books)
     return replace(intent, topic=(*intent.topic, winner))
 
 

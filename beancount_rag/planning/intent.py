@@ -32,6 +32,8 @@ class Intent:
     bind: str = "none"
     pick: str = "last"
     follow: str = "no"
+    #: What an open question is after. Its kind is "find".
+    focus: str | None = None
 
     topic: Conditions = ()
     paid: Conditions = ()

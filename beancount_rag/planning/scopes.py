@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
+
+import numpy as np
 
 from beancount_rag.execution.recompute import matching_legs
-from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Leg, Root
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Root
+from beancount_rag.ledger.legs import Legs
 from beancount_rag.linking.taught import Taught
 from beancount_rag.periods import Period
 from beancount_rag.planning.intent import Conditions
@@ -40,7 +41,7 @@ class Scopes:
     #: Ways in which the plan is known to fall short of the question, as sentences.
     caveats: list[str] = field(default_factory=list)
 
-    def _legs(self, conditions: Conditions) -> list[Leg]:
+    def _legs(self, conditions: Conditions) -> Legs:
         return matching_legs(Query(conditions), self.snapshot.books)
 
     def with_role(self, role: str) -> frozenset[str]:
@@ -56,34 +57,31 @@ class Scopes:
         held = [c for c in on_accounts if c not in flows]
         return flows, held, tuple(c for c in conditions if c not in on_accounts)
 
-    def _sizes(self, conditions: Conditions) -> dict[Root, Decimal]:
-        sizes: dict[Root, Decimal] = defaultdict(Decimal)
-        for leg in self._legs(conditions):
-            sizes[self.snapshot.books.root(leg.account)] += abs(leg.number)
+    def _sizes(self, conditions: Conditions) -> dict[Root, float]:
+        """Roughly how much these entries move under each root."""
+        legs, sizes = self._legs(conditions), dict.fromkeys(ROOTS, 0.0)
+        accounts = legs.accounts
+        for name, size in zip(
+            accounts.names, np.bincount(accounts.codes, abs(legs.sizes)), strict=False
+        ):
+            sizes[self.snapshot.books.root(name)] += size
         return sizes
 
     def _pays_for_things(self, condition: Condition) -> bool:
         """A card or a current account, and not a loan or a savings pot."""
-        books = self.snapshot.books
-        outflows = [leg for leg in self._legs((condition,)) if leg.number < 0]
-        buying = [
-            leg
-            for leg in outflows
-            if any(
-                books.root(other.account) == "expenses"
-                for other in books.legs_of[leg.transaction_id]
-            )
-        ]
-        return len(buying) * 2 > len(outflows)
+        spending = Condition("accounts", frozenset[Key](self.snapshot.books.under("expenses")))
+        outflows, buying = (
+            np.count_nonzero(self._legs(conditions).sizes < 0)
+            for conditions in ((condition,), (condition, _counterpart(spending)))
+        )
+        return bool(buying * 2 > outflows)
 
     def _traded(self, conditions: Conditions) -> frozenset[Key]:
         """The commodities whose lots these entries buy and sell, if that is what they do."""
-        legs = self._legs(conditions) if conditions else []
-        lots = [leg for leg in legs if leg.posting.cost]
-        mostly = 2 * len({leg.transaction_id for leg in lots}) > len(
-            {leg.transaction_id for leg in legs}
-        )
-        return frozenset(leg.currency for leg in lots if mostly)
+        if not conditions or not (lots := (legs := self._legs(conditions)).lots):
+            return frozenset()
+        mostly = 2 * len(lots.transaction_ids) > len(legs.transaction_ids)
+        return frozenset(lots.currencies.used() if mostly else ())
 
     def settlement(
         self, select: Select, period: Period, *, of_invoice: bool
@@ -93,15 +91,13 @@ class Scopes:
         if not select.conditions and select.accounts >= books.under("expenses"):
             return select, period
         legs = matching_legs(select.query(), books)
+        every = self._legs((Condition("accounts", frozenset[Key](owed)),))
         booked = {
             leg.transaction_id: leg
-            for own in legs
-            for leg in books.legs_of[own.transaction_id]
-            if leg.account in owed
+            for leg in every.where(legs.transaction_mask[every.transaction_of])
         }
-        entries = {leg.transaction_id for leg in legs}
         with_links = [leg for leg in booked.values() if leg.transaction.links]
-        if len(with_links) * 2 <= len(entries):
+        if len(with_links) * 2 <= len(legs.transaction_ids):
             return select, period
         direction = -1 if books.root(with_links[0].account) == "assets" else 1
         raised = [leg for leg in with_links if leg.number * direction < 0]

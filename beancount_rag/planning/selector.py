@@ -128,7 +128,8 @@ class Selector:
         """Thresholds apply to amounts as booked, which misplaces some in another currency."""
         books = self.scopes.snapshot.books
         stated = self.intent.threshold_currency or books.currency
-        for leg in matching_legs(select.query(), books):
+        legs = matching_legs(select.query(), books)
+        for leg in legs.where(~legs.currencies.among({stated})):
             rate = books.prices.rate(leg.currency, stated, leg.date)
             sizes = sorted([abs(leg.number), abs(leg.number) * (rate or 1)])
             if sizes[0] != sizes[1] and any(

@@ -65,7 +65,7 @@ class _Ballot:
 class Witness:
     def __init__(self, chart: Chart, precedents: Precedents, index: TextIndex) -> None:
         self._chart, self._precedents = chart, precedents
-        self._finder = Finder(precedents, index, len(chart.books.transactions))
+        self._finder = Finder(precedents, index)
         count = len(precedents.all)
         sides = precedents.sides(precedents.all[-1].entry.date.year if count else 2000)
         own = np.where(chart.is_flow[sides[:, 1]], sides[:, 1], sides[:, 0])

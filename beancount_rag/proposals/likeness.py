@@ -16,7 +16,8 @@ from beancount_rag.linking.meanings import Meanings
 from beancount_rag.proposals.merchants import Match, looks_raw, without_bank_words
 from beancount_rag.proposals.precedents import Precedents
 from beancount_rag.reading.words import content_terms, terms
-from beancount_rag.retrieval.index import TextIndex, embeddable
+from beancount_rag.retrieval.index import TextIndex
+from beancount_rag.retrieval.passages import embeddable
 
 Weights = NDArray[np.float64]
 
@@ -107,13 +108,9 @@ class Likeness:
 
 
 class Finder:
-    def __init__(self, precedents: Precedents, index: TextIndex, transactions: int) -> None:
+    def __init__(self, precedents: Precedents, index: TextIndex) -> None:
         self._precedents, self._index = precedents, index
-        passage_of = np.zeros(transactions, np.int64)
-        for row, (passage, legs) in enumerate(zip(index.passages, index.legs, strict=True)):
-            if not passage.own:
-                passage_of[[leg.transaction_id for leg in legs]] = row
-        self.passages = passage_of[precedents.transaction_ids]
+        self.passages = index.passages.of_transaction[precedents.transaction_ids]
         entries = [precedent.entry for precedent in precedents.all]
         texts = {text for entry in entries for text in (entry.payee, entry.narration)}
         words = {text: words_of(text or "") for text in texts}

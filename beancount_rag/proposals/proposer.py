@@ -22,7 +22,7 @@ from beancount_rag.proposals.duplicates import Duplicates
 from beancount_rag.proposals.sentences.drafting import Drafter
 from beancount_rag.retrieval.index import TextIndex
 from beancount_rag.retrieval.vector_cache import VectorCache
-from beancount_rag.settings import Settings, cache_folder, encoder_folder
+from beancount_rag.settings import Settings, cache_folder, model_folder
 from beancount_rag.snapshot import check_answerable
 
 
@@ -39,7 +39,7 @@ class Proposer:
     ) -> None:
         """Slow unless it is given a snapshot's `models` and `index`."""
         check_answerable(books)
-        models = models or shared_models(encoder_folder(settings), progress)
+        models = models or shared_models(model_folder(settings, "encoder"), progress)
         embed = partial(VectorCache(cache_folder(), models).embed, progress=progress)
         linker = models.linker
 

@@ -23,6 +23,7 @@ _CUES = {
     "deducted": r"after|less|minus|net of|deducting|nach|abzüglich"
     r"|après|moins|menos|después|扣除|减",
     "including": r"including|incl|inklusive|y compris|incluyendo|包括",
+    "trip": r"trips?|holidays?|vacations?|\w*reise|urlaub|voyages?|séjours?|viajes?|旅行|之行|سفر",
     "there": r"there|dort|là-bas|allí|那里",
     "least": r"least|cheapest|lowest|quietest|leanest|wenigsten|günstigste\w*|le moins|最少",
     "earned": r"earn\w*|income|revenue|sales|verdien\w+|gagn\w+|gan[éeóo]|收入|赚",

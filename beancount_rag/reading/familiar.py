@@ -22,8 +22,11 @@ class Familiar:
         self._framing = frozenset(framing)
 
     @classmethod
-    def load(cls, path: Path) -> Familiar:
-        return cls(path.read_text(encoding="utf-8").split())
+    def load(cls, *paths: Path) -> Familiar:
+        return cls(word for path in paths for word in path.read_text(encoding="utf-8").split())
+
+    def without(self, other: Familiar) -> Familiar:
+        return Familiar(self._framing - other._framing)
 
     def save(self, path: Path) -> None:
         path.write_text("\n".join(sorted(self._framing)) + "\n", encoding="utf-8")

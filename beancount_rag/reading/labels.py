@@ -17,6 +17,9 @@ HEADS: dict[str, tuple[str, ...]] = {
     }.items()
 }
 
+#: What an open question is after: what something was for, what became of it, or its outline.
+FOCUSES = ("none", "purpose", "story", "summary")
+
 # The part a word plays in a question.
 ROLES = ("none", "topic", "from", "not", "vs", "anchor", "field", "n", "currency", "odd")
 

@@ -21,6 +21,8 @@ _INVISIBLE = ("Cc", "Cf", "Cs")
 
 def normalise(text: str) -> str:
     """`text` with plain digits, quotes and spaces and nothing invisible. Case is kept."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     visible = "".join(
         char
         for char in text.translate(_LOOKALIKES)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import groupby
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -22,6 +23,7 @@ from router.tower import Tower
 _PASSED_OVER, _ACCOUNT_PASSED_OVER = 0.6, 0.975
 _INSIDE, _DIRECTIONS = 0.8, ("to", "into", "from")
 _PARTICLES = ("out", "up", "in", "off", "away")
+STATE_WIDTH = 2 * WIDTH + HINTS + FAMILIAR_HINTS
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Reading:
     roles: list[tuple[str, float]]
     #: For each word, the chance that it has any role.
     mattering: list[float]
+    #: What an open question is after.
+    focus: str | None = None
 
     @property
     def is_off_topic(self) -> bool:
@@ -108,6 +112,21 @@ class Reading:
         )
 
 
+def word_roles(question: Question, tags: Tensor) -> tuple[list[tuple[str, float]], list[float]]:
+    """`Reading.roles` and `Reading.mattering`, from a tagger's logits."""
+    by_token, hints = tags.softmax(1).numpy(), question.hints.numpy()
+    roles, mattering = [], []
+    for tokens in question.tokens:
+        # A word past the encoder's reach was not read, so nothing is sure about it.
+        chances = by_token[tokens].mean(0) if tokens else np.zeros(len(ROLES))
+        is_account = bool(tokens) and float(hints[tokens[-1], FLOW_HINTS].max()) == 1
+        has_role = 0 < chances[0] < (_ACCOUNT_PASSED_OVER if is_account else _PASSED_OVER)
+        best = int(chances[1:].argmax()) + 1 if has_role else 0
+        roles.append((ROLES[best], float(chances[best])))
+        mattering.append(max(1 - float(chances[0]), 0.6 * is_account))
+    return roles, mattering
+
+
 class Reader(Tower):
     """It stands on the encoder's lower layers, from which it reads unseen wordings better."""
 
@@ -119,27 +138,22 @@ class Reader(Tower):
         # Each head attends to its own words: one "cheapest" must outweigh a long sentence.
         self.attention = nn.Linear(WIDTH, len(HEADS))
 
-    def forward(self, states: States, hints: Tensor) -> tuple[dict[str, Tensor], Tensor]:
-        encoded = self.encode(states, hints)
-        weights = self.attention(encoded.vectors).masked_fill(states.padding[..., None], -1e4)
-        pooled = weights.softmax(1).transpose(1, 2) @ encoded.vectors
+    def forward(self, states: States, hints: Tensor) -> tuple[dict[str, Tensor], Tensor, Tensor]:
+        """Each head's logits, each token's tag logits, and its vector."""
+        vectors = self.encode(states, hints).vectors
+        weights = self.attention(vectors).masked_fill(states.padding[..., None], -1e4)
+        pooled = weights.softmax(1).transpose(1, 2) @ vectors
         logits = {name: head(pooled[:, i]) for i, (name, head) in enumerate(self.heads.items())}
-        return logits, self.tagger(encoded.vectors)
+        return logits, self.tagger(vectors), vectors
 
     @torch.no_grad()
-    def read(self, question: Question, states: States) -> Reading:
-        logits, tags = self(states, self.familiar.hints(question)[None])
+    def read(self, question: Question, states: States) -> tuple[Reading, Tensor]:
+        """The reading, and all that is known of each token."""
+        hints = self.familiar.hints(question)
+        logits, tags, vectors = self(states, hints[None])
         labels = {
             head: dict(zip(values, logits[head][0].softmax(0).tolist(), strict=True))
             for head, values in HEADS.items()
         }
-        by_token, roles, mattering = tags[0].softmax(1), [], []
-        for tokens in question.tokens:
-            # A word past the encoder's reach was not read, so nothing is sure about it.
-            chances = by_token[tokens].mean(0) if tokens else torch.zeros(len(ROLES))
-            is_account = bool(tokens) and float(question.hints[tokens[-1], FLOW_HINTS].max()) == 1
-            has_role = 0 < chances[0] < (_ACCOUNT_PASSED_OVER if is_account else _PASSED_OVER)
-            best = int(chances[1:].argmax()) + 1 if has_role else 0
-            roles.append((ROLES[best], float(chances[best])))
-            mattering.append(max(1 - float(chances[0]), 0.6 * is_account))
-        return Reading(question, labels, roles, mattering)
+        known = torch.cat([states.vectors[0], vectors[0], hints], dim=1)
+        return Reading(question, labels, *word_roles(question, tags[0])), known

@@ -10,6 +10,9 @@ from itertools import pairwise
 
 from beancount_rag.reading.normalise import normalise
 
+#: What is worked out of a text is remembered for so many, which makes a reload cheap.
+MOST_TEXTS = 2**18
+
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W_{_CJK}]"
 #: A word with its inner punctuation, one Chinese character, or one other sign.
@@ -19,6 +22,7 @@ _HAS_CJK = re.compile(f"[{_CJK}]")
 _CAMEL = re.compile(r"(?<=\w[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")
 _POSSESSIVE = re.compile(r"'s\b|\b[ldjLDJ]'(?=\w{3})|'", re.IGNORECASE)
 _UNIT = re.compile(rf"[{_CJK}]|[^{_CJK}]+")
+_SPELT_UMLAUT = re.compile(r"(?<=[aou])e(?=[^\Wse])")
 _SINGULARS = [
     (re.compile(r"(?<=\w\w)ies\b"), "y"),
     (re.compile(r"(?:(?<=\w[sx])es|(?<=[cs]h)es|(?<=\w\w[^\Wsu])s)\b"), ""),
@@ -28,16 +32,21 @@ _SINGULARS = [
 
 
 def is_cjk(text: str) -> bool:
-    return bool(_HAS_CJK.search(text))
+    return not text.isascii() and bool(_HAS_CJK.search(text))
 
 
 def fold(text: str) -> str:
     """Without case or accents. German umlauts meet their ae, oe, ue spellings half way."""
-    bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return re.sub(r"(?<=[aou])e(?=[^\Wse])", "", bare.casefold())
+    if not text.isascii():
+        text = "".join(
+            c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
+        )
+    return _SPELT_UMLAUT.sub("", text.casefold())
 
 
 def _stem(text: str) -> str:
+    if text.isalnum() and not text.endswith(("s", "se", "ie")):
+        return text
     for ending, singular in _SINGULARS:
         text = ending.sub(singular, text)
     return text
@@ -60,12 +69,12 @@ _CJK_FILLERS = "|".join(sorted(filter(is_cjk, FILLERS), key=lambda word: (-len(w
 _CJK_EDGES = re.compile(rf"^(?:{_CJK_FILLERS})(?=..)|(?<=..)(?:{_CJK_FILLERS}|[费費])$|的")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65536)
 def is_filler(word: str) -> bool:
     return fold(word) in FILLERS or not any(character.isalnum() for character in word)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65536)
 def is_grammar(word: str) -> bool:
     """Not so in capitals, where "IT" and "US" are names."""
     shouted = len(word) > 1 and word.isupper()
@@ -74,8 +83,13 @@ def is_grammar(word: str) -> bool:
     )
 
 
+@lru_cache(maxsize=65536)
+def _pieces_of(word: str) -> list[str]:
+    return _PIECE.findall(_CAMEL.sub(" ", _POSSESSIVE.sub("", word)))
+
+
 def _pieces(text: str) -> list[str]:
-    return _PIECE.findall(_CAMEL.sub(" ", _POSSESSIVE.sub("", normalise(text))))
+    return [piece for word in normalise(text).split() for piece in _pieces_of(word)]
 
 
 @lru_cache(maxsize=65536)
@@ -86,17 +100,21 @@ def _terms_of(piece: str) -> list[str]:
     )
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=MOST_TEXTS)
 def terms(text: str) -> tuple[str, ...]:
     return tuple(term for piece in _pieces(text) for term in _terms_of(piece))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65536)
+def _content_of(piece: str) -> list[str]:
+    parts = [] if is_filler(piece) else _CJK_EDGES.split(piece) if is_cjk(piece) else [piece]
+    return [term for part in parts if part for term in _terms_of(part)]
+
+
+@lru_cache(maxsize=MOST_TEXTS)
 def content_terms(text: str) -> tuple[str, ...]:
     """The terms that carry meaning."""
-    pieces = [piece for piece in _pieces(text) if not is_filler(piece)]
-    parts = [p for piece in pieces for p in (_CJK_EDGES.split(piece) if is_cjk(piece) else [piece])]
-    return tuple(term for part in parts if part for term in _terms_of(part))
+    return tuple([term for piece in _pieces(text) for term in _content_of(piece)])
 
 
 def plain_form(text: str) -> str:
@@ -105,12 +123,17 @@ def plain_form(text: str) -> str:
     return _stem(fold(_CAMEL.sub(" ", _POSSESSIVE.sub("", lines)))).replace("¶", "\n")
 
 
+@lru_cache(maxsize=65536)
+def _units_of(piece: str) -> list[tuple[str, str]]:
+    return [(unit, _terms_of(unit)[0]) for unit in _UNIT.findall(piece)]
+
+
 def units(text: str) -> list[tuple[str, str]]:
     """Each word or Chinese character, as it is written and as its term."""
-    found = (unit for piece in _pieces(text) for unit in _UNIT.findall(piece))
-    return [(unit, _terms_of(unit)[0]) for unit in found]
+    return [unit for piece in _pieces(text) for unit in _units_of(piece)]
 
 
+@lru_cache(maxsize=65536)
 def joined(first: str, second: str) -> str:
     """Two terms written as one: "Sticker Mule" as "stickermule"."""
     return _stem(fold(first + second))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from decimal import Decimal
 
+from beancount_rag.execution.evidence import are_same
 from beancount_rag.execution.execute import execute
 from beancount_rag.execution.result import Result
 from beancount_rag.execution.run import Run
@@ -56,7 +57,7 @@ class Attempt:
         for name in self._asked_for():
             wanted, got = getattr(mine, name), getattr(theirs, name)
             if name == "evidence":
-                wanted, got = set(map(id, wanted)), set(map(id, got))
+                wanted, got = True, are_same(wanted, got)
             elif name == "rows":
                 wanted, got = ([(row.label, row.amounts) for row in rows] for rows in (wanted, got))
             if wanted not in (None, [], got):
@@ -77,5 +78,6 @@ def attempt(candidate: Candidate, planner: Planner) -> Attempt:
         candidate.intent.currency or planner.view.conversion,
         snapshot.names.spellings,
         {entry: score for link in candidate.links for entry, score in link.relevance.items()},
+        planner.tallies,
     )
     return Attempt(candidate, *execute(candidate.plan, run), run)

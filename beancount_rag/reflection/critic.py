@@ -54,7 +54,8 @@ def _name_left_over(planner: Planner) -> float:
 def _strange_words(planner: Planner) -> int:
     """How many words were passed over that no question in training passes over."""
     reading = planner.understanding.reading
-    familiar = planner.understanding.linker.snapshot.models.reader.familiar
+    models = planner.understanding.linker.snapshot.models
+    familiar = (models.opener if reading.focus else models.reader).familiar
     pairs = zip(reading.question.words, reading.roles, strict=True)
     return sum(role == "none" and familiar.is_strange(word) for word, (role, _) in pairs)
 

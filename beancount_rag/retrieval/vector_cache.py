@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import logging
 import sqlite3
-from collections.abc import Sequence
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
@@ -21,55 +23,95 @@ log = logging.getLogger(__name__)
 #: Saved after each chunk, so that an interrupted build resumes.
 CHUNK = 256
 _ROW_BYTES = 2 * WIDTH * np.dtype(np.float16).itemsize
+_MISSING = bytes(_ROW_BYTES)
+_TABLE = "CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector BLOB, crc INTEGER)"
+
+#: For each file that cannot be written, what would have gone into it.
+_in_memory: dict[Path, dict[int, bytes]] = {}
+_lock = threading.Lock()
 
 
-def _key(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+def _key(text: str) -> int:
+    digest = blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 class VectorCache:
     def __init__(self, folder: Path, models: Models) -> None:
         self._models = models
-        self._file = folder / f"vectors-1-{models.fingerprint}.sqlite"
+        # Another release, encoder or thesaurus has another file.
+        self._file = folder / f"vectors-2-{models.fingerprint}.sqlite"
 
     def _connect(self) -> sqlite3.Connection:
         # Embeddings betray what the texts say, so only their owner may read them.
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._file.touch(mode=0o600)
+        if not self._file.exists():
+            self._file.touch(mode=0o600)
         connection = sqlite3.connect(self._file, timeout=30)
-        connection.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+        try:
+            connection.execute(_TABLE)
+        except sqlite3.Error:
+            connection.close()
+            raise
         return connection
 
-    def _known(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+    def _failed(self, error: OSError | sqlite3.Error) -> None:
+        """A damaged file is begun anew. One that cannot be written is worked around."""
+        with _lock:
+            if self._file in _in_memory:
+                return
+            if not isinstance(error, OSError | sqlite3.OperationalError):
+                with suppress(OSError):
+                    self._file.unlink(missing_ok=True)
+                    log.warning(
+                        "The cache %s is damaged (%s), so it is rebuilt.", self._file, error
+                    )
+                    return
+            _in_memory[self._file] = {}
+        log.warning(
+            "Cannot use the cache %s (%s), so the index is kept in memory.", self._file, error
+        )
+
+    def _stored(self, keys: Sequence[int]) -> Iterator[tuple[int, bytes]]:
         try:
             with closing(self._connect()) as connection:
-                query = "SELECT key, vector FROM vectors WHERE key = ?"
-                rows = (connection.execute(query, (key,)).fetchone() for key in keys)
-                return {row[0]: row[1] for row in rows if row and len(row[1]) == _ROW_BYTES}
+                for start in range(0, len(keys), 900):
+                    some = keys[start : start + 900]
+                    query = f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(some))})"
+                    for key, row, crc in connection.execute(query, some):
+                        if (
+                            isinstance(row, bytes)
+                            and len(row) == _ROW_BYTES
+                            and zlib.crc32(row) == crc
+                        ):
+                            yield key, row
         except (OSError, sqlite3.Error) as error:
-            log.warning(
-                "Cannot use the cache %s (%s), so texts are embedded anew.", self._file, error
-            )
-            if not isinstance(error, sqlite3.OperationalError):
-                with suppress(OSError):
-                    self._file.unlink()
-            return {}
+            self._failed(error)
 
-    def _keep(self, rows: dict[bytes, bytes]) -> None:
-        # A cache that cannot be written costs only time.
-        with suppress(OSError, sqlite3.Error), closing(self._connect()) as connection, connection:
-            connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows.items())
+    def _known(self, keys: Sequence[int]) -> dict[int, bytes]:
+        return dict(self._stored(sorted(set(keys)))) | _in_memory.get(self._file, {})
 
-    def embed(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:
-        keys = {text: _key(text) for text in texts}
-        known = self._known(list(keys.values()))
-        new = sorted((text for text, key in keys.items() if key not in known), key=len)
-        for start in range(0, len(new), CHUNK):
-            progress("Indexing the ledger", start, len(new))
+    def _keep(self, rows: dict[int, bytes]) -> None:
+        try:
+            with closing(self._connect()) as connection, connection:
+                checked = ((key, row, zlib.crc32(row)) for key, row in rows.items())
+                connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", checked)
+        except (OSError, sqlite3.Error) as error:
+            self._failed(error)
+            _in_memory.get(self._file, {}).update(rows)
+
+    def embed(
+        self, texts: Sequence[str], progress: Progress = silent, most: int | None = None
+    ) -> Vectors:
+        """If more than `most` texts are new, they are left as rows of zeros."""
+        keys = [*map(_key, texts)]
+        known = self._known(keys)
+        new = sorted({t for t, key in zip(texts, keys, strict=True) if key not in known}, key=len)
+        for start in range(0, len(new) if most is None or len(new) <= most else 0, CHUNK):
+            progress("Indexing the ledger", len(texts) - len(new) + start, len(texts))
             chunk = new[start : start + CHUNK]
-            vectors = self._models.embed(chunk)
-            rows = {keys[text]: row.tobytes() for text, row in zip(chunk, vectors, strict=True)}
+            rows = dict(zip(map(_key, chunk), map(bytes, self._models.embed(chunk)), strict=True))
             self._keep(rows)
             known |= rows
-        content = bytearray(b"".join(known[keys[text]] for text in texts))
+        content = bytearray().join([known.get(key, _MISSING) for key in keys])
         return np.frombuffer(content, np.float16).reshape(len(texts), 2 * WIDTH)

@@ -17,7 +17,8 @@ from beancount_rag.linking.linker import Linker
 from beancount_rag.linking.meanings import SORTS
 from beancount_rag.linking.names import NAME_HINTS, Names
 from beancount_rag.linking.phrases import Group, alternatives, split_at_name
-from beancount_rag.linking.term_index import TYPO, Floats, TermIndex
+from beancount_rag.linking.spellings import TYPO
+from beancount_rag.linking.term_index import Floats, TermIndex
 from beancount_rag.planning.intent import ROLE_FIELDS
 from beancount_rag.planning.routes import route_of
 from beancount_rag.reading.labels import HEADS, HELD_KINDS, PICK_KINDS

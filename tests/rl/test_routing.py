@@ -11,6 +11,7 @@ from router.model import choices_of, route_from
 from router.paths import LEGAL_ROUTES, Route
 from router.query import Condition
 from training.data.questions import split_patterns
+from training.job import Job
 from training.rl.rollout import Player
 from training.routing import compare
 from training.routing.environment import RoutingEnv
@@ -20,7 +21,6 @@ from training.routing.reinforcement import CONFIG, RoutingAgent, reinforce
 from training.routing.rewards import UNGUARDED, Rewards
 from training.routing.stage import cases_of
 from training.routing.supervised import cold_start, untrained, vectors_of
-from training.stages import Job
 
 TWO_HOP = Route("payees", "accounts", "postings")
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from beancount_rag.reading.labels import HEADS
+from beancount_rag.reading.labels import FOCUSES, HEADS
 from router.query import Condition
 from training.corpus.concepts import HERE, concepts
 
@@ -62,18 +63,34 @@ def _check(text: str) -> None:
             raise ValueError(f"unknown concept {mark[0]}")
 
 
-@cache
-def patterns() -> list[Pattern]:
+def _read(folder: str, labels_of: Callable[[str], dict[str, str]]) -> list[Pattern]:
     found = []
-    for file in sorted(HERE.glob("patterns/*.txt")):
+    for file in sorted(HERE.glob(f"{folder}/*.txt")):
         labels: dict[str, str] = {}
         for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
             try:
                 if line.startswith("## "):
-                    labels = parse_labels(line[3:])
+                    labels = labels_of(line[3:])
                 elif line.strip():
                     _check(line)
                     found.append(Pattern(line.strip(), file.name[:2], labels))
             except ValueError as error:
                 raise ValueError(f"{file.name}:{number}: {error}") from error
     return found
+
+
+@cache
+def patterns() -> list[Pattern]:
+    return _read("patterns", parse_labels)
+
+
+def _open_labels(focus: str) -> dict[str, str]:
+    if focus not in FOCUSES:
+        raise ValueError(f"unknown focus {focus}")
+    return parse_labels("find") | {"focus": focus}
+
+
+@cache
+def open_patterns() -> list[Pattern]:
+    """Open questions, and under the focus "none" others that sound like them."""
+    return _read("open", _open_labels)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from beancount_rag.linking.linker import Linker
 from beancount_rag.linking.phrases import alternatives
+from beancount_rag.linking.spellings import TYPO
 from beancount_rag.linking.taught import Taught
-from beancount_rag.linking.term_index import TYPO
 from beancount_rag.reading.reader import Reading
 from beancount_rag.settings import Settings
 from beancount_rag.snapshot import Snapshot

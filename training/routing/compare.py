@@ -18,6 +18,7 @@ from beancount_rag.mirror.server import server_at
 from beancount_rag.models import WEIGHTS, load_encoder
 from router.model import RouteModel
 from router.paths import LEGAL_ROUTES, Route
+from training.job import Job
 from training.rl.curves import Figures, plot, table, write_curve
 from training.routing.data import Case
 from training.routing.measures import measure, routes_of, share
@@ -27,7 +28,6 @@ from training.routing.reinforcement import CONFIG, reinforce
 from training.routing.rewards import UNGUARDED, Rewards
 from training.routing.stage import cases_of
 from training.routing.supervised import cold_start, untrained
-from training.stages import Job
 
 log = logging.getLogger("training")
 

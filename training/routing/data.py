@@ -43,7 +43,7 @@ def cases(
     for world in worlds:
         snapshot = Snapshot.build(world.books, models, models.embed)
         asked = examples(mixed(patterns, world, each, vocabulary), models.encoder)
-        readings = [models.reader.read(e.question, States.of([e.frozen])) for e in asked]
+        readings = [models.reader.read(e.question, States.of([e.frozen]))[0] for e in asked]
         models.embed([readable(text) for r in readings for text in phrase_texts(r, world.names)])
         for example, reading in zip(asked, readings, strict=True):
             sample, seen = example.sample, observe(reading, Linker(snapshot))

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from beancount_rag.execution.recompute import cells_of, matching_legs
+import numpy as np
+
+from beancount_rag.execution.recompute import cells_of
 from beancount_rag.ledger.books import Books
-from beancount_rag.linking.term_index import TYPO
+from beancount_rag.linking.spellings import TYPO
 from beancount_rag.reading.words import content_terms, terms
 from beancount_rag.retrieval.index import TextIndex
 from router.paths import LEGAL_ROUTES, Route
@@ -23,14 +25,15 @@ Execute = Callable[[Query], Sequence[Cell]]
 
 def on_entries(books: Books) -> Execute:
     """The product's second way to run a query. It needs no server, so training uses it."""
-    return lambda query: cells_of(matching_legs(query, books), query.group)
+    return lambda query: cells_of(query, books)
 
 
 def _found(words: str, source: str, sample: Sample, index: TextIndex) -> frozenset[Key]:
     if source == "transactions":
         cover = index.words.cover(content_terms(words) or terms(words)).phrase
-        passages = (legs for legs, share in zip(index.legs, cover, strict=True) if share >= TYPO)
-        return frozenset(leg.transaction_id for legs in passages for leg in legs)
+        return frozenset(
+            index.passages.legs(np.flatnonzero(cover >= TYPO))[0].transaction_ids.tolist()
+        )
     return frozenset(spelt_in(words, sample.world).get(source, ()))
 
 

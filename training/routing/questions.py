@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 
 from beancount_rag.linking.link import source_of
-from beancount_rag.linking.term_index import TYPO
+from beancount_rag.linking.spellings import TYPO
 from beancount_rag.reading.words import content_terms, terms
 from router.query import Condition
 from training.corpus.patterns import MARK, Pattern

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from training.job import Job
 from training.rl.curves import Figures
 from training.routing.data import SIZES, Case, cases
 from training.routing.measures import measure, routes_of
 from training.routing.supervised import cold_start
-
-if TYPE_CHECKING:
-    from training.stages import Job
 
 
 def cases_of(job: Job, part: str) -> list[Case]:

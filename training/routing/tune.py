@@ -10,13 +10,13 @@ import click
 import torch
 
 from beancount_rag.models import WEIGHTS, load_encoder
+from training.job import Job
 from training.rl.curves import Figures, table
 from training.routing.measures import measure, routes_of
 from training.routing.reinforcement import CONFIG, reinforce
 from training.routing.rewards import Rewards
 from training.routing.stage import cases_of
 from training.routing.supervised import cold_start
-from training.stages import Job
 
 BASE = replace(CONFIG, learning_rate=3e-4)
 #: Each differs from the base in one thing: of the learner, or of the rewards.

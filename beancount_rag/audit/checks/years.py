@@ -15,7 +15,7 @@ from beancount_rag.audit.bookings import Booking, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.rhythms import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
-from beancount_rag.ledger.books import user_metadata
+from beancount_rag.ledger.legs import user_metadata
 from beancount_rag.review.finding import Fix, SetDate
 
 #: Neighbours on each side in the file, and the days by which they may honestly be out of order.

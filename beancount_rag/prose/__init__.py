@@ -1,0 +1,1 @@
+"""Open questions answered in prose: facts from the entries, and the generator that words them."""

@@ -1,0 +1,1 @@
+"""Training for open questions: the opener, the annotated corpus and the generator."""
