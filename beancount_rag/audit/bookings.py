@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypeVar
@@ -59,6 +60,16 @@ def grouped(bookings: Iterable[Booking], key: Callable[[Booking], Key]) -> dict[
     for booking in bookings:
         groups[key(booking)].append(booking)
     return dict(groups)
+
+
+def day_of(booking: Booking) -> int:
+    return booking.day
+
+
+def between(bookings: Sequence[Booking], first: float, last: float) -> Sequence[Booking]:
+    """Of bookings in date order, those from one day to another, both included."""
+    start = bisect_left(bookings, first, key=day_of)
+    return bookings[start : bisect_right(bookings, last, key=day_of)]
 
 
 def _booking(entry: data.Transaction, legs: list[Leg], roots: dict[str, str]) -> Booking:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import Any
 from beancount.core import getters
 
 from beancount_rag.audit.account_fit import AccountFit
-from beancount_rag.audit.bookings import Booking, bookings_of
+from beancount_rag.audit.bookings import Booking, bookings_of, day_of
 from beancount_rag.audit.language import Language
 from beancount_rag.audit.placeholders import is_placeholder
 from beancount_rag.audit.precedents import Precedents
@@ -23,7 +24,8 @@ from beancount_rag.ledger.books import Books
 
 #: With fewer transactions there are no habits to judge by.
 LEAST_HISTORY = 10
-SHOWN_PRECEDENTS = 4
+#: Of so many entries nearest in time, so many are shown as precedents.
+_WEIGHED, _SHOWN = 20, 4
 
 
 @dataclass
@@ -46,7 +48,7 @@ class Case:
     @cached_property
     def originals(self) -> list[Booking]:
         """In date order. For the checks that follow those of years, payees and duplicates."""
-        return sorted((b for b in self.bookings if b not in self.copies), key=lambda b: b.day)
+        return sorted((b for b in self.bookings if b not in self.copies), key=day_of)
 
     @cached_property
     def series(self) -> list[Series]:
@@ -75,9 +77,17 @@ class Case:
         if not self.has_history:
             return []
         rest = (other for other in others if other is not booking)
-        near = heapq.nsmallest(20, rest, key=lambda other: abs(other.day - booking.day))
+        near = heapq.nsmallest(_WEIGHED, rest, key=lambda other: abs(other.day - booking.day))
         scored = [(other, self.precedents.relevance(booking, other)) for other in near]
-        return sorted(scored, key=lambda pair: -pair[1])[:SHOWN_PRECEDENTS]
+        return sorted(scored, key=lambda pair: -pair[1])[:_SHOWN]
+
+    def cite_dated(
+        self, booking: Booking, others: Sequence[Booking]
+    ) -> list[tuple[Booking, float]]:
+        """The same for `others` in date order, however many they are."""
+        at = bisect_left(others, booking.day, key=day_of)
+        start = bisect_left(others, others[at - _WEIGHED].day, key=day_of) if at > _WEIGHED else 0
+        return self.cite(booking, others[start : at + _WEIGHED + 1])
 
     def is_open(self, account: str, day: date) -> bool:
         opened, closed = self._lives.get(account, (None, None))

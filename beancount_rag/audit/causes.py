@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import date
 
 from beancount_rag.audit import kinds
+from beancount_rag.audit.bookings import between, day_of
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.wording import Words
@@ -93,13 +94,10 @@ def _statements(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspi
                 runs.append([])
             runs[-1].append(copies[where])
         passed = 0 if where in copies else passed + 1
-    for run in runs:
+    dated = sorted(case.bookings, key=day_of)
+    for run in (run for run in runs if len(run) >= _STATEMENT):
         days = [day for one in run for day in one.days]
-        span = (
-            [b for b in case.bookings if min(days) <= b.day <= max(days)]
-            if run[_STATEMENT - 1 :]
-            else []
-        )
+        span = between(dated, min(days), max(days))
         accounts = {b.source for b in span if b in case.copies}
         if span and 5 * len(run) >= sum(b.source in accounts for b in span):
             message = (
@@ -133,18 +131,17 @@ def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
     missing = sorted((one for one in found if one.kind == kinds.MISSING), key=lambda one: one.days)
     of_entry = {id(booking.entry): booking for booking in case.bookings} if missing else {}
     latest: dict[tuple[Words, str], Suspicion] = {}
-    removed = [
-        r for one in found if one.kind == kinds.HISTORY and one.is_shared for r in one.restores
-    ]
+    removed = defaultdict(set)
+    for one in (one for one in found if one.kind == kinds.HISTORY and one.is_shared):
+        for day, sums in one.restores:
+            removed[frozenset(sums)].add(day)
     sequels = []
     for one in missing:
         booking = of_entry[id(one.entry)]
         keys = [(booking.party[:1], account) for account in booking.accounts]
         bills = (latest[key] for key in keys if key in latest and not booking.flows)
-        if any(
-            abs(day - one.days[0]) <= 15 and sums.keys() == booking.sums.keys()
-            for day, sums in removed
-        ):
+        around = range(one.days[0] - 15, one.days[0] + 16)
+        if not removed[frozenset(booking.sums)].isdisjoint(around):
             sequels.append(one)
         elif bill := next((bill for bill in bills if one.days[0] - bill.days[0] <= 45), None):
             bill.related.append(booking.entry)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from itertools import pairwise
 from statistics import fmean, median_low
@@ -62,6 +64,22 @@ class Series:
     @cached_property
     def period(self) -> float:
         return fmean(self.on_time)
+
+    @cached_property
+    def has_one_party(self) -> bool:
+        return len({booking.party for booking in self.members}) == 1
+
+    @cached_property
+    def is_steady(self) -> bool:
+        """Whether its amounts mostly repeat."""
+        return len({payment.number for payment in self.payments}) <= 1 + len(self.payments) / 2
+
+    @cached_property
+    def drifts(self) -> bool:
+        """Whether it keeps to no part of the month."""
+        days = Counter(date.fromordinal(payment.day).day for payment in self.payments)
+        near = (sum(n for d, n in days.items() if (d - first) % 31 <= 8) for first in days)
+        return max(near) < 0.85 * len(self.payments)
 
     def missed(self, gap: int) -> int:
         """How many payments a gap leaves out, if the next one falls on the beat again."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 
 from beancount.core import data
@@ -18,16 +19,14 @@ WINDOW_DAYS = 4
 Key = tuple[str, Decimal, str]
 
 
-def _words(entry: data.Transaction) -> frozenset[str]:
-    return words_of(entry.payee or entry.narration or "")
-
-
 class Duplicates:
     """For one run of drafts. An entry of the ledger is the original of at most one of them."""
 
     def __init__(self, books: Books) -> None:
         self._books = books
         self._taken: set[int] = set()
+        self._words = cache(words_of)
+        self._booked: dict[str, dict[Decimal, list[data.Transaction]]] = {}
         self._imported: dict[Key, list[data.Transaction]] = defaultdict(list)
 
     def _keys(self, entry: data.Transaction) -> list[Key]:
@@ -47,20 +46,27 @@ class Duplicates:
         ours, theirs = ({posting.account for posting in e.postings} for e in (entry, other))
         if all(self._books.root(account) not in FLOW_ROOTS for account in theirs):
             return ours <= theirs or entry.date == other.date
-        named = _words(entry) and _words(other)
-        if named and not _words(entry).isdisjoint(_words(other)):
+        words, others = (self._words(e.payee or e.narration or "") for e in (entry, other))
+        if words & others:
             return True
         is_other = entry.payee and other.payee and not looks_raw(entry.payee)
         return ours <= theirs and (not is_other or entry.date == other.date)
+
+    def _posting(self, account: str, number: Decimal) -> list[data.Transaction]:
+        if account not in self._booked:
+            self._booked[account] = defaultdict(list)
+            for leg in self._books.legs_in.get(account, ()):
+                self._booked[account][leg.number].append(leg.transaction)
+        return self._booked[account][number]
 
     def _candidates(self, entry: data.Transaction) -> list[data.Transaction]:
         found = []
         for key in self._keys(entry):
             account, number, _ = key
-            legs = self._books.legs_in.get(account, ())
-            same = [leg.transaction for leg in legs if leg.number == number]
-            same = [t for t in [*same, *self._imported[key]] if key in self._keys(t)]
-            same = [other for other in same if self._is_alike(entry, other)]
+            same = [*self._posting(account, number), *self._imported[key]]
+            if all(abs((other.date - entry.date).days) > WINDOW_DAYS for other in same):
+                continue
+            same = [t for t in same if key in self._keys(t) and self._is_alike(entry, t)]
             # The same fare or coffee every other day is no duplicate of yesterday's.
             days = sorted({other.date for other in same})
             often = sum((b - a).days <= WINDOW_DAYS for a, b in pairwise(days)) > 1

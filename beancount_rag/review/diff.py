@@ -37,12 +37,15 @@ def _marked(change: Change) -> list[Line]:
     if checksum(source.content) != change.before:
         raise StaleError(f"{source.path.name} has changed meanwhile.")
     lines = [Line(" ", text, number) for number, text in enumerate(source.lines, 1)]
-    for splice in reversed(change.splices):
-        edit = source.line_edit(splice)
-        own = slice(edit.lineno - 1, edit.lineno - 1 + edit.count)
-        gone = [Line("-", line.text, line.lineno) for line in lines[own]]
-        lines[own] = gone + [Line("+", text, None) for text in edit.lines]
-    return lines
+    marked: list[Line] = []
+    done = 0
+    for edit in map(source.line_edit, change.splices):
+        first, stop = edit.lineno - 1, edit.lineno - 1 + edit.count
+        marked += lines[done:first]
+        marked += [Line("-", line.text, line.lineno) for line in lines[first:stop]]
+        marked += [Line("+", text, None) for text in edit.lines]
+        done = stop
+    return marked + lines[done:]
 
 
 def _continues(line: Line) -> bool:

@@ -116,17 +116,19 @@ class _Draft:
 
 def _deletions(lines: Sequence[str], firsts: Iterable[int]) -> list[LineEdit]:
     """Each entry takes with it one of the blank lines that would otherwise meet."""
-    gone: set[int] = set()
+    gone: list[int] = []
+    above = -1  # the nearest line before the entry that stays
     for first in sorted(firsts):
+        if not gone or gone[-1] != first - 1:
+            above = first - 1
         own = text.span(lines, first)
-        gone.update(own)
-        above = next((index for index in range(first, -1, -1) if index not in gone), None)
-        if above is not None and lines[above].strip():
+        gone += own
+        if above >= 0 and lines[above].strip():
             continue
         if own.stop < len(lines) and not lines[own.stop].strip():
-            gone.add(own.stop)
-        elif own.stop == len(lines) and above is not None:
-            gone.add(above)
+            gone.append(own.stop)
+        elif own.stop == len(lines) and above >= 0:
+            gone.append(above)
     return [LineEdit(index + 1, 1, []) for index in sorted(gone)]
 
 

@@ -136,4 +136,5 @@ class Places:
         return bool(self._errors.get(mark))
 
     def between(self, first: date, last: date) -> list[data.Directive]:
-        return [e for day, entries in self._days.items() if first <= day <= last for e in entries]
+        days = map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
+        return [entry for day in days for entry in self._days.get(day, ())]

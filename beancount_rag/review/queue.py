@@ -104,8 +104,3 @@ class Queue:
             for finding in self.standing_findings(places)
             if not holding(finding.id, decisions, today) and not is_accepted(finding, decisions)
         ]
-
-    def open_reminders(self, today: date) -> list[Reminder]:
-        report, decisions = self.report(), self.decisions.rows()
-        reminders = report.reminders if report else ()
-        return [reminder for reminder in reminders if not holding(reminder.id, decisions, today)]

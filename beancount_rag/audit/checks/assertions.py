@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from itertools import chain, islice
 from typing import Any
 
 from beancount.core import data
@@ -80,16 +81,25 @@ def _causes(case: Case, step: _Step, near: list[Suspicion], slack: Decimal) -> l
     """The suspicions that account for the whole difference: one, or all those queued."""
     mends = {one: by for one in near if (by := _mends(one, step))}
 
-    def explains(some: list[Suspicion]) -> bool:
-        # What a missing payment came to is known only roughly.
-        rough = sum((abs(mends[s]) for s in some if s.kind == kinds.MISSING), Decimal(0)) / 4
-        return bool(some) and abs(step.excess + sum(mends[one] for one in some)) <= slack + rough
+    def leeway(one: Suspicion) -> Decimal:
+        """What a missing payment came to is known only roughly."""
+        return abs(mends[one]) / 4 if one.kind == kinds.MISSING else Decimal(0)
+
+    def explains(by: Decimal, roughly: Decimal) -> bool:
+        return abs(step.excess + by) <= slack + roughly
 
     ranked = sorted(mends, key=lambda one: -one.odds)
     queued = [one for one in ranked if case.queues(one)]
-    faint = [one for one in ranked if one not in queued and not one.restores]
-    options = [[one] for one in queued] + [queued] + [[one, *queued] for one in faint]
-    return next(filter(explains, options + [[one] for one in faint]), [])
+    faint = [one for one in ranked if not case.queues(one) and not one.restores]
+    total = sum((mends[one] for one in queued), Decimal(0))
+    rough = sum(map(leeway, queued), Decimal(0))
+    options = chain(
+        ([one] for one in queued if explains(mends[one], leeway(one))),
+        [queued] if queued and explains(total, rough) else [],
+        ([one, *queued] for one in faint if explains(mends[one] + total, rough)),
+        ([one] for one in faint if explains(mends[one], leeway(one))),
+    )
+    return next(options, [])
 
 
 def _failure(case: Case, step: _Step, error: Any) -> Suspicion:
@@ -100,7 +110,7 @@ def _failure(case: Case, step: _Step, error: Any) -> Suspicion:
     message += "." if off == step.excess else ", beyond what was off before."
     if step.later:
         message += f" That carries on into {counted(len(step.later), 'later assertion')}."
-    found = list(explanations(case.books, entry, step.since, step.excess))[:5]
+    found = list(islice(explanations(case.books, entry, step.since, step.excess), 5))
     if found:
         message += f" That would be explained {found[0][1]}."
     elif step.since > date.min:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from beancount.core.account import leaf
@@ -29,6 +30,10 @@ class _Habit:
 
     bookings: list[Booking] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
+
+    @cached_property
+    def by_account(self) -> dict[str, list[Booking]]:
+        return {a: [one for one in self.bookings if a in one.flows] for a in self.counts}
 
 
 @dataclass
@@ -129,7 +134,7 @@ def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> S
         like = f"with {booking.name}" if booking.party else "of this amount"
         message = f"It is booked to {found.account}, but {share} {like} went to {better}."
         is_clear = count >= 0.7 * others
-        examples = [other for other in found.habit.bookings if better in other.flows]
+        cited = case.cite_dated(booking, found.habit.by_account[better])
     else:
         better, is_clear = fit.accounts[int(chances.argmax())], chances.max() >= 0.5
         message = (
@@ -137,10 +142,9 @@ def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> S
             f" It looks more like {better}."
         )
         examples = [o for o, _ in case.precedents.similar(booking, 1) if better in o.flows][:4]
+        cited = case.cite(booking, examples)
     fix = move(case, booking, found.account, better) if is_clear else None
-    return Suspicion(
-        kinds.CATEGORY, booking.entry, odds, message, fix, case.cite(booking, examples)
-    )
+    return Suspicion(kinds.CATEGORY, booking.entry, odds, message, fix, cited)
 
 
 def check(case: Case) -> Iterator[Suspicion]:

@@ -19,8 +19,6 @@ from beancount_rag.audit.wording import Words
 
 #: The prior odds that an amount is this many places too large. Too small is the rarer slip.
 PRIORS = {1: 0.015, 2: 0.012, 3: 0.0005, -1: 0.008, -2: 0.005, -3: 0.0001}
-#: With no entry of the same party to go by.
-BY_MEANING = 1.0
 #: So many parties with honest outliers for each entry halve the odds.
 _TAME = 0.0005
 #: Without any, a known party's stray amount counts so many times more.
@@ -149,7 +147,7 @@ def _verdict(sample: Sample, seen: Evidence) -> _Verdict:
     for shift in odds if len(own) >= 3 else ():
         odds[shift] *= 1 if min(own) - 0.2 <= sample.size - shift <= max(own) + 0.2 else 0.3
     is_main, known = sample.account == booking.account, len(seen.party + seen.wording)
-    weight = (1 if known else BY_MEANING) * (1 if is_main and booking.flows else 0.3)
+    weight = 1 if is_main and booking.flows else 0.3
     smaller = max(expected.density(sample, shift) for shift in (1, 2))
     is_outlier = known >= 3 and not sample.zeros and smaller > 10 * expected.density(sample, 0)
     shift = max(odds, key=lambda shift: odds[shift])

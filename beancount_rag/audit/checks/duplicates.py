@@ -11,7 +11,7 @@ from functools import cache
 from itertools import pairwise
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import Booking, grouped
+from beancount_rag.audit.bookings import Booking, day_of, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.identity import Identities
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
@@ -40,7 +40,7 @@ class _Judge:
     def __init__(self, case: Case) -> None:
         self.case, self.ids = case, Identities(case.bookings)
         self._uses = Counter(_DIGITS.sub("", " ".join(_text(b))) for b in case.bookings)
-        self._parties = grouped(sorted(case.bookings, key=lambda b: b.day), lambda b: b.party)
+        self._parties = grouped(sorted(case.bookings, key=day_of), lambda b: b.party)
         self._days = cache(lambda party: [booking.day for booking in self._parties[party]])
         self._collision = cache(self._collision_of)
 
@@ -136,7 +136,7 @@ class _Judge:
 def _pairs(case: Case) -> Iterator[tuple[Booking, Booking, list[Booking]]]:
     """Entries that post one amount to one account within days, with others of that amount."""
     posting: dict[tuple[tuple[str, str], Decimal], list[Booking]] = defaultdict(list)
-    for booking in sorted(case.bookings, key=lambda booking: booking.day):
+    for booking in sorted(case.bookings, key=day_of):
         for key, number in booking.sums.items():
             if number and key[0] in (booking.account, booking.source):
                 posting[key, number].append(booking)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import Booking, grouped
+from beancount_rag.audit.bookings import Booking, between, day_of, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.rhythms import MOST_MISSED, Hole, Series
 from beancount_rag.audit.suspicion import Suspicion, amount
@@ -19,18 +18,13 @@ from beancount_rag.review.finding import Booked
 PRIOR = 0.09
 
 
-def _between(bookings: list[Booking], first: float, last: float) -> list[Booking]:
-    start = bisect_left(bookings, first, key=lambda booking: booking.day)
-    return bookings[start : bisect_right(bookings, last, key=lambda booking: booking.day)]
-
-
 class _Surroundings:
     def __init__(self, case: Case) -> None:
         self.case = case
         self._parties = grouped(case.originals, lambda booking: booking.party)
         self._accounts = grouped(case.originals, lambda booking: booking.account)
         self._amounts = grouped(case.originals, lambda b: (b.source, abs(b.number)))
-        self.sources = grouped(case.originals, lambda booking: booking.source)
+        self._sources = grouped(case.originals, lambda booking: booking.source)
         self._series_of = {booking: series for series in case.series for booking in series.members}
 
     def has_stand_in(self, series: Series, hole: Hole, day: int) -> bool:
@@ -40,7 +34,7 @@ class _Surroundings:
         is_own_account = 2 * len(series.members) > len(account) and bool(model.flows)
         pools = [account, self._amounts[model.source, abs(model.number)]]
         for pool in [*pools, self._parties[model.party] if model.party else []]:
-            for other in _between(pool, day - reach, day + reach):
+            for other in between(pool, day - reach, day + reach):
                 theirs = self._series_of.get(other)
                 if theirs and theirs.payments[0].day <= model.day:
                     continue
@@ -72,10 +66,10 @@ class _Surroundings:
     def kept_until(self, series: Series) -> int:
         """How far the account that pays has been booked. Beyond that nothing can be missed."""
         today = self.case.today.toordinal()
-        paid_from = _between(self.sources[series.payments[-1].source], 0, today)
-        others = len(paid_from) - len(series.members)
-        if paid_from and others >= len(series.members):
-            return paid_from[-1].day
+        paid_from = self._sources[series.payments[-1].source]
+        so_far = bisect_right(paid_from, today, key=day_of)
+        if so_far >= 2 * len(series.members):
+            return paid_from[so_far - 1].day
         return self.case.books.last_day(self.case.today).toordinal()
 
 
@@ -84,11 +78,8 @@ def _is_made_up(series: Series, hole: Hole) -> bool:
     before, after = hole.before, hole.after
     if after is None:
         return False
-    around = [
-        b
-        for b in series.members
-        if before.day - 0.4 * series.period < b.day < after.day + 0.4 * series.period
-    ]
+    first, last = before.day - 0.4 * series.period, after.day + 0.4 * series.period
+    around = [b for b in between(series.members, first, last) if first < b.day < last]
     per_beat = max(round(len(series.members) / len(series.payments)), 1)
     doubled = after.number == before.number * (len(hole.due) + 1)
     return doubled or len(around) >= per_beat * (2 + len(hole.due))
@@ -102,7 +93,7 @@ def _is_seasonal(series: Series, hole: Hole) -> bool:
     covered = [day for day in days if first <= day <= last]
     reach = series.period / 2
     return bool(covered) and not any(
-        _between(series.payments, d - reach, d + reach) for d in covered
+        between(series.payments, d - reach, d + reach) for d in covered
     )
 
 
@@ -116,9 +107,9 @@ def _awaited(case: Case, booked: Booked) -> Booked | None:
 
 def _suspicion(case: Case, series: Series, hole: Hole, odds: float) -> Suspicion:
     before, days = hole.before, [date.fromordinal(day) for day in hole.due]
-    name = before.name if before.entry.payee or len({b.party for b in series.members}) == 1 else ""
+    name = before.name if before.entry.payee or series.has_one_party else before.account
     message = (
-        f"{name or before.account} comes every {series.rhythm.every}, last before the gap for"
+        f"{name} comes every {series.rhythm.every}, last before the gap for"
         f" {amount(before.number, before.currency)}, but nothing is booked around"
         f" {listed([str(day) for day in days])}."
     )
@@ -129,7 +120,7 @@ def _suspicion(case: Case, series: Series, hole: Hole, odds: float) -> Suspicion
         before.entry,
         odds,
         message,
-        precedents=case.cite(before, series.members),
+        precedents=case.cite_dated(before, series.members),
         related=[hole.after.entry] if hole.after else [],
         until=_awaited(case, Booked(before.account, *span, before.entry.payee or None)),
         restores=[(day, before.sums) for day in hole.due],
@@ -141,20 +132,13 @@ def _odds(series: Series, hole: Hole, holes: int, explained: int) -> float:
     strays = len(series.gaps) - len(series.on_time) - holes - explained
     others = holes - (hole.after is not None)
     honest = (0.22 + 0.45 * others + 0.7 * max(strays, 0)) / (len(series.on_time) + 1)
-    steady = len({payment.number for payment in series.payments}) <= 1 + len(series.payments) / 2
-    habit = 1 if steady else 0.4 if series.period < 10 else 0.8
+    habit = 1 if series.is_steady else 0.4 if series.period < 10 else 0.8
     # A contract keeps to its day of the month. A habit drifts, and is more easily skipped.
-    if series.rhythm.every == "month" and _drifts(series):
+    if series.rhythm.every == "month" and series.drifts:
         habit *= 0.2
     # A series that stops may have been cancelled, and a card may have nothing on it to pay.
-    stopped = 1 if hole.after else 0.7 if steady or hole.before.flows else 0.05
+    stopped = 1 if hole.after else 0.7 if series.is_steady or hole.before.flows else 0.05
     return PRIOR * habit * stopped * 0.45 ** (len(hole.due) - 1) / honest
-
-
-def _drifts(series: Series) -> bool:
-    days = Counter(date.fromordinal(payment.day).day for payment in series.payments)
-    near = (sum(n for d, n in days.items() if (d - first) % 31 <= 8) for first in days)
-    return max(near) < 0.85 * len(series.payments)
 
 
 def awaiting_import(case: Case) -> list[Hole]:

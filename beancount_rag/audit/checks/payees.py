@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from rapidfuzz.distance import OSA
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import Booking, grouped
+from beancount_rag.audit.bookings import Booking, day_of, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.wording import Words, words
@@ -58,47 +59,52 @@ def _is_month(word: str) -> bool:
     return words(f"x {word}") == ("x",)
 
 
-def _odds(booking: Booking, typed: str, rare: int, usual: list[Booking]) -> float:
+class _Usual:
+    """The entries that have one spelling."""
+
+    def __init__(self, bookings: list[Booking]) -> None:
+        self.first, self.count = bookings[0], len(bookings)
+        self.dated = sorted(bookings, key=day_of)
+        self.accounts = {account for one in bookings for account in one.flows or one.accounts}
+        [(self.payee, _)] = Counter(str(one.entry.payee) for one in bookings).most_common(1)
+
+
+def _odds(booking: Booking, typed: str, rare: int, usual: _Usual) -> float:
     # Written so twice, "Dominos" is a way to write "Domino's", and UPS is not USPS.
-    is_variant = booking.party == usual[0].party or booking.name[:5].isupper()
-    if len(usual) < 2 * rare or (rare > 1 and is_variant and len(typed) < 9):
+    is_variant = booking.party == usual.first.party or booking.name[:5].isupper()
+    if usual.count < 2 * rare or (rare > 1 and is_variant and len(typed) < 9):
         return 0
-    accounts = {account for other in usual for account in other.flows or other.accounts}
-    fits = not accounts.isdisjoint(booking.flows or booking.accounts)
+    fits = not usual.accounts.isdisjoint(booking.flows or booking.accounts)
     # Short names are often a letter apart.
     length = 1 if len(typed) >= 5 or is_cjk(typed) else 0.5 if len(typed) >= 3 else 0.2
-    return (
-        min(len(usual), 30) * length * (1 if fits else 0.03 if len(typed) < 8 else 0.15) / rare**2
-    )
+    fit = 1 if fits else 0.03 if len(typed) < 8 else 0.15
+    return min(usual.count, 30) * length * fit / rare**2
 
 
-def _suspicion(case: Case, booking: Booking, odds: float, usual: list[Booking]) -> Suspicion:
-    suspicion = Suspicion(kinds.PAYEE, booking.entry, odds, "")
-    suspicion.precedents = case.cite(booking, usual)
-    return suspicion
+def _suspicion(
+    case: Case, booking: Booking, odds: float, usual: _Usual, claim: str, fix: Fix | None
+) -> Suspicion:
+    message = f"{claim}, which {counted(usual.count, 'other transaction')} have."
+    cited = case.cite_dated(booking, usual.dated)
+    if odds >= 1:
+        booking.party = usual.first.party
+    return Suspicion(kinds.PAYEE, booking.entry, odds, message, fix, cited)
 
 
 def _in_payees(case: Case) -> Iterator[Suspicion]:
     named = (booking for booking in case.bookings if booking.entry.payee)
     uses = grouped(named, lambda booking: " ".join(str(booking.entry.payee).casefold().split()))
     spellings = _Spellings(payee for payee, group in uses.items() if len(group) > 1)
+    usual = cache(lambda payee: _Usual(uses[payee]))
     for typed, group in uses.items():
         near = spellings.near(typed) if len(group) <= _RARE else []
         for booking in group if near else ():
-            odds, best = max((_odds(booking, typed, len(group), uses[u]), u) for u in near)
-            if not odds:
-                continue
-            usual = uses[best]
-            [(name, _)] = Counter(str(other.entry.payee) for other in usual).most_common(1)
-            suspicion = _suspicion(case, booking, odds, usual)
-            suspicion.message = (
-                f"The payee {booking.name} looks like a misspelling of “{name}”,"
-                f" which {counted(len(usual), 'other transaction')} have."
-            )
-            suspicion.fix = Fix(f"Change the payee to {name}", (SetPayee(name),))
-            if odds >= 1:
-                booking.party = usual[0].party
-            yield suspicion
+            odds, best = max((_odds(booking, typed, len(group), usual(u)), u) for u in near)
+            if odds:
+                name = usual(best).payee
+                claim = f"The payee {booking.name} looks like a misspelling of “{name}”"
+                fix = Fix(f"Change the payee to {name}", (SetPayee(name),))
+                yield _suspicion(case, booking, odds, usual(best), claim, fix)
 
 
 def _mended(narration: str, typed: Words, usual: Words, example: str) -> str | None:
@@ -123,6 +129,7 @@ def _in_narrations(case: Case) -> Iterator[Suspicion]:
         for size in range(1, min(len(booking.narration), 8) + 1):
             starts[" ".join(booking.narration[:size])].append(booking)
     spellings = _Spellings(start for start, group in starts.items() if len(group) > 2)
+    usual = cache(lambda start: _Usual(starts[start]))
     for booking in unnamed:
         rare = [at for at, word in enumerate(booking.narration[:8]) if seen[word] <= _RARE]
         if not rare:
@@ -130,26 +137,19 @@ def _in_narrations(case: Case) -> Iterator[Suspicion]:
         options = []
         for size in range(rare[0] + 1, min(len(booking.narration), rare[0] + 3) + 1):
             typed = " ".join(booking.narration[:size])
-            for usual in spellings.near(typed):
-                if _is_misspelt(typed, usual):
+            for near in spellings.near(typed):
+                if _is_misspelt(typed, near):
                     # Words that go on alike leave no doubt that the same thing was meant.
                     sure = size > 1 or size == len(booking.narration) or len(typed) > 5
-                    odds = _odds(booking, typed, len(starts[typed]) or 1, starts[usual])
-                    options.append((odds * (0.7 if sure else 0.3), typed, usual))
-        odds, typed, usual = max(options, default=(0, "", ""))
+                    odds = _odds(booking, typed, len(starts[typed]) or 1, usual(near))
+                    options.append((odds * (0.7 if sure else 0.3), typed, near))
+        odds, typed, best = max(options, default=(0, "", ""))
         if odds:
-            suspicion = _suspicion(case, booking, odds, starts[usual])
-            example = starts[usual][0]
-            suspicion.message = (
-                f"“{typed}” looks like a misspelling of “{usual}”,"
-                f" which {counted(len(starts[usual]), 'other transaction')} have."
-            )
-            pair = tuple(typed.split()), tuple(usual.split())
-            if text := _mended(booking.entry.narration or "", *pair, example.entry.narration or ""):
-                suspicion.fix = Fix(f"Change the text to {text}", (SetNarration(text),))
-            if odds >= 1:
-                booking.party = example.party
-            yield suspicion
+            pair, example = (tuple(typed.split()), tuple(best.split())), usual(best).first.entry
+            text = _mended(booking.entry.narration or "", *pair, example.narration or "")
+            fix = Fix(f"Change the text to {text}", (SetNarration(text),)) if text else None
+            claim = f"“{typed}” looks like a misspelling of “{best}”"
+            yield _suspicion(case, booking, odds, usual(best), claim, fix)
 
 
 def _is_misspelt(typed: str, usual: str) -> bool:

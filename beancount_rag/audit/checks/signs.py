@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import Booking, grouped
+from beancount_rag.audit.bookings import Booking, between, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
@@ -17,6 +16,8 @@ from beancount_rag.planning.wording import counted
 
 PRIOR = 0.045
 _SAMPLE = 200
+#: Among more of a party's entries than this within months, some match any amount by chance.
+_BUSY = 21
 _GIVEN_BACK = re.compile(
     r"\b(?:refund|return(?! (?:flight|ticket|trip|fare|train))|reimburs|revers|rebate"
     r"|charge ?back|cash ?back|credit(?! card| union)|cancel"
@@ -38,22 +39,23 @@ def _levels(booking: Booking) -> list[Hashable]:
     return [wording, (account, booking.party), account] if booking.flows else [wording]
 
 
-def _undoes_another(booking: Booking, party: list[Booking]) -> bool:
-    """Whether it gives back a recent payment. A fixed price matches last month's by nature."""
-    start = bisect_left(party, booking.day - 120, key=lambda other: other.day)
-    end = bisect_right(party, booking.day + 120, key=lambda other: other.day)
-    near = [other for other in party[start:end] if other is not booking]
-    links = booking.entry.links
+def _undoes_another(booking: Booking, party: list[Booking], mirrored: list[Booking]) -> bool:
+    """Whether it gives back a recent payment. A fixed price matches last month's by nature.
+
+    `mirrored` are the party's entries of the opposite amount.
+    """
+    days, links = (booking.day - 120, booking.day + 120), booking.entry.links
+    near = between(party, *days)
     if links and any(links & o.entry.links and o.number * booking.number < 0 for o in near):
         return True
-    ago = [booking.day - other.day for other in near if other.number == -booking.number]
-    if len(near) > 20:
+    ago = [booking.day - other.day for other in between(mirrored, *days)]
+    if len(near) > _BUSY:
         return len(ago) == 1 and 0 <= ago[0] <= 14
     if not booking.flows:
         # A transfer is undone at once. Otherwise its like a month before is just the last one.
         return any(0 <= days <= 5 for days in ago)
     return any(0 <= days <= 5 for days in ago) or (
-        any(days >= 0 for days in ago) and sum(o.number == -booking.number for o in party) <= 2
+        any(days >= 0 for days in ago) and len(mirrored) <= 2
     )
 
 
@@ -86,7 +88,9 @@ def _chance(booking: Booking, signs: _Signs) -> tuple[float, Hashable]:
 def check(case: Case) -> Iterator[Suspicion]:
     bookings = [b for b in case.originals if b.number and b.account not in case.placeholders]
     parties = grouped(bookings, lambda booking: (booking.account, booking.party))
-    accounts = grouped(bookings, lambda booking: booking.account)
+    amounts = grouped(bookings, lambda booking: (booking.account, booking.party, booking.number))
+    ways_of_party = grouped(bookings, lambda b: (b.account, b.party, b.number > 0))
+    ways_of_account = grouped(bookings, lambda b: (b.account, b.number > 0))
     signs, doubtful = _Signs(), []
     expenses = case.books.under("expenses")
     transfers = Counter((_levels(b)[0], b.number > 0) for b in bookings if not b.flows)
@@ -98,8 +102,9 @@ def check(case: Case) -> Iterator[Suspicion]:
             is_natural = transfers[levels[0], positive] > transfers[levels[0], not positive]
         if not is_natural:
             party = parties[booking.account, booking.party]
+            mirrored = amounts.get((booking.account, booking.party, -booking.number), [])
             is_trade = any(leg.posting.cost for leg in booking.legs)
-            if is_trade or _says_so(booking, party) or _undoes_another(booking, party):
+            if is_trade or _says_so(booking, party) or _undoes_another(booking, party, mirrored):
                 # It shows that the account has refunds, and casts no doubt on the party's habit.
                 levels = levels[2:]
             else:
@@ -111,7 +116,10 @@ def check(case: Case) -> Iterator[Suspicion]:
         if witness is None or PRIOR / chance < FAINT:
             continue
         by_account = booking.flows and witness == levels[-1]
-        peers = accounts[booking.account] if by_account else parties[booking.account, booking.party]
+        if by_account:
+            opposite = ways_of_account[booking.account, not positive]
+        else:
+            opposite = ways_of_party[booking.account, booking.party, not positive]
         like = f"in {booking.account}" if by_account else f"with {booking.name}"
         others = counted(signs[witness, not positive], "other transaction")
         message = (
@@ -119,6 +127,5 @@ def check(case: Case) -> Iterator[Suspicion]:
             " and nothing says it is a refund."
         )
         fix = rescale(booking, booking.account, Decimal(-1), "Reverse the signs")
-        opposite = (other for other in peers if (other.number > 0) != positive)
-        cited = case.cite(booking, opposite) if PRIOR / chance >= 0.25 else []
+        cited = case.cite_dated(booking, opposite) if PRIOR / chance >= 0.25 else []
         yield Suspicion(kinds.SIGN, booking.entry, PRIOR / chance, message, fix, cited)
