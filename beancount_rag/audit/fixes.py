@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from beancount.core import data
 
 from beancount_rag.audit.bookings import Booking
+from beancount_rag.money import EXACT
 from beancount_rag.review.finding import DeleteEntry, Fix, SetAccount, SetDate, SetNumber
 
 if TYPE_CHECKING:
@@ -24,22 +25,24 @@ def move(case: Case, booking: Booking, account: str, better: str) -> Fix | None:
 
 def times(number: Decimal, factor: Decimal) -> Decimal:
     """With as many decimals as before, and at least two where it had more, unless digits go."""
-    product = number * factor
+    product = EXACT.multiply(number, factor)
     exponent = int(number.as_tuple().exponent)
     for places in (max(exponent, -2), exponent, -2):
-        if abs(product.adjusted()) < 18 and (tidy := round(product, -places)) == product:
+        if (tidy := product.quantize(Decimal(1).scaleb(places), context=EXACT)) == product:
             return tidy
     return product
 
 
-def rescale(booking: Booking, account: str, factor: Decimal, label: str) -> Fix | None:
-    """Multiplies what `account` got. Only where it is clear which posting must follow suit."""
+def rescale(
+    booking: Booking, account: str, factor: Decimal, label: str, *, whole: bool = False
+) -> Fix | None:
+    """Multiplies what `account` got, if it is clear which posting follows suit, or the `whole`."""
     postings = booking.entry.postings
     if len(booking.legs) != len(postings) or any(posting.cost for posting in postings):
         return None
     numbers = [leg.number for leg in booking.legs]
     own = [at for at, leg in enumerate(booking.legs) if leg.account == account]
-    if len(booking.sums) == 2 or factor < 0:
+    if whole or len(booking.sums) == 2:
         return Fix(label, tuple(SetNumber(at, times(n, factor)) for at, n in enumerate(numbers)))
     paying = [at for at, leg in enumerate(booking.legs) if leg.account == booking.source]
     if len(own) != 1 or len(paying) != 1 or len({leg.currency for leg in booking.legs}) > 1:

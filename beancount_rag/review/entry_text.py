@@ -83,6 +83,11 @@ def with_narration(head: str, narration: str) -> str:
     return _with(match, "flag", f"{match['flag']} {quoted(narration)}")
 
 
+def key_of(line: str) -> str:
+    """Of a line of metadata."""
+    return line.partition(":")[0].strip()
+
+
 def account_of(line: str) -> str | None:
     """None if the line is no posting."""
     match = _POSTING.match(line)

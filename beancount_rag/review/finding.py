@@ -71,7 +71,7 @@ class SetNarration:
 
 @dataclass(frozen=True)
 class ClearFlags:
-    """The transaction's `!` becomes `*`, and its postings lose theirs."""
+    """The transaction's `!` becomes `*`, its postings lose theirs, and an import's doubts go."""
 
 
 Edit = DeleteEntry | SetAccount | SetNumber | SetDate | SetPayee | SetNarration | ClearFlags

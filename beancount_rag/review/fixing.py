@@ -12,6 +12,7 @@ from beancount.parser import parser
 from beancount_rag.errors import ReviewError, StaleError, WriteError
 from beancount_rag.ledger.marks import unmarked
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile
+from beancount_rag.proposals.queued import GUESSES, REASON
 from beancount_rag.review import entry_text as text
 from beancount_rag.review import finding as edits
 from beancount_rag.review.finding import Edit, Finding, Place
@@ -82,6 +83,8 @@ class _Draft:
         for lineno, line in self._new.items():
             if text.account_of(line):
                 self._new[lineno] = text.without_flag(line)
+            elif text.key_of(line) in (REASON, GUESSES):
+                self._new[lineno] = ""
 
     def apply(self, edit: Edit) -> None:
         head = self._new[self._first]
@@ -110,8 +113,8 @@ class _Draft:
 
     def line_edits(self) -> Iterator[LineEdit]:
         for lineno, old in self._old.items():
-            if self._new[lineno] != old:
-                yield LineEdit(lineno, old.count("\n") + 1, self._new[lineno].split("\n"))
+            if (new := self._new[lineno]) != old:
+                yield LineEdit(lineno, old.count("\n") + 1, new.split("\n") if new else [])
 
 
 def _deletions(lines: Sequence[str], firsts: Iterable[int]) -> list[LineEdit]:

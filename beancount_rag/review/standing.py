@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,11 @@ from beancount.core import data
 
 from beancount_rag.review.finding import Booked, ErrorGone, FileExists, Finding, Remedy
 from beancount_rag.review.places import Places
+
+
+def exists(path: str | Path) -> bool:
+    # Unlike Path.exists, this does not raise for a name that is too long or a folder forbidden.
+    return os.path.exists(path)  # noqa: PTH110
 
 
 def _is_booked(awaited: Booked, entry: data.Directive) -> bool:
@@ -26,7 +32,7 @@ def _has_come(remedy: Remedy, places: Places) -> bool:
         case Booked():
             return any(_is_booked(remedy, e) for e in places.between(remedy.first, remedy.last))
         case FileExists():
-            return Path(remedy.path).exists()
+            return exists(remedy.path)
 
 
 def standing(finding: Finding, places: Places) -> Finding | None:

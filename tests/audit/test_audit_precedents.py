@@ -9,6 +9,7 @@ from household import CARD, Home
 from ledgers import paid
 
 from beancount_rag.audit import precedents
+from beancount_rag.audit.fixes import times
 from beancount_rag.review import diff
 from beancount_rag.review.desk import Desk, fix_for
 from beancount_rag.review.finding import SetAccount
@@ -229,3 +230,27 @@ def test_one_wrong_posting_of_a_payslip_is_mended_against_the_bank(home):
     home.entries = [e.replace("  Assets:Bank", slip) if "Initech" in e else e for e in home.entries]
     finding = home.only("slipped-decimal", home.change("2025-02", "Initech", "612.35", "61.24"))
     assert sum(edit.number for edit in finding.fix.edits) == Decimal(3000)
+
+
+@pytest.mark.parametrize("swaps", [(), ("612.35", "-612.35")], ids=["the pay", "every posting"])
+def test_of_a_payslip_only_what_is_reversed_is_turned_round(home, swaps):
+    home.head += "2000-01-01 open Expenses:Tax\n"
+    slip = "  Expenses:Tax  612.35 USD\n  Assets:Bank"
+    home.entries = [e.replace("  Assets:Bank", slip) if "Initech" in e else e for e in home.entries]
+    home.write()
+    sound = home.file.read_text()
+    home.only("reversed-sign", home.change("2025-02", "Initech", "-3000.00", "3000.00", *swaps))
+    assert squeezed(fixed(home)) == squeezed(sound)
+
+
+def test_the_point_of_an_amount_with_eighteen_decimals_is_moved_exactly():
+    moved = times(Decimal("1234567890.123456789012345678"), Decimal(10))
+    assert str(moved) == "12345678901.234567890123456780"
+
+
+def test_of_many_precedents_those_nearest_in_time_are_cited(home):
+    days = [date(2024, 1, 1) + timedelta(3 * n) for n in range(180)]
+    home.insert(*(paid(d, "Expenses:Transit", f"2.{d.day:02}", "Metro") for d in days))
+    entry = home.change("2024-09-15", "Metro", "Transit", "Dentist")
+    cited = [p.place.date for p in home.only("wrong-category", entry).precedents]
+    assert cited == [date(2024, 9, day) for day in (12, 18, 9, 21)]

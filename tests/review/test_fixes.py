@@ -90,6 +90,12 @@ CASES = {
         [ClearFlags()],
         '2024-01-05 * "A!"\n  Expenses:Food    1 EUR ; !\n  M Assets:Cash   -1 EUR',
     ),
+    "flag of a doubtful import": (
+        '2024-01-05 ! "A"\n  rag-reason: "New;\nodd"\n  bank-text: "rag-reason: A"\n'
+        '  rag-guesses: "Expenses:Food 61%"\n  Expenses:Food  1 EUR\n  Assets:Cash',
+        [ClearFlags()],
+        '2024-01-05 * "A"\n  bank-text: "rag-reason: A"\n  Expenses:Food  1 EUR\n  Assets:Cash',
+    ),
     "strings over several lines": (
         '2024-01-05 ! "P" "a;\n\n  Expenses:Food 1 EUR"\n  note: "b\n  ! Assets:X"\n'
         "  ; it's \"odd\n  Expenses:Food  1 EUR\n  Assets:Cash",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -15,15 +14,11 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.checks.errors import is_missing_document
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion
 from beancount_rag.review.finding import FileExists
+from beancount_rag.review.standing import exists
 
 _FILE = re.compile(r"(?!\w+://).+\.(?:pdf|png|jpe?g|gif|tiff?|heic|webp|eml|csv|txt|html?)", re.I)
 #: This many gone from a folder that is gone itself are one cause.
 _MANY = 3
-
-
-def _exists(path: Path) -> bool:
-    # Unlike Path.exists, this does not raise for a name that is too long or a folder forbidden.
-    return os.path.exists(path)  # noqa: PTH110
 
 
 def _named_in_metadata(case: Case) -> Iterator[tuple[data.Directive, Path]]:
@@ -41,7 +36,7 @@ def _named_in_metadata(case: Case) -> Iterator[tuple[data.Directive, Path]]:
 
     def is_there(entry: data.Directive, name: str) -> bool:
         folders = dict.fromkeys([folder_of(entry.meta["filename"]), *roots])
-        return name in filed or any(_exists(folder / name) for folder in folders)
+        return name in filed or any(exists(folder / name) for folder in folders)
 
     for key, files in named.items():
         sample = files[:: 1 + len(files) // 50]
@@ -53,7 +48,7 @@ def _named_in_metadata(case: Case) -> Iterator[tuple[data.Directive, Path]]:
 
 def _gone_from(path: Path) -> Path:
     """The topmost folder that is missing, or the file itself."""
-    return next((folder for folder in reversed(path.parents) if not _exists(folder)), path)
+    return next((folder for folder in reversed(path.parents) if not exists(folder)), path)
 
 
 def check(case: Case) -> Iterator[Suspicion]:

@@ -13,6 +13,7 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.planning.wording import counted
+from beancount_rag.review.finding import Fix
 
 PRIOR = 0.045
 _SAMPLE = 200
@@ -85,6 +86,21 @@ def _chance(booking: Booking, signs: _Signs) -> tuple[float, Hashable]:
     return chance, witness
 
 
+def _fix(booking: Booking, precedents: list[tuple[Booking, float]]) -> Fix | None:
+    """Of a split, such as a payslip, the other postings may be reversed too, or may be right."""
+    are_reversed = {
+        number * other.sums[key] < 0
+        for key, number in booking.sums.items()
+        for other, _ in precedents
+        if number and key[0] not in (booking.account, booking.source) and other.sums.get(key)
+    }
+    if len(are_reversed) > 1:
+        return None
+    whole = False not in are_reversed
+    label = "Reverse the signs" if whole else f"Reverse the sign of {booking.account}"
+    return rescale(booking, booking.account, Decimal(-1), label, whole=whole)
+
+
 def check(case: Case) -> Iterator[Suspicion]:
     bookings = [b for b in case.originals if b.number and b.account not in case.placeholders]
     parties = grouped(bookings, lambda booking: (booking.account, booking.party))
@@ -126,6 +142,6 @@ def check(case: Case) -> Iterator[Suspicion]:
             f"{amount(booking.number, booking.currency)} runs the opposite way to {others} {like},"
             " and nothing says it is a refund."
         )
-        fix = rescale(booking, booking.account, Decimal(-1), "Reverse the signs")
-        cited = case.cite_dated(booking, opposite) if PRIOR / chance >= 0.25 else []
-        yield Suspicion(kinds.SIGN, booking.entry, PRIOR / chance, message, fix, cited)
+        odds, cited = PRIOR / chance, case.cite_dated(booking, opposite)
+        fix = _fix(booking, cited)
+        yield Suspicion(kinds.SIGN, booking.entry, odds, message, fix, cited)
