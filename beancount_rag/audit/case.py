@@ -62,7 +62,9 @@ class Case:
 
     @cached_property
     def placeholders(self) -> frozenset[str]:
-        return frozenset(a for a in self.books.accounts if is_placeholder(a, self.tuning))
+        declared = {a: self.tuning.of([a]).placeholder for a in self.books.accounts}
+        named = {a for a in declared if declared[a] is None and is_placeholder(a, self.books)}
+        return frozenset(named.union(a for a in declared if declared[a]))
 
     @property
     def has_history(self) -> bool:

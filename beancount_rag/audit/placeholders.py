@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from beancount_rag.audit.tuning import Tuning
+from beancount_rag.ledger.books import BALANCE_ROOTS, Books
 
 # "Misc" and "Other" are not among them: those are what their owner decided on.
 _NAME = re.compile(
     "un(?:categori[sz]ed|classified|known|sorted|assigned|allocated|identified|specified|filed)"
-    "|uncat|fixme|todo|tbd|tbc|xxx+|placeholder|suspense|imbalance|nocategory|needsreview"
+    "|uncat|fixme|todo|tbd|xxx+|placeholder|suspense|imbalance|nocategory|needsreview"
     "|to(?:be)?(?:review|sort|classify|classified|categori[sz]e|assign|check|determine)(?:e?d)?"
     "|unbekannt|unklar|ungekl(?:ä|ae)rt|unkategorisiert|nichtzugeordnet"
     "|inconnue?s?|[aà]classer|nonclass[ée]e?s?|desconocidos?|sin(?:clasificar|categor[ií]a)"
@@ -18,12 +18,13 @@ _NAME = re.compile(
 _SUFFIX = re.compile("(?:accounts?|expenses?|income|[a-z]{3})?")
 
 
-def is_placeholder(account: str, tuning: Tuning) -> bool:
-    declared = tuning.of([account]).placeholder
-    if declared is not None:
-        return declared
+def is_placeholder(account: str, books: Books) -> bool:
+    """By its name, which need not be one of the ledger's."""
     for part in account.casefold().split(":")[1:]:
         first, _, rest = part.partition("-")
+        # "To be confirmed", but a bank as well.
+        if part == "tbc" and books.root(account) not in BALANCE_ROOTS:
+            return True
         if _NAME.fullmatch(part.replace("-", "")) or (
             _NAME.fullmatch(first) and _SUFFIX.fullmatch(rest)
         ):

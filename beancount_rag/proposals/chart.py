@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from datetime import date
+from decimal import Decimal
 
 import numpy as np
 from beancount.core import data
 from beancount.core.account import leaf, parent
 from numpy.typing import NDArray
 
+from beancount_rag.audit.placeholders import is_placeholder
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.linking.meanings import Taxonomy
 from beancount_rag.linking.names import below_root
@@ -20,22 +22,22 @@ from beancount_rag.reading.words import readable
 from beancount_rag.retrieval.index import Understand, account_text
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_PLACEHOLDER = re.compile(
-    r"fixme|todo|tbd|unknown|un(?:categori[sz]ed|classified|assigned|sorted)", re.IGNORECASE
-)
 _DEBT = re.compile(r"receivable|payable|reimburs|:owed|debtors|creditors|splitwise", re.IGNORECASE)
 _DEBT_CHANCE = 0.7
 
 
-def is_placeholder(account: str) -> bool:
-    """Where importers put what they cannot book."""
-    return bool(_PLACEHOLDER.fullmatch((leaf(account) or "").replace("-", "")))
+def usual_unit(currency: str, books: Books) -> Decimal:
+    """The last place that the ledger writes this currency to: 0.01."""
+    legs = books.index("commodities").having.get(currency, [])[-200:]
+    places = Counter(books.legs[leg].number.as_tuple().exponent for leg in legs).most_common(1)
+    return Decimal(10) ** (max(int(places[0][0]), -8) if places else -2)
 
 
 class Chart:
     def __init__(self, books: Books, understand: Understand, taxonomy: Taxonomy) -> None:
         self.books, self.accounts, self.taxonomy = books, books.accounts, taxonomy
         self.ids = {account: number for number, account in enumerate(self.accounts)}
+        self.placeholders = {a for a in self.accounts if is_placeholder(a, books)}
         self._opens = {entry.account: entry for entry in books.of_type(data.Open)}
         self._closes = {entry.account: entry.date for entry in books.of_type(data.Close)}
         self.roots = np.array([books.root(account) for account in self.accounts])
@@ -93,7 +95,7 @@ class Chart:
         """By account, whether a draft may post to it."""
         if (day, currency) not in self._usable:
             self._usable[day, currency] = np.array(
-                [self.takes(a, day, currency) and not is_placeholder(a) for a in self.accounts]
+                [self.takes(a, day, currency) and a not in self.placeholders for a in self.accounts]
             )
         usable = self._usable[day, currency].copy()
         usable[[self.ids[account] for account in but if account in self.ids]] = False

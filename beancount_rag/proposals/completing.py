@@ -10,18 +10,21 @@ from beancount.core import data, flags, interpolate
 from beancount.core.amount import Amount
 
 from beancount_rag.answer import Reflection
+from beancount_rag.audit.placeholders import is_placeholder
 from beancount_rag.errors import DraftError
+from beancount_rag.ledger.books import Books
 from beancount_rag.linking.meanings import Meanings
+from beancount_rag.money import EXACT
 from beancount_rag.proposals import habits
 from beancount_rag.proposals.categories import Categories, Ranking
-from beancount_rag.proposals.chart import is_placeholder
+from beancount_rag.proposals.chart import usual_unit
 from beancount_rag.proposals.checking import Checker
 from beancount_rag.proposals.draft import SURE, UNATTENDED_LEVELS, Draft, no_draft
 from beancount_rag.proposals.duplicates import Duplicates
 from beancount_rag.proposals.judging import Case, judged, postings_of
 from beancount_rag.proposals.likeness import Query
 from beancount_rag.proposals.merchants import SAME, looks_raw
-from beancount_rag.proposals.splits import Split, split
+from beancount_rag.proposals.splits import CENT, Split, split
 from beancount_rag.scorer import Scorer
 
 #: Keeps the bank's wording where the ledger's own payee has taken its place.
@@ -35,9 +38,23 @@ def _number(amount: Amount | None) -> Decimal | None:
     return None
 
 
-def _open_side(entry: data.Transaction) -> tuple[data.Transaction, Query] | None:
+def _residual(postings: list[data.Posting], books: Books) -> list[Amount]:
+    """What the postings leave open, in each currency."""
+    residual = interpolate.compute_residual(postings)
+    if not any(posting.price for posting in postings):
+        return [lot.units for lot in residual]
+    # A price leaves more decimals than money has.
+    tolerances, found = interpolate.infer_tolerances(postings, books.options), []
+    for number, currency in (lot.units for lot in residual):
+        rounded = number.quantize(min(usual_unit(currency, books), CENT), context=EXACT)
+        if rounded and abs(number) > tolerances.get(currency, 0):
+            found.append(Amount(rounded, currency))
+    return found
+
+
+def _open_side(entry: data.Transaction, books: Books) -> tuple[data.Transaction, Query] | None:
     """The entry without its placeholders, and what is known of it. None if it lacks nothing."""
-    postings = [posting for posting in entry.postings if not is_placeholder(posting.account)]
+    postings = [p for p in entry.postings if not is_placeholder(p.account, books)]
     unstated = [
         p for p in postings if _number(p.units) is None or (p.price and not _number(p.price))
     ]
@@ -47,11 +64,7 @@ def _open_side(entry: data.Transaction) -> tuple[data.Transaction, Query] | None
         raise DraftError("The entry has no posting with an amount and a currency.")
     if postings[0].cost:
         raise DraftError("An entry with a cost cannot be completed: add its other side yourself.")
-    residual = [lot.units for lot in interpolate.compute_residual(postings)]
-    # A price leaves more decimals than money has.
-    if any(posting.price for posting in postings):
-        residual = [Amount(round(units.number, 2), units.currency) for units in residual]
-    residual = [units for units in residual if units.number]
+    residual = _residual(postings, books)
     if len(residual) > 1:
         raise DraftError("The entry is open in more than one currency.")
     if not residual:
@@ -79,7 +92,7 @@ class Completer:
         halves = {}
         for place, entry in enumerate(entries):
             try:
-                if half := _open_side(entry):
+                if half := _open_side(entry, self.categories.chart.books):
                     halves[place] = half
                 else:
                     drafts[place] = self._as_it_is(entry)

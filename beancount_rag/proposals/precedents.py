@@ -14,7 +14,7 @@ from beancount.core import convert, data, flags
 from numpy.typing import NDArray
 
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
-from beancount_rag.proposals.chart import Chart, is_placeholder
+from beancount_rag.proposals.chart import Chart
 from beancount_rag.proposals.merchants import Merchants, looks_raw, name_key
 from beancount_rag.proposals.queued import REASON
 
@@ -50,7 +50,7 @@ def _is_settled(entry: data.Transaction) -> bool:
     """A guess that nobody has checked is no precedent, and nor is what Beancount made up."""
     guessed = entry.flag == flags.FLAG_WARNING and REASON in entry.meta
     made_up = entry.flag in (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE)
-    return not (guessed or made_up or any(is_placeholder(p.account) for p in entry.postings))
+    return not (guessed or made_up)
 
 
 def _precedent(entry: data.Transaction, books: Books) -> Precedent | None:
@@ -98,13 +98,14 @@ class Precedents:
     """In date order. Each array has an element for each precedent."""
 
     def __init__(self, chart: Chart, ignored: Collection[str] = ()) -> None:
-        """Transactions that touch an `ignored` account are left out."""
+        """Transactions that touch a placeholder or an `ignored` account are left out."""
         self._chart, books = chart, chart.books
+        left_out = chart.placeholders.union(ignored)
         found = {
             number: precedent
             for number, entry in enumerate(books.transactions)
             if _is_settled(entry)
-            and not any(posting.account in ignored for posting in entry.postings)
+            and not any(posting.account in left_out for posting in entry.postings)
             and (precedent := _precedent(entry, books))
         }
         self.all, self.transaction_ids = list(found.values()), _ids(found)
@@ -121,7 +122,7 @@ class Precedents:
                 by_key[name_key(name)].append(row)
                 self.payees[name_key(name)][precedent.entry.payee or ""] += 1
         self.by_key = {key: _ids(dict.fromkeys(rows)) for key, rows in by_key.items() if key}
-        self.merchants = Merchants({name for p in self.all for name in self._names(p)})
+        self.merchants = Merchants(dict.fromkeys(name for p in self.all for name in self._names(p)))
 
     @staticmethod
     def _names(precedent: Precedent) -> list[str]:

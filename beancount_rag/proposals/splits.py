@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
+from beancount_rag.money import EXACT
 from beancount_rag.proposals.categories import Categories, Guess
 from beancount_rag.proposals.chart import Chart
 from beancount_rag.proposals.likeness import Query, words_of
@@ -14,7 +15,7 @@ from beancount_rag.proposals.precedents import Precedent
 
 Legs = dict[tuple[str, str], Decimal]
 
-_CENT = Decimal("0.01")
+CENT = Decimal("0.01")
 #: A habit is read from this many of the latest precedents, of which each counts less than the next.
 _LATEST, _FADING = 12, 0.8
 
@@ -81,6 +82,14 @@ def _with_remainder(legs: Legs, taker: tuple[str, str], number: Decimal) -> Legs
     return legs | {taker: -number - others}
 
 
+def _step(some: Sequence[Example], key: tuple[str, str]) -> Decimal:
+    """What a posting seems to be rounded to: whole units, cents, or a coin's finer places."""
+    if all(example.rest[key] % 1 == 0 for example in some):
+        return Decimal(1)
+    numbers = (n for example in some for own, n in example.rest.items() if own[1] == key[1])
+    return min(CENT, *(Decimal(10) ** int(n.normalize().as_tuple().exponent) for n in numbers))
+
+
 def _by_rule(some: Sequence[Example], number: Decimal, currency: str) -> Legs | None:
     """If each posting has been a fixed amount or a fixed share, and one has taken the rest."""
     latest = list({example.number: example for example in reversed(some[:6])}.values())[::-1][:3]
@@ -89,13 +98,14 @@ def _by_rule(some: Sequence[Example], number: Decimal, currency: str) -> Legs | 
     legs, loose = {}, []
     for key, last in latest[0].rest.items():
         share = sum(e.rest[key] for e in latest) / sum((e.number for e in latest), Decimal(0))
-        step = Decimal(1) if all(e.rest[key] % 1 == 0 for e in latest) else _CENT
+        step = _step(latest, key)
         if all(example.rest[key] == last for example in latest):
             legs[key] = last
         elif key[1] == currency and all(
             abs(e.rest[key] - share * e.number) <= step for e in latest
         ):
-            legs[key] = (share * number).quantize(step, ROUND_HALF_UP).quantize(last)
+            # Adding nothing gives it the decimals that the last one was written with.
+            legs[key] = (share * number).quantize(step, ROUND_HALF_UP, EXACT) + last * 0
         else:
             loose.append(key)
             legs[key] = last

@@ -89,6 +89,17 @@ def test_missing_documents(home):
     assert "7 documents" in home.only("missing-document").message
 
 
+def test_a_document_whose_name_no_file_can_have_is_missing(home):
+    entry = home.change("2025-02", "Oak", '" \n', f'"\n  document: "{"x" * 300}.pdf"\n')
+    home.only("missing-document", entry)
+
+
+def test_a_bank_called_tbc_is_no_placeholder(home):
+    home.head = home.head.replace("Assets:Bank", "Assets:TBC:Current")
+    home.entries = [entry.replace("Assets:Bank", "Assets:TBC:Current") for entry in home.entries]
+    assert home.audit() == []
+
+
 def test_a_backlog_of_flags_is_not_fifty_findings(home):
     home.entries = [e.replace(" * ", " ! ") if "Fresh" in e else e for e in home.entries]
     found = home.audit()

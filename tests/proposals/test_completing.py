@@ -105,6 +105,39 @@ def test_a_split_that_cannot_be_known_is_never_accepted(entry):
     assert len(booked(draft)) > 2
 
 
+def ether(fees):
+    entry = (
+        '2025-0{}-11 * "Node" ""\n  Expenses:Hosting {} ETH\n  Expenses:Gas {} ETH\n  Assets:Eth\n'
+    )
+    opens = [f"2025-01-01 open {a}\n" for a in ("Assets:Eth", "Expenses:Hosting", "Expenses:Gas")]
+    paid = [entry.format(n, f"0.{n}00000", fee) for n, fee in enumerate(fees, 4)]
+    return habits() + "".join(opens + paid)
+
+
+def test_a_coins_amounts_are_not_rounded_to_cents():
+    steady = ether(["0.010000", "0.012500", "0.015000", "0.017500"])
+    spent = '2026-01-08 * "Node" ""\n  Assets:Eth -0.922500 ETH\n'
+    priced = '2026-01-08 * "Node" ""\n  Expenses:Hosting 100.00 USD @ 0.000254 ETH\n'
+    whole = priced.replace("254", "2541") + "  Assets:Eth -0.0254 ETH\n"
+    shared, converted, unchanged = complete(spent, priced, whole, ledger=steady)
+    assert booked(shared)["Expenses:Gas"] == "0.022500"
+    assert booked(converted)["Assets:Eth"] == "-0.025400"
+    assert unchanged.text == "The entry is complete as it is."
+
+
+def test_a_coins_fee_that_varies_is_not_taken_for_a_share():
+    varying = ether(["0.011021", "0.015310", "0.012007", "0.018113"])
+    [draft] = complete('2026-01-08 * "Node" ""\n  Assets:Eth -0.613000 ETH\n', ledger=varying)
+    assert (draft.status, booked(draft)["Expenses:Gas"]) == ("flagged", "0.018113")
+
+
+def test_what_the_audit_calls_a_placeholder_is_never_proposed():
+    ledger = habits().replace("Expenses:Transport:Taxi", "Expenses:Unbekannt:Karte")
+    [draft] = complete(half("Lyft", "-14.00") + "  Expenses:Unbekannt:Karte\n", ledger=ledger)
+    assert (draft.status, draft.known_merchant) == ("flagged", False)
+    assert "Expenses:Unbekannt:Karte" not in booked(draft)
+
+
 def test_a_refund_a_transfer_and_a_clients_payment_go_where_they_belong():
     refund, transfer, payment = complete(
         half("Whole Foods", "12.00"),

@@ -126,6 +126,7 @@ def test_a_new_payee_keeps_its_name_and_marks():
         ("paid Lyft 12.40 last week", "date", "2026-01-02"),
         ("paid Lyft 12.40 on 01/02", "date", "2026-01-02"),
         ("paid Lyft 12.40 on 02/30/2025", "date", "2026-01-02"),
+        ("paid Lyft 12.40 on 9026-01-02", "date", "2026-01-02"),
     ],
 )
 def test_what_is_missing_is_asked_for_and_the_reply_completes_the_draft(sentence, what, reply):
@@ -161,6 +162,22 @@ def test_days_of_leave_and_shares_are_not_money():
     assert "trades are not drafted" in say("bought 10 shares of GLD for 1200", ledger).text
 
 
+def test_a_usual_amount_is_not_carried_into_another_currency():
+    ledger = habits() + "2025-01-01 open Assets:Euros EUR\n"
+    draft = say("paid Iron Temple from Assets:Euros", ledger)
+    assert draft.status == "declined"
+    assert draft.text == "It is usually 45.00 USD. How much was it in EUR?"
+
+
+def test_the_total_of_items_in_two_currencies_gives_no_price():
+    draft = say("Lyft 14 EUR and a taxi 20 USD, amount 35 USD")
+    assert booked(draft) == {TAXI: "35.00", CARD: "-35.00"}
+
+
+def test_an_amount_is_no_part_of_the_payee():
+    assert say("paid Lyft 12USD").transaction.payee == "Lyft"
+
+
 def test_no_account_is_invented():
     assert "no account Expenses:Yachts" in say("paid 50 to Expenses:Yachts").text
     without = habits().replace(f"2025-01-01 open {FRIENDS}\n", "")
@@ -180,6 +197,17 @@ def test_no_account_is_invented():
         "paid Lyft 12.40 twice",
         "paid Lyft 12.40 each for 2 rides",
         "Sam paid 40 for dinner",
+        "Lyft 12.40 was cancelled",
+        "paid Lyft 12.40 from checking and cash",
+        "groceries 40 in cash and coffee 3.50 on the card",
+        "groceries 40, including 5 for coffee",
+        "groceries 40, of which coffee 5",
+        "groceries 40 and 2 coffees 3.50 each",
+        "lunch 14 EUR and taxi 20 USD",
+        "dinner 90, Sam owes me 30 from yesterday",
+        "dinner at Sushi Kan 90 USD, Sam owes me 30 EUR",
+        "dinner at Sushi Kan 90, Sam and Ann owe me 30 each",
+        "dinner at Sushi Kan 90 split 3 ways, Sam owes me 30",
         "paid half of the 90 dinner",
         "paid Lyft 12.40 on 3 March 2020",
         "paid Lyft 12.40 " + "x" * 500,

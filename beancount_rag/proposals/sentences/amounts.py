@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from datetime import date
 from decimal import Decimal
 
@@ -13,7 +12,7 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.money import EXACT
 from beancount_rag.proposals import habits
 from beancount_rag.proposals.categories import Guess
-from beancount_rag.proposals.chart import Chart
+from beancount_rag.proposals.chart import Chart, usual_unit
 from beancount_rag.proposals.draft import MissingError
 from beancount_rag.proposals.judging import Case
 from beancount_rag.proposals.sentences.figures import Figure, need_amount
@@ -25,10 +24,7 @@ _HALF_CENT = Decimal("0.005")
 
 def as_usual(number: Decimal, currency: str, books: Books) -> Decimal:
     """With the decimals that the ledger gives this currency, and never fewer than it needs."""
-    legs = books.index("commodities").having.get(currency, [])[-200:]
-    places = Counter(books.legs[leg].number.as_tuple().exponent for leg in legs).most_common(1)
-    exponent = max(int(places[0][0]), -8) if places else -2
-    padded = number.quantize(Decimal(10) ** exponent, context=EXACT)
+    padded = number.quantize(usual_unit(currency, books), context=EXACT)
     return padded if padded == number else number
 
 
@@ -40,7 +36,7 @@ def currency_of(wallet: str, guess: Guess, day: date, chart: Chart) -> str:
     return next(fitting, chart.books.currency)
 
 
-def usual(guess: Guess, said: Statement, chart: Chart, case: Case) -> Decimal:
+def usual(guess: Guess, said: Statement, chart: Chart, case: Case) -> tuple[Decimal, str]:
     """Only what recurs at a fixed price has one: rent, a subscription, a salary."""
     latest = examples(guess.own[:3], said.day.year, guess.account, chart)
     prices = {
@@ -58,7 +54,7 @@ def usual(guess: Guess, said: Statement, chart: Chart, case: Case) -> Decimal:
         case.needs.append(need_amount(question, [last]))
     else:
         case.reason += f" The amount is that of the last {len(latest)}."
-    return last
+    return last, latest[0].precedent.currency
 
 
 def net_of(number: Decimal, guess: Guess, said: Statement, chart: Chart) -> Decimal:

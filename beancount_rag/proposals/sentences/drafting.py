@@ -26,6 +26,7 @@ from beancount_rag.proposals.sentences.statement import Reader, Statement
 from beancount_rag.proposals.sentences.telling import MAX_SENTENCE
 from beancount_rag.proposals.splits import Legs, split
 from beancount_rag.reading.normalise import normalise
+from beancount_rag.reading.words import content_terms
 from beancount_rag.scorer import Scorer
 
 _EXAMPLE = "“paid Lyft 12.40 from checking yesterday”"
@@ -72,6 +73,8 @@ class Drafter:
         if lots and (said.verb == "bought" or "shares" in said.narration):
             raise DraftError(f"{min(lots)} is held at cost, and trades are not drafted.")
         is_exchange = len(figures) == 2 and len({f.currency for f in figures} - {None}) == 2
+        # In "lunch 14 EUR and taxi 20 USD" the one amount is not what the other came to.
+        is_exchange = is_exchange and not (said.items and all(map(content_terms, said.items)))
         if len(figures) > 1 and not is_exchange and not (said.items and all(said.items)):
             raise MissingError(need_amount("It names several amounts. Which was paid?", figures))
         if any(not figure.number for figure in figures):
@@ -90,7 +93,10 @@ class Drafter:
         if is_itemised and len(own) < len(figures):
             raise MissingError(need_amount("Its amounts are in several currencies. What was paid?"))
         total = amounts.as_usual(sum((f.number for f in own), Decimal(0)), currency, books)
-        size = abs(usual) if usual else amounts.net_of(total, guess, said, self._chart)
+        if usual and usual[1] != currency:
+            question = f"It is usually {usual[0]} {usual[1]}. How much was it in {currency}?"
+            raise MissingError(need_amount(question))
+        size = usual[0] if usual else amounts.net_of(total, guess, said, self._chart)
         payment = _Payment(wallet, -size if outgoing else size, currency)
         if is_itemised:
             rest = self._itemised(said, guess, payment, case)
@@ -177,6 +183,8 @@ class Drafter:
             copied = split(guess, query, self._categories)
             case.weigh_split(copied)
             return copied.legs
+        if said.share.currency not in (None, currency):
+            raise DraftError(f"It was paid in {currency}: give the part that is owed in that too.")
         owed = amounts.as_usual(said.share.of(abs(number)), currency, self._chart.books)
         if not 0 < owed <= abs(number) or number > 0:
             raise MissingError(
@@ -198,6 +206,8 @@ class Drafter:
         legs: Legs = {}
         if said.share:
             case.doubts.append("The part that is owed was left out: it has several items.")
+        if said.is_refund:
+            case.doubts.append("Every item is taken to be refunded.")
         for place, figure in enumerate(said.figures):
             guess = self._purposes.find(self._item(said, place), case)[0] if place else first
             part = amounts.as_usual(figure.number, payment.currency, self._chart.books)

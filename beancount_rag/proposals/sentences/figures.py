@@ -19,6 +19,7 @@ from beancount_rag.reading.dates import DateMention, find_dates
 
 #: A day without a year that falls further back than this may be meant for the days ahead.
 _LONG_AGO = 300
+_WRITTEN_DAY = re.compile(r"(?<![\w-])\d{4}-\d\d-\d\d(?![\w-])")
 _DATED, _AMOUNT = ", dated {}", ", amount {}"
 
 
@@ -101,6 +102,10 @@ def take_day(scan: Scan, today: date, books: Books, case: Case) -> date:
             needs.append(_need_day(f"Is “{said}” the date, or is its number the amount?", [day]))
         days.append(day)
     days += _informal_days(scan, today)
+    # The date reader passes over a year that is far away, as a slip of the finger gives.
+    for unread in _WRITTEN_DAY.finditer(scan.unread_text()):
+        impossible = unread[0]
+        scan.take(*scan.run_of(*unread.span()))
     if replied:
         return replied
     if impossible:
@@ -153,12 +158,11 @@ def take_figures(scan: Scan, books: Books, case: Case, within: Run | None = None
             figure = replace(_figure(scan, mention, books, case), is_reply=True)
             others = [(m, own) for m, own in found if own != run]
             # The reply to "what did it come to in USD?" adds to the amount in EUR.
-            kept = [
-                m for m, _ in others if m.currency and figure.currency not in (None, m.currency)
-            ]
+            priced = [m for m, _ in others if m.currency]
+            kept = [m for m in priced if figure.currency not in (None, m.currency)]
             for _, own in [*others, (mention, Run(reply[1], run.end))]:
                 scan.take(*own)
-            return [*(_figure(scan, m, books, case) for m in kept[:1]), figure]
+            return [*(_figure(scan, m, books, case) for m in kept if not priced[1:]), figure]
     figures = [_figure(scan, mention, books, case) for mention, _ in found]
     figures = [figure for figure in figures if not _is_count(scan, figure)] or figures
     for figure in figures:

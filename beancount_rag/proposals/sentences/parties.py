@@ -64,11 +64,10 @@ class Parties:
     def _capitalised(self, scan: Scan, at: int, end: int) -> int:
         """The end of the name that starts at `at`: "Joe's Pizzeria" in "Joe's Pizzeria lunch"."""
         stop = at
-        while stop < end and (
-            scan.is_capital(stop)
-            or (stop > at and (scan.touches(stop) or scan.word(stop) in "&*"))
-            or (stop > at and scan.word(stop).isdigit())
-        ):
+        while stop < end and scan.is_free(stop):
+            runs_on = scan.touches(stop) or scan.word(stop) in "&*" or scan.word(stop).isdigit()
+            if not (scan.is_capital(stop) or (stop > at and runs_on)):
+                break
             stop += 1
         return stop
 

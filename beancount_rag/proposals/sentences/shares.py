@@ -17,6 +17,7 @@ from beancount_rag.proposals.sentences.figures import take_figures
 from beancount_rag.proposals.sentences.marks import OWED_ON
 from beancount_rag.proposals.sentences.scan import Run, Scan
 from beancount_rag.reading.amounts import find_amounts
+from beancount_rag.reading.dates import find_dates
 from beancount_rag.reading.dates.numbers import whole_number
 from beancount_rag.reading.words import content_terms, readable, terms
 
@@ -35,6 +36,7 @@ class Share:
     #: A part of the whole, or an amount.
     size: Fraction | Decimal
     debtor: str
+    currency: str | None = None
 
     def of(self, whole: Decimal) -> Decimal:
         if isinstance(self.size, Decimal):
@@ -58,7 +60,16 @@ def _take_part(scan: Scan, within: Run) -> Fraction | None:
     return None
 
 
-def take_share(scan: Scan, books: Books, case: Case) -> Share | None:
+def _says_more(scan: Scan, clause: Run, today: date) -> bool:
+    """Besides who owes: "30 each", "12.5%", or a day, which may be when it is due."""
+    left = (at for at in range(*clause) if scan.is_plain(at))
+    tags = ("sum", "weekday", "wallet")
+    return bool(find_dates(scan.rest(clause), today)) or any(
+        scan.word(at).isdigit() or any(scan.phrase(at, tag) for tag in tags) for at in left
+    )
+
+
+def take_share(scan: Scan, today: date, books: Books, case: Case) -> Share | None:
     owed = next((run for _, run in scan.phrases("owed")), None)
     split = next((run for _, run in scan.phrases("split")), None)
     if not owed and not split:
@@ -69,10 +80,12 @@ def take_share(scan: Scan, books: Books, case: Case) -> Share | None:
     size: Fraction | Decimal | None = _take_part(scan, clause) or _take_part(scan, whole)
     amounts = find_amounts(scan.unread_text(), (), books.commodities)
     is_apart = any(not clause.at <= scan.run_of(m.start, m.end).at < clause.end for m in amounts)
-    debtor = ""
+    debtor, currency = "", None
     if owed and is_apart:
         figures = take_figures(scan, books, case, clause) if size is None else []
-        size = figures[0].number if figures else size
+        size, currency = (figures[0].number, figures[0].currency) if figures else (size, None)
+        if figures[1:] or _says_more(scan, clause, today):
+            case.doubts.append(f"Not all of “{scan.said(*clause)}” was understood.")
         debtor = scan.rest(clause)
         scan.take(*clause)
     elif owed and scan.is_capital(owed.at - 1):
@@ -82,7 +95,7 @@ def take_share(scan: Scan, books: Books, case: Case) -> Share | None:
         debtor = " ".join(scan.said(at, at + 1) for at in companions if scan.is_capital(at))
     if size is None and split:
         case.doubts.append("It does not say how it was split, so half is taken to be owed.")
-    return Share(size if size is not None else Fraction(1, 2 if split else 1), debtor)
+    return Share(size if size is not None else Fraction(1, 2 if split else 1), debtor, currency)
 
 
 def debt_account(

@@ -72,11 +72,22 @@ def _take_verb(scan: Scan) -> tuple[str, str]:
 
 
 def _notice_arithmetic(scan: Scan, figures: list[Figure], case: Case) -> None:
-    for _, run in scan.phrases("sum"):
-        if len(figures) == 1 and not figures[0].is_reply and not scan.is_capital(run.at):
+    signs = [*scan.phrases("sum"), *(scan.phrases("within") if figures[1:] else ())]
+    for _, run in signs:
+        if figures and not figures[-1].is_reply and not scan.is_capital(run.at):
             question = f"It says “{scan.said(*run)}”. How much was paid in all?"
             case.needs.append(need_amount(question, figures))
             return
+
+
+def _notice_second_wallet(said: Statement, mentions: list[Mention], case: Case) -> None:
+    """Two ways of paying for something are no transfer from the one to the other."""
+    is_directed = any(mention.link == "to" for mention in mentions) or "to" in said.marks.accounts
+    is_move = is_directed or said.verb in ("moved", "withdrew") or said.outgoing is False
+    is_purchase = said.payee or content_terms(said.narration)
+    if said.wallet and said.target and is_purchase and not is_move:
+        names = f"“{said.wallet.said}” to “{said.target.said}”"
+        case.doubts.append(f"It names two of your accounts, and is read as a move from {names}.")
 
 
 class Reader:
@@ -94,7 +105,7 @@ class Reader:
         # June is no date in "June Park", nor 21 an amount in "Forever 21".
         for at, end in self.parties.spelt_out(scan):
             scan.shielded.update(range(at, end) if end - at > 1 else ())
-        share = take_share(scan, books, case)
+        share = take_share(scan, today, books, case)
         day = take_day(scan, today, books, case)
         if unreal := next(scan.phrases("not"), None):
             case.doubts.append(f"“{scan.said(*unreal[1])}” suggests that this has not happened.")
@@ -108,7 +119,8 @@ class Reader:
         outgoing = False if is_refund else None if subject else _OUTGOING.get(verb)
         statement = Statement(day, marks, share, verb, outgoing, is_refund, figures, subject)
         _notice_arithmetic(scan, figures, case)
-        self._take_wallets(scan, statement, cash + self.wallets.mentions(scan))
+        mentions = cash + self.wallets.mentions(scan)
+        self._take_wallets(scan, statement, mentions)
         statement.payee = self.parties.take(scan, marks.quoted)
         self._notice_unknown_wallet(scan, statement)
         clauses = [scan.clause(figure.run.at) for figure in figures]
@@ -118,6 +130,7 @@ class Reader:
             ", ".join(statement.items) if all(statement.items or [""]) else scan.rest()
         )
         statement.anonymous = self.parties.has_payees and not statement.payee
+        _notice_second_wallet(statement, mentions, case)
         return statement
 
     def _take_wallets(self, scan: Scan, statement: Statement, mentions: list[Mention]) -> None:

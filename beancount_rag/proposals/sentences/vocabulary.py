@@ -34,13 +34,17 @@ _VERBS = {
     "self": """i, we, i've, we've, i have, we have, just, ich, wir, habe, haben, hab, j'ai, on a,
         nous avons, he, hemos, 我, 我们, 刚, 刚刚, من""",
     "not": """not, never, didn't, haven't, hasn't, won't, will, going to, should, would, might,
-        maybe, if, cancel, delete, remove, undo, nicht, kein, pas, jamais, no he, 没, 没有, 不要""",
+        maybe, if, cancel, cancelled, canceled, declined, delete,
+        remove, undo, nicht, kein, pas, jamais, no he, 没, 没有, 不要""",
     "now": """this morning, this afternoon, this evening, tonight, just now, earlier, heute morgen,
         ce matin, ce soir, esta mañana, esta noche, 今早, 今晚, 刚才, امروز صبح, امشب""",
     "weekday": "monday, tuesday, wednesday, thursday, friday, saturday, sunday",
     # With one of these, the amount that is named may not be all that was paid, or may be more.
     "sum": """each, apiece, twice, x, ×, times, per, tip, plus tax, %, percent, half, a third, off,
         discount, minus, less, je, chacun, cada, 每""",
+    # With one of these, a second amount may be part of the first.
+    "within": """including, includes, included, incl, of which, of that, davon, inklusive, inkl,
+        dont, y compris, incluido, incluida, incluyendo, 其中, 包括, شامل""",
     "ordinal": "st, nd, rd, th",
 }
 
