@@ -60,7 +60,7 @@ class Proposing:
     def sentence(self, sentence: str, today: date) -> None:
         draft, said = self._proposer.propose(sentence, today), []
         key = queued.draft_id(sentence, today)
-        is_added = self._write and draft.status == "answered"
+        is_added = self._write and draft.status == "answered" and not draft.duplicate
         if is_added and draft.entry:
             said = self._add([draft.entry], [key])
         elif self._write and draft.entry:

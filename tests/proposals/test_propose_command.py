@@ -52,8 +52,9 @@ def test_the_json_has_the_fixed_fields_and_nothing_is_written(ledger, monkeypatc
     assert (list(ledger.parent.iterdir()), ledger.read_text()) == ([ledger], habits())
 
 
-def test_writing_twice_adds_once_and_can_be_undone(ledger):
-    [first], [second] = drafts(ledger, LYFT, "--write"), drafts(ledger, LYFT, "--write")
+@pytest.mark.parametrize("min_use", [4, 1])
+def test_writing_twice_adds_once_and_can_be_undone(ledger, min_use):
+    [first], [second] = (drafts(ledger, LYFT, "--write", "--min-use", min_use) for _ in range(2))
     assert (first["written"], second["written"]) == (True, False)
     assert second["duplicate"]["filename"] == str(ledger)
     assert ledger.read_text() == f"{habits()}\n{first['entry']}"
