@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fava.core import FavaLedger
-from flask import request, url_for
+from flask import request
 
 from beancount_rag.proposals import adding, queued
 from beancount_rag.proposals.sentences.telling import is_statement, may_be_statement
@@ -24,14 +24,6 @@ if TYPE_CHECKING:
     from beancount_rag.proposals.draft import Draft
     from beancount_rag.proposals.proposer import Proposer
     from fava_ext.engine import Engine
-
-
-def queued_card(draft: queued.QueuedDraft, mask: Mask) -> Json:
-    """For the Review page."""
-    asked = {"q": draft.sentence, "as": "entry", "draft": draft.id}
-    url = url_for("extension_report", extension_name="Ask", **asked)  # type: ignore[arg-type]
-    is_hidden = mask(draft.sentence) != draft.sentence
-    return {"type": "draft", "entry": mask(draft.entry), "url": None if is_hidden else url}
 
 
 def _shown(draft: Draft, mask: Mask) -> Json:

@@ -50,9 +50,7 @@ def page(
     ledger: Path, report: Report, findings: Sequence[Finding], reminders: Sequence[Reminder]
 ) -> str:
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
-    title, new = f"Audit of {escape(ledger.name)}", set(report.new)
-    # After a first audit everything is new, which tells nothing.
-    marked = new if new != set(report.ids) else set()
+    title, marked = f"Audit of {escape(ledger.name)}", report.marked_new
     count = counted(len(findings), "finding") if findings else "Nothing"
     parts = [
         "<!doctype html><html lang=en><meta charset=utf-8>",

@@ -38,17 +38,18 @@ def _number(amount: Amount | None) -> Decimal | None:
     return None
 
 
-def _residual(postings: list[data.Posting], books: Books) -> list[Amount]:
+def _residual(postings: list[data.Posting], books: Books) -> list[tuple[Decimal, str]]:
     """What the postings leave open, in each currency."""
-    residual = interpolate.compute_residual(postings)
+    lots = interpolate.compute_residual(postings)
+    residual = [(lot.units.number, lot.units.currency) for lot in lots]
     if not any(posting.price for posting in postings):
-        return [lot.units for lot in residual]
+        return residual
     # A price leaves more decimals than money has.
     tolerances, found = interpolate.infer_tolerances(postings, books.options), []
-    for number, currency in (lot.units for lot in residual):
+    for number, currency in residual:
         rounded = number.quantize(min(usual_unit(currency, books), CENT), context=EXACT)
         if rounded and abs(number) > tolerances.get(currency, 0):
-            found.append(Amount(rounded, currency))
+            found.append((rounded, currency))
     return found
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 
+from beancount_rag.audit import kinds
 from beancount_rag.review import report as reports
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.places import Places
@@ -41,7 +42,7 @@ def holding(item_id: str, decisions: Mapping[str, Decision], today: date) -> Dec
 def is_accepted(finding: Finding, decisions: Mapping[str, Decision]) -> bool:
     before = decisions[ACCEPTED].before if ACCEPTED in decisions else None
     # These stand on an old date because of something that was done since.
-    is_news = finding.kind in ("changed-history", "wrong-year")
+    is_news = finding.kind in (kinds.HISTORY, kinds.YEAR)
     return bool(before and finding.date and finding.date < before and not is_news)
 
 

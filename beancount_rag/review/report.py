@@ -34,6 +34,11 @@ class Report:
     def ids(self) -> list[str]:
         return [f.id for f in self.findings] + [r.id for r in self.reminders]
 
+    @property
+    def marked_new(self) -> frozenset[str]:
+        """After a first audit everything is new, which tells nothing."""
+        return frozenset(self.new if len(self.new) < len(self.ids) else ())
+
 
 def _with_paths(value: Any, convert: Callable[[str], str]) -> Any:
     if isinstance(value, list):

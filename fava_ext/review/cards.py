@@ -17,7 +17,6 @@ from beancount_rag.review.finding import Finding, Place, Reminder
 from beancount_rag.review.items import Item, Listing
 from beancount_rag.review.places import Places
 from beancount_rag.store import Flagged
-from fava_ext.drafts import queued_card
 from fava_ext.evidence import account_link, cited, context_link, source_link
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json
@@ -43,8 +42,7 @@ def _row(item: Item, found: Listing, new: frozenset[str], mask: Mask) -> Json:
 
 def overview(found: Listing, mask: Mask) -> Json:
     report, before = found.report, found.accepted_before
-    # After a first audit everything is new, which tells nothing.
-    new = frozenset(report.new if report and len(report.new) < len(report.ids) else ())
+    new = report.marked_new if report else frozenset()
     groups = {"items": found.open, "reminders": found.reminders, "aside": found.aside}
     return {name: [_row(i, found, new, mask) for i in items] for name, items in groups.items()} | {
         "accepted": before and {"before": before.isoformat(), "count": len(found.accepted)},
@@ -97,15 +95,21 @@ def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
     return card
 
 
+def _ask_url(asked: Json, texts: Sequence[str], mask: Mask) -> str | None:
+    """None where the address would give away a figure that is masked."""
+    is_hidden = any(mask(text) != text for text in texts)
+    return None if is_hidden else url_for("extension_report", extension_name="Ask", **asked)
+
+
 def _answer(doubt: Flagged, mask: Mask) -> Json:
     asked = {"q": doubt.question, "after": list(doubt.history)}
-    is_hidden = any(mask(text) != text for text in (doubt.question, *doubt.history))
-    url = url_for("extension_report", extension_name="Ask", **asked)  # type: ignore[arg-type]
-    return {
-        "type": "answer",
-        "history": list(map(mask, doubt.history)),
-        "url": None if is_hidden else url,
-    }
+    url = _ask_url(asked, [doubt.question, *doubt.history], mask)
+    return {"type": "answer", "history": list(map(mask, doubt.history)), "url": url}
+
+
+def _draft(draft: QueuedDraft, mask: Mask) -> Json:
+    url = _ask_url({"q": draft.sentence, "as": "entry", "draft": draft.id}, [draft.sentence], mask)
+    return {"type": "draft", "entry": mask(draft.entry), "url": url}
 
 
 def card(item: Item, places: Places, mask: Mask) -> Json:
@@ -116,6 +120,6 @@ def card(item: Item, places: Places, mask: Mask) -> Json:
         case Flagged() as doubt:
             return _answer(doubt, mask)
         case QueuedDraft() as draft:
-            return queued_card(draft, mask)
+            return _draft(draft, mask)
         case Reminder():
             return {"type": "reminder"}
