@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import re
 import sys
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,9 @@ from beancount.parser import booking, parser
 
 # Western text has an accent here and there. Whole words of high bytes are another alphabet's.
 _ANOTHER_ALPHABET = re.compile(rb"[\x80-\xff]{4}")
+_FREE_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"?|;.*')
+_ACCENTED_MARK = re.compile(r"(?<!\S)[#^]\S*[^\s\x00-\x7f]\S*")
+_LOOKALIKE = re.compile("[\u00a0\u2000-\u201f\u202f\u2212\u3000\ufeff]")
 
 
 def _is_utf8(content: bytes) -> bool:
@@ -74,3 +78,26 @@ def fault(file: Path) -> str | None:
     if content.startswith(codecs.BOM_UTF8):
         return f"{file.name} starts with a byte-order mark: save it as UTF-8 without one."
     return None if _is_utf8(content) else f"{file.name} is not UTF-8 text: save it as UTF-8."
+
+
+def stray_character(file: Path, lineno: int) -> str | None:
+    """What looks right in a line with an error, but is not what Beancount takes."""
+    try:
+        line = as_utf8(file.read_bytes()).split(b"\n", lineno)[lineno - 1].decode()
+    except (OSError, IndexError, UnicodeDecodeError):
+        return None
+    code = _FREE_TEXT.sub(" ", line)
+    if found := _LOOKALIKE.search(code):
+        name = unicodedata.name(found[0]).lower()
+        return f"That line has the character U+{ord(found[0]):04X} ({name}): type it again."
+    if found := _ACCENTED_MARK.search(code):
+        return f"A tag or link can have only the letters A to Z, unlike {found[0]}."
+    return None
+
+
+def other_spellings(name: str, known: Iterable[str]) -> list[str]:
+    """Those that look the same as `name`, since é can be stored as one character or as two."""
+    if name.isascii():
+        return []
+    composed = unicodedata.normalize("NFC", name)
+    return [k for k in known if k != name and unicodedata.normalize("NFC", k) == composed]

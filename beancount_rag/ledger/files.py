@@ -5,21 +5,25 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
+from beancount.core import data
 from beancount.utils.encryption import is_encrypted_file
 
 from beancount_rag.errors import LedgerError, without_passwords
 from beancount_rag.ledger import encodings, fava_helpers
 from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.division import line_dividing_by_zero
 
 Stamp = tuple[int, int, int] | None
 
 # Beancount keeps the files that an include matched, but not the pattern.
-_INCLUDE = re.compile(rb'^include[ \t]+"([^"\n]*)"', re.MULTILINE)
+_INCLUDE = re.compile(rb'^include[ \t]*"([^"\n]*)"', re.MULTILINE)
 
 
 def _stamp(path: Path) -> Stamp:
@@ -35,6 +39,15 @@ def _matches(pattern: str) -> list[Path]:
     return sorted(Path(os.path.normpath(name)) for name in found)
 
 
+def _check_parsable(file: Path, content: bytes) -> None:
+    """Refuses what Beancount would crash on, or pass over without a word."""
+    if lineno := line_dividing_by_zero(content):
+        raise LedgerError(f"{file}:{lineno}: an amount is divided by zero.")
+    # All of it would be one line, and so perhaps one comment.
+    if b"\n" not in content and b"\r" in content.strip():
+        raise LedgerError(f"{file} has lines that end in CR alone: save it with LF or CRLF.")
+
+
 @dataclass
 class _Sources:
     """A ledger's files and include patterns, as they were before it was parsed."""
@@ -42,6 +55,8 @@ class _Sources:
     stamps: dict[Path, Stamp] = field(default_factory=dict)
     matches: dict[str, list[Path]] = field(default_factory=dict)
     misencoded: bool = False
+    #: Is shown each file's mended content.
+    check: Callable[[Path, bytes], None] | None = None
 
     def add(self, file: Path) -> None:
         if file in self.stamps:
@@ -52,6 +67,8 @@ class _Sources:
         content = file.read_bytes()
         mended = encodings.as_utf8(content)
         self.misencoded |= mended != content
+        if self.check:
+            self.check(file, mended)
         for name in _INCLUDE.findall(mended):
             pattern = str(file.parent / os.fsdecode(name))
             self.matches[pattern] = _matches(pattern)
@@ -75,6 +92,17 @@ def _unreadable(error: OSError, path: Path) -> LedgerError:
     return LedgerError(f"Cannot read the ledger {error.filename or path}: {cause}.")
 
 
+def _incalculable(error: ArithmeticError, path: Path) -> LedgerError:
+    # Only the frames of Beancount's booking know which entry it was.
+    held = (value for frame, _ in walk_tb(error.__traceback__) for value in frame.f_locals.values())
+    metas = [value.meta for value in held if isinstance(value, data.Transaction)]
+    where = f"{metas[-1].get('filename')}:{metas[-1].get('lineno')}" if metas else path
+    return LedgerError(
+        f"{where}: Beancount cannot work out an amount. The usual causes are a total cost for"
+        " 0 units, and an amount left out that would have more than 28 digits."
+    )
+
+
 def check_readable(path: Path) -> None:
     try:
         path.open("rb").close()
@@ -84,7 +112,7 @@ def check_readable(path: Path) -> None:
 
 def load(path: Path) -> Loaded:
     check_readable(path)
-    main, sources = Path(os.path.normpath(path.absolute())), _Sources()
+    main, sources = Path(os.path.normpath(path.absolute())), _Sources(check=_check_parsable)
     try:
         sources.add(main)
         if sources.misencoded and not any(map(is_encrypted_file, sources.stamps)):
@@ -96,6 +124,8 @@ def load(path: Path) -> Loaded:
         raise _unreadable(error, path) from error
     except UnicodeError as error:
         raise LedgerError(f"The ledger {path} is not UTF-8 text: save it as UTF-8.") from error
+    except ArithmeticError as error:
+        raise _incalculable(error, path) from error
     # What an encrypted file includes is known only now.
     included = {file: _stamp(file) for file in map(Path, books.options["include"])}
     return Loaded(books, included | sources.stamps, sources.matches)
@@ -123,23 +153,45 @@ def errors_with(path: Path, contents: Mapping[Path, bytes]) -> list[Any]:
 
     def read(file: Path) -> bytes:
         real = Path(os.path.realpath(file))
-        return contents[real] if real in contents else file.read_bytes()
+        content = encodings.as_utf8(contents[real] if real in contents else file.read_bytes())
+        _check_parsable(file, content)
+        return content
 
-    return list(encodings.load_mended(list(sources.stamps), [], read)[1])
+    try:
+        return list(encodings.load_mended(list(sources.stamps), [], read)[1])
+    except ArithmeticError as error:
+        raise _incalculable(error, path) from error
+
+
+def _in_one_line(message: str) -> str:
+    first, _, rest = message.strip().partition("\n")
+    # A plugin's failure comes as a traceback, which has the cause at its end.
+    head, traceback, _ = first.partition("Traceback (most recent call last):")
+    return (head + rest.rpartition("\n")[2].strip() if traceback else first).rstrip(".")
+
+
+def _twin_accounts(books: Books) -> str | None:
+    decomposed = (a for a in books.accounts if not unicodedata.is_normalized("NFC", a))
+    twin = next((a for a in decomposed if encodings.other_spellings(a, books.accounts)), None)
+    return twin and (
+        f"{unicodedata.normalize('NFC', twin)} is written with its accents in two Unicode forms,"
+        " which are two accounts to Beancount: use one form throughout."
+    )
 
 
 def error_warning(books: Books) -> str | None:
     """What to tell someone whose ledger did not load cleanly."""
     if not books.errors:
-        return None
+        return _twin_accounts(books)
     count, first = len(books.errors), books.errors[0]
     source = first.source or {}
     file, line = Path(source.get("filename", "")).name, source.get("lineno")
     where = f" at {file}:{line}" if file and line else ""
-    message = without_passwords(str(first.message)).partition("\n")[0].rstrip(".")
-    faults = filter(None, (encodings.fault(Path(name)) for name in books.options["include"]))
+    message = _in_one_line(without_passwords(str(first.message)))
+    stray = encodings.stray_character(Path(source["filename"]), line) if file and line else None
+    faults = [stray, *(encodings.fault(Path(name)) for name in books.options["include"])]
     summary = (
         f"The ledger has {count} error{'s' * (count > 1)}, so figures may be incomplete."
         f" The first is{where}: {message}."
     )
-    return " ".join([summary, *faults])
+    return " ".join(filter(None, [summary, *faults, _twin_accounts(books)]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from beancount_rag.ledger.encodings import other_spellings
 from beancount_rag.linking.taught import Alias, Taught
 from beancount_rag.store.store import TAUGHT
 
@@ -21,20 +22,38 @@ def _known(source: str, books: Books) -> set[str]:
     return {":".join(path[: depth + 1]) for path in paths for depth in range(len(path))}
 
 
-def unknown_names(aliases: Iterable[Alias], books: Books) -> Iterator[str]:
-    """Each with its kind, as in: the payee “Uber”."""
+def _names(aliases: Iterable[Alias], books: Books) -> Iterator[tuple[str, bool, bool]]:
+    """Each name with its kind, whether the ledger has it, and whether in no other spelling."""
     known: dict[str, set[str]] = {}
     for alias in aliases:
         if alias.source not in known:
             known[alias.source] = _known(alias.source, books)
-        kind = alias.source.removesuffix("s")
-        yield from (f"the {kind} “{n}”" for n in alias.names if n not in known[alias.source])
+        kind, own = alias.source.removesuffix("s"), known[alias.source]
+        for name in alias.names:
+            is_whole = set(other_spellings(name, own)) <= set(alias.names)
+            yield f"the {kind} “{name}”", name in own, is_whole
+
+
+def _unknown(name: str, is_whole: bool) -> str:
+    return name if is_whole else f"{name} with its accents in that Unicode form"
+
+
+def unknown_names(aliases: Iterable[Alias], books: Books) -> Iterator[str]:
+    """Each with its kind, as in: the payee “Uber”."""
+    return (_unknown(n, is_whole) for n, known, is_whole in _names(aliases, books) if not known)
 
 
 def taught_warnings(taught: Taught, books: Books) -> list[str]:
     declared = [*taught.aliases.values(), Alias("accounts", tuple(taught.roles))]
-    unknown = list(dict.fromkeys(unknown_names(declared, books)))
-    if not unknown:
-        return []
-    more = f" and {len(unknown) - 3} more" if unknown[3:] else ""
-    return [f"{TAUGHT} names {', '.join(unknown[:3])}{more}, which the ledger does not have."]
+    names = dict.fromkeys(_names(declared, books))
+    warnings = [
+        f"{TAUGHT} names {name}, but misses the entries that have its accents in another Unicode"
+        " form."
+        for name, known, is_whole in names
+        if known and not is_whole
+    ]
+    if unknown := [_unknown(name, is_whole) for name, known, is_whole in names if not known]:
+        more = f" and {len(unknown) - 3} more" if unknown[3:] else ""
+        listed = ", ".join(unknown[:3])
+        warnings.append(f"{TAUGHT} names {listed}{more}, which the ledger does not have.")
+    return warnings
