@@ -12,6 +12,7 @@ from datetime import date
 
 from beancount_rag.reading.dates.lists import Found, relate
 from beancount_rag.reading.dates.mention import DateMention
+from beancount_rag.reading.dates.numeric import has_swappable_date
 from beancount_rag.reading.dates.phrases import Phrases
 from beancount_rag.reading.dates.reading import Question, Reading
 
@@ -65,4 +66,5 @@ def _mention(q: Question, at: int, reading: Reading) -> DateMention:
         earlier=reading.earlier,
         later=reading.later,
         year_given=not reading.year_inferred,
+        swappable=len(reading.periods) > 1 and has_swappable_date(q, at, reading.end),
     )

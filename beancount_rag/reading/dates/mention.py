@@ -25,3 +25,5 @@ class DateMention:
     later: Grain | None = None
     # False when the year was inferred, as for "March".
     year_given: bool = True
+    # An alternative comes of swapping day and month, and so is as likely as `period`.
+    swappable: bool = False

@@ -136,6 +136,12 @@ def digit_dates(q: Question, at: int) -> Iterator[Reading]:
         yield from _day_and_month(q, at, first, second, three)
 
 
+def has_swappable_date(q: Question, at: int, end: int) -> bool:
+    """Whether these tokens hold a date such as 03/04/2025."""
+    starts = filter(q.opens, range(at, end))
+    return any(len(found.day_first) == 2 for start in starts for found in digit_dates(q, start))
+
+
 def _year_first(q: Question, at: int, year: int, second: int) -> Iterator[Reading]:
     month = (months(year, second, 1),) if 1 <= second <= 12 else ()
     # The range rule reads 2023-2024.
@@ -161,12 +167,14 @@ def _day_and_month(q: Question, at: int, first: int, second: int, three: bool) -
     def placer(month: int, day: int) -> Placer:
         return lambda year: named(year, month, day, jalali)
 
-    placers = [placer(month, day) for month, day in orders if month <= 12]
+    orders = [(month, day) for month, day in orders if month <= 12]
+    placers = [placer(month, day) for month, day in orders]
+    day_first = tuple(day == first for _, day in orders if first != second)
     if year:
         long_form = len(q.word(at + 4)) == 4
         dated = Reading(at + 5, kind="day", placers=tuple(placers)).in_year(Year(year))
         if long_form or dated.periods:
-            yield dated
+            yield replace(dated, day_first=day_first)
     elif placers and mark == "/":
         reading = q.yearless(at + 3, "day", *placers)
         month_year = short_year(q, at + 2)
@@ -175,6 +183,6 @@ def _day_and_month(q: Question, at: int, first: int, second: int, three: bool) -
         # After "for" or "of", 1/2 is more likely a half.
         padded = len(q.word(at)) == len(q.word(at + 2)) == 2
         likely = padded or q.word(at - 1) in ("on", "le", "el", "du", "from")
-        yield replace(reading, weak=not likely)
+        yield replace(reading, weak=not likely, day_first=day_first)
     elif placers and mark == "." and q.word(at + 3) == ".":
         yield q.yearless(at + 4, "day", *placers, weak=q.word(at - 1) not in ("vom", "dem", "den"))

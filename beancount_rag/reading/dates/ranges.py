@@ -73,6 +73,7 @@ class Ranges:
         if any(r.kind == "day" and not r.periods for r in (left, right)):
             yield Reading(end)  # one end is an impossible date
             return
+        left, right = _written_like(left, right), _written_like(right, left)
         found = _joined(left, right, opener, side, end)
         if not found.periods:
             return
@@ -86,6 +87,14 @@ class Ranges:
 
             found = replace(found, periods=periods, year=None, range_in=range_in)
         yield found
+
+
+def _written_like(reading: Reading, other: Reading) -> Reading:
+    """In "03/04 to 25/04" the second end shows that the day comes first in both."""
+    if not (len(reading.day_first) == len(reading.periods) == 2 and len(other.day_first) == 1):
+        return reading
+    at = reading.day_first.index(other.day_first[0])
+    return replace(reading, periods=(reading.periods[at],), placers=reading.placers[at : at + 1])
 
 
 def _joined(left: Reading, right: Reading, opener: str, side: str, end: int) -> Reading:

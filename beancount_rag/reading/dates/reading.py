@@ -32,6 +32,8 @@ class Reading:
     # The like of this with another number, for the 3 of "3 to 10 May".
     sibling: Callable[[int], Placer] | None = None
     jalali: bool = False
+    # For each of `periods` of a day written in digits, whether the day comes before the month.
+    day_first: tuple[bool, ...] = ()
     weak: bool = False  # a date only if the words around it say so
     point: date | None = None  # the exact day of "3 months ago"
     edge: str = ""  # "start" or "end" of `periods`

@@ -18,9 +18,9 @@ _JOINED_RIGHT = re.compile(rf"{_WORDLIKE}|[-/\\.@]{_WORDLIKE}|:[0-9]|(?<=[0-9])[
 _YEAR_COMMA_YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2},(?:19|20)[0-9]{2}")
 _SIMPLIFY = str.maketrans(
     "個這過後來從間號週禮兩萬億財會計當現為於點幣歐圓塊錢鎊約滿夠剛筆頭內與對較開終國稅農曆歷舊"
-    "貳臺項線幾屆迄–—−~〜",
+    "貳臺項線幾屆迄‐‒–—−~〜",
     "个这过后来从间号周礼两万亿财会计当现为于点币欧圆块钱镑约满够刚笔头内与对较开终国税农历历旧"
-    "二台项线几届迄-----",
+    "二台项线几届迄-------",
 )
 # Words that tell German, French and Spanish from English, for 03/04/2025 and 1.234.
 _CONTINENTAL_WORDS = """ich habe wie viel wieviel am vom seit bis und der das fur ausgaben mehr
