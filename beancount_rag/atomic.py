@@ -6,13 +6,14 @@ import glob
 import os
 import stat
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
 def sync_folder(folder: Path) -> None:
-    if os.name == "posix":
+    # The change is made by now, so an error would be untrue. Windows and some shares give one.
+    with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
@@ -30,13 +31,19 @@ def _copy_permissions(file: Path, draft: Path) -> None:
     draft.chmod(stat.S_IMODE(status.st_mode))
 
 
-def replace_file(file: Path, content: bytes, check: Callable[[], object] | None = None) -> None:
-    """Call it under a lock. `check` runs at the last moment, and stops the change by raising."""
+@contextmanager
+def drafted(file: Path, content: bytes) -> Iterator[Callable[[], None]]:
+    """Puts `content` on disk beside `file`, and gives what renames it into place. Needs a lock."""
     file = Path(os.path.realpath(file))
     for left_by_a_kill in file.parent.glob(f".{glob.escape(file.name)}.rag-*.tmp"):
         left_by_a_kill.unlink(missing_ok=True)
     descriptor, name = tempfile.mkstemp(".tmp", f".{file.name}.rag-", file.parent)
     draft = Path(name)
+
+    def rename() -> None:
+        draft.replace(file)
+        sync_folder(file.parent)
+
     try:
         with os.fdopen(descriptor, "wb") as stream:
             stream.write(content)
@@ -44,9 +51,12 @@ def replace_file(file: Path, content: bytes, check: Callable[[], object] | None 
             os.fsync(stream.fileno())
         if file.exists():
             _copy_permissions(file, draft)
-        if check:
-            check()
-        draft.replace(file)
+        yield rename
     finally:
         draft.unlink(missing_ok=True)
-    sync_folder(file.parent)
+
+
+def replace_file(file: Path, content: bytes) -> None:
+    """Call it under a lock. After an OSError the file is as it was."""
+    with drafted(file, content) as rename:
+        rename()

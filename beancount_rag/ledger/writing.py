@@ -12,15 +12,14 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from beancount.core import data
 from filelock import FileLock, Timeout
 
-from beancount_rag.atomic import replace_file
+from beancount_rag.atomic import drafted, replace_file
 from beancount_rag.errors import StaleError, WriteError
 from beancount_rag.ledger import files
 from beancount_rag.ledger.marks import FindingError
@@ -89,12 +88,39 @@ def added_errors(ledger: Path, contents: Mapping[Path, bytes]) -> list[Any]:
     return added
 
 
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(f"Cannot write {file}: {error.strerror}.") from error
+
+
+def _take_back(made: Sequence[Change]) -> None:
+    """As far as can be. What is left is whole, and `undo` can take it back later."""
+    for change in map(Change.reversed, made):
+        with suppress(OSError, WriteError):
+            replace_file(Path(change.file), change.applied(_unchanged(change)))
+
+
 def _replace(changes: Sequence[Change], contents: Mapping[Path, bytes]) -> None:
-    # An editor takes no lock, so the checksums are compared again, as late as can be.
-    for change in changes:
-        _unchanged(change)
-    for change, (file, content) in zip(changes, contents.items(), strict=True):
-        replace_file(file, content, partial(_unchanged, change))
+    with ExitStack() as drafts:
+        # Every draft before any renaming, so that a full disk leaves no change half made.
+        renames = []
+        for change, (file, content) in zip(changes, contents.items(), strict=True):
+            with _naming(change.file):
+                renames.append(drafts.enter_context(drafted(file, content)))
+        # An editor takes no lock, so the checksums are compared again, as late as can be.
+        for change in changes:
+            _unchanged(change)
+        for done, (change, rename) in enumerate(zip(changes, renames, strict=True)):
+            try:
+                _unchanged(change)
+                with _naming(change.file):
+                    rename()
+            except WriteError:
+                _take_back(changes[:done])
+                raise
 
 
 def write(ledger: Path, changes: Sequence[Change], ready: Callable[[], None] | None = None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import os
 from collections.abc import Callable, Iterator
@@ -49,7 +50,8 @@ def _read(file: Path) -> str:
     except OSError as error:
         raise StoreError(f"Cannot read {file}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
-        raise StoreError(f"Cannot use {file}: it is not UTF-8 text.") from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise StoreError(f"Cannot use {file}: line {line} is not UTF-8 text.") from error
 
 
 def _apply(function: Callable[[str], Parsed], text: str, file: Path) -> Parsed:
@@ -61,6 +63,12 @@ def _apply(function: Callable[[str], Parsed], text: str, file: Path) -> Parsed:
 
 def _replace(file: Path, text: str) -> None:
     replace_file(file, text.encode(errors="replace"))
+
+
+def _remedy(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "The file is as it was: make room and try again."
+    return "BEANCOUNT_RAG_STATE can name another folder."
 
 
 @dataclass(frozen=True)
@@ -88,17 +96,14 @@ class Folder:
         except Timeout as error:
             raise StoreError(f"Cannot write {file}: another process holds the lock.") from error
         except OSError as error:
-            raise StoreError(
-                f"Cannot write {file}: {error.strerror}."
-                " BEANCOUNT_RAG_STATE can name another folder."
-            ) from error
+            raise StoreError(f"Cannot write {file}: {error.strerror}. {_remedy(error)}") from error
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        is_new = not self.path.exists()
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.path / ".lock", timeout=LOCK_SECONDS, mode=0o600):
-            if is_new:
+            # Not only when the folder is new: the write that made it may have failed.
+            if all(file.name == ".lock" or file.suffix == ".tmp" for file in self.path.iterdir()):
                 _replace(self.path / ".gitignore", _IGNORED)
                 sync_folder(self.path.parent)
             yield
