@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import codecs
+import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice
 
 from beancount_rag.cli.input_files import read_input
 from beancount_rag.cli.options import parse_day
@@ -55,9 +57,10 @@ def _asked(line: bytes, number: int, today: date) -> Asked | BadLine:
 
 def read_questions(file: str, today: date) -> list[Asked | BadLine]:
     """One item for each line that is not blank. `file` is a path, or - for standard input."""
-    lines = [(n, line) for n, line in enumerate(_content(file).split(b"\n"), 1) if line.strip()]
+    filled = ((n, line) for n, line in enumerate(io.BytesIO(_content(file)), 1) if line.strip())
+    lines = list(islice(filled, MAX_QUESTIONS + 1))
     if len(lines) > MAX_QUESTIONS:
         raise CannotRunError(
-            f"There are {len(lines):,} questions. The limit is {MAX_QUESTIONS:,}: split the file."
+            f"There are too many questions. The limit is {MAX_QUESTIONS:,}: split the file."
         )
     return [_asked(line, number, today) for number, line in lines]

@@ -30,6 +30,11 @@ def _tidy(text: str) -> str:
     return " ".join(spaced.encode(errors="replace").decode().split())
 
 
+def _check_length(text: str, what: str) -> None:
+    if len(text) > MAX_QUESTION:
+        raise StoreError(f"{what} has at most {MAX_QUESTION} characters.")
+
+
 def _required(text: str, what: str) -> str:
     if tidied := _tidy(text):
         return tidied
@@ -59,6 +64,7 @@ class Store:
 
     def forget(self, phrase: str) -> bool:
         """Tells whether there was such an alias."""
+        _check_length(phrase, "An alias")
         return self.folder.update(TAUGHT, lambda text: taught.with_alias(text, phrase, None))
 
     def history(self) -> list[str]:
@@ -82,6 +88,7 @@ class Store:
         self.folder.update(SAVED, lambda text: questions.with_saved(text, question))
 
     def unsave(self, question: str) -> None:
+        _check_length(question, "A saved question")
         self.folder.update(SAVED, lambda text: questions.without_saved(text, question))
 
     def flagged(self) -> list[flagged.Flagged]:
