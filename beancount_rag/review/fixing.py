@@ -12,6 +12,7 @@ from beancount.parser import parser
 from beancount_rag.errors import ReviewError, StaleError, WriteError
 from beancount_rag.ledger.marks import unmarked
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile
+from beancount_rag.proposals.queued import GUESSES, REASON
 from beancount_rag.review import entry_text as text
 from beancount_rag.review import finding as edits
 from beancount_rag.review.finding import Edit, Finding, Place
@@ -82,6 +83,8 @@ class _Draft:
         for lineno, line in self._new.items():
             if text.account_of(line):
                 self._new[lineno] = text.without_flag(line)
+            elif text.key_of(line) in (REASON, GUESSES):
+                self._new[lineno] = ""
 
     def apply(self, edit: Edit) -> None:
         head = self._new[self._first]
@@ -110,23 +113,25 @@ class _Draft:
 
     def line_edits(self) -> Iterator[LineEdit]:
         for lineno, old in self._old.items():
-            if self._new[lineno] != old:
-                yield LineEdit(lineno, old.count("\n") + 1, self._new[lineno].split("\n"))
+            if (new := self._new[lineno]) != old:
+                yield LineEdit(lineno, old.count("\n") + 1, new.split("\n") if new else [])
 
 
 def _deletions(lines: Sequence[str], firsts: Iterable[int]) -> list[LineEdit]:
     """Each entry takes with it one of the blank lines that would otherwise meet."""
-    gone: set[int] = set()
+    gone: list[int] = []
+    above = -1  # the nearest line before the entry that stays
     for first in sorted(firsts):
+        if not gone or gone[-1] != first - 1:
+            above = first - 1
         own = text.span(lines, first)
-        gone.update(own)
-        above = next((index for index in range(first, -1, -1) if index not in gone), None)
-        if above is not None and lines[above].strip():
+        gone += own
+        if above >= 0 and lines[above].strip():
             continue
         if own.stop < len(lines) and not lines[own.stop].strip():
-            gone.add(own.stop)
-        elif own.stop == len(lines) and above is not None:
-            gone.add(above)
+            gone.append(own.stop)
+        elif own.stop == len(lines) and above >= 0:
+            gone.append(above)
     return [LineEdit(index + 1, 1, []) for index in sorted(gone)]
 
 
