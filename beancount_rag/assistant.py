@@ -15,7 +15,6 @@ from beancount_rag.errors import CorrectionError, StoreError
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
 from beancount_rag.linking.taught import Alias, Taught
-from beancount_rag.mirror.mongo import MongoMirror
 from beancount_rag.models import shared_models
 from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.progress import Progress, silent
@@ -31,19 +30,32 @@ from router.query import Answerer
 
 Text = TypeVar("Text")
 
+#: So many new texts take a quarter of a minute, and are embedded at once even without `wait`.
+WAITED_FOR = 2000
+
 
 def build_snapshot(
-    books: Books, settings: Settings, progress: Progress = silent, mirror: Answerer | None = None
+    books: Books,
+    settings: Settings,
+    progress: Progress = silent,
+    mirror: Answerer | None = None,
+    *,
+    most: int | None = None,
 ) -> Snapshot:
-    """Slow the first time: it may download the encoder, and embeds every text it has not seen."""
+    """Slow the first time: it may download the encoder, and embeds every text it has not seen.
+
+    If more than `most` payees and narrations are new, they are left for a later snapshot.
+    """
     check_answerable(books)
     if mirror is None and (uri := mongo_uri(settings)):
+        from beancount_rag.mirror.mongo import MongoMirror
+
         mirror = MongoMirror(books, uri, progress)
     models = shared_models(model_folder(settings, "encoder"), progress)
-    cache = VectorCache(cache_folder(), models)
+    embed = partial(VectorCache(cache_folder(), models, gpu=settings.gpu).embed, progress=progress)
     if settings.router:
         models = models.with_router(Path(settings.router).expanduser())
-    return Snapshot.build(books, models, partial(cache.embed, progress=progress), mirror)
+    return Snapshot.build(books, models, embed, mirror, partial(embed, most=most))
 
 
 def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: Request) -> Answer:
@@ -72,24 +84,45 @@ class Assistant:
     """Answers questions about a ledger, and follows its files as they change. Thread-safe."""
 
     def __init__(
-        self, ledger: str | Path, settings: Settings | None = None, *, progress: Progress = silent
+        self,
+        ledger: str | Path,
+        settings: Settings | None = None,
+        *,
+        progress: Progress = silent,
+        wait: bool = True,
     ) -> None:
+        """Without `wait`, a large ledger's entries are found by words alone until `index` ends."""
         self._path = Path(ledger).expanduser().absolute()
         self._settings, self._progress = settings or Settings(), progress
+        self._most = None if wait else WAITED_FOR
         self._store = Store(self._path)
         self._lock = threading.Lock()
-        self._current = self._load()
-
-    def _load(self) -> tuple[files.Loaded, Snapshot]:
-        self._progress("Reading the ledger", 0, None)
-        loaded = files.load(self._path)
-        return loaded, build_snapshot(loaded.books, self._settings, self._progress)
+        self._current: tuple[files.Loaded, Snapshot] | None = None
+        self._snapshot()
 
     def _snapshot(self) -> Snapshot:
         with self._lock:
-            if not self._current[0].is_current():
-                self._current = self._load()
+            if not (self._current and self._current[0].is_current()):
+                self._current = None  # or two versions would be in memory at once
+                self._progress("Reading the ledger", 0, None)
+                loaded = files.load(self._path)
+                built = build_snapshot(
+                    loaded.books, self._settings, self._progress, most=self._most
+                )
+                self._current = loaded, built
             return self._current[1]
+
+    @property
+    def is_indexed(self) -> bool:
+        return self._snapshot().is_indexed
+
+    def index(self) -> None:
+        """Finishes the index. Other threads can ask meanwhile, and an interruption loses little."""
+        while not (old := self._snapshot()).is_indexed:
+            whole = build_snapshot(old.books, self._settings, self._progress, old.mirror)
+            with self._lock:
+                if self._current and self._current[1] is old:
+                    self._current = self._current[0], whole
 
     def ask(
         self,

@@ -16,7 +16,7 @@ MAX_HISTORY = 8
 
 def question_key(question: str) -> str:
     """Questions with the same key are the same question."""
-    return normalise(question).casefold().rstrip("?. ")
+    return normalise(question[: MAX_QUESTION + 1]).casefold().rstrip("?. ")
 
 
 def conversation_id(history: Sequence[str], question: str) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+import torch
 from safetensors import SafetensorError
 from threadpoolctl import threadpool_limits
 
@@ -105,6 +106,12 @@ class Models:
         _ = self.fingerprint
         for layers in self._layers():
             layers.freeze()
+
+    def copy_on(self, device: torch.device) -> Models:
+        """For embedding many texts there. It is let go afterwards."""
+        models = Models(Encoder(self.encoder.folder).to(device), self.weights)
+        models.linker.layers.to(device)
+        return models
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self.linker.embed(texts, self.encoder)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from beancount.core import data
+
 from beancount_rag.answer import MAX_ENTRIES, MAX_ROWS, Answer, Citation, Interpretation, Reflection
 from beancount_rag.linking.options import nearest_names
 from beancount_rag.mirror.bql import to_bql
@@ -20,6 +22,7 @@ from router.mql import Mql
 from router.query import Query
 
 READINGS_OFFERED = 3
+BY_WORDS = "The index is not finished, so entries were searched by their words and not by meaning."
 
 
 def _interpretation(attempt: Attempt) -> Interpretation:
@@ -132,6 +135,7 @@ def present(
         _interpretation(attempt),
         route=attempt.candidate.route,
         readings=_offered(verdicts),
+        notes=[BY_WORDS] * linker.searched_by_words,
     )
     if attempt.absent:
         nearest = nearest_names(linker.phrase(attempt.absent[0]), linker.snapshot)
@@ -147,10 +151,13 @@ def present(
             nearest=nearest,
         )
 
-    relevance = {
-        id(run.books.transactions[i]): round(score, 3) for i, score in run.relevance.items()
-    }
-    notes = list(_notes(attempt, planner))
+    def cited(entry: object) -> Citation:
+        if not run.relevance or not isinstance(entry, data.Transaction):
+            return Citation(entry)
+        score = run.relevance.get(run.books.position(entry))
+        return Citation(entry, score and round(score, 3))
+
+    notes = [*answer.notes, *_notes(attempt, planner)]
     if len(result.rows) > MAX_ROWS:
         notes.append(f"Only the first {MAX_ROWS} of {len(result.rows)} rows are shown.")
     return replace(
@@ -162,7 +169,7 @@ def present(
         yes=result.yes,
         name=result.name,
         rows=result.rows[:MAX_ROWS],
-        entries=[Citation(e, relevance.get(id(e))) for e in result.evidence[:MAX_ENTRIES]],
+        entries=[*map(cited, result.evidence[:MAX_ENTRIES])],
         entry_count=len(result.evidence),
         mql=_mql(attempt, linker.snapshot),
         bql=_bql(attempt),

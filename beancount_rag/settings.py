@@ -38,6 +38,8 @@ class Settings:
     generator: str | Path | None = None
     #: A folder that holds a fine-tuned router, in place of the shipped one.
     router: str | Path | None = None
+    #: Whether a CUDA or Apple GPU does the indexing, if there is one.
+    gpu: bool = False
     #: A MongoDB to keep the mirror on. "" is the embedded store, whatever the environment says.
     mongo_uri: str | None = field(default=None, repr=False)
 
@@ -48,7 +50,7 @@ class Settings:
             is_number = isinstance(value, int | float) and not isinstance(value, bool)
             if not is_number or math.isnan(value) or not low <= value <= high:
                 raise SettingsError(f"{name} must be a number from {low} to {high}, not {value!r}.")
-        for name in ("correct_retrieval", "prose", "full_support_only"):
+        for name in ("correct_retrieval", "prose", "full_support_only", "gpu"):
             if not isinstance(getattr(self, name), bool):
                 raise SettingsError(f"{name} must be True or False.")
         for name in FOLDERS:

@@ -15,6 +15,7 @@ from beancount_rag.reading.labels import COMPARE_KINDS
 from fava_ext.charts import INTERVALS, chart, shares
 from fava_ext.evidence import account_link, cited
 from fava_ext.incognito import Mask
+from fava_ext.prose import sentence_shown
 from fava_ext.responses import Json
 
 if TYPE_CHECKING:
@@ -94,6 +95,8 @@ def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
         "stands_alone": not answer.follows,
         "status": answer.status,
         "text": mask(answer.text),
+        "prose": [sentence_shown(sentence, mask) for sentence in answer.prose],
+        "is_writing": answer.brief is not None,
         "figure": mask(spoken(answer.amounts)) if answer.amounts else None,
         "reading": _reading(reading, answer.reading_keys[answer.choice], mask) if reading else None,
         "readings": _offered(answer, mask),

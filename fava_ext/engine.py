@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING, ClassVar
+from uuid import uuid4
 
 from fava.core import FavaLedger
 
@@ -17,8 +18,9 @@ from beancount_rag.mirror.fallback import FallbackMirror
 from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.planning.selector import View
 from beancount_rag.progress import Progress
+from beancount_rag.prose.writing import is_loaded, with_prose
 from beancount_rag.reflection.corrections import Correction
-from beancount_rag.settings import Settings, mongo_uri
+from beancount_rag.settings import Settings, model_folder, mongo_uri
 from beancount_rag.starters import starter_questions
 from beancount_rag.store import Store
 from fava_ext.address import Asked, Corrected
@@ -27,23 +29,48 @@ from fava_ext.filters import conversion_note, view_of
 if TYPE_CHECKING:
     from fava_ext.loader import Source
 
+#: The most new texts that a question waits for, which take about two seconds.
+_WAITED_FOR = 300
+
 
 @dataclass(frozen=True)
 class Engine:
     LIMITS: ClassVar = {"question": MAX_QUESTION, "history": MAX_HISTORY}
 
     pipeline: Pipeline
-    starters: Sequence[str]
     mongo: FallbackMirror | None = None
+    #: Tells one version of the ledger from the next.
+    version: str = field(default_factory=lambda: uuid4().hex)
+    _starters: list[Sequence[str]] = field(default_factory=list)
 
     @classmethod
     def build(cls, source: Source, settings: Settings, progress: Progress) -> Engine:
+        """Where much is still to be embedded, that is left to `indexed`."""
         books = Books(source.entries, source.errors, source.options)
         uri = mongo_uri(settings)
         mongo = FallbackMirror(books, uri, progress) if uri else None
-        pipeline = Pipeline(build_snapshot(books, settings, progress, mongo), settings)
-        progress("Trying some first questions", 0, None)
-        return cls(pipeline, starter_questions(pipeline, date.today()), mongo)
+        snapshot = build_snapshot(books, settings, progress, mongo, most=_WAITED_FOR)
+        return cls(Pipeline(snapshot, settings), mongo)
+
+    def indexed(self, progress: Progress) -> Engine:
+        snapshot, settings = self.pipeline.snapshot, self.pipeline.settings
+        whole = build_snapshot(snapshot.books, settings, progress, snapshot.mirror)
+        return replace(self, pipeline=Pipeline(whole, settings), version=uuid4().hex)
+
+    def starters(self, *, work_out: bool) -> Sequence[str]:
+        if work_out and not self._starters:
+            self._starters.append(starter_questions(self.pipeline, date.today()))
+        return next(iter(self._starters), ())
+
+    @property
+    def writes(self) -> bool:
+        return self.pipeline.settings.prose
+
+    def written(self, answer: Answer) -> Answer:
+        """With its sentences, unless they would have to wait for their model."""
+        settings = self.pipeline.settings
+        is_ready = is_loaded(model_folder(settings, "generator"))
+        return with_prose(answer, settings) if is_ready else answer
 
     @property
     def books(self) -> Books:

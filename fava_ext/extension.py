@@ -22,7 +22,15 @@ from fava_ext.drafts import Drafts
 from fava_ext.incognito import current_mask
 from fava_ext.library import described, library, posted_alias
 from fava_ext.loader import Failed, Loader, Loading, Source, unready
-from fava_ext.responses import Json, NotReadyError, endpoint, is_read_only, posted_text
+from fava_ext.prose import GeneratorLoader
+from fava_ext.responses import (
+    Json,
+    NotReadyError,
+    RequestError,
+    endpoint,
+    is_read_only,
+    posted_text,
+)
 
 if TYPE_CHECKING:
     from beancount_rag.answer import Answer
@@ -36,7 +44,7 @@ class Ask(Drafts):
 
     def __init__(self, ledger: FavaLedger, config: str | None = None) -> None:
         super().__init__(ledger)
-        self._loader = Loader(self._source())
+        self._loader, self._generator = Loader(self._source()), GeneratorLoader()
 
     def _source(self) -> Source:
         ledger = self.ledger
@@ -65,8 +73,8 @@ class Ask(Drafts):
             raise NotReadyError("The ledger is being read again. Try once more in a moment.")
         return engine
 
-    def _reply(self) -> tuple[Asked, Answer]:
-        engine, asked = self.engine(), Asked.from_args(request.args)
+    def _reply(self, engine: Engine | None = None) -> tuple[Asked, Answer]:
+        engine, asked = engine or self.engine(), Asked.from_args(request.args)
         return asked, engine.reply(asked, request.args, self.ledger, self._store)
 
     def _library(self) -> Json:
@@ -82,6 +90,8 @@ class Ask(Drafts):
         if isinstance(state, Loading | Failed):
             return unready(state, mask)
         fallback = state.mongo.warning if state.mongo else None
+        indexing = self._loader.indexing
+        starters = state.starters(work_out=request.args.get("starters") != "no")
         warning = " ".join(filter(None, [state.pipeline.snapshot.warning, fallback]))
         return {
             "state": "ready",
@@ -89,14 +99,28 @@ class Ask(Drafts):
             "limits": state.LIMITS,
             "warning": mask(warning) if warning else None,
             "mongo": state.mongo.hosts if state.mongo else None,
-            "starters": [{"question": text, "label": mask(text)} for text in state.starters],
+            "starters": [{"question": text, "label": mask(text)} for text in starters],
+            "indexing": indexing and unready(indexing, mask),
             "accounts": state.books.accounts,
             **self._library(),
         }
 
     @endpoint("GET")
     def ask(self) -> Json:
-        return displayed(*self._reply(), current_mask())
+        engine = self.engine()
+        return displayed(*self._reply(engine), current_mask()) | {"version": engine.version}
+
+    @endpoint("GET")
+    def prose(self) -> Json:
+        """The same reply with its sentences, or how far their model has loaded."""
+        engine, mask = self.engine(), current_mask()
+        state = self._generator.state(engine.pipeline.settings) if engine.writes else None
+        if isinstance(state, Loading):
+            return unready(state, mask)
+        if isinstance(state, Failed):
+            raise RequestError(f"Only the entries are shown. {state.message}")
+        asked, answer = self._reply(engine)
+        return displayed(asked, engine.written(answer), mask) | {"version": engine.version}
 
     @endpoint("GET")
     def csv(self) -> Json:
@@ -124,7 +148,9 @@ class Ask(Drafts):
 
     @endpoint("POST")
     def flag(self) -> Json:
-        asked, answer = self._reply()
+        engine = self.engine()
+        asked, answer = self._reply(engine)
+        answer = engine.written(answer)
         self._store.flag(asked.question, date.today(), asked.history, answer)
         if answer.status != "flagged":  # the user's word, which outweighs an earlier dismissal
             Queue(self._path).decisions.put({conversation_id(asked.history, asked.question): None})

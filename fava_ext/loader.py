@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+#: After a reload Fava draws a page, which is not to be slowed unless a question is waiting.
+_FAVA_FIRST = 3.0
 # Two ledgers that import torch at the same moment can each see half of it.
 IMPORTING = threading.Lock()
 
@@ -45,6 +47,10 @@ class Loading:
 @dataclass(frozen=True)
 class Failed:
     message: str
+
+
+class _OutdatedError(Exception):
+    """The ledger has changed. What was embedded so far serves its next version."""
 
 
 def _mongo_uri(source: Source) -> str | None:
@@ -83,10 +89,14 @@ class Loader:
         self._source = source
         self._state: Loading | Failed | Engine | None = None
         self._working = False
+        self._wanted = threading.Event()
+        #: How far the index has come, while questions are answered without it.
+        self.indexing: Loading | None = None
 
     def follow(self, source: Source) -> None:
         with self._lock:
             self._source = source
+            self._wanted.clear()
             if self._state is not None:
                 self._begin()
             elif _mongo_uri(source):
@@ -95,6 +105,7 @@ class Loader:
     def state(self, entries: Sequence[Any], *, retry: bool = False) -> Loading | Failed | Engine:
         """How far the work on exactly these entries has come."""
         with self._lock:
+            self._wanted.set()
             if self._state is None or (retry and isinstance(self._state, Failed)):
                 self._begin()
             # Fava swaps its entries a moment before it tells its extensions.
@@ -112,12 +123,15 @@ class Loader:
 
     def _work(self) -> None:
         while True:
+            if self._state is not None:
+                self._wanted.wait(_FAVA_FIRST)
             source, outcome = self._source, None
             if self._state is None:
                 _only_mirror(source)
             else:
                 outcome = self._build(source)
             with self._lock:
+                self.indexing = None
                 if source is self._source and (outcome or self._state is None):
                     self._state, self._working = outcome, False
                     return
@@ -127,13 +141,30 @@ class Loader:
             if isinstance(self._state, Loading):
                 self._state = replace(self._state, stage=stage, done=done, total=total)
 
+    def _index(self, source: Source, engine: Engine) -> Engine:
+        began = Loading("Indexing the ledger")
+
+        def report(stage: str = began.stage, done: int = 0, total: int | None = None) -> None:
+            with self._lock:
+                if source is not self._source:
+                    raise _OutdatedError
+                self._state = engine
+                self.indexing = replace(began, stage=stage, done=done, total=total)
+
+        try:
+            report()
+            return engine.indexed(report)
+        except _OutdatedError:
+            return engine
+
     def _build(self, source: Source) -> Engine | Failed:
         try:
             settings = settings_from(source.config, source.path.parent)
             self._report("Loading the language model")
             with IMPORTING:
                 from fava_ext.engine import Engine
-            return Engine.build(source, settings, self._report)
+            engine = Engine.build(source, settings, self._report)
+            return engine if engine.pipeline.snapshot.is_indexed else self._index(source, engine)
         except BeancountRagError as error:
             return Failed(str(error))
         except Exception as error:  # or the page would wait for ever

@@ -106,6 +106,7 @@ def batches_by_length(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
@@ -122,6 +123,11 @@ class Encoder:
         self.lower = _layers(checkpoint, 0, LOWER_LAYERS)
         self.upper = _layers(checkpoint, LOWER_LAYERS, FROZEN_LAYERS - LOWER_LAYERS)
         self.top = _layers(checkpoint, FROZEN_LAYERS, TOP_LAYERS)
+
+    def to(self, device: torch.device) -> Encoder:
+        for layers in self.lower, self.upper, self.top:
+            layers.to(device)
+        return self
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """The characters that each token covers."""

@@ -39,7 +39,9 @@ class Tower(nn.Module):
 
 
 def save(model: nn.Module, path: Path) -> None:
-    save_file({name: value.half().contiguous() for name, value in model.state_dict().items()}, path)
+    save_file(
+        {name: value.half().cpu().contiguous() for name, value in model.state_dict().items()}, path
+    )
 
 
 def load(model: Model, path: Path) -> Model:

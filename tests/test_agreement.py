@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal, localcontext
 
@@ -28,7 +29,7 @@ from beancount_rag.planning.plan import (
     Select,
 )
 from router.paths import LEGAL_ROUTES, IllegalRouteError, Route, route_between
-from router.query import Bounds, Condition, Query
+from router.query import Bounds, Condition, Pooling, Query, pooled
 from router.schema import JOINS
 from router.sql import to_sql
 
@@ -146,6 +147,10 @@ def test_the_mirror_and_the_recomputation_agree(seed, books_from):
     mirror, matched = Mirror(books), 0
     for _ in range(100):
         query = random_select(rng, books).query(rng.choice([None, *KEYS]))
+        daily = cells_of(query, books)
+        query = replace(query, pooling=rng.choice([None, Pooling("USD"), Pooling("EUR", True)]))
+        with localcontext(EXACT):
+            assert sorted(cells_of(query, books)) == sorted(pooled(daily, query.pooling))
         legs = matching_legs(query, books)
         assert sorted(mirror.cells(query)) == sorted(cells_of(query, books)), query
         assert [leg.id for leg in legs] == sorted({leg.id for leg in legs})

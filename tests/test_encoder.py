@@ -14,12 +14,12 @@ TEXTS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def embed():
-    from beancount_rag.models import load_encoder
+@pytest.fixture(scope="module", params=["torch", "ONNX Runtime"])
+def embed(request):
+    from beancount_rag.models import load_encoder, shared_models
     from router.encoder import States
 
-    encoder = load_encoder()
+    encoder = load_encoder() if request.param == "torch" else shared_models(None).encoder
     return lambda texts: encoder.sentences(States.of(encoder.frozen(texts))).numpy()
 
 

@@ -16,7 +16,6 @@ from beancount_rag.reflection.attempts import attempt
 from beancount_rag.reflection.corrections import Correction
 from beancount_rag.reflection.critic import judge
 from beancount_rag.retrieval.index import TextIndex
-from beancount_rag.retrieval.vector_cache import VectorCache
 from beancount_rag.settings import Settings
 from router.paths import Route
 from router.query import Condition
@@ -283,22 +282,3 @@ def test_what_was_taught_outranks_the_models(pipeline, taught, question):
 def test_the_same_question_gets_the_same_answer(ask):
     first, second = (ask("did I ever buy camping gear?").to_json() | {"ms": 0} for _ in range(2))
     assert first == second
-
-
-def test_only_unseen_texts_are_embedded(pipeline, tmp_path, monkeypatch):
-    models, embedded = pipeline.snapshot.models, []
-    embed = models.embed
-    monkeypatch.setattr(models, "embed", lambda texts: embedded.extend(texts) or embed(texts))
-    first = VectorCache(tmp_path, models).embed(["tent", "stove"])
-    second = VectorCache(tmp_path, models).embed(["stove", "lantern"])
-    assert sorted(embedded) == ["lantern", "stove", "tent"]
-    assert (first[1] == second[0]).all()
-
-
-def test_a_damaged_cache_is_rebuilt(pipeline, tmp_path):
-    cache = VectorCache(tmp_path, pipeline.snapshot.models)
-    before = cache.embed(["tent"])
-    (file,) = tmp_path.iterdir()
-    file.write_bytes(b"not a database" * 100)
-    assert (cache.embed(["tent"]) == before).all()
-    assert file.stat().st_mode & 0o077 == 0

@@ -176,3 +176,10 @@ def test_a_kill_at_any_moment_keeps_every_write_that_was_reported(ledger):
         assert own == [f"; {name} {n}" for n in range(len(own))]
         assert len(own) >= reported
         assert ledger.read_text().startswith(TEXT)
+
+
+def test_a_cache_that_cannot_be_written_stops_no_change(ledger, monkeypatch):
+    monkeypatch.setenv("BEANCOUNT_RAG_CACHE", str(ledger / "not a folder"))
+    source = SourceFile(ledger)
+    write(ledger, [source.change([LineEdit(len(source.lines) + 1, 0, ENTRY)])])
+    assert ledger.read_text() == TEXT + "\n".join(ENTRY) + "\n"

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 import torch
 
+from beancount_rag.devices import gpu
 from beancount_rag.models import WEIGHTS, load_encoder
 from training.job import Job
 from training.stages import STAGES
@@ -26,11 +27,13 @@ log = logging.getLogger("training")
     help="[default: the package's weights]",
 )
 @click.option("--scale", default=1.0, show_default=True, help="Multiplies the amount of data.")
+@click.option("--gpu", "on_gpu", is_flag=True, help="Use a CUDA or Apple GPU, if there is one.")
 @click.argument("stages", nargs=-1, type=click.Choice(list(STAGES)))
-def main(seed: int, out: Path, scale: float, stages: tuple[str, ...]) -> None:
+def main(seed: int, out: Path, scale: float, on_gpu: bool, stages: tuple[str, ...]) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     out.mkdir(parents=True, exist_ok=True)
-    job, report = Job(load_encoder(), out, seed, scale), out / "report.json"
+    device = (gpu() if on_gpu else None) or torch.device("cpu")
+    job, report = Job(load_encoder(), out, seed, scale, device), out / "report.json"
     for name in stages or STAGES:
         started = time.monotonic()
         torch.manual_seed(seed)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import cycle
 from pathlib import Path
 from random import Random
 
+import torch
 from torch import nn
 
 from router import tower
@@ -27,6 +30,17 @@ class Job:
     out: Path
     seed: int
     scale: float
+    #: For the layers of the towers and the generator. All else stays on the CPU.
+    device: torch.device = field(default_factory=lambda: torch.device("cpu"))
+
+    @contextmanager
+    def encoder_on_device(self) -> Iterator[None]:
+        """Not for longer, since forked workers cannot use a GPU. A tower begins where it is."""
+        self.encoder.to(self.device)
+        try:
+            yield
+        finally:
+            self.encoder.to(torch.device("cpu"))
 
     def random(self, purpose: str) -> Random:
         return Random(f"{self.seed} {purpose}")

@@ -28,7 +28,8 @@ SKETCH_REPEATS = 3
 
 def _linker(job: Job) -> Figures:
     write_taxonomy(job.out / "concepts.json")
-    model = train_linker(job.encoder, job.many(8), job.random("linker"))
+    with job.encoder_on_device():
+        model = train_linker(job.encoder, job.many(8), job.random("linker"))
     job.save("linker", model)
     return measure_linker(model, job.encoder, sketched("judges")[: job.many(6)])
 
@@ -38,8 +39,9 @@ def _reader(job: Job) -> Figures:
         question_towers.examples(chain.from_iterable(listed), job.encoder)
         for listed in (sketched("towers")[: job.many(100)], sketched("judges")[: job.many(6)])
     )
-    data = job.questions + SKETCH_REPEATS * lifelike
-    model = question_towers.train_reader(data, job.encoder, 2, job.random("reader"))
+    with job.encoder_on_device():
+        data = job.questions + SKETCH_REPEATS * lifelike
+        model = question_towers.train_reader(data, job.encoder, 2, job.random("reader"))
     job.save("reader", model)
     model.familiar.save(job.out / FRAMING)
     return question_towers.measure_reader(model, unseen)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -17,7 +17,7 @@ from beancount_rag.review.places import summary
 _CLEARING_DAYS = 10
 
 
-def _within(legs: list[Leg], first: int, end: int) -> list[Leg]:
+def _within(legs: Sequence[Leg], first: int, end: int) -> Sequence[Leg]:
     start, stop = (
         bisect_left(legs, day, key=lambda leg: leg.date.toordinal()) for day in (first, end)
     )

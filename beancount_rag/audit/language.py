@@ -27,5 +27,7 @@ class Language:
         return self._models.taxonomy
 
     def understand(self, texts: Iterable[str]) -> Meanings:
-        vectors = VectorCache(cache_folder(), self._models).embed(list(texts), self.progress)
+        vectors = VectorCache(cache_folder(), self._models, gpu=self.settings.gpu).embed(
+            list(texts), self.progress
+        )
         return self._models.linker.meanings(vectors)

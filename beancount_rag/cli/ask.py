@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from beancount_rag.cli.batch import MAX_QUESTIONS, Asked, read_questions
-from beancount_rag.cli.options import day_option, mongo_uri_option, settings_options
+from beancount_rag.cli.options import day_option, mongo_uri_option, prose_options, settings_options
 from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings, mongo_uri
 
@@ -19,6 +19,7 @@ Environment:
                            beside main.beancount)
   BEANCOUNT_RAG_CACHE      where the search index goes; it can always be deleted
   BEANCOUNT_RAG_ENCODER    the same as --encoder
+  BEANCOUNT_RAG_GENERATOR  the same as --generator
   BEANCOUNT_RAG_MONGO_URI  the same as --mongo-uri
 
 Exit status: 0 whether the question was answered, flagged or declined; 2 if it could not run.
@@ -77,6 +78,7 @@ def _check_together(given: dict[str, bool]) -> None:
 )
 @click.option("--no-record", is_flag=True, help="Keep doubtful answers out of the review queue.")
 @settings_options
+@prose_options
 @mongo_uri_option
 def ask(
     *,
@@ -97,9 +99,9 @@ def ask(
 ) -> None:
     """Answer a QUESTION about the Beancount file LEDGER, with the entries behind the answer.
 
-    Ask for totals, balances, rankings, trends, comparisons or single entries, in English, French,
-    German, Spanish, Persian or Chinese. Each answer is scored from 1 to 5 (IsUse), and one that
-    scores low is marked DOUBTFUL and queued for review. The ledger is never changed.
+    Ask for totals, balances, rankings, trends, comparisons, single entries or a summary, in
+    English, French, German, Spanish, Persian or Chinese. Each answer is scored from 1 to 5 (IsUse),
+    and one that scores low is marked DOUBTFUL and queued for review. The ledger is never changed.
 
     \b
     Ask, and follow up:
@@ -141,7 +143,7 @@ def ask(
             from beancount_rag.cli.asking import Asking, Form
             from beancount_rag.store import Store
 
-            assistant = Assistant(path, settings, progress=bars)
+            assistant = Assistant(path, settings, progress=bars, wait=lines is not None)
             form: Form = "json" if as_json else "csv" if as_csv else "readable"
             asking = Asking(assistant, Store(path), output, bars, form, record=not no_record)
             if lines is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -36,11 +36,30 @@ class Asking:
     _warnings: set[str] = field(default_factory=set)
 
     def one(self, asked: Asked, correction: Correction | None, *, remember: bool) -> None:
-        answer = self._answer(asked, correction)
+        """A person gets an answer before a large ledger is indexed. A script's search waits."""
+        is_watched = self.form == "readable" and self.output.is_terminal
+        if not is_watched and not self.assistant.is_indexed and self._searches(asked):
+            self.assistant.index()
+        shown: list[Answer] = []
+
+        def show_early(early: Answer) -> None:
+            if self.form == "readable" and not remember:
+                self.bars.clear()
+                self._show(early)
+                shown.append(early)
+
+        answer = self._answer(asked, correction, show_early)
         if correction and remember:
             answer = self._taught(answer, correction)
         self.bars.clear()
-        self._show(answer)
+        self._show(answer, *shown)
+        if is_watched:
+            self.assistant.index()
+
+    def _searches(self, asked: Asked) -> bool:
+        if asked.history:
+            return True
+        return self.assistant.ask(asked.question, today=asked.today).reflection.retrieve
 
     def many(self, lines: Sequence[Asked | BadLine]) -> None:
         for done, line in enumerate(lines):
@@ -65,9 +84,18 @@ class Asking:
         except Exception as error:
             return _warned(declined("The question could not be answered."), unexpected(error))
 
-    def _answer(self, asked: Asked, correction: Correction | None = None) -> Answer:
+    def _answer(
+        self,
+        asked: Asked,
+        correction: Correction | None = None,
+        before_prose: Callable[[Answer], object] | None = None,
+    ) -> Answer:
         answer = self.assistant.ask(
-            asked.question, today=asked.today, history=asked.history, correction=correction
+            asked.question,
+            today=asked.today,
+            history=asked.history,
+            correction=correction,
+            before_prose=before_prose,
         )
         # The queue holds no corrections, so a corrected answer could not be had again from it.
         if self.record and answer.status == "flagged" and not correction:
@@ -86,7 +114,8 @@ class Asking:
         note = f"From now on “{phrase}” means {', '.join(alias.names)}. See {self.store.path}."
         return replace(answer, notes=[*answer.notes, note])
 
-    def _show(self, answer: Answer) -> None:
+    def _show(self, answer: Answer, early: Answer | None = None) -> None:
+        """`early` is what has been shown of it already."""
         for warning in [*answer.warnings, *(_lost_in_csv(answer) if self.form == "csv" else ())]:
             if warning not in self._warnings:
                 self._warnings.add(warning)
@@ -95,7 +124,7 @@ class Asking:
         if self.form == "json":
             self.output.write_json(answer.to_json())
         elif self.form == "readable":
-            self.output.write(readable(answer, colour=self.output.is_terminal))
+            self.output.write(readable(answer, early, colour=self.output.is_terminal))
         elif self.output.is_terminal:
             self.output.write("\n".join(map(printable, to_csv(answer).split("\r\n"))))
         else:

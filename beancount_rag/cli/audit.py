@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from beancount_rag.cli.options import day_option, mongo_option
+from beancount_rag.cli.options import day_option, model_options, mongo_option
 from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings
 
@@ -38,19 +38,7 @@ could not run. Reminders do not count.
     "--accept-before",
     purpose="Put aside the findings on earlier entries, in later audits too.",
 )
-@click.option(
-    "--min-use",
-    type=click.IntRange(1, 5),
-    default=Settings.min_use,
-    show_default=True,
-    metavar="N",
-    help="Queue an entry whose IsUse is lower. 5 finds more, and more that is fine.",
-)
-@click.option(
-    "--encoder",
-    metavar="FOLDER",
-    help="A folder that holds the language model, in place of the download.",
-)
+@model_options("Queue an entry whose IsUse is lower. 5 finds more, and more that is fine.")
 @mongo_option
 def audit(
     *,
@@ -62,6 +50,7 @@ def audit(
     accept_before: date | None,
     min_use: int,
     encoder: str | None,
+    gpu: bool,
 ) -> None:
     """Audit the Beancount file LEDGER, and queue what is probably wrong for review.
 
@@ -84,7 +73,7 @@ def audit(
 
         work = Auditing(Path(ledger).expanduser(), today or date.today(), output)
         page = None if html in (None, "-") else work.checked_target(Path(str(html)).expanduser())
-        work.run(Settings(min_use=min_use, encoder=encoder), accept_before)
+        work.run(Settings(min_use=min_use, encoder=encoder, gpu=gpu), accept_before)
         form = "json" if as_json else "html" if html == "-" else "text"
         has_findings = work.tell(form, only_new=only_new)
         if page:

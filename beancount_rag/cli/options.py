@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import date
-from functools import wraps
+from functools import reduce, wraps
 from inspect import getfullargspec, unwrap
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -74,11 +74,32 @@ def _number(
     )
 
 
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def _off(name: str, setting: str, purpose: str) -> Callable[[Command], Command]:
+    return click.option(name, setting, flag_value=False, default=True, help=purpose)
+
+
+def _folder(name: str, holding: str) -> Callable[[Command], Command]:
+    return click.option(name, metavar="FOLDER", help=f"A folder that holds {holding}.")
+
+
+def model_options(min_use: str) -> Callable[[Command], Command]:
+    """The settings that every command with a model has. `min_use` is that option's help."""
+    return _together(
+        _number("--min-use", click.IntRange(1, 5), min_use),
+        _folder("--encoder", "the language model, in place of the download"),
+        click.option("--gpu", is_flag=True, help="Index on a CUDA or Apple GPU, if there is one."),
+    )
+
+
 def settings_options(command: Command) -> Command:
-    """One option for each field of `Settings`, passed under the field's name."""
+    """The fields of `Settings` that bear on how a question is read, each under its own name."""
     weight = click.FloatRange(0, 100)
-    options: list[Callable[[Command], Command]] = [
-        _number("--min-use", click.IntRange(1, 5), "Flag an answer whose IsUse is lower."),
+    return _together(
+        model_options("Flag an answer whose IsUse is lower."),
         _number(
             "--gate-threshold",
             click.FloatRange(0, 1),
@@ -88,24 +109,20 @@ def settings_options(command: Command) -> Command:
         _number("--weight-rel", weight, "Weight of IsRel (relevance) in ranking the readings."),
         _number("--weight-sup", weight, "Weight of IsSup (support)."),
         _number("--weight-use", weight, "Weight of IsUse (usefulness)."),
-        click.option(
+        _off(
             "--no-correction",
             "correct_retrieval",
-            flag_value=False,
-            default=True,
-            help="Do not widen a search that finds nothing relevant.",
+            "Do not widen a search that finds nothing relevant.",
         ),
+        _folder("--router", "a router fine-tuned on your reviewed questions"),
+    )(command)
+
+
+def prose_options(command: Command) -> Command:
+    return _together(
+        _off("--no-prose", "prose", "Answer an open question with its entries alone."),
         click.option(
-            "--encoder",
-            metavar="FOLDER",
-            help="A folder that holds the language model, in place of the download.",
+            "--full-support-only", is_flag=True, help="Keep only fully supported sentences."
         ),
-        click.option(
-            "--router",
-            metavar="FOLDER",
-            help="A folder that holds a router fine-tuned on your reviewed questions.",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+        _folder("--generator", "the writing model, in place of the download"),
+    )(command)

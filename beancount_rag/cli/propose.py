@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from beancount_rag.cli.input_files import read_input
-from beancount_rag.cli.options import day_option, mongo_option
+from beancount_rag.cli.options import day_option, model_options, mongo_option
 from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings
 
@@ -33,19 +33,7 @@ _EPILOG = "Exit status: 0 whether a draft is sure, doubtful or declined; 2 if it
     " entry of FILE is added with the flag !, and a duplicate is left out.",
 )
 @day_option("--today", purpose='The day that "yesterday" counts from.  [default: today]')
-@click.option(
-    "--min-use",
-    type=click.IntRange(1, 5),
-    default=Settings.min_use,
-    show_default=True,
-    metavar="N",
-    help="Accept a draft whose IsUse is at least this.",
-)
-@click.option(
-    "--encoder",
-    metavar="FOLDER",
-    help="A folder that holds the language model, in place of the download.",
-)
+@model_options("Accept a draft whose IsUse is at least this.")
 @mongo_option
 def propose(
     *,
@@ -57,6 +45,7 @@ def propose(
     today: date | None,
     min_use: int,
     encoder: str | None,
+    gpu: bool,
 ) -> None:
     """Draft an entry for the Beancount file LEDGER, as its earlier entries would have it.
 
@@ -77,7 +66,10 @@ def propose(
         from beancount_rag.ledger.files import check_readable
         from beancount_rag.proposals.halves import read_halves
 
-        settings, path = Settings(min_use=min_use, encoder=encoder), Path(ledger).expanduser()
+        settings, path = (
+            Settings(min_use=min_use, encoder=encoder, gpu=gpu),
+            Path(ledger).expanduser(),
+        )
         check_readable(path)
         blocks = (
             None

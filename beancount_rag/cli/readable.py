@@ -30,11 +30,16 @@ def _labelled(label: str, text: str, style: str = "dim") -> Text:
     return Text.assemble((f"{label}: ", style), printable(text))
 
 
-def _sentence(answer: Answer) -> Iterator[Text]:
-    reflection = answer.reflection
+def _doubt(answer: Answer) -> Iterator[Text]:
     if answer.status == "flagged":
-        doubt = f"DOUBTFUL (IsUse {reflection.is_use} of 5): check how the question was read."
+        doubt = (
+            f"DOUBTFUL (IsUse {answer.reflection.is_use} of 5): check how the question was read."
+        )
         yield _text(doubt, "bold yellow")
+
+
+def _sentence(answer: Answer) -> Iterator[Text]:
+    yield from _doubt(answer)
     yield _text(answer.text, "bold" if answer.status == "answered" else "")
     if answer.reading and answer.status != "declined":
         yield _labelled("Read as", answer.reading.text)
@@ -99,10 +104,25 @@ def _entries(answer: Answer) -> Iterator[RenderableType]:
     yield from (Text(f"\nEntries{some}:", "dim"), table)
 
 
-def readable(answer: Answer, *, colour: bool) -> str:
+def _prose(answer: Answer) -> Iterator[Text]:
+    for number, sentence in enumerate(answer.prose):
+        first, count = sentence.entries[0], sentence.entry_count
+        cited = _place(first) if count == 1 else f"{count:,} entries"
+        doubt = {"full": "", "partial": ", partly supported"}.get(
+            sentence.is_sup, ", not supported"
+        )
+        said = (printable(sentence.text), "bold" if answer.status == "answered" else "")
+        yield Text.assemble("\n" * (number == 0), said, (f" [{printable(cited)}{doubt}]", "dim"))
+
+
+def readable(answer: Answer, early: Answer | None = None, *, colour: bool) -> str:
+    """With `early`, only what has been added to that: its sentences, and any doubt."""
     written = io.StringIO()
     console = Console(file=written, width=_WIDTH, force_terminal=colour, highlight=False)
-    for part in _sentence, _readings, _rows, _entries:
+    parts = [_sentence, _readings, _rows, _entries, _prose]
+    if early:
+        parts = [_prose] if early.status == answer.status else [_prose, _doubt, _readings]
+    for part in parts:
         for renderable in part(answer):
             console.print(renderable)
     return "".join(f"{line.rstrip()}\n" for line in written.getvalue().splitlines())

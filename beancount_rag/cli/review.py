@@ -128,7 +128,7 @@ def review(
         from beancount_rag.review.desk import snooze_end
 
         path = Path(ledger).expanduser()
-        work = Reviewing(path, today, Settings(**tuning), output, as_json=as_json)
+        work = Reviewing(path, today, Settings(prose=False, **tuning), output, as_json=as_json)
         match action:
             case "list":
                 work.overview(kinds, aside=aside)

@@ -1,4 +1,4 @@
-"""The transactions behind a figure. Most readings are never shown, so they are ordered on demand."""
+"""The transactions behind a figure, ordered on demand since most readings are never shown."""
 
 from __future__ import annotations
 

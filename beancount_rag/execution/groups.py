@@ -100,6 +100,17 @@ def empty_stretches(select: Select, group: str, legs: Legs, run: Run) -> list[Gr
     return [Group(legs[:0], *stretch) for stretch in every] if len(every) <= MAX_FILLED else []
 
 
+def _stretches_of(legs: Legs, group: str, books: Books) -> Coded:
+    days, codes, start = legs.columns.day[legs.ids], np.zeros(len(legs), np.intp), 0
+    names: list[str] = []
+    while start < len(days):
+        name, period = stretch_of(date.fromordinal(days[start]), group, books)
+        end = int(np.searchsorted(days, (period.last or date.max).toordinal(), "right"))
+        codes[start:end], start = len(names), max(end, start + 1)
+        names.append(name)
+    return Coded(names, codes)
+
+
 def _split(legs: Legs, group: str, run: Run) -> Iterator[tuple[Key, Legs]]:
     """Each group's legs, under its label, or for an entry under its id."""
     books = run.books
@@ -113,9 +124,7 @@ def _split(legs: Legs, group: str, run: Run) -> Iterator[tuple[Key, Legs]]:
                 yield tag, Legs(legs.columns, own)
     else:
         if is_time(group):
-            days, places = np.unique(legs.columns.day[legs.ids], return_inverse=True)
-            names = [stretch_of(date.fromordinal(day), group, books)[0] for day in days.tolist()]
-            labels = Coded.of(names).at(places)
+            labels = _stretches_of(legs, group, books)
         elif group == "payee":
             parties = [run.party(books.transactions[i]) for i in legs.transaction_ids.tolist()]
             labels = Coded.of(parties).at(

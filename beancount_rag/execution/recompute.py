@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import date
 from decimal import Decimal, localcontext
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beancount_rag.ledger.books import KEYS, Books
-from beancount_rag.ledger.legs import Columns, Ids, Legs, Mask, run_starts
+from beancount_rag.ledger.legs import Ids, Legs, Mask, run_starts
 from beancount_rag.money import EXACT
 from router.query import Bounds, Cell, Condition, Key, Pooling, Query, pooled
 
@@ -19,21 +20,23 @@ _OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": opera
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
+def _mask(ids: Collection[Key], count: int) -> Mask:
+    mask = np.zeros(count, bool)
+    mask[np.fromiter(ids, np.intp, len(ids))] = True
+    return mask
+
+
 def _meeting(condition: Condition, rows: slice, books: Books) -> Mask:
     columns, source, keys = books.columns, condition.source, condition.keys
     if source in books.coded:
         met = books.coded[source].at(rows).among(keys)
     elif source == "transactions":
-        met = np.zeros(len(books.transactions), bool)
-        met[[key for key in keys if key in range(len(met))]] = True
-        met = met.take(columns.transaction[rows])
+        met = _mask(keys, len(books.transactions)).take(columns.transaction[rows])
+    elif source == "postings":
+        met = _mask(keys, len(books.legs))[rows]
     else:
-        met = np.zeros(len(books.legs), bool)
-        if source == "postings":
-            met[[key for key in keys if key in range(len(met))]] = True
-        else:
-            met[[i for key in keys for i in books.index(source).having.get(key, ())]] = True
-        met = met[rows]
+        having = books.index(source).having
+        met = _mask([i for key in keys for i in having.get(key, ())], len(books.legs))[rows]
     if condition.counterpart:
         met = columns.sharing_a_transaction(met, rows)
     return ~met if condition.negated else met
@@ -117,7 +120,7 @@ def cells_of(query: Query, books: Books) -> list[Cell]:
         return []
     if group in ("tags", "links", "metadata"):
         return _cells_by_mark(legs, query, group, books)
-    columns: Columns = books.columns
+    columns = books.columns
     (keys, names), currencies = _keys(legs, group, books), legs.currencies
     cell = (keys * len(currencies.names) + currencies.codes) << 22 | _stretches(legs, query.pooling)
     order, starts, sums = _sums(legs, cell)

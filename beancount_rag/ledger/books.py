@@ -6,9 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
-from decimal import Decimal
 from functools import cached_property
-from itertools import chain, compress, count
+from itertools import count
 from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
@@ -16,13 +15,10 @@ import numpy as np
 from beancount.core import account as account_names
 from beancount.core import data
 
-from beancount_rag.collector import collector_paused
-from beancount_rag.errors import LedgerError
 from beancount_rag.ledger import fava_helpers
-from beancount_rag.ledger.legs import Coded, Columns, Ids, Leg
+from beancount_rag.ledger.legs import Coded, Columns, Ids, Leg, Legs, LegsByTransaction
 from beancount_rag.ledger.marks import MARK, FindingError, unmarked
 from beancount_rag.ledger.prices import Prices
-from beancount_rag.money import EXACT
 from beancount_rag.recent import Recent
 from router.query import Key
 
@@ -30,8 +26,6 @@ Root = Literal["assets", "liabilities", "equity", "income", "expenses"]
 ROOTS: tuple[Root, ...] = ("assets", "liabilities", "equity", "income", "expenses")
 FLOW_ROOTS: tuple[Root, ...] = ("expenses", "income")
 BALANCE_ROOTS: tuple[Root, ...] = ("assets", "liabilities")
-
-_SMALLEST, _LARGEST = Decimal("1e-18"), Decimal("1e18")
 
 #: What Beancount itself notes on entries and postings.
 _OWN_METADATA = frozenset({"filename", "lineno", "__tolerances__", "__automatic__"})
@@ -41,16 +35,6 @@ Entry = TypeVar("Entry")
 
 def metadata_name(key: str, value: object) -> str:
     return f"{key}: {value}"
-
-
-def _mirrored(number: Decimal, entry: data.Transaction) -> Decimal:
-    if len(written := str(number)) <= 18 and "E" not in written:
-        return number
-    if number.copy_abs() >= _LARGEST:
-        where = f"{entry.meta.get('filename')}:{entry.meta.get('lineno')}"
-        raise LedgerError(f"{where}: {number} has more than 18 digits before the decimal point.")
-    rounded = number.quantize(_SMALLEST, context=EXACT)
-    return number if rounded == number else rounded
 
 
 #: The keys by which each collection knows a posting. No payee is the payee "".
@@ -88,12 +72,11 @@ class Books:
         self.options = options
         self._by_type: dict[type, list[Any]] = {}
         self.transactions = sorted(self.of_type(data.Transaction), key=attrgetter("date"))
-        #: In date order. A leg's id is its place here.
-        self.legs: list[Leg] = []
-        self.legs_of: list[list[Leg]] = []
-        self.legs_in: dict[str, list[Leg]] = {}
-        with collector_paused():
-            self._add_legs()
+        self.columns = Columns(self.transactions)
+        self.legs = Legs(self.columns, np.arange(len(self.columns.number)))
+        self.legs_of = LegsByTransaction(self.columns)
+        names, codes = self.columns.account.names, self.columns.account.codes
+        self.legs_in = {names[code]: own for code, own in self.legs.split(codes)}
         opened = {entry.account for entry in self.of_type(data.Open)}
         self.accounts = sorted(opened | self.legs_in.keys())
         self._lineage = {name: list(account_names.parents(name)) for name in self.accounts}
@@ -102,24 +85,6 @@ class Books:
         self._indexes: dict[str, LegIndex] = {}
         #: The ids of the legs that the latest queries selected.
         self.selections: Recent[Ids] = Recent(32)
-
-    def _add_legs(self) -> None:
-        legs, legs_in = self.legs, defaultdict(list)
-        for index, entry in enumerate(self.transactions):
-            first = len(legs)
-            for posting in entry.postings:
-                units, account = posting.units, posting.account
-                if units is not None and isinstance(units.number, Decimal):
-                    number = _mirrored(units.number, entry)
-                    leg = Leg(len(legs), index, entry, posting, account, number, units.currency)
-                    legs.append(leg)
-                    legs_in[account].append(leg)
-            self.legs_of.append(legs[first:])
-        self.legs_in.update(legs_in)
-
-    @cached_property
-    def columns(self) -> Columns:
-        return Columns(self.legs, self.transactions)
 
     @cached_property
     def coded(self) -> dict[str, Coded]:
@@ -132,21 +97,21 @@ class Books:
         }
 
     @cached_property
-    def described(self) -> list[Leg]:
+    def described(self) -> Legs:
         """The legs that may have metadata. In most ledgers they are few."""
-        is_bare = _OWN_METADATA.issuperset
-        return [
-            leg
-            for leg in self.legs
-            if not (is_bare(leg.transaction.meta) and is_bare(leg.posting.meta or ()))
-        ]
+        is_bare, columns = _OWN_METADATA.issuperset, self.columns
+        bare = np.array([is_bare(entry.meta) for entry in self.transactions], bool)
+        own = np.array([is_bare(posting.meta or ()) for posting in columns.postings], bool)
+        return self.legs.where(~(bare[columns.transaction] & own))
 
     def index(self, collection: str) -> LegIndex:
         if collection not in self._indexes:
-            legs: Iterable[Leg] = self.described if collection == "metadata" else self.legs
+            legs = self.described if collection == "metadata" else self.legs
             if collection in ("tags", "links"):
-                marks = map(attrgetter(collection), self.transactions)
-                legs = chain.from_iterable(compress(self.legs_of, marks))
+                marked = np.array(
+                    [*map(bool, map(attrgetter(collection), self.transactions))], bool
+                )
+                legs = legs.where(marked[self.columns.transaction])
             self._indexes[collection] = LegIndex(legs, collection, len(self.legs))
         return self._indexes[collection]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
+import time
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from typing import Any
 from beancount.core import data
 from beancount.utils.encryption import is_encrypted_file
 
+from beancount_rag.collector import collector_paused
 from beancount_rag.errors import LedgerError, without_passwords
 from beancount_rag.ledger import encodings, fava_helpers
 from beancount_rag.ledger.books import Books
@@ -22,6 +24,8 @@ from beancount_rag.ledger.division import line_dividing_by_zero
 
 Stamp = tuple[int, int, int] | None
 
+#: An editor empties a file before it writes it, so a file must stand for so many seconds.
+_SETTLING, _TRIES = 0.05, 20
 # Beancount keeps the files that an include matched, but not the pattern.
 _INCLUDE = re.compile(rb'^include[ \t]*"([^"\n]*)"', re.MULTILINE)
 
@@ -37,6 +41,11 @@ def _stamp(path: Path) -> Stamp:
 def _matches(pattern: str) -> list[Path]:
     found = glob.glob(pattern, recursive=True)  # noqa: PTH207 (as Beancount matches them)
     return sorted(Path(os.path.normpath(name)) for name in found)
+
+
+def _unchanged(stamps: Mapping[Path, Stamp], matches: Mapping[str, list[Path]]) -> bool:
+    as_stamped = all(_stamp(file) == stamp for file, stamp in stamps.items())
+    return as_stamped and all(_matches(pattern) == files for pattern, files in matches.items())
 
 
 def _check_parsable(file: Path, content: bytes) -> None:
@@ -75,6 +84,12 @@ class _Sources:
             for included in self.matches[pattern]:
                 self.add(included)
 
+    def are_settled(self) -> bool:
+        """Whether they are as they were read, and not caught in the middle of a save."""
+        newest = max((stamp[1] for stamp in self.stamps.values() if stamp), default=0)
+        time.sleep(min(max(_SETTLING - (time.time() - newest / 1e9), 0), _SETTLING))
+        return _unchanged(self.stamps, self.matches)
+
 
 @dataclass(frozen=True)
 class Loaded:
@@ -83,8 +98,7 @@ class Loaded:
     matches: dict[str, list[Path]]
 
     def is_current(self) -> bool:
-        unchanged = all(_stamp(file) == stamp for file, stamp in self.stamps.items())
-        return unchanged and all(_matches(p) == files for p, files in self.matches.items())
+        return _unchanged(self.stamps, self.matches)
 
 
 def _unreadable(error: OSError, path: Path) -> LedgerError:
@@ -110,9 +124,9 @@ def check_readable(path: Path) -> None:
         raise _unreadable(error, path) from error
 
 
-def load(path: Path) -> Loaded:
+def _load_once(path: Path, sources: _Sources) -> Loaded:
     check_readable(path)
-    main, sources = Path(os.path.normpath(path.absolute())), _Sources(check=_check_parsable)
+    main = Path(os.path.normpath(path.absolute()))
     try:
         sources.add(main)
         if sources.misencoded and not any(map(is_encrypted_file, sources.stamps)):
@@ -129,6 +143,22 @@ def load(path: Path) -> Loaded:
     # What an encrypted file includes is known only now.
     included = {file: _stamp(file) for file in map(Path, books.options["include"])}
     return Loaded(books, included | sources.stamps, sources.matches)
+
+
+def load(path: Path) -> Loaded:
+    """One version of the ledger: if a file is saved while it is read, it is read again."""
+    for _ in range(_TRIES):
+        sources = _Sources(check=_check_parsable)
+        try:
+            with collector_paused():
+                loaded = _load_once(path, sources)
+        except LedgerError:
+            if sources.are_settled():
+                raise
+        else:
+            if sources.are_settled():
+                return loaded
+    raise LedgerError(f"The ledger {path} keeps changing while it is read. Try again in a moment.")
 
 
 def _sources(path: Path) -> _Sources:

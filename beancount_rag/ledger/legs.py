@@ -7,11 +7,18 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain, compress
+from operator import attrgetter
 from typing import Any, overload
 
 import numpy as np
 from beancount.core import data
 from numpy.typing import NDArray
+
+from beancount_rag.errors import LedgerError
+from beancount_rag.money import EXACT
+
+_SMALLEST, _LARGEST = Decimal("1e-18"), Decimal("1e18")
 
 Ids = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -50,7 +57,7 @@ class Leg:
 
 @dataclass(frozen=True)
 class Coded:
-    """A column of names, as their places in a sorted list."""
+    """A column of names, as their places in a list, which `of` sorts."""
 
     names: list[str]
     codes: Ids
@@ -76,20 +83,50 @@ def run_starts(values: Ids) -> Ids:
     return np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))
 
 
-class Columns:
-    """Each array has one item for each leg, in the order of their ids."""
+def _storable(number: Decimal, entry: data.Transaction) -> Decimal:
+    """As the mirror can hold it."""
+    if number.copy_abs() >= _LARGEST:
+        where = f"{entry.meta.get('filename')}:{entry.meta.get('lineno')}"
+        raise LedgerError(f"{where}: {number} has more than 18 digits before the decimal point.")
+    rounded = number.quantize(_SMALLEST, context=EXACT)
+    return number if rounded == number else rounded
 
-    def __init__(self, legs: Sequence[Leg], transactions: Sequence[data.Transaction]) -> None:
-        self.legs, self.transactions = legs, transactions
-        self.transaction = np.array([leg.transaction_id for leg in legs], np.intp)
-        self.day = np.array([t.date.toordinal() for t in transactions], np.intp)[self.transaction]
-        self.number: NDArray[np.object_] = np.fromiter([leg.number for leg in legs], object)
+
+class Columns:
+    """Each array has an item for each leg, in order of date. A leg's id is its place in them."""
+
+    def __init__(self, transactions: Sequence[data.Transaction]) -> None:
+        postings: list[Any] = [*chain.from_iterable(map(attrgetter("postings"), transactions))]
+        counts = [*map(len, map(attrgetter("postings"), transactions))]
+        owners = np.repeat(np.arange(len(transactions)), counts)
+        numbers = [getattr(posting.units, "number", None) for posting in postings]
+        if set(map(type, numbers)) - {Decimal}:  # Beancount could not complete a posting
+            whole = [isinstance(number, Decimal) for number in numbers]
+            postings, numbers = [*compress(postings, whole)], [*compress(numbers, whole)]
+            owners = owners[whole]
+        self.transactions, self.postings, self.transaction = transactions, postings, owners
+        self.number: NDArray[np.object_] = np.fromiter(numbers, object)
+        written = [*map(str, numbers)]
+        for i in (i for i, text in enumerate(written) if len(text) > 18 or "E" in text):
+            self.number[i] = _storable(self.number[i], transactions[owners[i]])
         #: Only for signs and for ordering. No figure is made of it.
-        self.size = self.number.astype(np.float64)
-        self.has_cost = np.array([leg.posting.cost is not None for leg in legs], bool)
-        self.account = Coded.of([leg.account for leg in legs])
-        self.currency = Coded.of([leg.currency for leg in legs])
-        self.payee = Coded.of([entry.payee or "" for entry in transactions]).at(self.transaction)
+        self.size: NDArray[np.float64] = np.array(written, np.float64) * self.number.astype(bool)
+        self.day = np.array([t.date.toordinal() for t in transactions], np.intp)[owners]
+        self.has_cost = np.array([posting.cost is not None for posting in postings], bool)
+        self.account = Coded.of([*map(attrgetter("account"), postings)])
+        self.currency = Coded.of([*map(attrgetter("units.currency"), postings)])
+        self.payee = Coded.of([entry.payee or "" for entry in transactions]).at(owners)
+        # Made on demand: a question touches few, and each burdens the cycle collector.
+        self._legs: list[Leg | None] = [None] * len(postings)
+
+    def leg(self, index: int) -> Leg:
+        leg = self._legs[index]
+        if leg is None:
+            owner, posting = self.transaction.item(index), self.postings[index]
+            amount = self.number[index], posting.units.currency
+            leg = Leg(index, owner, self.transactions[owner], posting, posting.account, *amount)
+            self._legs[index] = leg
+        return leg
 
     def sharing_a_transaction(self, chosen: Mask, rows: slice = slice(None)) -> Mask:
         """For each of `rows`, whether it or another leg of its transaction is chosen."""
@@ -120,10 +157,10 @@ class Legs(Sequence[Leg]):
     def __getitem__(self, index: int | slice) -> Leg | Legs:
         if isinstance(index, slice):
             return Legs(self.columns, self.ids[index])
-        return self.columns.legs[int(self.ids[index])]
+        return self.columns.leg(self.ids.item(index))
 
     def __iter__(self) -> Iterator[Leg]:
-        return map(self.columns.legs.__getitem__, self.ids.tolist())
+        return map(self.columns.leg, self.ids.tolist())
 
     def where(self, kept: Mask | Ids) -> Legs:
         return Legs(self.columns, self.ids[kept])
@@ -167,3 +204,19 @@ class Legs(Sequence[Leg]):
         ids, starts = self.ids[order], run_starts(keys[order]).tolist()
         for start, end in zip(starts, [*starts[1:], len(ids)], strict=False):
             yield int(keys[order[start]]), Legs(self.columns, ids[start:end])
+
+
+class LegsByTransaction:
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+        self._starts = np.searchsorted(
+            columns.transaction, np.arange(len(columns.transactions) + 1)
+        )
+
+    def __getitem__(self, transaction: int) -> list[Leg]:
+        return [
+            *map(self._columns.leg, range(*self._starts[transaction : transaction + 2].tolist()))
+        ]
+
+    def __iter__(self) -> Iterator[list[Leg]]:
+        return map(self.__getitem__, range(len(self._starts) - 1))

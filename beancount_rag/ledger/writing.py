@@ -30,13 +30,21 @@ from beancount_rag.settings import cache_folder
 LOCK_SECONDS = 120
 
 
+def _lock_of(ledger: Path) -> Path:
+    """Beside the ledger it is litter, so it goes there only if the cache cannot be written."""
+    folder = cache_folder() / "locks"
+    with suppress(OSError):
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+    if os.access(folder, os.W_OK):
+        return folder / checksum(os.fsencode(ledger))[:16]
+    return ledger.with_name(f".{ledger.name}.lock")
+
+
 @contextmanager
 def _locked(ledger: Path) -> Iterator[None]:
-    # Not beside the ledger, where it would be litter.
-    lock = cache_folder() / "locks" / checksum(os.fsencode(os.path.realpath(ledger)))[:16]
     try:
-        lock.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(lock, timeout=LOCK_SECONDS):
+        with FileLock(_lock_of(Path(os.path.realpath(ledger))), timeout=LOCK_SECONDS):
             yield
     except Timeout as error:
         raise WriteError("Another process is changing the ledger. Try again.") from error

@@ -187,15 +187,18 @@ class AccountProfiles:
             roles[account] = max(
                 options, key=lambda r: concepts @ self._taxonomy.within(*options[r])
             )
-            legs = books.legs_in.get(account, [])
             if books.root(account) == "assets" and account in with_lots:
                 roles[account] = "investments"
-            elif roles[account] == "cash" and legs and not self._holds_money(account):
+            elif (
+                roles[account] == "cash"
+                and account in books.legs_in
+                and not self._holds_money(account)
+            ):
                 roles[account] = "other"
         return roles
 
     def _holds_money(self, account: str) -> bool:
-        return any(len(leg.currency) == 3 for leg in self._books.legs_in[account])
+        return any(len(name) == 3 for name in self._books.legs_in[account].currencies.used())
 
     def with_role(self, role: str, declared: Mapping[str, str]) -> frozenset[str]:
         """What the owner declared, and failing that what the names suggest."""

@@ -71,6 +71,10 @@ class Linker:
     _named: dict[str, list[Link]] = field(default_factory=dict)
     _found: dict[str, list[Link]] = field(default_factory=dict)
 
+    @property
+    def searched_by_words(self) -> bool:
+        return self.retrieved and not self.snapshot.is_indexed
+
     def learn(self, texts: Iterable[str]) -> None:
         """Embeds these phrases in one pass of the encoder."""
         new = sorted(set(texts) - self._phrases.keys())

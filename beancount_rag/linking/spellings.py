@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection
-from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
@@ -23,20 +21,21 @@ def _skeleton(term: str) -> str:
 
 
 class Spellings:
-    def __init__(self, known: Collection[str]) -> None:
+    def __init__(self, known: list[str]) -> None:
+        """`known` is sorted."""
         self._known = known
         self._found: Recent[dict[str, float]] = Recent(256)
 
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(filter(str.isalpha, self._known))
+    def place(self, term: str) -> int | None:
+        place = bisect_left(self._known, term)
+        return place if self._known[place : place + 1] == [term] else None
 
     def _beginning(self, start: str) -> list[str]:
-        ends = (bisect_left(self._sorted, text) for text in (start, start + "\U0010ffff"))
-        return self._sorted[slice(*ends)]
+        ends = (bisect_left(self._known, text) for text in (start, start + "\U0010ffff"))
+        return [*filter(str.isalpha, self._known[slice(*ends)])]
 
     def _like(self, term: str) -> dict[str, float]:
-        exact = {term: 1.0} if term in self._known else {}
+        exact = {} if self.place(term) is None else {term: 1.0}
         if len(term) < 4 or not term.isalpha() or is_cjk(term):
             return exact
         stems = self._beginning(term[:4])
@@ -53,7 +52,7 @@ class Spellings:
             found |= {other: TYPO for other, _, _ in close}
             sound = re.compile("+".join(_DOUBLED.sub(r"\1", term)) + "+")
             found |= dict.fromkeys(filter(sound.fullmatch, peers), TYPO)
-        if len(_skeleton(term)) >= 4 and _skeleton(term) in self._known:
+        if len(_skeleton(term)) >= 4 and self.place(_skeleton(term)) is not None:
             found[_skeleton(term)] = ABBREVIATED
         return found | exact
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beancount_rag.ledger.legs import Ids
+from beancount_rag.ledger.legs import Coded, Ids
 from beancount_rag.linking.spellings import Spellings
 from beancount_rag.linking.thesaurus import senses_of, slots_of
 from beancount_rag.reading.words import MOST_TEXTS, content_terms, is_cjk, joined, terms
@@ -46,6 +45,16 @@ def _keys(text: str, is_name: bool) -> tuple[str, ...]:
     return tuple(set(found))
 
 
+@lru_cache(maxsize=MOST_TEXTS)
+def _letters(text: str) -> tuple[int, int]:
+    return len("".join(content_terms(text))), len("".join(terms(text)))
+
+
+def _owners(items: Sequence[Sized]) -> Ids:
+    """For each element of these run together, the item that it came from."""
+    return np.repeat(np.arange(len(items)), [*map(len, items)])
+
+
 class TermIndex:
     def __init__(
         self, texts: Sequence[str], *, names: bool = False, parts: Sequence[Ids] = ()
@@ -56,21 +65,23 @@ class TermIndex:
         narration. Those are far more than the texts, each of which is so analysed only once.
         """
         self._texts, self._parts = texts, parts
-        postings: dict[str, list[int]] = defaultdict(list)
-        for index, text in enumerate(texts):
-            for term in _keys(text, names):
-                postings[term].append(index)
-        self._postings, self._spellings = dict(postings), Spellings(postings)
+        keys = [_keys(text, names) for text in texts]
+        found = Coded.of([*chain.from_iterable(keys)])
+        self._spellings, order = Spellings(found.names), np.argsort(found.codes)
+        #: The texts that have each term, one term after another, and where each term's begin.
+        self._owners = _owners(keys)[order]
+        self._starts = np.searchsorted(found.codes[order], np.arange(len(found.names) + 1))
         self._covers: Recent[Cover] = Recent(16)
         self._rewordings: Recent[Floats] = Recent(8)
+
+    def _having(self, term: str) -> Ids:
+        code = self._spellings.place(term)
+        return self._owners[slice(0) if code is None else slice(*self._starts[code : code + 2])]
 
     @cached_property
     def _sizes(self) -> Floats:
         """Of each row, in the letters of its meaningful words."""
-        own, every = (
-            np.array([len("".join(terms_of(text))) for text in self._texts], np.float32)
-            for terms_of in (content_terms, terms)
-        )
+        own, every = np.array([*map(_letters, self._texts)], np.float32).reshape(-1, 2).T
         if self._parts:
             own, every = (
                 np.sum([sizes[part] for part in self._parts], 0) for sizes in (own, every)
@@ -94,8 +105,8 @@ class TermIndex:
     def rarity(self, term: str) -> float:
         """From 0, in every row, to 1, in one or none."""
         having = np.zeros((1, len(self._texts)), np.float32)
-        having[0, self._postings.get(term, [])] = 1
-        found = np.count_nonzero(self._by_row(having))
+        having[0, self._having(term)] = 1
+        found = int(np.count_nonzero(self._by_row(having)))
         return float(1 - np.log(max(found, 1)) / np.log(len(self._sizes) + 2))
 
     def _cover(self, wanted: Sequence[str]) -> Cover:
@@ -104,10 +115,9 @@ class TermIndex:
             for other, score in sorted(
                 self._spellings.like(term).items(), key=lambda item: item[1]
             ):
-                row[self._postings[other]] = score
+                row[self._having(other)] = score
         for position, pair in enumerate(pairwise(wanted)):
-            if joined(*pair) in self._postings:
-                scores[position : position + 2, self._postings[joined(*pair)]] = 1
+            scores[position : position + 2, self._having(joined(*pair))] = 1
         scores, lengths = self._by_row(scores), np.array([*map(len, wanted)], np.float32)
         explained = (lengths[:, None] * scores).sum(0) / self._sizes
         return Cover(scores.sum(0) / max(len(wanted), 1), np.minimum(explained, 1))
@@ -116,22 +126,22 @@ class TermIndex:
         return self._covers.get(tuple(wanted), lambda: self._cover(wanted))
 
     @cached_property
-    def _by_sense(self) -> list[tuple[float, dict[int, list[int]]]]:
-        """The texts that name something within each meaning, and those that name it itself."""
-        narrower, same = defaultdict(list), defaultdict(list)
-        for index, (senses, broader) in enumerate(map(senses_of, self._texts)):
-            for sense in senses:
-                same[sense].append(index)
-            for sense in broader:
-                narrower[sense].append(index)
-        return [(NARROWER, narrower), (SYNONYM, same)]
+    def _senses(self) -> list[tuple[float, Ids, Ids]]:
+        """Meanings beside their texts: those that the texts lie within, then those they name."""
+        both = [*map(senses_of, self._texts)]
+        listed = (NARROWER, [pair[1] for pair in both]), (SYNONYM, [pair[0] for pair in both])
+        return [
+            (score, np.fromiter(chain.from_iterable(senses), np.intp), _owners(senses))
+            for score, senses in listed
+        ]
 
     def _reworded(self, phrase: str) -> Floats:
         slots = slots_of(phrase)
         scores = np.zeros((max(len(slots), 1), len(self._texts)), np.float32)
         for row, slot in zip(scores, slots, strict=False):
-            for score, having in self._by_sense if slot.senses else ():
-                row[[index for sense in slot.senses for index in having.get(sense, ())]] = score
+            for score, senses, owners in self._senses if slot.senses else ():
+                for sense in slot.senses:
+                    row[owners[senses == sense]] = score
         scores = self._by_row(scores)
         for row, slot in zip(scores, slots, strict=False):
             literal = self.cover(content_terms(slot.text) or terms(slot.text)).phrase

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from beancount_rag.collector import collector_paused
 from beancount_rag.reading.words import (
     MOST_TEXTS,
     content_terms,
@@ -46,6 +47,7 @@ class Thesaurus:
     def __init__(self, text: str) -> None:
         self._senses: dict[str, list[int]] = defaultdict(list)
         heads, above = defaultdict(list), []
+        self._parts = lru_cache(maxsize=65536)(self._known_ends)
         self._rivals: set[int] = set()
         text = _CATEGORY.sub("", text)
         self._lines = [line for line in text.splitlines() if line]
@@ -73,7 +75,7 @@ class Thesaurus:
             if senses := self._senses.get("".join(words[start:end])):
                 yield end, senses
 
-    def _parts(self, word: str) -> list[str]:
+    def _known_ends(self, word: str) -> list[str]:
         """The known ends of a word that is not known itself: "Aufsitzrasenmäher"."""
         if len(word) < _COMPOUND or word in self._senses:
             return []
@@ -86,17 +88,16 @@ class Thesaurus:
         return [part for part in (first, last) if whole or len(part) > _PART]
 
     def senses_in(self, text: str) -> set[int]:
-        found = units(text)
+        found, senses = units(text), set[int]()
         words = [key for _, key in found]
-        # "La" is not LA, and the "die" of "die Küche" is no tool.
-        runs = (
-            senses
-            for start, (written, _) in enumerate(found)
-            for end, senses in self._runs(words, start)
-            if end > start + 1 or not is_grammar(written)
-        )
-        parts = (self._senses[part] for word in words for part in self._parts(word))
-        return set[int]().union(*runs, *parts)
+        for start, (written, name) in enumerate(found):
+            senses.update(*map(self._senses.__getitem__, self._parts(name)))
+            # "La" is not LA, and the "die" of "die Küche" is no tool.
+            if not is_grammar(written):
+                senses.update(self._senses.get(name, ()))
+            for word in words[start + 1 : start + _LONGEST]:
+                senses.update(self._senses.get(name := name + word, ()))
+        return senses
 
     def broader(self, senses: set[int]) -> set[int]:
         """Two steps up: a MacBook is a laptop, and a laptop a computer."""
@@ -129,7 +130,8 @@ class Thesaurus:
 
 @cache
 def thesaurus() -> Thesaurus:
-    return Thesaurus(source())
+    with collector_paused():
+        return Thesaurus(source())
 
 
 @lru_cache(maxsize=4096)

@@ -106,6 +106,6 @@ def timeframes(
             swapped = (
                 mention.period and not (other.first and other.last) and other != mention.period
             )
-            weight = _TOSS_UP if same_kind or swapped else _LESS_USUAL
+            weight = _TOSS_UP if same_kind or swapped or mention.swappable else _LESS_USUAL
             frames.append(Timeframe(frame.periods, frame.skipped, weight, frame.incomplete))
     return frames

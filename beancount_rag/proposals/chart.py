@@ -28,8 +28,8 @@ _DEBT_CHANCE = 0.7
 
 def usual_unit(currency: str, books: Books) -> Decimal:
     """The last place that the ledger writes this currency to: 0.01."""
-    legs = books.index("commodities").having.get(currency, [])[-200:]
-    places = Counter(books.legs[leg].number.as_tuple().exponent for leg in legs).most_common(1)
+    legs = books.legs.where(books.columns.currency.among({currency}))[-200:]
+    places = Counter(leg.number.as_tuple().exponent for leg in legs).most_common(1)
     return Decimal(10) ** (max(int(places[0][0]), -8) if places else -2)
 
 

@@ -40,7 +40,9 @@ class Proposer:
         """Slow unless it is given a snapshot's `models` and `index`."""
         check_answerable(books)
         models = models or shared_models(model_folder(settings, "encoder"), progress)
-        embed = partial(VectorCache(cache_folder(), models).embed, progress=progress)
+        embed = partial(
+            VectorCache(cache_folder(), models, gpu=settings.gpu).embed, progress=progress
+        )
         linker = models.linker
 
         def understand(texts: Sequence[str]) -> Meanings:

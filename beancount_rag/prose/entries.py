@@ -98,12 +98,12 @@ def _shaped(legs: Sequence[Leg], sides: Sides) -> Fact | None:
 
 def is_part(selected: Sequence[Leg], books: Books) -> bool:
     """Whether the question is about only some of what an entry spent or earned."""
-    flows = [
-        leg
-        for leg in books.legs_of[selected[0].transaction_id]
-        if books.root(leg.account) in FLOW_ROOTS
-    ]
-    return set(selected) < set(flows) and len({books.root(leg.account) for leg in selected}) == 1
+    whole, roots = (
+        books.legs_of[selected[0].transaction_id],
+        {books.root(s.account) for s in selected},
+    )
+    flows = sum(books.root(leg.account) in FLOW_ROOTS for leg in whole)
+    return len(roots) == 1 and roots <= {*FLOW_ROOTS} and len(selected) < flows
 
 
 def entry_fact(selected: Sequence[Leg], sides: Sides) -> Fact:

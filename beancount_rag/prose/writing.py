@@ -19,6 +19,10 @@ _loaded: dict[Path | None, Writer] = {}
 _loading = threading.Lock()
 
 
+def is_loaded(named: Path | None) -> bool:
+    return named in _loaded
+
+
 def shared_generator(named: Path | None, progress: Progress = silent) -> Writer:
     with _loading:
         if named not in _loaded:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Mapping
 
 # These come before NFKC, which would split the acute accent into a space and a combining mark.
 _LOOKALIKES = str.maketrans(
@@ -19,14 +20,20 @@ _ARABIC_SCRIPT = str.maketrans(
 _INVISIBLE = ("Cc", "Cf", "Cs")
 
 
+def _replaced(text: str, table: Mapping[int, str]) -> str:
+    """As `str.translate`, which is far slower on a long text that is not ASCII."""
+    for old, new in table.items():
+        text = text.replace(chr(old), new)
+    return text
+
+
 def normalise(text: str) -> str:
     """`text` with plain digits, quotes and spaces and nothing invisible. Case is kept."""
     if text.isascii() and text.isprintable():
         return " ".join(text.split())
-    visible = "".join(
-        char
-        for char in text.translate(_LOOKALIKES)
-        if char.isspace() or unicodedata.category(char) not in _INVISIBLE
-    )
-    plain = unicodedata.normalize("NFKC", visible).translate(_LOOKALIKES).translate(_ARABIC_SCRIPT)
+    visible = _replaced(text, _LOOKALIKES)
+    for char in set(visible):
+        if not char.isspace() and unicodedata.category(char) in _INVISIBLE:
+            visible = visible.replace(char, "")
+    plain = _replaced(unicodedata.normalize("NFKC", visible), _LOOKALIKES | _ARABIC_SCRIPT)
     return " ".join(unicodedata.normalize("NFC", plain).split())

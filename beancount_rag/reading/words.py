@@ -38,9 +38,9 @@ def is_cjk(text: str) -> bool:
 def fold(text: str) -> str:
     """Without case or accents. German umlauts meet their ae, oe, ue spellings half way."""
     if not text.isascii():
-        text = "".join(
-            c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
-        )
+        text = unicodedata.normalize("NFKD", text)
+        for accent in filter(unicodedata.combining, set(text)):
+            text = text.replace(accent, "")
     return _SPELT_UMLAUT.sub("", text.casefold())
 
 
@@ -111,7 +111,7 @@ def _content_of(piece: str) -> list[str]:
     return [term for part in parts if part for term in _terms_of(part)]
 
 
-@lru_cache(maxsize=MOST_TEXTS)
+@lru_cache(maxsize=4096)
 def content_terms(text: str) -> tuple[str, ...]:
     """The terms that carry meaning."""
     return tuple([term for piece in _pieces(text) for term in _content_of(piece)])

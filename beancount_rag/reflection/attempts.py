@@ -57,7 +57,7 @@ class Attempt:
         for name in self._asked_for():
             wanted, got = getattr(mine, name), getattr(theirs, name)
             if name == "evidence":
-                wanted, got = True, are_same(wanted, got)
+                wanted, got = True, are_same(mine.evidence, theirs.evidence)
             elif name == "rows":
                 wanted, got = ([(row.label, row.amounts) for row in rows] for rows in (wanted, got))
             if wanted not in (None, [], got):

@@ -22,6 +22,7 @@ SUPPORT = ("none", "partial", "full")
 #: It is calibrated on the sketches, which are harder than the question sets: see docs/accuracy.md.
 USE_LEVELS = (0.2, 0.4, 0.6, 0.9)
 _DOUBTS = ("off scope", "two sides", "one side assumed", "no anchor")
+_FOUND_IS_ENOUGH = ("exists", "find", "field")
 
 
 @dataclass(frozen=True)
@@ -134,13 +135,14 @@ def features(attempt: Attempt, rivals: Sequence[Attempt], planner: Planner) -> d
 
 def judge(attempts: Sequence[Attempt], planner: Planner, settings: Settings) -> list[Verdict]:
     """A verdict on each attempt, the best first."""
-    models = planner.understanding.linker.snapshot.models
+    linker = planner.understanding.linker
+    models, by_words = linker.snapshot.models, linker.searched_by_words
     rows = np.concatenate([matrix(features(one, attempts, planner)) for one in attempts])
     supports = models.scorer("is_sup").probabilities(rows)
     chances = models.scorer("is_use").probabilities(rows)[:, 1].tolist()
     verdicts = []
     for one, support, chance in zip(attempts, supports, chances, strict=True):
-        candidate = one.candidate
+        candidate, kind = one.candidate, one.candidate.intent.kind
         is_sup, supported = SUPPORT[support.argmax()], float(support[2] + support[1] / 2)
         is_use = 1 + sum(chance >= level for level in USE_LEVELS)
         # What code can check is not left to a model's opinion.
@@ -157,7 +159,11 @@ def judge(attempts: Sequence[Attempt], planner: Planner, settings: Settings) -> 
             is_sup, is_use, supported = "none", 1, 0.0
         elif candidate.unused and is_sup == "full":
             is_sup, supported = "partial", 0.5
-        if is_sup != "full" or toss_up or candidate.caveats:
+        # What a search by words alone finds is there, but it may not be all that there is.
+        may_miss = by_words and bool(
+            one.absent or (one.run.relevance and kind not in _FOUND_IS_ENOUGH)
+        )
+        if is_sup != "full" or toss_up or candidate.caveats or may_miss:
             is_use = min(is_use, 3)
         is_rel = (
             max(one.run.relevance.values(), default=0.0)

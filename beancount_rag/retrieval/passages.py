@@ -55,8 +55,8 @@ class Passages:
 
     def __init__(self, books: Books) -> None:
         columns, sayings = books.columns, _sayings(books)
-        narrations, is_own = Coded.of(sayings.narrations), np.arange(len(sayings.legs))
-        is_own = is_own >= sayings.transactions
+        narrations = Coded.of(sayings.narrations)
+        is_own = np.arange(len(sayings.legs)) >= sayings.transactions
         payees, accounts = columns.payee.at(sayings.legs), columns.account.at(sayings.legs)
         keys = payees.codes * len(narrations.names) + narrations.codes
         keys = (keys * len(accounts.names) + accounts.codes) * 2 + is_own

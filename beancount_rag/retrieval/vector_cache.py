@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from beancount_rag.devices import gpu
 from beancount_rag.linking.meanings import Vectors
 from beancount_rag.models import Models
 from beancount_rag.progress import Progress, silent
@@ -25,6 +26,7 @@ CHUNK = 256
 _ROW_BYTES = 2 * WIDTH * np.dtype(np.float16).itemsize
 _MISSING = bytes(_ROW_BYTES)
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector BLOB, crc INTEGER)"
+_OUTDATED = "The cache in %s is of another release or encoder, so a new one is built."
 
 #: For each file that cannot be written, what would have gone into it.
 _in_memory: dict[Path, dict[int, bytes]] = {}
@@ -37,15 +39,16 @@ def _key(text: str) -> int:
 
 
 class VectorCache:
-    def __init__(self, folder: Path, models: Models) -> None:
-        self._models = models
-        # Another release, encoder or thesaurus has another file.
+    def __init__(self, folder: Path, models: Models, *, gpu: bool = False) -> None:
+        self._models, self._gpu = models, gpu
         self._file = folder / f"vectors-2-{models.fingerprint}.sqlite"
 
     def _connect(self) -> sqlite3.Connection:
         # Embeddings betray what the texts say, so only their owner may read them.
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self._file.exists():
+            if any(self._file.parent.glob("vectors-*.sqlite")):
+                log.warning(_OUTDATED, self._file.parent)
             self._file.touch(mode=0o600)
         connection = sqlite3.connect(self._file, timeout=30)
         try:
@@ -107,10 +110,13 @@ class VectorCache:
         keys = [*map(_key, texts)]
         known = self._known(keys)
         new = sorted({t for t, key in zip(texts, keys, strict=True) if key not in known}, key=len)
-        for start in range(0, len(new) if most is None or len(new) <= most else 0, CHUNK):
+        new = new if most is None or len(new) <= most else []
+        device = gpu() if self._gpu and len(new) > CHUNK else None
+        models = self._models.copy_on(device) if device else self._models
+        for start in range(0, len(new), CHUNK):
             progress("Indexing the ledger", len(texts) - len(new) + start, len(texts))
             chunk = new[start : start + CHUNK]
-            rows = dict(zip(map(_key, chunk), map(bytes, self._models.embed(chunk)), strict=True))
+            rows = dict(zip(map(_key, chunk), map(bytes, models.embed(chunk)), strict=True))
             self._keep(rows)
             known |= rows
         content = bytearray().join([known.get(key, _MISSING) for key in keys])

@@ -79,7 +79,7 @@ class _Household:
         self.add(day, '"Brightwell" "Payroll"', f"Income:Salary -{pay} USD", taxes, CHECKING)
         rent = f"Expenses:Home:Rent {1000 + 30 * (day.year - self.first.year)}.00 USD"
         self.add(day, '"Oak Lettings" "Rent"', rent, CHECKING)
-        self.add(day, '"Visa" "Card payment"', f"{CARD} {pay // 3} USD", CHECKING)
+        self.add(day, '"Visa" "Card payment"', f"{CARD} {pay * 7 // 25} USD", CHECKING)
         self.add(day, '"Monthly saving"', f"{SAVINGS} 200.00 USD", CHECKING)
         price = _money(50 * 1.07 ** (day.year - self.first.year) + self.random.random() * 5)
         self.add(day, '"Vanguard" "Buy VTI"', f"{_FUND} 2 VTI {{{price} USD}}", CHECKING)

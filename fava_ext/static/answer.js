@@ -4,6 +4,7 @@ import { actions } from "./actions.js";
 import { earlierTurn, urlFor } from "./address.js";
 import { box, el, facts } from "./dom.js";
 import { evidence } from "./evidence.js";
+import { proseView } from "./prose.js";
 import { choices, correctionNotice, readingView } from "./reading.js";
 import { rowsView } from "./rows.js";
 
@@ -21,13 +22,14 @@ function sentence({ text, figure }) {
   return el("p", { class: "ask-sentence" }, parts);
 }
 
-function verdict(reply, page) {
+export function verdict(reply, page) {
   const items = (texts) => texts.map((text) => el("li", {}, text));
   const doubt = [el("strong", {}, "Not sure. "), "This may not be what you asked, so check how it was read."];
   return box(reply.status,
     reply.status === "flagged" && el("p", {}, doubt),
     reply.steps.length > 0 && el("ol", { class: "ask-steps", "aria-label": "Steps" }, items(reply.steps)),
-    sentence(reply),
+    reply.prose.length === 0 && sentence(reply),
+    proseView(reply),
     reply.notes.length > 0 && el("ul", { class: "ask-quiet ask-notes", "aria-label": "Notes" }, items(reply.notes)),
     choices(reply, page));
 }

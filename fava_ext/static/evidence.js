@@ -24,15 +24,23 @@ export function row({ date, payee, description, marks, postings, more_postings: 
       source && el("a", { href: source.url, title: where, "aria-label": where }, `line ${source.line}`)));
 }
 
+function table(rows) {
+  const titles = ["Date", "Description", "Postings", "Source"];
+  return el("table", { class: "ask-entries" },
+    el("thead", {}, el("tr", {}, titles.map((title) => el("th", { scope: "col" }, title)))),
+    el("tbody", {}, rows));
+}
+
+export function entryTable(entries) {
+  return table(entries.map(row));
+}
+
 export function evidence({ entries, entry_count: count, has_more_entries: isCut }) {
   const rows = entries.map(row);
-  const titles = ["Date", "Description", "Postings", "Source"];
   const counted = ` ${count} ${entries.length === 1 ? "entry" : "entries"}`;
   const cut = isCut ? `, of which the first ${entries.length} are listed` : "";
   return el("section", { "aria-label": "Evidence" },
     el("div", { class: "ask-line" }, el("h3", {}, "Evidence"), el("span", { class: "ask-quiet" }, counted, cut)),
-    el("table", { class: "ask-entries" },
-      el("thead", {}, el("tr", {}, titles.map((title) => el("th", { scope: "col" }, title)))),
-      el("tbody", {}, rows)),
+    table(rows),
     showMore(rows, ENTRIES_SHOWN, "Show more entries"));
 }

@@ -2,12 +2,13 @@
 // after every navigation.
 
 import { current, go, packed, urlFor, urlWith } from "./address.js";
-import { answerView } from "./answer.js";
+import { answerView, verdict } from "./answer.js";
 import { get, post } from "./api.js";
 import { announce, box, button, el, fill } from "./dom.js";
 import { drafted, draftOffer } from "./draft.js";
 import { libraryView, welcome } from "./library.js";
-import { settled } from "./loading.js";
+import { settled, watchIndex } from "./loading.js";
+import { written } from "./prose.js";
 
 /** What the user did to get to the next page: a question is recorded only when it was asked. */
 let arrival = null;
@@ -137,13 +138,30 @@ class Page {
     return button("Try again", () => this.load(true), { class: null });
   }
 
+  /** Only the verdict is drawn anew, so that nothing below it loses its state. */
+  async withProse(early) {
+    const writing = this.part("writing");
+    const failed = (error) => ({ ...early, is_writing: false, notes: [...early.notes, error.message] });
+    const reply = await written(writing, location.search).catch((error) => {
+      if (error.kind === "not-ready") throw error;
+      return failed(error);
+    });
+    if (!reply) return early;
+    // The ledger may have changed in between.
+    if (reply.version === early.version) writing.closest(".ask-box").replaceWith(verdict(reply, this));
+    else fill(this.result, answerView(reply, this), draftOffer(this));
+    announce(reply.prose.map(({ text }) => text).join(" ") || reply.text);
+    return reply;
+  }
+
   async answer() {
     const waiting = setTimeout(() => fill(this.result, el("p", { class: "ask-quiet" }, "Working it out…")), 400);
-    const reply = await get("ask", location.search).finally(() => clearTimeout(waiting));
+    let reply = await get("ask", location.search).finally(() => clearTimeout(waiting));
     if (!this.root.isConnected) return;
     fill(this.result, answerView(reply, this), draftOffer(this));
     announce(`${reply.status === "flagged" ? "Not sure. " : ""}${reply.text}`);
     if (this.arrival.corrected) this.result.querySelector("h2").focus();
+    if (reply.is_writing) reply = await this.withProse(reply);
     if (!this.arrival.asked || !this.canWrite || !reply.reading) return;
     if (reply.stands_alone) await this.write("remember", { question: this.asked.q });
     // The queue holds no corrections, so it could not ask such a follow-up again.
@@ -151,16 +169,26 @@ class Page {
     if (reply.status === "flagged") await this.write("flag", {}, urlFor(this.asked).search);
   }
 
+  /** Each is tried before it is offered, which an answer should not wait for. */
+  async offerStarters() {
+    const { starters } = await get("status").catch(() => ({}));
+    if (!starters?.length || !this.root.isConnected) return;
+    this.status.starters = starters;
+    this.showLibrary();
+  }
+
   async load(retry = false) {
     this.result.ariaBusy = "true";
     try {
-      const status = await settled(this.result, retry);
+      const status = await settled(this.result, retry, this.asked.q ? "starters=no" : "");
       if (!status) return;
       if (status.state === "failed") return this.fail(status.message, this.retryButton());
       this.status = lastStatus = status;
       this.showLibrary();
+      watchIndex(this.part("index"), status.indexing);
       if (this.asked.q === null) fill(this.result, welcome(this));
       else if (!(await drafted(this))) await this.answer();
+      if (!status.starters.length) this.offerStarters();
     } catch (error) {
       if (error.kind === "not-ready") return await this.load();
       const { q, after, afterAs, reading, accounts, period } = this.asked;

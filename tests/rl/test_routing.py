@@ -6,7 +6,7 @@ import pytest
 import torch
 from gymnasium.utils.env_checker import check_env
 
-from beancount_rag.models import WEIGHTS, shared_models
+from beancount_rag.models import WEIGHTS, load_encoder
 from router.model import choices_of, route_from
 from router.paths import LEGAL_ROUTES, Route
 from router.query import Condition
@@ -27,7 +27,7 @@ TWO_HOP = Route("payees", "accounts", "postings")
 
 @pytest.fixture(scope="module")
 def job():
-    return Job(shared_models(None).encoder, WEIGHTS, 1, 0.02)
+    return Job(load_encoder(), WEIGHTS, 1, 0.02)
 
 
 @pytest.fixture(scope="module")

@@ -77,6 +77,8 @@ def test_a_continental_threshold_holds_to_the_cent(ask, limit, count):
         ("Wie viel habe ich am 03/04/2025 ausgegeben?", ("80.00", "35.25")),
         ("how much did I spend on groceries since 03/04/2025?", ("115.25", "35.25")),
         ("how much did I spend on groceries before 03/04/2025?", ("60.00", "140.00")),
+        ("how much did I spend between 03/04/2025 and 05/06/2025?", ("359.75", "257.25")),
+        ("how much did I spend in the week of 03/04/2025?", ("80.00", "35.25")),
     ],
 )
 def test_a_date_with_two_figures_is_flagged_and_either_can_be_chosen(ask, question, figures):

@@ -97,7 +97,7 @@ def corpus(job: Job) -> tuple[list[Example], list[Example]]:
 
 def train_generator(job: Job) -> dict[str, float]:
     trained, tested = corpus(job)
-    generator = adapter.prepare(Generator(GENERATOR.folder(), adapter.vocabulary()))
+    generator = adapter.prepare(Generator(GENERATOR.folder(), adapter.vocabulary())).to(job.device)
     steps = adapter.batches(trained, EPOCHS, job.random("prose batches"))
     adapter.train(generator, steps, job.out / "generator.safetensors")
     return {"examples": len(trained)} | adapter.agreement(generator, tested)

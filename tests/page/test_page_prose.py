@@ -1,0 +1,78 @@
+"""Open questions, and a ledger that is still being indexed, on the page."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+
+from fava_server import eventually
+from page_ledger import GROCERIES, GROCERIES_2024, MARKUP, ledger
+from playwright.sync_api import expect
+
+
+def sentences(page):
+    return page.get_by_role("list", name="In words")
+
+
+def test_the_entries_are_shown_at_once_and_each_sentence_opens_its_own(page, home):
+    held = []
+    page.route("**/prose?*", lambda route: held.append(route))
+    page.goto(home.url(q="what was the Trattoria Lume payment for?"))
+    expect(page.get_by_role("region", name="Evidence")).to_contain_text("Dinner")
+    expect(page.get_by_text("Writing…")).to_be_visible()
+    page.unroute("**/prose?*")
+    expect(sentences(page)).to_contain_text("64.50 USD paid to Trattoria Lume", timeout=120_000)
+    sentences(page).get_by_text("1 entry, fully supported").click()
+    sentences(page).get_by_role("link", name="2024-03-04").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Trattoria Lume")
+
+
+def test_a_sentence_is_text_and_is_masked_under_incognito(page, guarded):
+    page.goto(guarded.url(q="what was the taxi payment for?"))
+    expect(sentences(page)).to_contain_text("XX.XX USD", timeout=120_000)
+    expect(sentences(page)).to_contain_text(MARKUP.replace("1", "X"))
+
+
+def test_a_large_ledger_is_answered_while_it_is_indexed(page, scratch):
+    parts = product(["red", "tin", "oak", "wool", "clay"], "bcdfghjklmnp", "aeiou", "nrst")
+    gifts = [
+        f'2022-05-05 * "Fair" "a {sort} box from the stall of {"".join(name)}o"\n'
+        "  Expenses:Gifts  1 USD\n  Assets:Cash\n"
+        for sort, *name in parts
+    ]
+    scratch.rewrite(ledger("scratch") + "".join(gifts))
+    assert scratch.settled()["indexing"]
+    assert GROCERIES_2024 in scratch.ask(GROCERIES)["text"]
+    page.goto(scratch.url(q=GROCERIES))
+    expect(page.locator("#ask-index")).to_contain_text("Indexing the ledger")
+    eventually(lambda: not scratch.settled()["indexing"])
+    expect(page.locator("#ask-index")).to_be_empty()
+
+
+def test_eight_clients_get_one_version_each_while_fava_reloads(scratch):
+    def version(number):
+        return ledger("scratch").replace("950.00", f"{number}.00")
+
+    def client(_):
+        seen = set()
+        while 904 not in seen:
+            reply = scratch.get("ask", q="how much was the rent in 2024?")
+            if reply["ok"]:
+                (each,) = {entry["postings"][0]["amount"] for entry in reply["data"]["entries"]}
+                assert reply["data"]["figure"] == f"{12 * int(each[:3]):,}.00 USD"
+                seen.add(int(each[:3]))
+            else:
+                assert reply["error"]["kind"] == "not-ready"
+                scratch.settled()
+        return seen
+
+    def save(number):
+        draft = scratch.file.with_suffix(".draft")
+        draft.write_text(version(number))
+        draft.replace(scratch.file)
+        eventually(lambda: f"{12 * number:,}" in str(scratch.get("ask", q="rent in 2024")))
+
+    scratch.rewrite(version(900))
+    with ThreadPoolExecutor(8) as pool:
+        clients = pool.map(client, range(8))
+        for number in range(901, 905):
+            save(number)
+        assert all(len(seen) > 1 for seen in clients)

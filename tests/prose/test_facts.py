@@ -1,0 +1,113 @@
+"""What code says that an entry did, in the words that the generator is trained on."""
+
+from datetime import date
+from random import Random
+
+import pytest
+from ledgers import USD, paid
+
+from beancount_rag.execution.run import Run
+from beancount_rag.hub import GENERATOR
+from beancount_rag.mirror.duck import Mirror
+from beancount_rag.prose import results
+from beancount_rag.prose.brief import Brief
+from beancount_rag.prose.entries import Sides, entry_fact
+from beancount_rag.prose.generator import Generator
+from beancount_rag.prose.phrasebook import filled, words
+from beancount_rag.prose.tokens import IS_REL, IS_SUP, IS_USE
+from training.prose import adapter
+from training.prose.corpus import Example, wording
+
+STORY = Brief("", "story", (), None, False, False, 1, ())
+
+
+def sides(books):
+    return Sides(books, frozenset({"Assets:Owed"}), frozenset({"Liabilities:Bills"}))
+
+
+@pytest.mark.parametrize(
+    ("postings", "said"),
+    [
+        (
+            "Expenses:Food 9 USD; Assets:Bank",
+            "9.00 USD was paid to Acme from Bank, booked to Food.",
+        ),
+        (
+            "Expenses:Food -9 USD; Assets:Bank",
+            "9.00 USD came back from Acme into Bank, credited to Food.",
+        ),
+        (
+            "Expenses:Food 9 USD; Liabilities:Bills",
+            "Acme charged 9.00 USD, booked to Food and owed under Bills.",
+        ),
+        (
+            "Expenses:Food 8 EUR @ 2 USD; Assets:Bank",
+            "8.00 EUR was paid to Acme from Bank, booked to Food.",
+        ),
+        (
+            "Income:Pay -90 USD; Expenses:Tax 20 USD; Assets:Bank 70 USD; "
+            "Income:Leave -5 HOURS; Assets:Leave 5 HOURS",
+            "90.00 USD came in from Acme as Pay, and 20.00 USD of it went to Tax.",
+        ),
+        (
+            "Assets:Owed 119 USD; Liabilities:VAT -19 USD; Income:Work",
+            "119.00 USD became due from Acme.",
+        ),
+        (
+            "Assets:Owed -50 USD; Expenses:Fees 2 USD; Assets:Bank",
+            "50.00 USD that was owed came in from Acme, less 2.00 USD for Fees.",
+        ),
+        (
+            "Assets:Owed -50 USD; Expenses:Losses",
+            "50.00 USD was booked from Owed to Losses, with Acme.",
+        ),
+        ("Income:Work 50 USD; Assets:Bank", "50.00 USD was booked from Bank to Work, with Acme."),
+        (
+            "Liabilities:Loan 80 USD; Expenses:Interest 5 USD; Assets:Bank",
+            "80.00 USD was paid off Loan from Bank, plus 5.00 USD for Interest.",
+        ),
+        (
+            "Assets:Fund 2 VTI {50 USD}; Assets:Bank",
+            "2.00 VTI was bought for 100.00 USD, held in Fund.",
+        ),
+    ],
+)
+def test_an_entry_is_told_by_what_it_did(books_from, postings, said):
+    books = books_from(f'{USD}2024-01-05 * "Acme" ""\n  ' + postings.replace("; ", "\n  "))
+    fact = entry_fact(books.legs_of[0], sides(books))
+    assert filled(wording(STORY, fact), fact) == f"On 2024-01-05, {said}"
+
+
+def test_of_a_split_entry_only_the_part_asked_about_is_told(books):
+    """
+    2024-01-05 * "Acme" ""
+      Expenses:Food  9 USD
+      Expenses:Tools  40 USD
+      Assets:Bank
+    """
+    fact = entry_fact(books.legs_of[0][:1], sides(books))
+    assert (fact.kind, fact.values["amount"]) == ("part", "9.00 USD")
+
+
+@pytest.mark.parametrize(
+    ("payment", "link", "kinds"), [(50, "^a", ["settled"]), (20, "^a", ["open"]), (50, "", [])]
+)
+def test_an_invoice_paid_without_a_link_is_not_called_open(books_from, payment, link, kinds):
+    invoice = paid("2024-01-05", "Assets:Owed", 50, marks="^a", source="Income:Work")
+    books = books_from(USD + invoice + paid("2024-02-05", "Assets:Owed", -payment, marks=link))
+    linked = [leg for leg in books.legs if leg.transaction.links]
+    run = Run(books, Mirror(books), date(2024, 6, 1))
+    assert [fact.kind for fact in results.standing(linked, sides(books), run)] == kinds
+
+
+def test_an_adapter_learns_and_is_the_same_once_saved_and_merged(tmp_path):
+    said = words("By payee, it went to <parts>.")
+    examples = [Example("payees: parts", (IS_REL[1], *said, IS_SUP[2], IS_USE[3]))] * 2
+    trained = adapter.prepare(Generator(GENERATOR.folder(), adapter.vocabulary()))
+    assert trained.segments(["payees: parts"])[0].words != said
+    adapter.train(trained, adapter.batches(examples, 25, Random(1)), None)
+    adapter.save(trained, tmp_path / "adapter")
+    loaded = Generator.load(GENERATOR.folder(), tmp_path / "adapter")
+    (ours,), (theirs,) = (model.segments(["payees: parts"]) for model in (trained, loaded))
+    assert ours.words == theirs.words == said
+    assert theirs.is_use == pytest.approx(ours.is_use, abs=0.02)
