@@ -13,6 +13,7 @@ import torch
 from safetensors import SafetensorError
 from threadpoolctl import threadpool_limits
 
+from beancount_rag.collector import collector_paused
 from beancount_rag.errors import ModelError
 from beancount_rag.hub import ENCODER
 from beancount_rag.linking import thesaurus
@@ -97,20 +98,23 @@ class Models:
         digest.update(thesaurus.source().encode())
         return digest.hexdigest()[:16]
 
-    def _layers(self) -> list[Layers]:
-        encoder = self.encoder
-        return [encoder.lower, encoder.upper, encoder.top, self.linker.layers, self.reader.layers]
+    def _embedding_layers(self) -> list[Layers]:
+        return [self.encoder.lower, self.encoder.upper, self.encoder.top, self.linker.layers]
 
     def freeze(self) -> None:
         """For answering alone, and twice as fast at it."""
         _ = self.fingerprint
-        for layers in self._layers():
+        for layers in (*self._embedding_layers(), self.reader.layers):
             layers.freeze()
 
-    def copy_on(self, device: torch.device) -> Models:
-        """For embedding many texts there. It is let go afterwards."""
-        models = Models(Encoder(self.encoder.folder).to(device), self.weights)
-        models.linker.layers.to(device)
+    def for_many_texts(self, device: torch.device | None) -> Models:
+        """A copy that embeds on a GPU, or else with 8-bit integers. It is let go afterwards."""
+        models = Models(Encoder(self.encoder.folder, self.encoder.pieces), self.weights)
+        for layers in models._embedding_layers():
+            if device:
+                layers.to(device)
+            else:
+                layers.freeze(int8=True)
         return models
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -123,7 +127,7 @@ _loading = threading.Lock()
 
 def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
     """One copy serves every ledger of the process."""
-    with _loading:
+    with _loading, collector_paused():
         if encoder not in _loaded:
             # NumPy's idle threads spin, and take the cores from the encoder's.
             threadpool_limits(1, "blas")

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from router.pieces import Pieces
 from router.runtime import Compiled
 
 WIDTH, _HEADS = 384, 12
@@ -22,7 +22,6 @@ FROZEN_LAYERS = 10
 TOP_LAYERS = 2
 #: The frozen layers can be tapped here too, where words have not yet blurred into their sentence.
 LOWER_LAYERS = 6
-MAX_TOKENS = 128
 
 _RENAMED = {
     "self_attn.out_proj": "attention.output.dense",
@@ -64,10 +63,11 @@ class Layers(nn.Module):
         )
         self._compiled: Compiled | None = None
 
-    def freeze(self) -> None:
+    def freeze(self, *, int8: bool = False) -> None:
         """From now on they run on ONNX Runtime, and can be neither trained nor moved."""
         weights = {name: value.numpy() for name, value in self.state_dict().items()}
-        self._compiled = Compiled(weights, len(self.stack), _HEADS, torch.get_num_threads())
+        threads = torch.get_num_threads()
+        self._compiled = Compiled(weights, len(self.stack), _HEADS, threads, int8=int8)
         self.to("meta")
 
     def forward(self, states: States) -> States:
@@ -105,11 +105,8 @@ def batches_by_length(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
 
 
 class Encoder:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+    def __init__(self, folder: Path, pieces: Pieces | None = None) -> None:
+        self.folder, self.pieces = folder, pieces or Pieces(folder / "tokenizer.json")
         checkpoint = load_file(folder / "model.safetensors")
         self._words = checkpoint["embeddings.word_embeddings.weight"]
         self._positions = (
@@ -129,14 +126,10 @@ class Encoder:
             layers.to(device)
         return self
 
-    def offsets(self, text: str) -> list[tuple[int, int]]:
-        """The characters that each token covers."""
-        return list(self._tokenizer.encode(text).offsets)
-
     @torch.no_grad()
     def frozen(self, texts: Sequence[str], *, lower_only: bool = False) -> list[Tensor]:
         """Each text's token vectors after the frozen layers, or after the lower ones."""
-        ids = [self._tokenizer.encode(text).ids for text in texts]
+        ids = [tokens.ids for tokens in self.pieces.encode(texts)]
         rows: dict[int, Tensor] = {}
         for batch in batches_by_length([len(row) for row in ids], 64):
             words = States.of([self._words[ids[i]] + self._positions[: len(ids[i])] for i in batch])

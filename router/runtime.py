@@ -3,76 +3,85 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper
+
+from router import graph
+from router.graph import FUSED
 
 Floats = NDArray[np.float32]
 
-_FUSED = "com.microsoft"
+#: With all eight bits, sums overflow on processors that lack VNNI.
+_LARGEST_WEIGHT = 63
 
 
-def _layer(own: str, given: str, heads: int) -> Iterator[NodeProto]:
+def _layer(own: str, given: str, heads: int, *, int8: bool) -> Iterator[bytes]:
     """One layer, with its weights named as torch names them. Its output is named `own`."""
 
-    def node(kind: str, inputs: str, output: str, **attributes: float) -> NodeProto:
-        names = [n if n in (given, "real") else f"{own}.{n}" for n in inputs.split()]
-        domain = None if kind == "MatMul" else _FUSED
-        made = f"{own}.{output}" if output else own
-        return helper.make_node(kind, names, [made], None, None, domain, None, **attributes)
+    def node(kind: str, inputs: str, outputs: str, **attributes: float) -> bytes:
+        ends = (
+            [n if n in (own, given, "real") else f"{own}.{n}" for n in names.split()]
+            for names in (inputs, outputs)
+        )
+        return graph.node(kind, *ends, **attributes)
 
-    def normed(inputs: str, norm: str, bias: str, output: str) -> NodeProto:
-        every = f"{inputs} {norm}.weight {norm}.bias {bias}.bias"
-        return node("SkipLayerNormalization", every, output, epsilon=1e-12)
+    def product(vectors: str, weight: str, output: str) -> bytes:
+        if int8:
+            return node(f"{FUSED}.DynamicQuantizeMatMul", f"{vectors} {weight} {weight}.by", output)
+        return node("MatMul", f"{vectors} {weight}", output)
 
-    projected = f"{given} self_attn.in_proj_weight self_attn.in_proj_bias real"
-    yield node("Attention", projected, "mixed", num_heads=heads)
-    yield node("MatMul", "mixed self_attn.out_proj.weight", "attended")
-    yield normed(f"attended {given}", "norm1", "self_attn.out_proj", "half")
-    yield node("MatMul", "half linear1.weight", "wide")
-    yield node("BiasGelu", "wide linear1.bias", "bent")
-    yield node("MatMul", "bent linear2.weight", "narrow")
-    yield normed("narrow half", "norm2", "linear2", "")
+    def normed(vectors: str, linear: str, skipped: str, norm: str, output: str) -> Iterator[bytes]:
+        # The fused SkipLayerNormalization takes four times as long.
+        yield product(vectors, f"{linear}.weight", linear)
+        yield node("Add", f"{linear} {linear}.bias", f"{linear}.biased")
+        yield node("Add", f"{linear}.biased {skipped}", norm)
+        yield node("LayerNormalization", f"{norm} {norm}.weight {norm}.bias", output, epsilon=1e-12)
+
+    yield product(given, "self_attn.in_proj_weight", "projected")
+    yield node("Split", "projected", "query key value", axis=2)
+    attending = "query key value self_attn.in_proj_bias real"
+    yield node(f"{FUSED}.MultiHeadAttention", attending, "mixed", num_heads=heads)
+    yield from normed("mixed", "self_attn.out_proj", given, "norm1", "half")
+    yield product("half", "linear1.weight", "wide")
+    yield node(f"{FUSED}.BiasGelu", "wide linear1.bias", "bent")
+    yield from normed("bent", "linear2", "half", "norm2", own)
 
 
-def _declared(name: str, values: Floats) -> TensorProto:
-    """Only its shape: the values are handed over as they are, and never serialised."""
-    tensor = TensorProto(name=name, dims=values.shape, data_type=TensorProto.FLOAT)
-    tensor.data_location = TensorProto.EXTERNAL
-    tensor.external_data.add(key="location", value=name)
-    return tensor
+def _prepared(name: str, values: Floats, *, int8: bool) -> dict[str, NDArray[Any]]:
+    if not int8 or values.ndim == 1:
+        return {name: np.ascontiguousarray(values.T)}
+    scales = np.abs(values).max(axis=1) / _LARGEST_WEIGHT
+    whole = (values / scales[:, None]).round().astype(np.int8)
+    return {name: np.ascontiguousarray(whole.T), f"{name}.by": scales}
 
 
 class Compiled:
-    def __init__(self, weights: Mapping[str, Floats], depth: int, heads: int, threads: int) -> None:
-        turned = {name: np.ascontiguousarray(values.T) for name, values in weights.items()}
+    def __init__(
+        self, weights: Mapping[str, Floats], depth: int, heads: int, threads: int, *, int8: bool
+    ) -> None:
+        prepared: dict[str, NDArray[Any]] = {}
+        for name, weight in weights.items():
+            prepared |= _prepared(name, weight, int8=int8)
         names = ["vectors", *(f"stack.{index}" for index in range(depth))]
-        graph = helper.make_graph(
-            [node for i in range(depth) for node in _layer(names[i + 1], names[i], heads)],
-            "layers",
-            [
-                helper.make_tensor_value_info("vectors", TensorProto.FLOAT, [None] * 3),
-                helper.make_tensor_value_info("real", TensorProto.INT32, [None] * 2),
-            ],
-            [helper.make_tensor_value_info(names[-1], TensorProto.FLOAT, [None] * 3)],
-            [_declared(*weight) for weight in turned.items()],
+        model = graph.model(
+            (node for i in range(depth) for node in _layer(names[i + 1], names[i], heads, int8=int8)),
+            prepared,
+            [graph.value("vectors", "float32", 3), graph.value("real", "int32", 2)],
+            graph.value(names[-1], "float32", 3),
         )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-        model = helper.make_model(graph, ir_version=8, opset_imports=opsets)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        # An arena would keep the memory of the largest batch for good.
-        options.enable_cpu_mem_arena = False
+        # An arena keeps the memory of the largest batch, so only the short-lived int8 copy has one.
+        options.enable_cpu_mem_arena = int8
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in turned.values()]
-        options.add_external_initializers(list(turned), values)
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in prepared.values()]
+        options.add_external_initializers(list(prepared), values)
         onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(
-            model.SerializeToString(), options, ["CPUExecutionProvider"]
-        )
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def __call__(self, vectors: Floats, padding: NDArray[np.bool_]) -> Floats:
         inputs = {"vectors": vectors, "real": (~padding).astype(np.int32)}

@@ -1,5 +1,7 @@
 """The encoder gives the vectors that sentence-transformers gives for the same model."""
 
+from random import Random
+
 import numpy as np
 import pytest
 
@@ -38,3 +40,22 @@ def test_a_batch_gets_the_reference_vectors(embed, expected):
 
 def test_a_text_alone_gets_the_reference_vector(embed, expected):
     np.testing.assert_allclose([embed([text])[0] for text in TEXTS], expected, atol=1e-5)
+
+
+def test_the_tokens_are_those_of_the_whole_vocabulary():
+    from tokenizers import Tokenizer
+
+    from beancount_rag.hub import ENCODER
+    from router.pieces import Pieces
+
+    file = ENCODER.folder() / "tokenizer.json"
+    whole, ours = Tokenizer.from_file(str(file)), Pieces(file)
+    whole.no_padding()
+    random = Random(1)
+    letters = "".join(TEXTS[:5]) + "\u200c\u0301\t\n\u00a0ﬁ①Ａ😀𓀀𓀁▁½" * 3
+    starts = (random.randrange(len(letters)) for _ in range(300))
+    made = [letters[i : i + 9] + "".join(random.choices(letters, k=8)) for i in starts]
+    texts = [*TEXTS, *made]
+    expected = [(one.ids, one.offsets) for one in map(whole.encode, texts)]
+    assert ours.encode(texts) == expected
+    assert [ours.encode([text])[0] for text in texts] == expected

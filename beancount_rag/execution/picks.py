@@ -29,19 +29,23 @@ _SLACK = timedelta(days=120)
 _MAX_READ = 200
 
 
+def _flow(legs: Sequence[Leg], books: Books) -> Root | None:
+    """Whether a transaction mostly spends or mostly earns. None for a transfer."""
+    sizes: dict[Root, Decimal] = {
+        root: abs(sum(own, Decimal(0)))
+        for root in ("expenses", "income")
+        if (own := [leg.number for leg in legs if books.root(leg.account) == root])
+    }
+    return max(sizes, key=sizes.__getitem__, default=None)
+
+
 def headline(legs: Sequence[Leg], select: Select, books: Books) -> list[Cell]:
     """What a transaction "was for": its selected postings, or one side if they span both."""
-    roots = {books.root(leg.account) for leg in legs}
     if select.noun != "amount":
         chosen, sign = legs, select.sign
-    elif "expenses" in roots or "income" in roots:
-        sides = {
-            root: [leg for leg in legs if books.root(leg.account) == root]
-            for root in ("expenses", "income")
-        }
-        sizes = {root: sum((leg.number for leg in own), Decimal(0)) for root, own in sides.items()}
-        root = "income" if abs(sizes["income"]) > abs(sizes["expenses"]) else "expenses"
-        chosen, sign = sides[root], -1 if root == "income" else 1
+    elif root := _flow(legs, books):
+        chosen = [leg for leg in legs if books.root(leg.account) == root]
+        sign = -1 if root == "income" else 1
     else:
         debits = [leg for leg in legs if leg.number > 0]
         chosen, sign = (debits, 1) if debits else (legs, -1)
@@ -106,12 +110,13 @@ def _side(legs: Legs, books: Books) -> Root | None:
 
 
 def _in_all(select: Select, legs: Legs, run: Run) -> money.Amounts | None:
-    """None where very many entries are of unlike sorts, whose sum would mean nothing."""
+    """None where the entries are of unlike sorts: an invoice and its payment are one sum twice."""
     sign = select.sign
     if select.noun == "amount":
         if (side := _side(legs, run.books)) is None:
-            is_few = len(legs) <= MANY
-            return _amounts(grouped(select, "entry", run), select, run) if is_few else None
+            groups = grouped(select, "entry", run) if len(legs) <= MANY else []
+            is_alike = len({_flow(group.legs, run.books) for group in groups}) == 1
+            return _amounts(groups, select, run) if is_alike else None
         # A threshold applies to the postings selected, so the selection itself must not change.
         cells = run.tally(select, "accounts").cells
         cells = [cell for cell in cells if run.books.root(str(cell.key)) == side]

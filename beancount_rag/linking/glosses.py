@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 
 from beancount_rag.linking.thesaurus import thesaurus
 from beancount_rag.reading.words import terms
-from router.encoder import Encoder
+from router.pieces import Pieces
 
 _MOST_GLOSSES = 3
 
 
-@lru_cache(maxsize=65536)
-def _recased(word: str, encoder: Encoder) -> str:
+def _recased(words: Iterable[str], pieces: Pieces) -> dict[str, str]:
     """The encoder knows "Heizung" and "CCTV" as words, and only the pieces of "heizung"."""
-    forms = [word, word.capitalize(), *[word.upper()] * (len(word) < 5)]
-    return min(forms, key=lambda form: len(encoder.offsets(form)))
+    forms = {w: [w, w.capitalize(), *[w.upper()] * (len(w) < 5)] for w in words}
+    every = [form for own in forms.values() for form in own]
+    lengths = dict(zip(every, (len(tokens.ids) for tokens in pieces.encode(every)), strict=True))
+    return {word: min(own, key=lengths.__getitem__) for word, own in forms.items()}
 
 
-def glossed(text: str, encoder: Encoder) -> str:
-    """Followed by the plain English for what it names: "neue Kupplung new clutch"."""
+def _glosses(text: str) -> list[str]:
     said = terms(text)
-    glosses = [gloss for gloss in thesaurus().glosses(text) if terms(gloss)[0] not in said]
-    words = [_recased(word, encoder) for word in text.split()]
-    return " ".join([*words, *glosses[:_MOST_GLOSSES]])
+    return [one for one in thesaurus().glosses(text) if terms(one)[0] not in said][:_MOST_GLOSSES]
+
+
+def glossed(texts: Sequence[str], pieces: Pieces) -> list[str]:
+    """Each followed by the plain English for what it names: "neue Kupplung new clutch"."""
+    recased = _recased({word for text in texts for word in text.split()}, pieces)
+    return [" ".join([*map(recased.__getitem__, text.split()), *_glosses(text)]) for text in texts]

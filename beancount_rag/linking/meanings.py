@@ -79,7 +79,7 @@ class LinkerTower(Tower):
     def embed(self, texts: Sequence[str], encoder: Encoder) -> Vectors:
         """Both embeddings of each text side by side, in the precision in which they are cached."""
         vectors = np.zeros((len(texts), 2 * WIDTH), np.float16)
-        frozen = encoder.frozen([glossed(text, encoder) for text in texts])
+        frozen = encoder.frozen(glossed(texts, encoder.pieces))
         for batch in batches_by_length([len(row) for row in frozen], 64):
             states = States.of([frozen[i] for i in batch])
             vectors[batch] = torch.cat([encoder.sentences(states), self(states)], 1).numpy()

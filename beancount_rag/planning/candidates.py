@@ -22,6 +22,7 @@ from beancount_rag.planning.selector import View
 from beancount_rag.planning.timeframes import Timeframe, timeframes
 from beancount_rag.planning.understanding import Understanding
 from beancount_rag.reading.amounts import read_count, read_currency
+from beancount_rag.reading.cues import singled_out
 from beancount_rag.reading.dates import DateMention, find_dates
 from beancount_rag.reading.labels import COMPARE_KINDS, HEADS
 from router.paths import Route
@@ -107,22 +108,17 @@ class Planner:
             low = next((m for m in amounts if m.low is not None), amounts[0])
             high = next((m for m in amounts if m.high is not None), amounts[0])
             bounds = Bounds(low.low, high.high, low.low_open, high.high_open)
-        named = intent.kind in ("field", "events")
+        named, reading = intent.kind in ("field", "events"), self.understanding.reading
         return replace(
             intent,
-            focus=self.understanding.reading.focus,
+            focus=reading.focus,
+            only=singled_out(reading.question.masked) if reading.focus else None,
             bounds=bounds,
             threshold_currency=amounts[0].currency if amounts else None,
             cues=self.labelling.cues,
-            limit=read_count(self.understanding.reading.words("n"))
-            if self.understanding.reading.words("n")
-            else None,
-            currency=read_currency(
-                self.understanding.reading.words("currency"), linker.snapshot.books.commodities
-            ),
-            field=linker.field(self.understanding.reading.words("field"), intent.kind)[0]
-            if named
-            else None,
+            limit=read_count(reading.words("n")) if reading.words("n") else None,
+            currency=read_currency(reading.words("currency"), linker.snapshot.books.commodities),
+            field=linker.field(reading.words("field"), intent.kind)[0] if named else None,
         )
 
     def candidate(self, said: Intent) -> Candidate:

@@ -74,6 +74,8 @@ class Composer(Selector):
                 return Aggregate(self.select(topic, period), "average", self._group("entry"))
             case "units" | "cost" | "gain":
                 return Aggregate(self._holdings(self.select(topic, period)), kind)
+            case "find" if intent.only and "trip" not in intent.cues:
+                return Pick(self.select(topic, period), intent.only)
             case "first" | "last" | "exists" | "find":
                 return Pick(self.select(topic, period), kind)
         return comparison(self) if kind in COMPARE_KINDS else self._report(period)
@@ -118,6 +120,8 @@ class Composer(Selector):
         intent = self.intent
         if "runner-up" in intent.cues:
             self.scopes.caveats.append("This is the first place, not a later one.")
+        if intent.only and "trip" in intent.cues:
+            self.scopes.caveats.append(f"These may be several trips, not the {intent.only} alone.")
         if "shifted" in intent.cues and intent.bind in GRAINS:
             self.scopes.caveats.append(f"This is for that {intent.bind} itself, not one beside it.")
         if intent.skipped and (intent.kind == "average" or self.is_held(intent.topic)):

@@ -34,6 +34,8 @@ class Intent:
     follow: str = "no"
     #: What an open question is after. Its kind is "find".
     focus: str | None = None
+    #: Whether it is about only the "first", "last" or "largest" entry.
+    only: str | None = None
 
     topic: Conditions = ()
     paid: Conditions = ()

@@ -108,6 +108,8 @@ def brief_of(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner) ->
     if not candidate.intent.focus or not attempt.result.evidence or attempt.absent:
         return None
     legs = run.tally(next(selects(attempt.plan))).legs
+    if candidate.intent.only and len(attempt.result.evidence) == 1:
+        legs = legs.where(legs.transaction_of == run.books.position(attempt.result.evidence[0]))
     if not legs or not run.agreed:
         return None
     roles = (

@@ -52,7 +52,8 @@ def decode(brief: Brief, writer: Writer, settings: Settings) -> list[Sentence]:
     )[:MAX_SENTENCES]
     if not ranked or settings.gate_threshold == 1:
         return []
-    lefts = [[f for f in brief.facts if f not in ranked[:told]] for told in range(len(ranked))]
+    sayable = [fact for fact in brief.facts if filled(written[prompts[fact]].words, fact)]
+    lefts = [[f for f in sayable if f not in ranked[:told]] for told in range(len(ranked))]
     chances = writer.retrieve([retrieve_prompt(brief, left) for left in lefts])
     # No sentence stands without evidence, so the answer ends where no more is retrieved.
     ends = (told for told, chance in enumerate(chances) if chance < settings.gate_threshold)

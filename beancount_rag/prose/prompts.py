@@ -45,7 +45,7 @@ def _named(fact: Fact) -> str:
 
 
 def sentence_prompt(brief: Brief, fact: Fact) -> str:
-    has = [name for name in fact.values if name not in _IMPLIED]
+    has = sorted(fact.values.keys() - _IMPLIED)
     return f"{_context(brief)} {_named(fact)}: {' '.join(has)}"
 
 

@@ -37,13 +37,26 @@ _CUES = {
     "refers back": r"it|that|those|them|these|there|they|davon|das|dort|ça|cela|eso|esos|allí"
     r"|اون|آن|那|它|这些|其中",
 }
+# Neither "the last few", "the biggest bills" nor "the latest on" is one entry.
+_ONE = r"(?! (?:\d|few|two|three|four|five|on|with|about)\b| (?:\S+ )*\w+[^\Ws]s\W*$)"
+_PICKS = {
+    "last": rf"(?:last|latest|most recent|letzte[rsn]?|derni(?:er|ère)|últim[oa]|آخرین){_ONE}"
+    r"|最[后後近]一",
+    "first": rf"(?:first|earliest|erste[rsn]?|premi(?:er|ère)|primer[oa]?|اولین){_ONE}|第一",
+    "largest": rf"(?:largest|biggest|größte[rsn]?|plus gros(?:se)?|mayor|بزرگ.?ترین){_ONE}|最大",
+}
 # Chinese has no word boundaries, so only other letters may not touch a cue.
-_LETTER = r"[^\W\d\u3400-\u9fff]"
+_LETTER = r"(?-i:[^\W\d\u3400-\u9fff])"
 _PATTERNS = {
     name: re.compile(rf"(?<!{_LETTER})(?:{words})(?!{_LETTER})", re.IGNORECASE)
-    for name, words in _CUES.items()
+    for name, words in (_CUES | _PICKS).items()
 }
 
 
 def cues(text: str) -> frozenset[str]:
-    return frozenset(name for name, pattern in _PATTERNS.items() if pattern.search(text))
+    return frozenset(name for name in _CUES if _PATTERNS[name].search(text))
+
+
+def singled_out(masked: str) -> str | None:
+    """Which one entry an open question is about. Its dates are masked: "last May" picks none."""
+    return next((name for name in _PICKS if _PATTERNS[name].search(masked)), None)

@@ -113,7 +113,7 @@ def prepare(text: str, today: date, books: Books, names: Names, encoder: Encoder
         masked += word.masked
     owners: list[int | None] = []
     tokens: list[list[int]] = [[] for _ in words]
-    for token, (start, end) in enumerate(encoder.offsets(masked)):
+    for token, (start, end) in enumerate(encoder.pieces.encode([masked])[0].offsets):
         covered = sorted({owner_at[at] for at in range(start, end) if at in owner_at})
         owners.append(covered[-1] if covered else None)
         for index in covered:

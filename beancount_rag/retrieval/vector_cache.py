@@ -22,7 +22,9 @@ from router.encoder import WIDTH
 log = logging.getLogger(__name__)
 
 #: Saved after each chunk, so that an interrupted build resumes.
-CHUNK = 256
+CHUNK = 1000
+#: Fewer are embedded in seconds, by the very numbers that the models were trained on.
+MANY_TEXTS = 1000
 _ROW_BYTES = 2 * WIDTH * np.dtype(np.float16).itemsize
 _MISSING = bytes(_ROW_BYTES)
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector BLOB, crc INTEGER)"
@@ -111,8 +113,9 @@ class VectorCache:
         known = self._known(keys)
         new = sorted({t for t, key in zip(texts, keys, strict=True) if key not in known}, key=len)
         new = new if most is None or len(new) <= most else []
-        device = gpu() if self._gpu and len(new) > CHUNK else None
-        models = self._models.copy_on(device) if device else self._models
+        models = self._models
+        if len(new) > MANY_TEXTS:
+            models = models.for_many_texts(gpu() if self._gpu else None)
         for start in range(0, len(new), CHUNK):
             progress("Indexing the ledger", len(texts) - len(new) + start, len(texts))
             chunk = new[start : start + CHUNK]

@@ -107,7 +107,7 @@ def test_only_its_owner_can_read_the_cache(tmp_path):
 
 
 def test_a_gpu_that_is_wanted_but_missing_is_said_once(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(vector_cache, "CHUNK", 1)
+    monkeypatch.setattr(vector_cache, "MANY_TEXTS", 1)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
     vector_cache.gpu.cache_clear()
@@ -118,8 +118,16 @@ def test_a_gpu_that_is_wanted_but_missing_is_said_once(tmp_path, caplog, monkeyp
 
 def test_the_copy_that_indexes_on_another_device_gives_the_same_vectors():
     models = shared_models(None)
-    copied = models.copy_on(torch.device("cpu")).embed(TEXTS)
+    copied = models.for_many_texts(torch.device("cpu")).embed(TEXTS)
     assert copied == pytest.approx(models.embed(TEXTS), abs=2e-3)
+
+
+def test_many_texts_are_embedded_in_int8_to_nearly_the_same_vectors(tmp_path, monkeypatch):
+    monkeypatch.setattr(vector_cache, "MANY_TEXTS", 1)
+    models = shared_models(None)
+    exact, rounded = models.embed(TEXTS), VectorCache(tmp_path, models).embed(TEXTS)
+    halves = (torch.tensor(one).float().view(-1, 384) for one in (exact, rounded))
+    assert 0.95 < torch.cosine_similarity(*halves).min() < 0.9999
 
 
 def test_totals_and_lookups_by_words_come_before_the_index(tmp_path, monkeypatch, embedded):

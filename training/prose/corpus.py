@@ -37,9 +37,28 @@ class Example:
     is_planted: bool = False
 
 
+def _is_entry(kind: str) -> bool:
+    return "^" in lines()[kind][-1].text
+
+
+def recast(fact: Fact, random: Random) -> Fact:
+    """Another kind of fact in its place, with any of its parts. Refunds and sales are too rare."""
+    if _is_entry(fact.kind):
+        kind = random.choice([*filter(_is_entry, lines())])
+        names = {"amount", "category", *["account"] * (kind != "part")}
+        names |= {name for name in ("party", "text", "tag", "due") if random.random() < 0.2}
+    elif fact.kind in _OVERVIEWS:
+        kind, names = random.choice(_OVERVIEWS), set()
+    else:
+        return fact
+    line = random.choice(lines()[kind]).text.replace("^", "<date>")
+    names |= pointers(OPTIONAL.sub(lambda part: part[1] * (random.random() < 0.55), line))
+    return replace(fact, kind=kind, values=dict.fromkeys(names, ""))
+
+
 def worth(brief: Brief, fact: Fact) -> int:
     """From 1 to 5: how much a fact adds to an answer, if the question was read rightly."""
-    outline, is_entry = _OUTLINES[brief.focus], "^" in lines()[fact.kind][-1].text
+    outline, is_entry = _OUTLINES[brief.focus], _is_entry(fact.kind)
     tells_each = brief.entry_count <= (4 if brief.focus == "summary" else EACH)
     if fact.kind in _OVERVIEWS:
         return 5 if not tells_each else 4 if brief.focus == "summary" else 1

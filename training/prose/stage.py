@@ -20,11 +20,12 @@ from training.data.vocabulary import Vocabulary
 from training.job import Job
 from training.parallel import in_parallel
 from training.prose import adapter
-from training.prose.corpus import Example, annotated, briefs, with_plants
+from training.prose.corpus import Example, annotated, briefs, recast, with_plants
 
 QUESTIONS, EPOCHS = 60, 1
 #: How often a question's second reading is annotated too. Most wrong evidence comes from those.
 _RIVALS = 0.25
+_RECAST = 0.5
 #: Of one answer. Its facts are much alike, and other questions teach more.
 _SEGMENTS, _STEPS = 4, 2
 _SLOTS = {"payees": "payee payer person", "tags": "place tag", "accounts": "expense income"}
@@ -82,7 +83,8 @@ def _examples(subject: _Subject) -> list[Example]:
             focus = brief.focus
             if random.random() < 0.1:  # so that every kind of fact is met under every focus
                 focus = random.choice(["purpose", "story", "summary"])
-            segments, steps = annotated(replace(brief, focus=focus), verdict)
+            facts = [recast(f, random) if random.random() < _RECAST else f for f in brief.facts]
+            segments, steps = annotated(replace(brief, focus=focus, facts=facts), verdict)
             examples += random.sample(segments, min(len(segments), _SEGMENTS))
             examples += [*random.sample(steps[:-1], min(len(steps[:-1]), _STEPS - 1)), *steps[-1:]]
     return examples
