@@ -11,6 +11,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+Attribute = float | list[int]
+
 FUSED = "com.microsoft"
 _TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6}
 
@@ -33,12 +35,16 @@ def _field(number: int, *values: float | str | bytes) -> bytes:
     return written
 
 
-def _attribute(name: str, value: float) -> bytes:
+def _attribute(name: str, value: Attribute) -> bytes:
+    if isinstance(value, list):
+        return _field(1, name) + _field(8, *value) + _field(20, 7)
     place, kind = (3, 2) if isinstance(value, int) else (2, 1)
     return _field(1, name) + _field(place, value) + _field(20, kind)
 
 
-def node(kind: str, inputs: Sequence[str], outputs: Sequence[str], **attributes: float) -> bytes:
+def node(
+    kind: str, inputs: Sequence[str], outputs: Sequence[str], **attributes: Attribute
+) -> bytes:
     """`kind` may begin with its domain."""
     domain, _, name = kind.rpartition(".")
     given = (_attribute(*pair) for pair in attributes.items())

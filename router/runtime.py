@@ -10,42 +10,53 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from router import graph
-from router.graph import FUSED
+from router.graph import FUSED, Attribute
 
 Floats = NDArray[np.float32]
 
 #: With all eight bits, sums overflow on processors that lack VNNI.
 _LARGEST_WEIGHT = 63
+_ROUNDED_PRODUCT = f"{FUSED}.DynamicQuantizeMatMul"
 
 
 def _layer(own: str, given: str, heads: int, *, int8: bool) -> Iterator[bytes]:
     """One layer, with its weights named as torch names them. Its output is named `own`."""
 
-    def node(kind: str, inputs: str, outputs: str, **attributes: float) -> bytes:
+    def node(kind: str, inputs: str, outputs: str, **attributes: Attribute) -> bytes:
         ends = (
             [n if n in (own, given, "real") else f"{own}.{n}" for n in names.split()]
             for names in (inputs, outputs)
         )
         return graph.node(kind, *ends, **attributes)
 
-    def product(vectors: str, weight: str, output: str) -> bytes:
-        if int8:
-            return node(f"{FUSED}.DynamicQuantizeMatMul", f"{vectors} {weight} {weight}.by", output)
-        return node("MatMul", f"{vectors} {weight}", output)
+    def product(vectors: str, weight: str, output: str) -> Iterator[bytes]:
+        if not int8:
+            yield node("MatMul", f"{vectors} {weight}", output)
+        elif vectors not in ("half", "bent"):
+            yield node(_ROUNDED_PRODUCT, f"{vectors} {weight} {weight}.by", output)
+        else:
+            # Here a few tokens are so large that they would leave the others no precision.
+            sizes, size, level = (f"{vectors}.{name}" for name in ("sizes", "size", "level"))
+            if vectors == "half":
+                yield node("Abs", vectors, sizes)
+            yield node("ReduceMax", sizes if vectors == "half" else vectors, size, axes=[2])
+            yield node("Div", f"{vectors} {size}", level)
+            yield node(_ROUNDED_PRODUCT, f"{level} {weight} {weight}.by", f"{output}.level")
+            yield node("Mul", f"{output}.level {size}", output)
 
     def normed(vectors: str, linear: str, skipped: str, norm: str, output: str) -> Iterator[bytes]:
         # The fused SkipLayerNormalization takes four times as long.
-        yield product(vectors, f"{linear}.weight", linear)
+        yield from product(vectors, f"{linear}.weight", linear)
         yield node("Add", f"{linear} {linear}.bias", f"{linear}.biased")
         yield node("Add", f"{linear}.biased {skipped}", norm)
         yield node("LayerNormalization", f"{norm} {norm}.weight {norm}.bias", output, epsilon=1e-12)
 
-    yield product(given, "self_attn.in_proj_weight", "projected")
+    yield from product(given, "self_attn.in_proj_weight", "projected")
     yield node("Split", "projected", "query key value", axis=2)
     attending = "query key value self_attn.in_proj_bias real"
     yield node(f"{FUSED}.MultiHeadAttention", attending, "mixed", num_heads=heads)
     yield from normed("mixed", "self_attn.out_proj", given, "norm1", "half")
-    yield product("half", "linear1.weight", "wide")
+    yield from product("half", "linear1.weight", "wide")
     yield node(f"{FUSED}.BiasGelu", "wide linear1.bias", "bent")
     yield from normed("bent", "linear2", "half", "norm2", own)
 
@@ -67,7 +78,11 @@ class Compiled:
             prepared |= _prepared(name, weight, int8=int8)
         names = ["vectors", *(f"stack.{index}" for index in range(depth))]
         model = graph.model(
-            (node for i in range(depth) for node in _layer(names[i + 1], names[i], heads, int8=int8)),
+            (
+                node
+                for i in range(depth)
+                for node in _layer(names[i + 1], names[i], heads, int8=int8)
+            ),
             prepared,
             [graph.value("vectors", "float32", 3), graph.value("real", "int32", 2)],
             graph.value(names[-1], "float32", 3),
