@@ -1,4 +1,7 @@
-"""The Ask page's endpoints for drafting an entry from a sentence, and for adding it."""
+"""The Ask page's endpoints for drafting an entry from a sentence, and for adding it.
+
+What is slow to import waits for the first sentence, so that Fava starts no later.
+"""
 
 from __future__ import annotations
 
@@ -10,8 +13,7 @@ from typing import TYPE_CHECKING
 from fava.core import FavaLedger
 from flask import request
 
-from beancount_rag.proposals import adding, queued
-from beancount_rag.proposals.sentences.telling import is_statement, may_be_statement
+from beancount_rag.proposals import queued
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.steps import Step
@@ -89,6 +91,8 @@ class Drafts(Page):
     def draft(self) -> Json:
         sentence, mask = request.args.get("q", ""), current_mask()
         currencies = self.engine().books.commodities
+        from beancount_rag.proposals.sentences.telling import is_statement, may_be_statement
+
         if request.args.get("as") != "entry" and not is_statement(
             sentence, date.today(), currencies
         ):
@@ -112,6 +116,8 @@ class Drafts(Page):
 
     @endpoint("POST")
     def add_entry(self) -> Json:
+        from beancount_rag.proposals import adding
+
         if current_mask().is_on:
             raise RequestError("An entry cannot be added while its figures are hidden.")
         desk, settles = Desk(Queue(self._path)), [str(posted().get("id", ""))]

@@ -16,6 +16,8 @@ from fava_ext.incognito import current_mask
 
 log = logging.getLogger(__name__)
 
+MAX_POSTED = 5_000_000
+
 Json = dict[str, Any]
 Extension = TypeVar("Extension", bound=FavaExtensionBase)
 
@@ -68,6 +70,8 @@ def posted_texts(name: str) -> list[str]:
 
 
 def posted() -> Json:
+    if (request.content_length or 0) > MAX_POSTED:
+        raise RequestError(f"The request is larger than {MAX_POSTED:,} bytes.")
     body = request.get_json(silent=True)
     if not isinstance(body, dict):
         raise RequestError("The request's body is not a JSON object.")

@@ -23,11 +23,11 @@ def _layer(own: str, given: str, heads: int, *, int8: bool) -> Iterator[bytes]:
     """One layer, with its weights named as torch names them. Its output is named `own`."""
 
     def node(kind: str, inputs: str, outputs: str, **attributes: Attribute) -> bytes:
-        ends = (
+        taken, made = (
             [n if n in (own, given, "real") else f"{own}.{n}" for n in names.split()]
             for names in (inputs, outputs)
         )
-        return graph.node(kind, *ends, **attributes)
+        return graph.node(kind, taken, made, **attributes)
 
     def product(vectors: str, weight: str, output: str) -> Iterator[bytes]:
         if not int8:

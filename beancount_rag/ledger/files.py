@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from traceback import walk_tb
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from beancount.core import data
 from beancount.utils.encryption import is_encrypted_file
@@ -19,8 +19,10 @@ from beancount.utils.encryption import is_encrypted_file
 from beancount_rag.collector import collector_paused
 from beancount_rag.errors import LedgerError, without_passwords
 from beancount_rag.ledger import encodings, fava_helpers
-from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.division import line_dividing_by_zero
+
+if TYPE_CHECKING:
+    from beancount_rag.ledger.books import Books
 
 Stamp = tuple[int, int, int] | None
 
@@ -125,6 +127,8 @@ def check_readable(path: Path) -> None:
 
 
 def _load_once(path: Path, sources: _Sources) -> Loaded:
+    from beancount_rag.ledger.books import Books  # Fava's start does not wait for NumPy
+
     check_readable(path)
     main = Path(os.path.normpath(path.absolute()))
     try:

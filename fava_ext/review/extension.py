@@ -10,7 +10,6 @@ from fava.core import FavaLedger
 from flask import request
 
 from beancount_rag.periods import Period
-from beancount_rag.proposals.adding import add_queued
 from beancount_rag.review.desk import Desk, fix_for, snooze_end
 from beancount_rag.review.items import Item, Listing, listing
 from beancount_rag.review.queue import Queue
@@ -167,6 +166,8 @@ class Review(Page):
 
     @endpoint("POST")
     def add_draft(self) -> Json:
+        from beancount_rag.proposals.adding import add_queued  # Fava's start need not wait for it
+
         return self._overview(add_queued(self._desk, self._posted_items()[0]))
 
     @endpoint("POST")

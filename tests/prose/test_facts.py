@@ -105,7 +105,7 @@ def test_an_adapter_learns_and_is_the_same_once_saved_and_merged(tmp_path):
     examples = [Example("payees: parts", (IS_REL[1], *said, IS_SUP[2], IS_USE[3]))] * 2
     trained = adapter.prepare(Generator(GENERATOR.folder(), adapter.vocabulary()))
     assert trained.segments(["payees: parts"])[0].words != said
-    adapter.train(trained, adapter.batches(examples, 25, Random(1)), None)
+    adapter.train(trained, adapter.batches(examples, 60, Random(1)), None)
     adapter.save(trained, tmp_path / "adapter")
     loaded = Generator.load(GENERATOR.folder(), tmp_path / "adapter")
     (ours,), (theirs,) = (model.segments(["payees: parts"]) for model in (trained, loaded))

@@ -18,6 +18,7 @@ from beancount_rag.conversation import MAX_HISTORY, MAX_QUESTION
 from beancount_rag.proposals import halves
 from beancount_rag.proposals.checking import MAX_ENTRY
 from beancount_rag.proposals.sentences.telling import MAX_SENTENCE
+from fava_ext.responses import MAX_POSTED
 
 TODAY = date(2025, 10, 15)
 DAYS = MAX_ROWS + 1
@@ -61,6 +62,7 @@ def test_the_manual_states_the_limits_that_hold():
         "The text of one drafted entry": f"{MAX_ENTRY:,} characters",
         "Entries in an `--entries` file": f"{halves.MAX_ENTRIES:,}",
         "An `--entries` file": f"{MAX_MEGABYTES} MB",
+        "What a page sends to Fava": f"{MAX_POSTED // 1_000_000} MB",
         "An amount in the ledger": "18 digits before the point",
     }
 
@@ -136,3 +138,8 @@ def test_the_page_refuses_to_write_a_text_that_is_too_long(page, endpoint, field
     error = page.post(endpoint, **{field: "x" * (limit + 1)})["error"]
     assert error["kind"] == "invalid"
     assert f"{limit:,}" in error["message"]
+
+
+def test_a_huge_request_is_refused_unread(page):
+    error = page.post("save", question="rent", padding="x" * MAX_POSTED)["error"]
+    assert error["message"] == "The request is larger than 5,000,000 bytes."
