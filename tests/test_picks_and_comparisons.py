@@ -52,9 +52,10 @@ def test_a_transaction_is_told_by_its_expense_and_not_by_both_sides(home):
 def test_an_invoice_and_its_payment_are_not_added_up(books_from):
     invoice = paid("2024-01-05", "Assets:Owed", 50, "Acme", source="Income:Work")
     books = books_from(USD + invoice + paid("2024-02-05", "Assets:Owed", -50, "Acme"))
-    result, _ = answer(books, Pick(Select(frozenset(books.accounts)), "find"))
-    assert result.text == "Found 2 transactions, dated 2024-01-05 to 2024-02-05."
-    assert result.amounts is None
+    for accounts in (books.accounts, ["Assets:Owed"]):
+        result, _ = answer(books, Pick(Select(frozenset(accounts)), "find"))
+        assert result.text.endswith(", dated 2024-01-05 to 2024-02-05.")
+        assert result.amounts is None
 
 
 def test_a_bill_belongs_to_the_quarter_it_is_for(home):

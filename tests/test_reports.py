@@ -63,6 +63,18 @@ def test_budgets_in_two_currencies_are_one_allowance(budgeted):
     assert result.amounts == usd(600 + 400 - 300)
 
 
+def test_a_foreign_budget_is_spent_at_each_days_price(books_from):
+    books = books_from(
+        f"{USD}2024-01-01 price EUR 1 USD\n2024-06-01 price EUR 0.5 USD\n"
+        '2024-01-01 custom "budget" Expenses:Food "yearly" 250 EUR\n'
+        + paid("2024-01-10", "Expenses:Food", 100)
+        + paid("2024-07-10", "Expenses:Food", 100)
+    )
+    select = spending(books, period=span("2024-01-01", "2024-12-31"))
+    result, _ = answer(books, Report(select, "budget-check"))
+    assert (result.yes, result.amounts) == (True, {"EUR": -50})
+
+
 def test_over_and_within_budget_are_opposites(budgeted):
     fun = spending(budgeted, "Expenses:Fun")
     assert answer(budgeted, Report(fun, "budget-check"))[0].text == (

@@ -10,22 +10,24 @@ from beancount_rag.execution import picks, shortlist
 from beancount_rag.planning.plan import Aggregate, Pick, Rank, Select
 
 
-def random_ledger(rng, payees):
+def random_ledger(rng, payees, narrations):
     entries = [USD, "2024-03-01 price EUR 1.25 USD\n2024-09-01 price EUR 3 USD\n"]
     for _ in range(120):
         day = date(2024, 1, 1) + timedelta(rng.randrange(366))
         amount = (
             f"{rng.choice([10, 10, 20, 0.1, 0.2, 0.3, -15])} {rng.choice(['USD', 'EUR', 'CHF'])}"
         )
-        entries.append(paid(day, "Expenses:Food", amount, rng.choice(payees), rng.choice("abc")))
+        entries.append(
+            paid(day, "Expenses:Food", amount, rng.choice(payees), rng.choice(narrations))
+        )
     return "".join(entries)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_shortlist_changes_no_ranking(seed, books_from, monkeypatch):
     rng = Random(seed)
     payees = ["Aldi", "ALDI 221", *"BCDEFGHIJKLMNO", *[""] * rng.choice([0, 3, 40])]
-    books = books_from(random_ledger(rng, payees))
+    books = books_from(random_ledger(rng, payees, "abc" if seed % 2 else "abBC"))
     select, spellings = spending(books), {"ALDI 221": "Aldi"}
     plans = [Pick(select, "largest")]
     plans += [
@@ -34,10 +36,7 @@ def test_a_shortlist_changes_no_ranking(seed, books_from, monkeypatch):
 
     def results():
         found = [answer(books, plan, spellings=spellings) for plan in plans]
-        return [
-            (r.text, table(r), list(r.evidence), [n for n in notes if "price" not in n])
-            for r, notes in found
-        ]
+        return [(r.text, table(r), list(r.evidence), set(notes)) for r, notes in found]
 
     whole = results()
     monkeypatch.setattr(shortlist, "MANY", 0)

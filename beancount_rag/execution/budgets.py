@@ -64,9 +64,8 @@ def _against_spending(plan: Report, limits: dict[str, Amounts], period: Period, 
         """As in Fava, an account's budget and spending both include its children's."""
         own = (limits[a] for a in limits if any(_is_under(a, parent) for parent in parents))
         limit = run.worth(money.total(own), target, so_far.last or run.today)
-        tally = run.tally(
-            replace(plan.select, accounts=run.books.with_children(parents), period=so_far)
-        )
+        select = replace(plan.select, accounts=run.books.with_children(parents), period=so_far)
+        tally = run.tally(select, every=None if target == run.books.currency else "day")
         return limit, money.scaled(run.value(tally.cells, target), plan.select.sign), tally.legs
 
     def shown(amounts: Amounts) -> Amounts:

@@ -109,13 +109,18 @@ def _side(legs: Legs, books: Books) -> Root | None:
     return next(whole, None) if 0 in sides.values() else None
 
 
+def _sort(legs: Legs, books: Books) -> Root | bool:
+    """Spending or income; or for a transfer, whether it is seen only from where the money left."""
+    return _flow(legs, books) or all(leg.number <= 0 for leg in legs)
+
+
 def _in_all(select: Select, legs: Legs, run: Run) -> money.Amounts | None:
     """None where the entries are of unlike sorts: an invoice and its payment are one sum twice."""
     sign = select.sign
     if select.noun == "amount":
         if (side := _side(legs, run.books)) is None:
             groups = grouped(select, "entry", run) if len(legs) <= MANY else []
-            is_alike = len({_flow(group.legs, run.books) for group in groups}) == 1
+            is_alike = len({_sort(group.legs, run.books) for group in groups}) == 1
             return _amounts(groups, select, run) if is_alike else None
         # A threshold applies to the postings selected, so the selection itself must not change.
         cells = run.tally(select, "accounts").cells

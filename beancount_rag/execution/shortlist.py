@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from beancount_rag.execution.recompute import matching_legs
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.planning.plan import Select
-from router.query import Condition, Key
+from router.query import Cell, Condition, Key
 
 #: Up to this many postings, every contender is summed exactly.
 MANY = 1000
@@ -27,8 +28,10 @@ def _worth(legs: Legs, target: str | None, run: Run) -> NDArray[np.float64]:
         own = np.flatnonzero(currencies.codes == code) if target not in (None, currency) else ()
         if target and len(own):
             days, places = np.unique(legs.columns.day[legs.ids[own]], return_inverse=True)
-            rates = (run.books.prices.rate(currency, target, date.fromordinal(d)) for d in days)
-            sizes[own] *= np.array([float(rate or 0) for rate in rates])[places]
+            # Through the run, which notes what was converted and what has no price.
+            units = (Cell(None, date.fromordinal(day), currency, Decimal(1)) for day in days)
+            rates = [float(run.value([unit], target).get(target, 0)) for unit in units]
+            sizes[own] *= np.array(rates)[places]
     return sizes
 
 
@@ -38,15 +41,19 @@ def shortlisted(select: Select, group: str, count: int, target: str | None, run:
     if len(legs) <= MANY or (target is None and len(legs.currencies.used()) > 1):
         return select
     keys, payees = legs.transaction_of, run.books.columns.payee
+    usual = [run.spellings.get(name, name) for name in payees.names]
     if group == "payee":
-        usual = [run.spellings.get(name, name) for name in payees.names]
         keys = np.unique(usual, return_inverse=True)[1][payees.codes[legs.ids]]
     worth = _worth(legs, target, run) * select.sign
     sums, present = np.bincount(keys, worth), np.bincount(keys) > 0
     nameless = payees.at(legs.ids).among({""} if group == "payee" else ())
     present[keys[nameless]] = False
     # Where having no payee is the ledger's habit, narrations are ranked in their place.
-    if 2 * len(legs.where(nameless).transaction_ids) >= len(legs.transaction_ids):
+    unnamed = [run.books.transactions[i] for i in legs.where(nameless).transaction_ids.tolist()]
+    if 2 * len(unnamed) >= len(legs.transaction_ids):
+        return select
+    # A narration that is a payee's name counts for that payee.
+    if unnamed and not set(map(run.party, unnamed)).isdisjoint(usual):
         return select
     least = np.sort(sums[present])[-count:][0] - _SLACK * np.abs(worth).sum()
     kept = legs.where((present & (sums >= least))[keys])

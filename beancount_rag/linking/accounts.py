@@ -31,6 +31,7 @@ _ROLE_CONCEPTS = {
         "other": ("credit-card", "loans", "taxes-owed", "funds-held"),
     },
 }
+_IDLE = ("property", "vehicle", "security-deposit", "prepaid", "loans", "taxes-owed")
 
 
 class AccountProfiles:
@@ -174,6 +175,18 @@ class AccountProfiles:
                 chosen = chosen | below
         return chosen
 
+    def _by_whole_name(self, row: int) -> Floats:
+        """The upper parts speak too: "Receivable:Acme", "Vanguard:Cash"."""
+        concepts: Floats = self._lineage[row] @ self._concepts + self._concepts[self._own[row]] / 2
+        return concepts
+
+    @cached_property
+    def idle(self) -> frozenset[str]:
+        """Equipment, loans and the like, which are written down or run up but pay nobody."""
+        kinds = self._taxonomy.within(*_IDLE)
+        named = enumerate(self._books.accounts)
+        return frozenset(a for row, a in named if kinds[self._by_whole_name(row).argmax()])
+
     @cached_property
     def _guessed_roles(self) -> dict[str, str]:
         books, roles = self._books, {}
@@ -181,9 +194,7 @@ class AccountProfiles:
         for row, account in enumerate(books.accounts):
             if books.root(account) not in BALANCE_ROOTS:
                 continue
-            # The upper parts speak too: "Receivable:Acme", "Vanguard:Cash".
-            concepts = self._lineage[row] @ self._concepts + self._concepts[self._own[row]] / 2
-            options = _ROLE_CONCEPTS[books.root(account)]
+            concepts, options = self._by_whole_name(row), _ROLE_CONCEPTS[books.root(account)]
             roles[account] = max(
                 options, key=lambda r: concepts @ self._taxonomy.within(*options[r])
             )

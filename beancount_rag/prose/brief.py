@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal, localcontext
+from decimal import localcontext
 
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.books import FLOW_ROOTS
@@ -15,8 +15,8 @@ from beancount_rag.money import EXACT
 from beancount_rag.planning.candidates import Planner
 from beancount_rag.planning.plan import selects
 from beancount_rag.prose import results
-from beancount_rag.prose.entries import Sides, entry_fact, is_part
-from beancount_rag.prose.fact import Fact, total
+from beancount_rag.prose.entries import Sides, entry_fact, in_money, is_part
+from beancount_rag.prose.fact import Fact, sizes
 from beancount_rag.reflection.critic import Verdict
 
 #: Up to this many entries are each a fact. Of more, only those that stand out are.
@@ -64,41 +64,49 @@ def _with_linked(legs: Sequence[Leg], run: Run) -> dict[int, Sequence[Leg]]:
     return dict(sorted(found.items()))
 
 
-def _size(selected: Sequence[Leg], run: Run) -> Decimal:
+def _measured(selected: Sequence[Leg], run: Run) -> Sequence[Leg]:
+    """The postings that an entry's size is the sum of."""
     if is_part(selected, run.books):
-        return abs(run.size(total(selected), None))
-    whole = run.books.legs_of[selected[0].transaction_id]
-    return run.size(total(leg for leg in whole if leg.number > 0), None)
+        return selected
+    whole = in_money(run.books.legs_of[selected[0].transaction_id], run.books)
+    return [leg for leg in whole if leg.number > 0]
 
 
-def _entry_facts(entries: Entries, sides: Sides, run: Run) -> Iterator[Fact]:
-    ids, sizes = list(entries), {i: _size(legs, run) for i, legs in entries.items()}
+def _entry_facts(entries: Entries, own: list[int], sides: Sides, run: Run) -> Iterator[Fact]:
+    """`own` are those asked about. One that only a link brought in is not their largest."""
+    measured = sizes({i: _measured(entries[i], run) for i in own}, run.books)
+    worth = {i: abs(size) for i, size in measured.items()}
+    ids = list(entries)
     places = {"first": ids[0], "latest": ids[-1]} if len(ids) > 2 else {}
-    if places and len(set(sizes.values())) > 1:
-        flows = [i for i in ids if any(sides.of(leg) in FLOW_ROOTS for leg in entries[i])]
-        main = max(flows or ids, key=sizes.__getitem__)
-        places["largest" if sizes[main] == max(sizes.values()) else "main"] = main
+    if len(own) > 2:  # as many as have an overview, whose dates these must agree with
+        places = {"first": own[0], "latest": own[-1]}
+        if len(set(worth.values())) > 1:
+            flows = [i for i in own if any(sides.of(leg) in FLOW_ROOTS for leg in entries[i])]
+            main = max(flows or own, key=worth.__getitem__)
+            places["largest" if worth[main] == max(worth.values()) else "main"] = main
     if len(ids) > EACH:
         refunds = [
             i
             for i, legs in entries.items()
             if any(leg.number < 0 and sides.of(leg) == "expenses" for leg in legs)
         ]
-        ids = sorted({*places.values(), *sorted(refunds, key=sizes.__getitem__)[-1:]})
+        ids = sorted({*places.values(), *sorted(refunds, key=lambda i: worth.get(i, 0))[-1:]})
     for i in ids:
         marks = tuple(mark for mark, place in places.items() if place == i)
         yield replace(entry_fact(entries[i], sides), marks=marks)
 
 
-def _facts(legs: Sequence[Leg], entries: Entries, sides: Sides, run: Run) -> Iterator[Fact]:
-    count = len({leg.transaction_id for leg in legs})
-    if count > 2:
-        yield results.overview(legs, run)
-        yield from results.shares(legs, run)
-    if count > EACH:
-        yield from results.reasons(legs)
-    yield from _entry_facts(entries, sides, run)
-    yield from results.standing([leg for i in entries for leg in run.books.legs_of[i]], sides, run)
+def facts_of(legs: Sequence[Leg], sides: Sides, run: Run) -> tuple[list[Fact], int]:
+    """Of these postings and the entries linked to theirs; and how many entries those are."""
+    entries, own = _with_linked(legs, run), sorted({leg.transaction_id for leg in legs})
+    facts = []
+    if len(own) > 2:
+        facts += [results.overview(legs, run), *results.shares(legs, run)]
+    if len(own) > EACH:
+        facts += results.reasons(legs)
+    facts += _entry_facts(entries, own, sides, run)
+    facts += results.standing([leg for i in entries for leg in run.books.legs_of[i]], sides, run)
+    return facts, len(entries)
 
 
 def brief_of(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner) -> Brief | None:
@@ -112,13 +120,11 @@ def brief_of(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner) ->
         legs = legs.where(legs.transaction_of == run.books.position(attempt.result.evidence[0]))
     if not legs or not run.agreed:
         return None
-    roles = (
-        linker.snapshot.accounts.with_role(r, linker.taught.roles)
-        for r in ("receivable", "payable")
-    )
-    entries = _with_linked(legs, run)
+    profiles, declared = linker.snapshot.accounts, linker.taught.roles
+    owed, owing = (profiles.with_role(role, declared) for role in ("receivable", "payable"))
+    idle = profiles.idle - profiles.with_role("cash", declared)
     with localcontext(EXACT):
-        facts = list(_facts(legs, entries, Sides(run.books, *roles), run))
+        facts, count = facts_of(legs, Sides(run.books, owed, owing, idle), run)
     rivals = (
         link
         for other in verdicts
@@ -133,6 +139,6 @@ def brief_of(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner) ->
         max(rivals, key=lambda link: link.cover, default=None),
         bool(candidate.unused or candidate.caveats),
         attempt is not verdicts[0].attempt,
-        len(entries),
+        count,
         facts,
     )

@@ -35,6 +35,8 @@ class Sides:
     books: Books
     receivable: frozenset[str]
     payable: frozenset[str]
+    #: Accounts that pay nobody, such as equipment and loans.
+    idle: frozenset[str] = frozenset()
 
     def of(self, leg: Leg) -> str:
         root = self.books.root(leg.account)
@@ -60,10 +62,22 @@ def _said(leg: Leg) -> dict[str, str]:
     }
 
 
-def _in_money(legs: Sequence[Leg], books: Books) -> list[Leg]:
+def in_money(legs: Sequence[Leg], books: Books) -> list[Leg]:
     """Without the vacation hours and allowances that a payslip books beside its money."""
-    money = [leg for leg in legs if leg.currency == books.currency and leg.number]
-    return money if money and not total(money) else [leg for leg in legs if leg.number]
+    legs = [leg for leg in legs if leg.number]
+    money = [
+        leg
+        for leg in legs
+        if leg.currency == books.currency
+        or len(leg.currency) == 3
+        or books.prices.rate(leg.currency, books.currency, leg.date)
+    ]
+    return money if money and not total(money) else legs
+
+
+def _is_payment(rest: Sequence[Leg], sides: Sides) -> bool:
+    """Wages less tax withheld, and depreciation, are expenses that were not paid as they stand."""
+    return len({*map(sides.of, rest)}) == 1 and sides.idle.isdisjoint(leg.account for leg in rest)
 
 
 def _shaped(legs: Sequence[Leg], sides: Sides) -> Fact | None:
@@ -80,6 +94,11 @@ def _shaped(legs: Sequence[Leg], sides: Sides) -> Fact | None:
         if kind in _NEEDS and _NEEDS[kind] not in others:
             continue
         costs = [leg for leg in rest if sides.of(leg) == "expenses"]
+        if kind in ("purchase", "refund") and not _is_payment(against, sides):
+            continue
+        # A purchase with its VAT set against a liability is no repayment.
+        if kind == "repayment" and sum(leg.number for leg in costs) > min(sums):
+            continue
         wanted = {"income"} if kind == "invoice" else _PAYING | {"payable"}
         counter = [leg for leg in against if sides.of(leg) in wanted]
         return fact(
@@ -114,7 +133,7 @@ def entry_fact(selected: Sequence[Leg], sides: Sides) -> Fact:
         sign = -1 if books.root(selected[0].account) == "income" else 1
         part = amount(selected, sign)
         return fact("part", [entry], amount=part, category=accounts(selected), **said)
-    legs = _in_money(books.legs_of[selected[0].transaction_id], books)
+    legs = in_money(books.legs_of[selected[0].transaction_id], books)
     up, down = ([leg for leg in legs if leg.number * sign > 0] for sign in (1, -1))
     return _shaped(legs, sides) or fact(
         "booking", [entry], amount=amount(up), category=accounts(up), account=accounts(down), **said

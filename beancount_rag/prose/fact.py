@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeVar
 
 from beancount.core import data
+from beancount.core.convert import get_weight
 
 from beancount_rag import money
+from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.linking.names import below_root
 from beancount_rag.planning.wording import listed
+
+Key = TypeVar("Key")
 
 #: Of a narration or payee, in characters.
 _LONGEST = 120
@@ -43,6 +49,23 @@ def total(legs: Iterable[Leg], sign: int = 1) -> money.Amounts:
     """As booked, never converted, and without the commodities that cancel out."""
     sums = money.total({leg.currency: sign * leg.number} for leg in legs)
     return {currency: money.plain(number) for currency, number in sums.items() if number}
+
+
+def sizes(groups: Mapping[Key, Sequence[Leg]], books: Books) -> dict[Key, Decimal]:
+    """What each group is worth. Empty if, for want of a price, they cannot be compared."""
+    weights = {
+        key: [(leg.date, get_weight(leg.posting)) for leg in legs] for key, legs in groups.items()
+    }
+    units = {weight.currency for own in weights.values() for _, weight in own}
+    common = units.pop() if len(units) == 1 else books.currency
+    worth = dict.fromkeys(groups, Decimal(0))
+    for key, own in weights.items():
+        for day, (number, unit) in own:
+            rate = Decimal(1) if unit == common else books.prices.rate(unit, common, day)
+            if rate is None:
+                return {}
+            worth[key] += number * rate
+    return worth
 
 
 def amount(legs: Iterable[Leg], sign: int = 1) -> str:

@@ -13,7 +13,7 @@ from beancount_rag.ledger.legs import Leg
 from beancount_rag.linking.names import below_root
 from beancount_rag.planning.wording import listed
 from beancount_rag.prose.entries import Sides
-from beancount_rag.prose.fact import Fact, accounts, amount, fact, quoted, shortened, total
+from beancount_rag.prose.fact import Fact, accounts, amount, fact, quoted, shortened, sizes, total
 
 _NAMED = 3
 
@@ -69,9 +69,11 @@ def _shares(
     groups: dict[str, list[Leg]] = defaultdict(list)
     for leg in legs:
         groups[name_of(leg)].append(leg)
-    sizes = {name: run.size(total(own, sign), None) for name, own in groups.items() if name}
-    largest = sorted((name for name in sizes if sizes[name] > 0), key=lambda n: -sizes[n])[:_NAMED]
-    if len(largest) > 1:
+    worth = {name: sign * size for name, size in sizes(groups, run.books).items()}
+    ranked = sorted((name for name in worth if worth[name] > 0), key=lambda name: -worth[name])
+    largest = [*filter(None, ranked)][:_NAMED]
+    # If most went to entries without a payee, it did not go to those that have one.
+    if len(largest) > 1 and ranked[0]:
         parts = listed([f"{name} ({amount(groups[name], sign)})" for name in largest])
         cited = sorted((leg for name in largest for leg in groups[name]), key=lambda leg: leg.id)
         is_all = len(largest) == len(groups)
@@ -106,17 +108,35 @@ def reasons(legs: Sequence[Leg]) -> Iterator[Fact]:
         yield fact("reasons", cited, **{"parts" if is_all else "top": listed(parts)})
 
 
+def _is_whole(owed: Sequence[Leg], run: Run) -> bool:
+    """Whether these have links, and are all that those links tie to their accounts."""
+    books, known, names = run.books, {leg.id for leg in owed}, {leg.account for leg in owed}
+    links = {link for leg in owed for link in leg.transaction.links or ()}
+    tied = (books.legs[i] for link in links for i in books.index("links").having[link])
+    return all(leg.transaction.links for leg in owed) and all(
+        leg.id in known for leg in tied if leg.account in names and leg.date <= run.today
+    )
+
+
+def _is_open(owed: Sequence[Leg], sign: int, run: Run) -> bool:
+    """Not if the account has been cleared since, or a payment without a link may be for these."""
+    names, first = {leg.account for leg in owed}, min(leg.date for leg in owed)
+    every = [leg for name in names for leg in run.books.legs_in[name] if leg.date <= run.today]
+    if any(
+        not leg.transaction.links for leg in every if leg.date >= first and sign * leg.number < 0
+    ):
+        return False
+    balance = total(every, sign)
+    return all(0 < number <= balance.get(unit, 0) for unit, number in total(owed, sign).items())
+
+
 def standing(legs: Sequence[Leg], sides: Sides, run: Run) -> Iterator[Fact]:
     """Whether what these entries left owing has been paid. Only links can tell."""
-    for side, sign in (("receivable", 1), ("payable", -1)):
-        owed = [leg for leg in legs if sides.of(leg) == side]
-        if not owed or not all(leg.transaction.links for leg in owed):
-            continue
-        rest, names = total(owed, sign), {leg.account for leg in owed}
-        whole = (leg for a in names for leg in run.books.legs_in[a] if leg.date <= run.today)
-        balance = total(whole, sign)
-        if not rest and owed[1:]:
-            yield fact("settled", _entries(owed))
-        # An account that has been cleared was paid, though no link says by which entry.
-        elif rest and all(0 < number <= balance.get(unit, 0) for unit, number in rest.items()):
-            yield fact("open", _entries(owed), amount=amount(owed, sign), account=accounts(owed))
+    signs = {"receivable": 1, "payable": -1}
+    debts = {side: own for side in signs if (own := [leg for leg in legs if sides.of(leg) == side])}
+    for side, owed in debts.items():
+        if total(owed) and _is_whole(owed, run) and _is_open(owed, signs[side], run):
+            rest = amount(owed, signs[side])
+            yield fact("open", _entries(owed), amount=rest, account=accounts(owed))
+    if debts and all(own[1:] and not total(own) and _is_whole(own, run) for own in debts.values()):
+        yield fact("settled", _entries([leg for own in debts.values() for leg in own]))

@@ -10,7 +10,7 @@ from beancount_rag.execution.run import Run
 from beancount_rag.hub import GENERATOR
 from beancount_rag.mirror.duck import Mirror
 from beancount_rag.prose import results
-from beancount_rag.prose.brief import Brief
+from beancount_rag.prose.brief import Brief, facts_of
 from beancount_rag.prose.entries import Sides, entry_fact
 from beancount_rag.prose.generator import Generator
 from beancount_rag.prose.phrasebook import filled, words
@@ -22,7 +22,19 @@ STORY = Brief("", "story", (), None, False, False, 1, ())
 
 
 def sides(books):
-    return Sides(books, frozenset({"Assets:Owed"}), frozenset({"Liabilities:Bills"}))
+    roles = {"Assets:Owed"}, {"Liabilities:Bills"}, {"Assets:Van"}
+    return Sides(books, *map(frozenset, roles))
+
+
+def told(books, under="Expenses"):
+    """Each sentence about the postings to an account, by its marks or else its kind."""
+    legs = [leg for leg in books.legs if leg.account.startswith(under)]
+    facts, _ = facts_of(legs, sides(books), Run(books, Mirror(books), date(2025, 1, 1)))
+    return {
+        name: filled(wording(STORY, fact), fact)
+        for fact in facts
+        for name in fact.marks or [fact.kind]
+    }
 
 
 @pytest.mark.parametrize(
@@ -67,6 +79,19 @@ def sides(books):
             "80.00 USD was paid off Loan from Bank, plus 5.00 USD for Interest.",
         ),
         (
+            "Expenses:Hotel 400 EUR; Assets:Bank -400 EUR; Expenses:Hotel 2 USD; Assets:Bank",
+            "400.00 EUR and 2.00 USD was paid to Acme from Bank, booked to Hotel.",
+        ),
+        (
+            "Expenses:Wages 50 USD; Liabilities:Withheld -15 USD; Assets:Bank",
+            "50.00 USD was booked from Bank and Withheld to Wages, with Acme.",
+        ),
+        (
+            "Expenses:Food 100 USD; Liabilities:VAT 19 USD; Assets:Bank",
+            "119.00 USD was booked from Bank to Food and VAT, with Acme.",
+        ),
+        ("Expenses:Wear 50 USD; Assets:Van", "50.00 USD was booked from Van to Wear, with Acme."),
+        (
             "Assets:Fund 2 VTI {50 USD}; Assets:Bank",
             "2.00 VTI was bought for 100.00 USD, held in Fund.",
         ),
@@ -98,6 +123,47 @@ def test_an_invoice_paid_without_a_link_is_not_called_open(books_from, payment, 
     linked = [leg for leg in books.legs if leg.transaction.links]
     run = Run(books, Mirror(books), date(2024, 6, 1))
     assert [fact.kind for fact in results.standing(linked, sides(books), run)] == kinds
+
+
+INVOICE = paid("2024-01-05", "Assets:Owed", 1200, marks="^a", source="Income:Design")
+ANOTHER = paid("2024-01-06", "Assets:Owed", 5000, marks="^b", source="Income:Work")
+
+
+@pytest.mark.parametrize(
+    "payments",
+    [
+        [paid("2024-02-05", "Assets:Owed", -1200)],
+        [paid(f"2024-{month:02}-10", "Assets:Owed", -100, marks="^a") for month in range(1, 13)],
+    ],
+    ids=["without a link", "in more instalments than are followed"],
+)
+def test_another_clients_debt_leaves_no_paid_invoice_open(books_from, payments):
+    books = books_from("".join([USD, INVOICE, ANOTHER, *payments]))
+    assert told(books, "Income:Design").keys() == {"invoice"}
+
+
+def test_nothing_is_settled_while_a_bill_is_open(books_from):
+    bill = paid("2024-01-20", "Expenses:Help", 70, marks="^a", source="Liabilities:Bills")
+    books = books_from(USD + INVOICE + bill + paid("2024-02-05", "Assets:Owed", -1200, marks="^a"))
+    said = told(books, "Income")
+    assert ("settled" in said, "70.00 USD is still open" in said["open"]) == (False, True)
+
+
+@pytest.mark.parametrize(("price", "is_ranked"), [(" @ 0.007 USD", True), ("", False)])
+def test_yen_are_not_ranked_as_dollars(books_from, price, is_ranked):
+    bought = {"Air": "900 USD", "Taxi": "20 USD", "Ramen": f"1500 JPY{price}"}
+    entries = [paid("2024-01-05", "Expenses:Trip", cost, payee) for payee, cost in bought.items()]
+    said = told(books_from("".join([USD, *entries])))
+    assert ("largest" in said, "payees" in said) == (is_ranked, is_ranked)
+    assert not is_ranked or ("Air" in said["largest"] and "went to Air" in said["payees"])
+
+
+def test_the_most_and_the_largest_are_of_the_entries_asked_about(books_from):
+    bought = {"A": 10, "B": 5, None: 90}
+    entries = [paid("2024-01-05", "Expenses:Food", n, who, marks="^a") for who, n in bought.items()]
+    linked = paid("2023-01-01", "Expenses:Rent", 999, marks="^a")
+    said = told(books_from("".join([USD, linked, *entries])), "Expenses:Food")
+    assert ("payees" in said, "90.00 USD" in said["largest"]) == (False, True)
 
 
 def test_an_adapter_learns_and_is_the_same_once_saved_and_merged(tmp_path):
