@@ -31,7 +31,6 @@ _ROLE_CONCEPTS = {
         "other": ("credit-card", "loans", "taxes-owed", "funds-held"),
     },
 }
-_IDLE = ("property", "vehicle", "security-deposit", "prepaid", "loans", "taxes-owed")
 
 
 class AccountProfiles:
@@ -181,11 +180,20 @@ class AccountProfiles:
         return concepts
 
     @cached_property
-    def idle(self) -> frozenset[str]:
-        """Equipment, loans and the like, which are written down or run up but pay nobody."""
-        kinds = self._taxonomy.within(*_IDLE)
-        named = enumerate(self._books.accounts)
-        return frozenset(a for row, a in named if kinds[self._by_whole_name(row).argmax()])
+    def loans(self) -> frozenset[str]:
+        """Liabilities that are named like a loan or a tax, and not used like a card."""
+        books, kinds = self._books, self._taxonomy.within("loans", "taxes-owed")
+        expenses = books.columns.account.among(books.under("expenses"))
+
+        def pays_for_much(account: str) -> bool:
+            beside = books.columns.sharing_a_transaction(books.columns.account.among({account}))
+            return len(books.columns.account.at(np.flatnonzero(beside & expenses)).used()) > 2
+
+        return frozenset(
+            account
+            for row, account in enumerate(books.accounts)
+            if kinds[self._by_whole_name(row).argmax()] and not pays_for_much(account)
+        )
 
     @cached_property
     def _guessed_roles(self) -> dict[str, str]:

@@ -122,7 +122,7 @@ def brief_of(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner) ->
         return None
     profiles, declared = linker.snapshot.accounts, linker.taught.roles
     owed, owing = (profiles.with_role(role, declared) for role in ("receivable", "payable"))
-    idle = profiles.idle - profiles.with_role("cash", declared)
+    idle = profiles.loans | run.books.under("assets") - profiles.with_role("cash", declared)
     with localcontext(EXACT):
         facts, count = facts_of(legs, Sides(run.books, owed, owing, idle), run)
     rivals = (

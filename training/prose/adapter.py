@@ -71,7 +71,7 @@ def train(generator: Generator, steps: Sequence[list[Example]], checkpoint: Path
     weights = torch.tensor([_REFLECTION_WEIGHT if w in REFLECTIONS else 1 for w in generator.ids])
 
     def loss_of(batch: list[Example]) -> Tensor:
-        generator.eval()  # dropout costs a fifth of the time, and one pass does not overfit
+        generator.eval()  # dropout costs a fifth of the time, and two passes do not overfit
         logits, wanted = _logits(generator, batch)
         summed = cross_entropy(logits.mT, wanted, weights.to(logits.device), reduction="sum")
         return summed / (20 * BATCH)

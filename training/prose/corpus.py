@@ -46,7 +46,9 @@ def recast(fact: Fact, random: Random) -> Fact:
     if _is_entry(fact.kind):
         kind = random.choice([*filter(_is_entry, lines())])
         names = {"amount", "category", *["account"] * (kind != "part")}
-        names |= {name for name in ("party", "text", "tag", "due") if random.random() < 0.2}
+        unsaid = ("party", "text", "tag", "due", "extra")
+        names |= {name for name in unsaid if random.random() < 0.2}
+        names |= {"costs"} if "extra" in names else set()
     elif fact.kind in _OVERVIEWS:
         kind, names = random.choice(_OVERVIEWS), set()
     else:

@@ -22,7 +22,7 @@ from training.parallel import in_parallel
 from training.prose import adapter
 from training.prose.corpus import Example, annotated, briefs, recast, with_plants
 
-QUESTIONS, EPOCHS = 60, 1
+QUESTIONS, EPOCHS = 60, 2
 #: How often a question's second reading is annotated too. Most wrong evidence comes from those.
 _RIVALS = 0.25
 _RECAST = 0.5
