@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 #: After a reload Fava draws a page, which is not to be slowed unless a question is waiting.
-_FAVA_FIRST = 3.0
+_FAVA_FIRST, _MORE_PER_ENTRY = 3.0, 1e-4
 # Two ledgers that import torch at the same moment can each see half of it.
 IMPORTING = threading.Lock()
 
@@ -124,7 +124,7 @@ class Loader:
     def _work(self) -> None:
         while True:
             if self._state is not None:
-                self._wanted.wait(_FAVA_FIRST)
+                self._wanted.wait(_FAVA_FIRST + _MORE_PER_ENTRY * len(self._source.entries))
             source, outcome = self._source, None
             if self._state is None:
                 _only_mirror(source)

@@ -66,7 +66,8 @@ class Layers(nn.Module):
     def freeze(self, *, int8: bool = False) -> None:
         """From now on they run on ONNX Runtime, and can be neither trained nor moved."""
         weights = {name: value.numpy() for name, value in self.state_dict().items()}
-        threads = torch.get_num_threads()
+        # In int8 they have two callers at once.
+        threads = max(torch.get_num_threads() - int8, 1)
         self._compiled = Compiled(weights, len(self.stack), _HEADS, threads, int8=int8)
         self.to("meta")
 

@@ -7,8 +7,9 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from hashlib import blake2b
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from router.encoder import WIDTH
 log = logging.getLogger(__name__)
 
 #: Saved after each chunk, so that an interrupted build resumes.
-CHUNK = 1000
+CHUNK = 256
 #: Fewer are embedded in seconds, by the very numbers that the models were trained on.
 MANY_TEXTS = 1000
 _ROW_BYTES = 2 * WIDTH * np.dtype(np.float16).itemsize
@@ -105,6 +106,20 @@ class VectorCache:
             self._failed(error)
             _in_memory.get(self._file, {}).update(rows)
 
+    @contextmanager
+    def _embedding(self, chunks: Sequence[Sequence[str]]) -> Iterator[Iterator[Vectors]]:
+        if sum(map(len, chunks)) <= MANY_TEXTS:
+            yield map(self._models.embed, chunks)
+            return
+        models = self._models.for_many_texts(gpu() if self._gpu else None)
+        # Two at a time, so that one is tokenised while the other is in the layers.
+        pool = ThreadPool(2)
+        try:
+            yield pool.imap(models.embed, chunks)
+        finally:
+            pool.terminate()
+            pool.join()
+
     def embed(
         self, texts: Sequence[str], progress: Progress = silent, most: int | None = None
     ) -> Vectors:
@@ -113,14 +128,13 @@ class VectorCache:
         known = self._known(keys)
         new = sorted({t for t, key in zip(texts, keys, strict=True) if key not in known}, key=len)
         new = new if most is None or len(new) <= most else []
-        models = self._models
-        if len(new) > MANY_TEXTS:
-            models = models.for_many_texts(gpu() if self._gpu else None)
-        for start in range(0, len(new), CHUNK):
-            progress("Indexing the ledger", len(texts) - len(new) + start, len(texts))
-            chunk = new[start : start + CHUNK]
-            rows = dict(zip(map(_key, chunk), map(bytes, models.embed(chunk)), strict=True))
-            self._keep(rows)
-            known |= rows
+        size = MANY_TEXTS if len(new) > MANY_TEXTS else CHUNK  # larger ones need less padding
+        chunks = [new[start : start + size] for start in range(0, len(new), size)]
+        with self._embedding(chunks) as embedded:
+            for number, chunk in enumerate(chunks):
+                progress("Indexing the ledger", len(texts) - len(new) + number * size, len(texts))
+                rows = dict(zip(map(_key, chunk), map(bytes, next(embedded)), strict=True))
+                self._keep(rows)
+                known |= rows
         content = bytearray().join([known.get(key, _MISSING) for key in keys])
         return np.frombuffer(content, np.float16).reshape(len(texts), 2 * WIDTH)

@@ -65,7 +65,7 @@ class Size:
 
     @cached_property
     def load(self) -> float:
-        return _apart(probes.beancount_load, self.ledger)["seconds"]
+        return median(_apart(probes.beancount_load, self.ledger)["seconds"] for _ in range(3))
 
     def _command(self, name: str, *rest: object) -> list[object]:
         return [_BIN / "beancount-rag", name, self.ledger, *rest, "--today", TODAY]
@@ -88,8 +88,9 @@ class Size:
 
     def fava(self) -> Iterator[str]:
         alone, ours = (_apart(probes.fava, self.ledger, extension) for extension in (False, True))
-        for name in ("start", "reload"):
-            yield f"{name} {ours[name]:.2f} s against {alone[name]:.2f} s alone"
+        starts = [_apart(probes.fava_start, self.ledger, on)["seconds"] for on in (True, False) * 3]
+        yield f"start {median(starts[::2]):.2f} s against {median(starts[1::2]):.2f} s alone"
+        yield f"reload {ours['reload']:.2f} s against {alone['reload']:.2f} s alone"
         yield f"the answer after an edit {ours['answer']:.2f} s; Beancount {self.load:.2f} s"
         yield f"{ours['megabytes']:.0f} MB against {alone['megabytes']:.0f} MB alone"
 
@@ -119,8 +120,8 @@ class Size:
 
 
 #: Each part, and the largest ledger that it is run on. The questions come first, and index it.
-PARTS = dict.fromkeys(("questions", "opening", "fava", "commands"), 10**9)
-PARTS |= {"indexing": 10_000, "growth": 10_000, "cold": 1000}
+PARTS = dict.fromkeys(("questions", "opening", "indexing", "fava", "commands"), 10**9)
+PARTS |= {"growth": 10_000, "cold": 1000}
 
 
 @click.command(help=__doc__)

@@ -20,7 +20,7 @@ TODAY = date(2025, 12, 31)
 QUESTIONS = (Path(__file__).parent / "questions.txt").read_text(encoding="utf-8").splitlines()
 _WARM_UP = ("what did I spend on pets in 2020?", "when did I buy a ladder?", "value of investments")
 _EXTENSION = '2000-01-01 custom "fava-extension" "fava_ext"\n'
-_SAMPLE, _EDITS = 2000, 3
+_SAMPLE, _EDITS = 10_000, 5
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -115,6 +115,8 @@ def indexing(ledger: Path) -> Figures:
         VectorCache(cache_folder(), shared_models(None)),
         SentenceTransformer(ENCODER.name),
     )
+    cache.embed(["a first text"])
+    plain.encode(["a first text"])
     return {
         "ours": len(texts) / seconds(lambda: cache.embed([*map(embeddable, texts)])),
         "plain": len(texts) / seconds(lambda: plain.encode(texts)),
@@ -152,12 +154,14 @@ class _Fava:
         return self.client.get(path).get_json()["data"]
 
 
+def fava_start(ledger: Path, extension: bool) -> Figures:
+    return {"seconds": seconds(lambda: _Fava(ledger, extension=extension))}
+
+
 def fava(ledger: Path, extension: bool) -> Figures:
-    """The start, and reloads while the Ask page is in use. Each lasts until a report is served."""
+    """Reloads while the Ask page is in use. Each lasts until a report is served."""
     _edit(ledger, 1)
-    started = time.perf_counter()
     server = _Fava(ledger, extension=extension)
-    figures = {"start": time.perf_counter() - started}
     for question in QUESTIONS if extension else ():
         server.ask(question)
     reloads, answers = [], []
@@ -172,8 +176,7 @@ def fava(ledger: Path, extension: bool) -> Figures:
                 raise RuntimeError(f"a stale figure: {text}")
     for question in QUESTIONS if extension else ():
         server.ask(question)
-    figures |= {"reload": median(reloads), "megabytes": _megabytes()}
-    return figures | {"answer": median(answers or [0])}
+    return {"reload": median(reloads), "megabytes": _megabytes(), "answer": median(answers or [0])}
 
 
 def growth(ledger: Path) -> Figures:
