@@ -1,6 +1,18 @@
-"""`python -m beancount_rag` is `beancount-rag`."""
+"""The process of `beancount-rag`, and of `python -m beancount_rag`."""
+
+import gc
 
 from beancount_rag.cli import main
 
+
+def run() -> None:
+    # Collecting while torch is imported, and again on the way out, is a third of a question's time.
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="beancount-rag")
+    finally:
+        gc.freeze()
+
+
 if __name__ == "__main__":
-    main(prog_name="beancount-rag")
+    run()
