@@ -6,7 +6,7 @@ from beancount_rag.cli import main
 
 
 def run() -> None:
-    # Collecting while torch is imported, and again on the way out, is a third of a question's time.
+    # Collecting while torch is imported, and again on the way out, costs over half a second.
     gc.set_threshold(200_000)
     try:
         main(prog_name="beancount-rag")

@@ -30,7 +30,7 @@ from router.query import Answerer
 
 Text = TypeVar("Text")
 
-#: So many new texts take a quarter of a minute, and are embedded at once even without `wait`.
+#: So many new texts take some seconds, and are embedded at once even without `wait`.
 WAITED_FOR = 2000
 
 

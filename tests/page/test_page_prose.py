@@ -32,7 +32,7 @@ def test_a_sentence_is_text_and_is_masked_under_incognito(page, guarded):
 
 
 def test_a_large_ledger_is_answered_while_it_is_indexed(page, scratch):
-    parts = product(["red", "tin", "oak", "wool", "clay"], "bcdfghjklmnp", "aeiou", "nrst")
+    parts = product(["red", "tin", "oak", "wool", "clay"], "bcdfghjklmnp", "aeiou", "bdfglmnprstvz")
     gifts = [
         f'2022-05-05 * "Fair" "a {sort} box from the stall of {"".join(name)}o"\n'
         "  Expenses:Gifts  1 USD\n  Assets:Cash\n"
