@@ -1,6 +1,7 @@
 """The commands on MongoDB, and what they say when it cannot be used."""
 
 import json
+import os
 import shutil
 import signal
 import time
@@ -205,9 +206,10 @@ def test_the_fallback_outlasts_a_server_and_returns_to_it(books_from, locked, mo
     assert (cells[0].number, mirror.warning) == (12, None)
 
     locked.process.send_signal(signal.SIGKILL if fate == "killed" else signal.SIGSTOP)
-    began = time.monotonic()
-    assert mirror.cells(query) == cells
-    assert time.monotonic() - began < 6
+    os.waitid(os.P_PID, locked.process.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
+    with monkeypatch.context() as patched:
+        patched.setattr(fallback.MongoMirror, "cells", lambda *_: pytest.fail("it would wait long"))
+        assert mirror.cells(query) == cells
     assert mirror.warning.startswith("Cannot reach MongoDB")
     assert SECRET not in mirror.warning
 
