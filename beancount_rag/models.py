@@ -125,20 +125,24 @@ _loaded: dict[Path | None, Models] = {}
 _loading = threading.Lock()
 
 
+def _ready(folder: Path) -> Models:
+    models = Models(load_encoder(folder))
+    try:
+        _ = models.reader, models.opener, models.router, models.linker
+        _ = [models.scorer(name) for name in SCORERS]
+    except (OSError, SafetensorError, ValueError) as error:
+        raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
+    models.freeze()
+    return models
+
+
 def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
     """One copy serves every ledger of the process."""
-    with _loading, collector_paused():
+    with _loading:
         if encoder not in _loaded:
             # NumPy's idle threads spin, and take the cores from the encoder's.
             threadpool_limits(1, "blas")
-            models = Models(load_encoder(encoder, progress))
-            try:
-                _ = models.reader, models.opener, models.router, models.linker
-                _ = [models.scorer(name) for name in SCORERS]
-            except (OSError, SafetensorError, ValueError) as error:
-                raise ModelError(
-                    f"The trained weights are damaged ({error}): reinstall."
-                ) from error
-            models.freeze()
-            _loaded[encoder] = models
+            folder = ENCODER.folder(encoder, progress)  # a download is too long for the pause
+            with collector_paused():
+                _loaded[encoder] = _ready(folder)
         return _loaded[encoder]

@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 Attribute = float | list[int]
 
 FUSED = "com.microsoft"
-_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6}
+_TYPES = {"float32": 1, "int8": 3, "int32": 6}
 
 
 def _varint(number: int) -> bytes:
-    number %= 1 << 64
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
 
 

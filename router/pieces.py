@@ -1,6 +1,7 @@
 """The encoder's tokenizer, given only those of its 250,000 pieces that the texts at hand contain.
 
-The tokens are the same. With all of them it takes a second to load, and 280 MB.
+With all of them it takes a second to load, and 280 MB. The tokens are the same, except that a text
+which spells out a special one, such as "<mask>", is split like any other.
 """
 
 from __future__ import annotations

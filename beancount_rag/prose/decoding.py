@@ -23,10 +23,10 @@ class Writer(Protocol):
     def segments(self, prompts: Sequence[str]) -> list[Segment]: ...
 
 
-def _sentence(fact: Fact, segment: Segment, settings: Settings) -> Sentence | None:
-    text, is_sup = filled(segment.words, fact), SUPPORT[likeliest(segment.is_sup)]
+def _sentence(text: str, fact: Fact, segment: Segment, settings: Settings) -> Sentence | None:
+    is_sup = SUPPORT[likeliest(segment.is_sup)]
     least = (settings.weight_rel + settings.weight_sup + settings.weight_use) / 2
-    if text is None or segment.score(settings) < least:
+    if segment.score(settings) < least:
         return None
     if settings.full_support_only and is_sup != "full":
         return None
@@ -45,15 +45,19 @@ def decode(brief: Brief, writer: Writer, settings: Settings) -> list[Sentence]:
     prompts = {fact: sentence_prompt(brief, fact) for fact in brief.facts}
     distinct = list(dict.fromkeys(prompts.values()))
     written = dict(zip(distinct, writer.segments(distinct), strict=True))
-    sentences = {fact: _sentence(fact, written[p], settings) for fact, p in prompts.items()}
+    # Only for the facts that bear out what was written of them.
+    sentences = {
+        fact: _sentence(text, fact, written[prompt], settings)
+        for fact, prompt in prompts.items()
+        if (text := filled(written[prompt].words, fact))
+    }
     ranked = sorted(
-        (fact for fact in brief.facts if sentences[fact]),
+        (fact for fact, sentence in sentences.items() if sentence),
         key=lambda fact: -written[prompts[fact]].score(settings),
     )[:MAX_SENTENCES]
     if not ranked or settings.gate_threshold == 1:
         return []
-    sayable = [fact for fact in brief.facts if filled(written[prompts[fact]].words, fact)]
-    lefts = [[f for f in sayable if f not in ranked[:told]] for told in range(len(ranked))]
+    lefts = [[f for f in sentences if f not in ranked[:told]] for told in range(len(ranked))]
     chances = writer.retrieve([retrieve_prompt(brief, left) for left in lefts])
     # No sentence stands without evidence, so the answer ends where no more is retrieved.
     ends = (told for told, chance in enumerate(chances) if chance < settings.gate_threshold)
