@@ -17,11 +17,11 @@ from beancount_rag.errors import (
 )
 
 if TYPE_CHECKING:
-    from beancount_rag.answer import Answer
+    from beancount_rag.ask.answer import Answer
+    from beancount_rag.ask.judge.corrections import Correction
     from beancount_rag.assistant import Assistant
-    from beancount_rag.periods import Period
-    from beancount_rag.reflection.corrections import Correction
     from beancount_rag.settings import Settings
+    from beancount_rag.text.periods import Period
 
     __version__: str
 
@@ -42,10 +42,10 @@ __all__ = [
 
 # Imported on first use: torch takes seconds, which `--help` and Fava's start must not wait for.
 _HOMES = {
-    "Answer": "answer",
+    "Answer": "ask.answer",
     "Assistant": "assistant",
-    "Correction": "reflection.corrections",
-    "Period": "periods",
+    "Correction": "ask.judge.corrections",
+    "Period": "text.periods",
     "Settings": "settings",
 }
 

@@ -10,20 +10,20 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from beancount_rag.answer import Answer
+from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.judge.corrections import Correction
+from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.snapshot import Snapshot, check_answerable
+from beancount_rag.ask.tell.prose.writing import with_prose
 from beancount_rag.errors import CorrectionError, StoreError
+from beancount_rag.history.taught import Alias, Taught
+from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
-from beancount_rag.linking.taught import Alias, Taught
-from beancount_rag.models import shared_models
-from beancount_rag.pipeline import Pipeline, Request
+from beancount_rag.models.loading import shared_models
 from beancount_rag.progress import Progress, silent
-from beancount_rag.prose.writing import with_prose
-from beancount_rag.reflection.corrections import Correction
-from beancount_rag.retrieval.vector_cache import VectorCache
 from beancount_rag.review.recall import recalled
 from beancount_rag.settings import Settings, cache_folder, model_folder, mongo_uri
-from beancount_rag.snapshot import Snapshot, check_answerable
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
 from router.query import Answerer
@@ -48,7 +48,7 @@ def build_snapshot(
     """
     check_answerable(books)
     if mirror is None and (uri := mongo_uri(settings)):
-        from beancount_rag.mirror.mongo import MongoMirror
+        from beancount_rag.query.mirror.mongo import MongoMirror
 
         mirror = MongoMirror(books, uri, progress)
     models = shared_models(model_folder(settings, "encoder"), progress)

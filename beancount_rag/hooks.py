@@ -21,7 +21,7 @@ from beancount_rag.errors import LedgerError
 from beancount_rag.settings import Settings
 
 if TYPE_CHECKING:
-    from beancount_rag.proposals.importing import Import
+    from beancount_rag.propose.importing import Import
 
 __all__ = ["PredictPayees", "PredictPostings"]
 
@@ -49,7 +49,7 @@ class _Predictor:
         """Takes beangulp's four-tuples or Fava's pairs, and returns the same."""
         if not self._predict or not any(any(data.filter_txns(item[1])) for item in imported):
             return list(imported)
-        from beancount_rag.proposals.importing import Import
+        from beancount_rag.propose.importing import Import
 
         try:
             run = Import(imported, existing or (), self._settings, self._ignored)

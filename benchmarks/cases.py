@@ -10,9 +10,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from beancount_rag.answer import Answer
+from beancount_rag.ask.answer import Answer
 from beancount_rag.execution.result import Row
-from beancount_rag.money import Amounts
+from beancount_rag.text.money import Amounts
 
 Expected = dict[str, Any]
 CITATIONS_READ = 10

@@ -16,8 +16,8 @@ from beancount.core.amount import Amount
 from beancount.parser.options import OPTIONS_DEFAULTS
 
 from beancount_rag.ledger.books import Books
-from beancount_rag.mirror.duck import Mirror
-from beancount_rag.mirror.mongo import MongoMirror
+from beancount_rag.query.mirror.duck import Mirror
+from beancount_rag.query.mirror.mongo import MongoMirror
 from router.query import Bounds, Condition, Query
 
 SPENDING = [f"Expenses:Kind{n}" for n in range(40)]

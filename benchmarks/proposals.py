@@ -19,8 +19,8 @@ from smart_importer import PredictPostings
 from beancount_rag import Settings
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
-from beancount_rag.proposals.draft import USE_LEVELS, Draft
-from beancount_rag.proposals.proposer import Proposer
+from beancount_rag.propose.draft import USE_LEVELS, Draft
+from beancount_rag.propose.proposer import Proposer
 
 _STATEMENT_WORDINGS = ("{}", "{} {}", "SQ *{} {}", "POS DEBIT {} #{} SPRINGFIELD", "{}*{}")
 

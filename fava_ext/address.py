@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 from werkzeug.datastructures import MultiDict
 
 from beancount_rag.errors import CorrectionError
-from beancount_rag.periods import Period
+from beancount_rag.text.periods import Period
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from fava_ext.responses import Json
 
 if TYPE_CHECKING:
-    from beancount_rag.answer import Answer
+    from beancount_rag.ask.answer import Answer
     from beancount_rag.execution.result import Row
 
 Values = dict[str, float]

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from fava.context import g
 from flask import url_for
 
-from beancount_rag.money import spoken
-from beancount_rag.periods import Period
-from beancount_rag.reading.labels import COMPARE_KINDS
+from beancount_rag.models.labels import COMPARE_KINDS
+from beancount_rag.text.money import spoken
+from beancount_rag.text.periods import Period
 from fava_ext.charts import INTERVALS, chart, shares
 from fava_ext.evidence import account_link, cited
 from fava_ext.incognito import Mask
@@ -19,7 +19,7 @@ from fava_ext.prose import sentence_shown
 from fava_ext.responses import Json
 
 if TYPE_CHECKING:
-    from beancount_rag.answer import Answer, Interpretation
+    from beancount_rag.ask.answer import Answer, Interpretation
     from fava_ext.address import Asked
     from router.mql import Mql
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from fava.core import FavaLedger
 from flask import request
 
-from beancount_rag.proposals import queued
+from beancount_rag.propose import queued
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.steps import Step
@@ -23,8 +23,8 @@ from fava_ext.page import Page
 from fava_ext.responses import Json, RequestError, endpoint, posted, posted_text
 
 if TYPE_CHECKING:
-    from beancount_rag.proposals.draft import Draft
-    from beancount_rag.proposals.proposer import Proposer
+    from beancount_rag.propose.draft import Draft
+    from beancount_rag.propose.proposer import Proposer
     from fava_ext.engine import Engine
 
 
@@ -63,7 +63,7 @@ class Drafts(Page):
     def _draft(self) -> tuple[Draft, str, date]:
         """The draft of the URL's sentence, its id in the queue, and the day it was said on."""
         engine, sentence = self.engine(), request.args.get("q", "")
-        from beancount_rag.proposals.proposer import Proposer
+        from beancount_rag.propose.proposer import Proposer
 
         with self._proposing:
             if self._proposer is None or self._proposer.books is not engine.books:
@@ -91,7 +91,7 @@ class Drafts(Page):
     def draft(self) -> Json:
         sentence, mask = request.args.get("q", ""), current_mask()
         currencies = self.engine().books.commodities
-        from beancount_rag.proposals.sentences.telling import is_statement, may_be_statement
+        from beancount_rag.propose.sentences.telling import is_statement, may_be_statement
 
         if request.args.get("as") != "entry" and not is_statement(
             sentence, date.today(), currencies
@@ -116,7 +116,7 @@ class Drafts(Page):
 
     @endpoint("POST")
     def add_entry(self) -> Json:
-        from beancount_rag.proposals import adding
+        from beancount_rag.propose import adding
 
         if current_mask().is_on:
             raise RequestError("An entry cannot be added while its figures are hidden.")

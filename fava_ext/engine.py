@@ -10,19 +10,19 @@ from uuid import uuid4
 
 from fava.core import FavaLedger
 
-from beancount_rag.answer import Answer
+from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.judge.corrections import Correction
+from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.starters import starter_questions
+from beancount_rag.ask.tell.prose.writing import is_loaded, with_prose
 from beancount_rag.assistant import answer_with, build_snapshot
-from beancount_rag.conversation import MAX_HISTORY, MAX_QUESTION
 from beancount_rag.ledger.books import Books
-from beancount_rag.mirror.fallback import FallbackMirror
-from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.planning.selector import View
 from beancount_rag.progress import Progress
-from beancount_rag.prose.writing import is_loaded, with_prose
-from beancount_rag.reflection.corrections import Correction
+from beancount_rag.query.mirror.fallback import FallbackMirror
 from beancount_rag.settings import Settings, model_folder, mongo_uri
-from beancount_rag.starters import starter_questions
 from beancount_rag.store import Store
+from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
 from fava_ext.address import Asked, Corrected
 from fava_ext.filters import conversion_note, view_of
 

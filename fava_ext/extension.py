@@ -9,11 +9,11 @@ from babel.numbers import is_currency
 from fava.core import FavaLedger
 from flask import request
 
-from beancount_rag.conversation import conversation_id
-from beancount_rag.export import to_csv
-from beancount_rag.linking.taught import Alias
+from beancount_rag.ask.tell.export import to_csv
+from beancount_rag.history.taught import Alias
 from beancount_rag.review.queue import Queue
 from beancount_rag.store import Store
+from beancount_rag.store.conversation import conversation_id
 from beancount_rag.store.lessons import settled_lesson
 from fava_ext.address import Asked
 from fava_ext.config import written_config
@@ -33,7 +33,7 @@ from fava_ext.responses import (
 )
 
 if TYPE_CHECKING:
-    from beancount_rag.answer import Answer
+    from beancount_rag.ask.answer import Answer
     from fava_ext.engine import Engine
 
 

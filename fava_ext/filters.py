@@ -9,8 +9,8 @@ from fava.core import FavaLedger
 from fava.core.filters import AccountFilter, AdvancedFilter, FilterError, TimeFilter
 
 from beancount_rag.ledger.books import Books
-from beancount_rag.periods import Period
 from beancount_rag.planning.selector import View
+from beancount_rag.text.periods import Period
 from fava_ext.responses import RequestError
 
 _VALUATIONS = {"at_cost": "at cost", "at_value": "at market value", "units": "units"}

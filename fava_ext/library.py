@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from beancount_rag.errors import StoreError
-from beancount_rag.linking.taught import ALIAS_SOURCES, Alias
+from beancount_rag.history.taught import ALIAS_SOURCES, Alias
 from beancount_rag.store import Store
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json, RequestError, posted

@@ -64,7 +64,7 @@ def _only_mirror(source: Source) -> None:
     try:
         with IMPORTING:
             from beancount_rag.ledger.books import Books
-            from beancount_rag.mirror.mongo import MongoMirror
+            from beancount_rag.query.mirror.mongo import MongoMirror
         if uri := _mongo_uri(source):
             MongoMirror(Books(source.entries, source.errors, source.options), uri)
     except BeancountRagError as error:

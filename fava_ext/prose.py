@@ -14,7 +14,7 @@ from fava_ext.loader import IMPORTING, Failed, Loading
 from fava_ext.responses import Json
 
 if TYPE_CHECKING:
-    from beancount_rag.answer import Sentence
+    from beancount_rag.ask.answer import Sentence
 
 #: Of one sentence.
 ENTRIES_SHOWN = 50
@@ -30,12 +30,12 @@ class GeneratorLoader:
             self._state = replace(self._state, stage=stage, done=done, total=total)
 
     def _load(self, settings: Settings) -> None:
-        from beancount_rag.prose.writing import shared_generator
+        from beancount_rag.ask.tell.prose.writing import shared_generator
 
         outcome: Failed | None = Failed("Loading failed. Fava's log has the details.")
         try:
             with IMPORTING:
-                import beancount_rag.prose.generator  # noqa: F401
+                import beancount_rag.ask.tell.prose.generator  # noqa: F401
             shared_generator(model_folder(settings, "generator"), self._report)
             outcome = None
         except ModelError as error:
@@ -45,7 +45,7 @@ class GeneratorLoader:
 
     def state(self, settings: Settings) -> Loading | Failed | None:
         """None once it is ready. A failure is told once, and the next question tries again."""
-        from beancount_rag.prose.writing import is_loaded
+        from beancount_rag.ask.tell.prose.writing import is_loaded
 
         with self._lock:
             state = self._state

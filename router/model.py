@@ -11,10 +11,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from router import tower
 from router.paths import LEGAL_ROUTES, Route
 from router.schema import COLLECTIONS
 
@@ -166,4 +165,6 @@ class RouteModel(nn.Module):
                 file.get_slice(f"policy.{name}.weight").get_shape()[1]
                 for name in ("context", "phrase")
             )
-        return tower.load(cls(context - 2 * _SIZE, phrase), path)
+        model = cls(context - 2 * _SIZE, phrase)
+        model.load_state_dict({name: value.float() for name, value in load_file(path).items()})
+        return model.eval().requires_grad_(False)

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from beancount_rag.execution.execute import execute
 from beancount_rag.execution.run import Run
-from beancount_rag.mirror.duck import Mirror
-from beancount_rag.periods import Period
 from beancount_rag.planning.plan import Select
+from beancount_rag.query.mirror.duck import Mirror
+from beancount_rag.text.periods import Period
 from router.query import Condition
 
 TODAY = date(2025, 6, 10)

@@ -13,10 +13,6 @@ from beancount_rag.execution.execute import execute
 from beancount_rag.execution.recompute import cells_of, matching_legs
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.books import KEYS
-from beancount_rag.mirror.bql import GROUPS, to_bql
-from beancount_rag.mirror.duck import Mirror
-from beancount_rag.money import EXACT
-from beancount_rag.periods import Period, label, period_of
 from beancount_rag.planning.plan import (
     HELD,
     TIME_GROUPS,
@@ -28,6 +24,10 @@ from beancount_rag.planning.plan import (
     Report,
     Select,
 )
+from beancount_rag.query.mirror.bql import GROUPS, to_bql
+from beancount_rag.query.mirror.duck import Mirror
+from beancount_rag.text.money import EXACT
+from beancount_rag.text.periods import Period, label, period_of
 from router.paths import LEGAL_ROUTES, IllegalRouteError, Route, route_between
 from router.query import Bounds, Condition, Pooling, Query, pooled
 from router.schema import JOINS

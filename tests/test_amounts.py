@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beancount_rag.reading.amounts import AmountMention, find_amounts, read_count, read_currency
-from beancount_rag.reading.normalise import normalise
+from beancount_rag.text.amounts import AmountMention, find_amounts, read_count, read_currency
+from beancount_rag.text.normalise import normalise
 
 CURRENCIES = ("USD", "EUR", "TWD", "VBMPX", "COST")
 

@@ -65,7 +65,7 @@ def test_a_question_is_answered_with_its_entries(assistant, ledger):
 
 
 def test_asking_writes_nothing_even_when_in_doubt(assistant, ledger, monkeypatch):
-    from beancount_rag import pipeline
+    from beancount_rag.ask import pipeline
 
     judge = pipeline.judge
     monkeypatch.setattr(pipeline, "judge", lambda *a: [replace(v, is_use=2) for v in judge(*a)])
@@ -169,7 +169,7 @@ def test_a_missing_ledger_is_a_ledger_error(tmp_path):
 
 def test_numpy_leaves_the_cores_to_the_encoder():
     script = (
-        "from beancount_rag.models import shared_models; import threadpoolctl as t;"
+        "from beancount_rag.models.loading import shared_models; import threadpoolctl as t;"
         "shared_models(None);"
         "print({p['num_threads'] for p in t.threadpool_info() if p['user_api'] == 'blas'})"
     )

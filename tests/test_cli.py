@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from beancount_rag.answer import Answer, Citation, Interpretation, Reflection
+from beancount_rag.ask.answer import Answer, Citation, Interpretation, Reflection
 from beancount_rag.cli import main
 from beancount_rag.cli.readable import readable
 from beancount_rag.execution.result import Row
@@ -35,7 +35,7 @@ def ledger(tmp_path):
 @pytest.fixture
 def doubting(monkeypatch):
     """Caps the critic's IsUse, since no wording is doubtful under every training."""
-    from beancount_rag import pipeline
+    from beancount_rag.ask import pipeline
 
     judge = pipeline.judge
     monkeypatch.setattr(pipeline, "judge", lambda *a: [replace(v, is_use=2) for v in judge(*a)])
@@ -210,7 +210,7 @@ def test_each_bad_line_is_declined_and_the_rest_run(ledger):
 
 
 def test_a_question_that_crashes_spoils_only_itself(ledger, monkeypatch):
-    from beancount_rag.pipeline import Pipeline
+    from beancount_rag.ask.pipeline import Pipeline
 
     real = Pipeline.answer
     monkeypatch.setattr(Pipeline, "answer", lambda p, r: real(p, r) if r.question else 1 / 0)

@@ -10,10 +10,10 @@ from fava.util.date import FiscalYearEnd, parse_date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beancount_rag.periods import Period
-from beancount_rag.reading.dates import DateMention, find_dates
-from beancount_rag.reading.dates.vocabulary import LEXICON
-from beancount_rag.reading.normalise import normalise
+from beancount_rag.text.dates import DateMention, find_dates
+from beancount_rag.text.dates.vocabulary import LEXICON
+from beancount_rag.text.normalise import normalise
+from beancount_rag.text.periods import Period
 
 TODAY = date(2025, 8, 20)  # a Wednesday
 FISCAL_YEAR_END = (6, 30)

@@ -18,8 +18,8 @@ TEXTS = [
 
 @pytest.fixture(scope="module", params=["torch", "ONNX Runtime"])
 def embed(request):
-    from beancount_rag.models import load_encoder, shared_models
-    from router.encoder import States
+    from beancount_rag.models.encoder import States
+    from beancount_rag.models.loading import load_encoder, shared_models
 
     encoder = load_encoder() if request.param == "torch" else shared_models(None).encoder
     return lambda texts: encoder.sentences(States.of(encoder.frozen(texts))).numpy()
@@ -29,7 +29,7 @@ def embed(request):
 def expected():
     from sentence_transformers import SentenceTransformer
 
-    from beancount_rag.hub import ENCODER
+    from beancount_rag.models.hub import ENCODER
 
     return SentenceTransformer(ENCODER.name, device="cpu").encode(TEXTS, normalize_embeddings=True)
 
@@ -45,8 +45,8 @@ def test_a_text_alone_gets_the_reference_vector(embed, expected):
 def test_the_tokens_are_those_of_the_whole_vocabulary():
     from tokenizers import Tokenizer
 
-    from beancount_rag.hub import ENCODER
-    from router.pieces import Pieces
+    from beancount_rag.models.hub import ENCODER
+    from beancount_rag.models.pieces import Pieces
 
     file = ENCODER.folder() / "tokenizer.json"
     whole, ours = Tokenizer.from_file(str(file)), Pieces(file)

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pytest
 
-from beancount_rag.answer import Answer, Citation, Reflection
+from beancount_rag.ask.answer import Answer, Citation, Reflection
+from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.execution.result import Row
-from beancount_rag.export import to_csv
 
 ANSWER = Answer("answered", "Net: -5.00 USD.", Reflection(False, None, "full", 5))
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from beancount_rag.ask.judge.attempts import attempt
+from beancount_rag.ask.judge.corrections import Correction
+from beancount_rag.ask.judge.critic import judge
+from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.assistant import build_snapshot
+from beancount_rag.history.taught import Alias, Taught
+from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger import files
-from beancount_rag.linking.taught import Alias, Taught
-from beancount_rag.periods import Period
-from beancount_rag.pipeline import Pipeline, Request
-from beancount_rag.reflection.attempts import attempt
-from beancount_rag.reflection.corrections import Correction
-from beancount_rag.reflection.critic import judge
-from beancount_rag.retrieval.index import TextIndex
 from beancount_rag.settings import Settings
+from beancount_rag.text.periods import Period
 from router.paths import Route
 from router.query import Condition
 

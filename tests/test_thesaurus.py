@@ -1,7 +1,7 @@
 import pytest
 
-from beancount_rag.linking.term_index import NARROWER, SYNONYM, TermIndex
-from beancount_rag.linking.thesaurus import Thesaurus
+from beancount_rag.index.term_index import NARROWER, SYNONYM, TermIndex
+from beancount_rag.text.thesaurus import Thesaurus
 
 
 @pytest.mark.parametrize(

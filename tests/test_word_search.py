@@ -1,7 +1,7 @@
 import pytest
 
-from beancount_rag.linking.term_index import TermIndex
-from beancount_rag.reading.words import content_terms, terms
+from beancount_rag.index.term_index import TermIndex
+from beancount_rag.text.words import content_terms, terms
 
 NAMES = [
     "Café Müller",

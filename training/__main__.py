@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 import torch
 
-from beancount_rag.devices import gpu
-from beancount_rag.models import WEIGHTS, load_encoder
+from beancount_rag.models.devices import gpu
+from beancount_rag.models.loading import WEIGHTS, load_encoder
 from training.job import Job
 from training.stages import STAGES
 

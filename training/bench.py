@@ -10,14 +10,14 @@ from random import Random
 
 import numpy as np
 
-from beancount_rag.linking.linker import Linker
-from beancount_rag.linking.meanings import Vectors
-from beancount_rag.models import Models
-from beancount_rag.reading.reader import Reading
-from beancount_rag.reading.words import readable
-from beancount_rag.routing.evidence import observe, phrase_texts
-from beancount_rag.snapshot import Snapshot
-from router.encoder import WIDTH, Encoder, States
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.link.route_features import observe, phrase_texts
+from beancount_rag.ask.parse.reader import Reading
+from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.models.encoder import WIDTH, Encoder, States
+from beancount_rag.models.loading import Models
+from beancount_rag.models.meanings import Vectors
+from beancount_rag.text.words import readable
 from router.paths import Route
 from training.data.questions import Sample
 from training.question_towers import examples

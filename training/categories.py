@@ -12,14 +12,14 @@ from beancount.core import data
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from beancount_rag.linking.meanings import Meanings, Vectors
-from beancount_rag.models import Models
-from beancount_rag.proposals.categories import Categories, with_none
-from beancount_rag.proposals.draft import SURE
-from beancount_rag.proposals.evidence import SHORTLIST
-from beancount_rag.proposals.likeness import Query
-from beancount_rag.retrieval.index import TextIndex
-from beancount_rag.scorer import MEMBERS, Scorer
+from beancount_rag.index.text_index import TextIndex
+from beancount_rag.models.loading import Models
+from beancount_rag.models.meanings import Meanings, Vectors
+from beancount_rag.models.scorer import MEMBERS, Scorer
+from beancount_rag.propose.categories import Categories, with_none
+from beancount_rag.propose.draft import SURE
+from beancount_rag.propose.evidence import SHORTLIST
+from beancount_rag.propose.likeness import Query
 from training.data.habits import CURRENCY, bank_text, generate_history
 from training.loop import fit
 from training.scorers import PARTS

@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
-from beancount_rag.linking.link import NO_TOPIC, Link
-from beancount_rag.linking.linker import Linker
-from beancount_rag.linking.phrases import alternatives
+from beancount_rag.ask.judge.attempts import Attempt, attempt
+from beancount_rag.ask.judge.critic import SUPPORT, features, judge
+from beancount_rag.ask.link.link import NO_TOPIC, Link
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.link.phrases import alternatives
+from beancount_rag.ask.parse.question import Question
+from beancount_rag.ask.parse.reader import Reading
+from beancount_rag.models.labels import HEADS
+from beancount_rag.models.scorer import matrix
 from beancount_rag.planning.candidates import Planner
 from beancount_rag.planning.follow_ups import Turn
 from beancount_rag.planning.intent import ROLE_FIELDS, Intent
 from beancount_rag.planning.selector import View
 from beancount_rag.planning.understanding import Understanding, understand
-from beancount_rag.reading.labels import HEADS
-from beancount_rag.reading.question import Question
-from beancount_rag.reading.reader import Reading
-from beancount_rag.reflection.attempts import Attempt, attempt
-from beancount_rag.reflection.critic import SUPPORT, features, judge
-from beancount_rag.scorer import matrix
 from beancount_rag.settings import Settings
 from router.query import Condition, Key
 from training.bench import Bench

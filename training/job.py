@@ -13,8 +13,8 @@ from random import Random
 import torch
 from torch import nn
 
-from router import tower
-from router.encoder import Encoder
+from beancount_rag.models import tower
+from beancount_rag.models.encoder import Encoder
 from training import question_towers
 from training.bench import Bench, RememberingModels
 from training.data.ledgers import World, generate_world

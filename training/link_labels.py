@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from beancount_rag.ask.link.chooser import Setting, legs_of, link_features
+from beancount_rag.ask.link.gate import gate_features
+from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
+from beancount_rag.ask.link.link import Link, Phrase
+from beancount_rag.ask.link.phrases import Group
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
-from beancount_rag.linking.chooser import Setting, legs_of, link_features
-from beancount_rag.linking.link import Link, Phrase
-from beancount_rag.linking.phrases import Group
+from beancount_rag.models.scorer import matrix
 from beancount_rag.planning.understanding import sources_of
-from beancount_rag.retrieval.gate import gate_features
-from beancount_rag.retrieval.hits import NEAR, WIDENED, Search
-from beancount_rag.scorer import matrix
 from router.query import Condition
 from training.bench import Bench
 from training.scorers import Labels

@@ -13,11 +13,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, dropout, normalize
 
-from beancount_rag.linking.meanings import SORTS, LinkerTower
-from beancount_rag.reading.words import readable
-from beancount_rag.retrieval.index import account_text
-from beancount_rag.retrieval.passages import embeddable
-from router.encoder import Encoder, States
+from beancount_rag.index.passages import embeddable
+from beancount_rag.index.text_index import account_text
+from beancount_rag.models.encoder import Encoder, States
+from beancount_rag.models.meanings import SORTS, LinkerTower
+from beancount_rag.text.words import readable
 from training.corpus.concepts import LANGUAGES, concepts, lineage, near_synonyms, things
 from training.corpus.patterns import MARK
 from training.data.charts import draft_chart

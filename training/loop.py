@@ -11,7 +11,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
-from router.encoder import batches_by_length
+from beancount_rag.models.encoder import batches_by_length
 
 log = logging.getLogger(__name__)
 Batch = TypeVar("Batch")

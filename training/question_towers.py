@@ -12,13 +12,13 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pad_sequence
 
-from beancount_rag.linking.names import NAME_HINTS
-from beancount_rag.reading.familiar import Familiar
-from beancount_rag.reading.labels import HEADS, ROLES
-from beancount_rag.reading.question import HINTS, Question, prepare
-from beancount_rag.reading.reader import Reader
-from beancount_rag.reading.words import fold, is_filler
-from router.encoder import Encoder, States
+from beancount_rag.ask.parse.question import HINTS, Question, prepare
+from beancount_rag.ask.parse.reader import Reader
+from beancount_rag.index.names import NAME_HINTS
+from beancount_rag.models.encoder import Encoder, States
+from beancount_rag.models.familiar import Familiar
+from beancount_rag.models.labels import HEADS, ROLES
+from beancount_rag.text.words import fold, is_filler
 from training.data.ledgers import TODAY
 from training.data.questions import Sample
 from training.loop import fit, shuffled_batches

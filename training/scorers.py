@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from beancount_rag.scorer import MEMBERS, Scorer
+from beancount_rag.models.scorer import MEMBERS, Scorer
 from training.loop import fit
 
 #: Dealt out by ledger, so that no two parts share a ledger or a question.

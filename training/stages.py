@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import chain
 
-from beancount_rag.models import FRAMING
-from beancount_rag.reflection.critic import SUPPORT
-from beancount_rag.retrieval.relevance import POSSIBLE
+from beancount_rag.ask.judge.critic import SUPPORT
+from beancount_rag.ask.link.relevance import POSSIBLE
+from beancount_rag.models.loading import FRAMING
 from beancount_rag.settings import Settings
 from training import categories, link_labels, question_towers
 from training.critic_labels import critic_labels, outcomes

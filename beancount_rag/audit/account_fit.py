@@ -19,10 +19,10 @@ from beancount_rag.audit.language import Language
 from beancount_rag.audit.precedents import Precedents, joint, unit
 from beancount_rag.audit.softmax import chances, fitted
 from beancount_rag.audit.wording import telling, words
+from beancount_rag.index.term_index import Floats
+from beancount_rag.index.text_index import account_text
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
-from beancount_rag.linking.term_index import Floats
-from beancount_rag.reading.words import readable
-from beancount_rag.retrieval.index import account_text
+from beancount_rag.text.words import readable
 
 #: Where the fit starts from, and stays in a ledger of few parties. In the order of `_features`.
 _WEIGHTS = np.array([2.0, 0.2, 1.5, 3.0, 0.4, 0.3, 0.5, 0.0, 0.6, 1.5, 1.5], np.float32)

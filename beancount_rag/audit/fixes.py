@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from beancount.core import data
 
 from beancount_rag.audit.bookings import Booking
-from beancount_rag.money import EXACT
 from beancount_rag.review.finding import DeleteEntry, Fix, SetAccount, SetDate, SetNumber
+from beancount_rag.text.money import EXACT
 
 if TYPE_CHECKING:
     from datetime import date

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from beancount_rag.linking.meanings import Meanings, Taxonomy
-from beancount_rag.models import Models, shared_models
+from beancount_rag.index.vector_cache import VectorCache
+from beancount_rag.models.loading import Models, shared_models
+from beancount_rag.models.meanings import Meanings, Taxonomy
 from beancount_rag.progress import Progress
-from beancount_rag.retrieval.vector_cache import VectorCache
 from beancount_rag.settings import Settings, cache_folder, model_folder
 
 

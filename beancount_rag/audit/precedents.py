@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from beancount_rag.audit.bookings import Booking
 from beancount_rag.audit.wording import Words
-from beancount_rag.linking.meanings import Meanings
-from beancount_rag.linking.term_index import Floats
-from beancount_rag.retrieval.index import Understand
-from beancount_rag.retrieval.passages import embeddable
+from beancount_rag.index.passages import embeddable
+from beancount_rag.index.term_index import Floats
+from beancount_rag.index.text_index import Understand
+from beancount_rag.models.meanings import Meanings
 
 NEIGHBOURS = 24
 #: With more distinct texts than this, an exact search would take quadratic time.

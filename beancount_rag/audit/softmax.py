@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from beancount_rag.linking.term_index import Floats
+from beancount_rag.index.term_index import Floats
 
 #: The share of examples taken to be mistakes, which must not blunt the fit.
 _MISTAKES = 0.03

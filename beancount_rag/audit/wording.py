@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 
-from beancount_rag.reading.dates.names import NAMES
-from beancount_rag.reading.words import FILLERS
+from beancount_rag.text.dates.names import NAMES
+from beancount_rag.text.words import FILLERS
 
 Words = tuple[str, ...]
 

@@ -134,7 +134,7 @@ def ask(
         lines = None if questions is None else read_questions(questions, today)
         with progress_bars() as bars:
             if uri := mongo_uri(settings):
-                from beancount_rag.mirror.server import server_at
+                from beancount_rag.query.mirror.server import server_at
 
                 bars("Connecting to MongoDB", 0, None)
                 server_at(uri).check()

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from beancount_rag.answer import Answer, declined
+from beancount_rag.ask.answer import Answer, declined
+from beancount_rag.ask.judge.corrections import Correction
+from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.assistant import Assistant
 from beancount_rag.cli.bars import Bars
 from beancount_rag.cli.batch import Asked, BadLine
 from beancount_rag.cli.readable import readable
 from beancount_rag.cli.terminal import Output, printable, unexpected, warn
 from beancount_rag.errors import BeancountRagError, CorrectionError, StoreError
-from beancount_rag.export import to_csv
-from beancount_rag.reflection.corrections import Correction
 from beancount_rag.store import Store
 from beancount_rag.store.lessons import lesson
 

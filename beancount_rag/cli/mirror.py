@@ -13,7 +13,7 @@ from beancount_rag.cli.options import day_option, mongo_uri_option
 from beancount_rag.cli.terminal import printable, running, warn
 
 if TYPE_CHECKING:
-    from beancount_rag.mirror.mongo import MongoMirror
+    from beancount_rag.query.mirror.mongo import MongoMirror
 
 
 def _report(synced: MongoMirror) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from beancount_rag.cli.bars import progress_bars
 from beancount_rag.cli.terminal import CannotRunError, running, warn
 from beancount_rag.ledger import files
-from beancount_rag.mirror.mongo import MongoMirror
-from beancount_rag.mirror.server import server_at
+from beancount_rag.query.mirror.mongo import MongoMirror
+from beancount_rag.query.mirror.server import server_at
 
 
 def mirrored(ledger: Path, uri: str, *, thorough: bool = False) -> tuple[files.Loaded, MongoMirror]:

@@ -64,7 +64,7 @@ def propose(
         # Each import waits for the checks before it, so that a slip is refused at once.
         from beancount_rag.cli.bars import progress_bars
         from beancount_rag.ledger.files import check_readable
-        from beancount_rag.proposals.halves import read_halves
+        from beancount_rag.propose.halves import read_halves
 
         settings, path = (
             Settings(min_use=min_use, encoder=encoder, gpu=gpu),

@@ -13,10 +13,10 @@ import click
 from beancount_rag.cli.bars import Bars
 from beancount_rag.cli.terminal import Output, printable, warn
 from beancount_rag.ledger import files
-from beancount_rag.proposals import adding, queued
-from beancount_rag.proposals.draft import Draft, no_draft
-from beancount_rag.proposals.halves import Unreadable, parse_halves
-from beancount_rag.proposals.proposer import Proposer
+from beancount_rag.propose import adding, queued
+from beancount_rag.propose.draft import Draft, no_draft
+from beancount_rag.propose.halves import Unreadable, parse_halves
+from beancount_rag.propose.proposer import Proposer
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
 from beancount_rag.settings import Settings

@@ -12,10 +12,10 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from beancount_rag.answer import Answer, Citation
+from beancount_rag.ask.answer import Answer, Citation
+from beancount_rag.ask.tell.export import Cell, entry_text, row_table
 from beancount_rag.cli.terminal import printable
-from beancount_rag.export import Cell, entry_text, row_table
-from beancount_rag.money import plain
+from beancount_rag.text.money import plain
 
 ROWS_SHOWN, ENTRIES_SHOWN = 40, 5
 #: Wider than any line: one that is too long wraps in the terminal, and no figure is ever cut.

@@ -10,8 +10,8 @@ import click
 
 from beancount_rag.cli.options import day_option, mongo_option, settings_options
 from beancount_rag.cli.terminal import running
-from beancount_rag.periods import Period
 from beancount_rag.settings import Settings
+from beancount_rag.text.periods import Period
 
 #: How many ids each action takes, at least and at most.
 _ACTIONS: dict[str, tuple[int, int | None]] = {

@@ -15,9 +15,8 @@ from beancount_rag.cli import review_forms as forms
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.errors import ReviewError, WriteError
 from beancount_rag.ledger import files
-from beancount_rag.periods import Period
-from beancount_rag.proposals.adding import add_queued
-from beancount_rag.proposals.queued import QueuedDraft
+from beancount_rag.propose.adding import add_queued
+from beancount_rag.propose.queued import QueuedDraft
 from beancount_rag.review import diff
 from beancount_rag.review.desk import Desk, fix_for
 from beancount_rag.review.finding import Finding
@@ -27,6 +26,7 @@ from beancount_rag.review.queue import Queue
 from beancount_rag.review.steps import Step
 from beancount_rag.settings import Settings
 from beancount_rag.store import Flagged
+from beancount_rag.text.periods import Period
 
 if TYPE_CHECKING:
     from beancount_rag.review.answers import Ask, Offer

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from beancount_rag import money
 from beancount_rag.execution.figures import Figure, parts, target_of, whole
 from beancount_rag.execution.groups import Group, is_time
 from beancount_rag.execution.result import Result, Row
@@ -12,6 +11,7 @@ from beancount_rag.execution.run import Run
 from beancount_rag.execution.shortlist import shortlisted
 from beancount_rag.planning.plan import HELD, Aggregate, Rank
 from beancount_rag.planning.wording import counted, describe, listed, sentence
+from beancount_rag.text import money
 
 RANKED_BY_DEFAULT = 10
 

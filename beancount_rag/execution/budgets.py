@@ -8,16 +8,16 @@ from decimal import Decimal
 
 from beancount.core import data
 
-from beancount_rag import money
 from beancount_rag.execution.groups import GRAINS
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.fava_helpers import budgeted
 from beancount_rag.ledger.legs import Legs
-from beancount_rag.money import Amounts
-from beancount_rag.periods import Period, period_of
 from beancount_rag.planning.plan import Report
 from beancount_rag.planning.wording import joined, listed
+from beancount_rag.text import money
+from beancount_rag.text.money import Amounts
+from beancount_rag.text.periods import Period, period_of
 
 _INTERVALS = {"daily": "day", "weekly": "week", "quarterly": "quarter", "yearly": "year"}
 

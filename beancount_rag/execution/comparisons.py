@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from beancount_rag import money
 from beancount_rag.execution.figures import Figure, parts, target_of, whole
 from beancount_rag.execution.groups import stretch_of
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.planning.plan import TIME_GROUPS, Compare, Select
 from beancount_rag.planning.wording import describe, describe_period, joined, listed, sentence
+from beancount_rag.text import money
 
 CAUSES_SHOWN = 8
 

@@ -19,8 +19,6 @@ from beancount_rag.execution.picks import pick
 from beancount_rag.execution.recurring import recurring
 from beancount_rag.execution.result import Result
 from beancount_rag.execution.run import Run
-from beancount_rag.money import EXACT
-from beancount_rag.periods import ONE_DAY, Period
 from beancount_rag.planning.plan import (
     HELD,
     Aggregate,
@@ -33,6 +31,8 @@ from beancount_rag.planning.plan import (
     edited,
     group_of,
 )
+from beancount_rag.text.money import EXACT
+from beancount_rag.text.periods import ONE_DAY, Period
 from router.query import Condition, Key
 
 _REPORTS: dict[str, Callable[[Report, Run], Result]] = {

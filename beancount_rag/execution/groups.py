@@ -15,8 +15,8 @@ from beancount_rag.execution.run import Run
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.fava_helpers import fiscal_year
 from beancount_rag.ledger.legs import Coded, Legs
-from beancount_rag.periods import ONE_DAY, STEPS, Grain, Period, label, period_of
 from beancount_rag.planning.plan import FISCAL_YEAR, TIME_GROUPS, Select
+from beancount_rag.text.periods import ONE_DAY, STEPS, Grain, Period, label, period_of
 from router.query import Cell, Key
 
 __all__ = [

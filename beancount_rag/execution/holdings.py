@@ -9,10 +9,10 @@ from decimal import Decimal
 
 from beancount.core.position import Cost
 
-from beancount_rag import money
 from beancount_rag.execution.groups import Group
 from beancount_rag.execution.run import AT_COST, Run
-from beancount_rag.money import Amounts
+from beancount_rag.text import money
+from beancount_rag.text.money import Amounts
 
 
 @dataclass

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from beancount_rag import money
 from beancount_rag.execution.groups import Group, grouped
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.legs import Legs
-from beancount_rag.periods import Period
 from beancount_rag.planning.plan import Report, Select
 from beancount_rag.planning.wording import listed
+from beancount_rag.text import money
+from beancount_rag.text.periods import Period
 
 
 def _by_link(entries: list[Group]) -> list[Group]:

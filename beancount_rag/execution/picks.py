@@ -9,7 +9,6 @@ from decimal import Decimal
 
 from beancount.core import data
 
-from beancount_rag import money
 from beancount_rag.execution.evidence import Evidence
 from beancount_rag.execution.groups import Group, grouped
 from beancount_rag.execution.result import Result
@@ -17,11 +16,12 @@ from beancount_rag.execution.run import Run
 from beancount_rag.execution.shortlist import MANY, shortlisted
 from beancount_rag.ledger.books import Books, Root
 from beancount_rag.ledger.legs import Leg, Legs
-from beancount_rag.periods import Period
 from beancount_rag.planning.plan import Pick, Select
 from beancount_rag.planning.wording import counted, describe, describe_entries, sentence
-from beancount_rag.reading.dates import find_dates
-from beancount_rag.reading.normalise import normalise
+from beancount_rag.text import money
+from beancount_rag.text.dates import find_dates
+from beancount_rag.text.normalise import normalise
+from beancount_rag.text.periods import Period
 from router.query import Cell, Condition, Key
 
 #: How far from its date an entry may be "for" a period: a bill is paid early or late.

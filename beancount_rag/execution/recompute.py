@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from beancount_rag.ledger.books import KEYS, Books
 from beancount_rag.ledger.legs import Ids, Legs, Mask, run_starts
-from beancount_rag.money import EXACT
+from beancount_rag.text.money import EXACT
 from router.query import Bounds, Cell, Condition, Key, Pooling, Query, pooled
 
 _OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}

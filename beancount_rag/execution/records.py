@@ -10,13 +10,13 @@ from pathlib import Path
 from beancount.core import data
 from beancount.core.amount import Amount
 
-from beancount_rag import money
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.legs import Leg, user_metadata
 from beancount_rag.planning.plan import Report, Select
 from beancount_rag.planning.wording import counted, describe_entries, listed
-from beancount_rag.reading.words import terms
+from beancount_rag.text import money
+from beancount_rag.text.words import terms
 
 
 def _quotes(plan: Report, day: datetime.date, run: Run) -> list[data.Price]:

@@ -12,14 +12,14 @@ from statistics import median
 from beancount.core import data
 from dateutil.relativedelta import relativedelta
 
-from beancount_rag import money
 from beancount_rag.execution.groups import Group, grouped
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
-from beancount_rag.money import Amounts
-from beancount_rag.periods import Period
 from beancount_rag.planning.plan import Report
 from beancount_rag.planning.wording import counted, describe_topic, joined, listed
+from beancount_rag.text import money
+from beancount_rag.text.money import Amounts
+from beancount_rag.text.periods import Period
 
 
 @dataclass(frozen=True)

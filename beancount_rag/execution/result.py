@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from beancount_rag.money import Amounts
+from beancount_rag.text.money import Amounts
 
 
 @dataclass(frozen=True)

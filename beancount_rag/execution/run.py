@@ -10,13 +10,13 @@ from operator import itemgetter
 
 from beancount.core import data
 
-from beancount_rag import money
 from beancount_rag.execution.evidence import Evidence
 from beancount_rag.execution.recompute import cells_of, matching_legs
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Legs
-from beancount_rag.money import Amounts
 from beancount_rag.planning.plan import Select
+from beancount_rag.text import money
+from beancount_rag.text.money import Amounts
 from router.query import Answerer, Cell, Pooling, Query
 
 AS_BOOKED = "units"

@@ -18,7 +18,7 @@ from fava.core.file import find_insert_position
 from fava.core.misc import align
 from fava.util.date import FiscalYearEnd, get_fiscal_period
 
-from beancount_rag.periods import ONE_DAY, Period
+from beancount_rag.text.periods import ONE_DAY, Period
 
 __all__ = [
     "BudgetDict",

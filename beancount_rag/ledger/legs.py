@@ -16,7 +16,7 @@ from beancount.core import data
 from numpy.typing import NDArray
 
 from beancount_rag.errors import LedgerError
-from beancount_rag.money import EXACT
+from beancount_rag.text.money import EXACT
 
 _SMALLEST, _LARGEST = Decimal("1e-18"), Decimal("1e18")
 

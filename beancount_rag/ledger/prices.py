@@ -9,8 +9,8 @@ from typing import Any
 
 from beancount.core import prices
 
-from beancount_rag.money import EXACT
 from beancount_rag.recent import Recent
+from beancount_rag.text.money import EXACT
 
 
 class Prices:

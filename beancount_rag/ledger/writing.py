@@ -19,9 +19,9 @@ from typing import Any
 from beancount.core import data
 from filelock import FileLock, Timeout
 
-from beancount_rag.atomic import drafted, replace_file
 from beancount_rag.errors import StaleError, WriteError
 from beancount_rag.ledger import files
+from beancount_rag.ledger.atomic import drafted, replace_file
 from beancount_rag.ledger.marks import FindingError
 from beancount_rag.ledger.source import Change, checksum, read_bytes
 from beancount_rag.settings import cache_folder

@@ -8,8 +8,10 @@ from datetime import date
 from functools import cached_property
 from itertools import product
 
+from beancount_rag.ask.link.link import NO_TOPIC, Link
+from beancount_rag.ask.parse.cues import singled_out
 from beancount_rag.execution.run import Tally
-from beancount_rag.linking.link import NO_TOPIC, Link
+from beancount_rag.models.labels import COMPARE_KINDS, HEADS
 from beancount_rag.planning.compose import Composer
 from beancount_rag.planning.follow_ups import Turn, followed
 from beancount_rag.planning.intent import ROLE_FIELDS, Intent
@@ -21,10 +23,8 @@ from beancount_rag.planning.scopes import Scopes
 from beancount_rag.planning.selector import View
 from beancount_rag.planning.timeframes import Timeframe, timeframes
 from beancount_rag.planning.understanding import Understanding
-from beancount_rag.reading.amounts import read_count, read_currency
-from beancount_rag.reading.cues import singled_out
-from beancount_rag.reading.dates import DateMention, find_dates
-from beancount_rag.reading.labels import COMPARE_KINDS, HEADS
+from beancount_rag.text.amounts import read_count, read_currency
+from beancount_rag.text.dates import DateMention, find_dates
 from router.paths import Route
 from router.query import Bounds, Query
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from beancount_rag.execution.groups import FISCAL_YEAR, GRAINS
 from beancount_rag.execution.recompute import matching_legs
-from beancount_rag.periods import Period
+from beancount_rag.models.labels import COMPARE_KINDS
 from beancount_rag.planning.intent import Intent
 from beancount_rag.planning.plan import Aggregate, Bind, Pick, Plan, Rank, Report, Select
 from beancount_rag.planning.selector import Selector
 from beancount_rag.planning.sides import comparison
-from beancount_rag.reading.labels import COMPARE_KINDS
+from beancount_rag.text.periods import Period
 from router.query import Condition, Key, Query
 
 

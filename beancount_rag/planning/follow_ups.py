@@ -10,8 +10,8 @@ from beancount.core import data
 from beancount_rag.execution.groups import is_time, stretch_of
 from beancount_rag.execution.result import Result
 from beancount_rag.ledger.books import Books
+from beancount_rag.models.labels import COMPARE_KINDS
 from beancount_rag.planning.intent import Conditions, Intent
-from beancount_rag.reading.labels import COMPARE_KINDS
 from router.query import Condition, Key
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from beancount_rag.periods import Period
+from beancount_rag.text.periods import Period
 from router.query import Bounds, Condition
 
 Conditions = tuple[Condition, ...]

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
+from beancount_rag.ask.parse.cues import cues
+from beancount_rag.models.labels import HEADS
 from beancount_rag.planning.intent import Intent, heads_for
 from beancount_rag.planning.understanding import Understanding
-from beancount_rag.reading.cues import cues
-from beancount_rag.reading.labels import HEADS
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+from beancount_rag.ask.parse.reader import Reading
+from beancount_rag.models.labels import COMPARE_KINDS
 from beancount_rag.planning.intent import ROLE_FIELDS, Intent
 from beancount_rag.planning.timeframes import Timeframe
 from beancount_rag.planning.understanding import Understanding
-from beancount_rag.reading.labels import COMPARE_KINDS
-from beancount_rag.reading.reader import Reading
-from beancount_rag.reading.words import content_terms
+from beancount_rag.text.words import content_terms
 
 #: Dates with more characters than this between them are no list.
 _FAR_APART = 20

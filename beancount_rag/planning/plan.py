@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from beancount_rag.periods import STEPS, Period
+from beancount_rag.text.periods import STEPS, Period
 from router.query import Bounds, Condition, Key, Query
 
 ALL_TIME = Period()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from beancount_rag.linking.link import source_of
-from beancount_rag.reading.labels import PICK_KINDS
+from beancount_rag.ask.link.link import source_of
+from beancount_rag.models.labels import PICK_KINDS
 from router.paths import Route, route_between
 from router.query import Condition
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.execution.recompute import matching_legs
+from beancount_rag.history.taught import Taught
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Root
 from beancount_rag.ledger.legs import Legs
-from beancount_rag.linking.taught import Taught
-from beancount_rag.periods import Period
 from beancount_rag.planning.intent import Conditions
 from beancount_rag.planning.plan import Select
-from beancount_rag.snapshot import Snapshot
+from beancount_rag.text.periods import Period
 from router.query import Condition, Key, Query
 
 _FLOWS: dict[str, tuple[tuple[Root, ...], int, str]] = {

@@ -8,11 +8,11 @@ from datetime import date
 from beancount_rag.execution.groups import FISCAL_YEAR, GRAINS
 from beancount_rag.execution.recompute import matching_legs
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS
-from beancount_rag.periods import Period
+from beancount_rag.models.labels import COMPARE_KINDS, PICK_KINDS
 from beancount_rag.planning.intent import Conditions, Intent
 from beancount_rag.planning.plan import Aggregate, Select
 from beancount_rag.planning.scopes import Scopes
-from beancount_rag.reading.labels import COMPARE_KINDS, PICK_KINDS
+from beancount_rag.text.periods import Period
 from router.query import Bounds, Condition, Key
 
 _HELD_SCOPES = ("worth", "assets", "debts", "receivable", "cash", "investments")

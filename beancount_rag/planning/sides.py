@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import date
 
-from beancount_rag.periods import Period, period_of
 from beancount_rag.planning.intent import Conditions
 from beancount_rag.planning.plan import Compare
 from beancount_rag.planning.selector import Selector
+from beancount_rag.text.periods import Period, period_of
 
 
 def _other_topic(selector: Selector) -> Conditions:

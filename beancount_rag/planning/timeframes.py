@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
-from beancount_rag.periods import ONE_DAY, STEPS, Grain, Period, period_of
-from beancount_rag.reading.dates import DateMention
+from beancount_rag.text.dates import DateMention
+from beancount_rag.text.periods import ONE_DAY, STEPS, Grain, Period, period_of
 
 #: The weight of a date's second reading. 03/04/2025 is a toss-up; "in the last year" is not.
 _TOSS_UP, _LESS_USUAL = 1.0, 0.1

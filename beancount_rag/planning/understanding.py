@@ -6,17 +6,17 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
 
+from beancount_rag.ask.link.chooser import Setting
+from beancount_rag.ask.link.link import Link
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.link.phrases import alternatives
+from beancount_rag.ask.link.route_features import observe, phrase_texts
+from beancount_rag.ask.parse.cues import cues
+from beancount_rag.ask.parse.question import prepare
+from beancount_rag.ask.parse.reader import Reading
 from beancount_rag.ledger.books import Books
-from beancount_rag.linking.chooser import Setting
-from beancount_rag.linking.link import Link
-from beancount_rag.linking.linker import Linker
-from beancount_rag.linking.phrases import alternatives
+from beancount_rag.models.encoder import States
 from beancount_rag.planning.intent import ROLE_FIELDS
-from beancount_rag.reading.cues import cues
-from beancount_rag.reading.question import prepare
-from beancount_rag.reading.reader import Reading
-from beancount_rag.routing.evidence import observe, phrase_texts
-from router.encoder import States
 from router.paths import Route
 
 

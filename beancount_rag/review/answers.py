@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Protocol
 
-from beancount_rag.answer import Answer
-from beancount_rag.conversation import conversation_id
+from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.judge.corrections import Correction
 from beancount_rag.errors import ReviewError
-from beancount_rag.periods import Period
-from beancount_rag.reflection.corrections import Correction
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.items import Item
 from beancount_rag.review.steps import Put, Step, Teach
 from beancount_rag.store import Flagged
+from beancount_rag.store.conversation import conversation_id
 from beancount_rag.store.lessons import settled_lesson
 from beancount_rag.store.readings import Remembered
 from beancount_rag.store.store import FLAGGED, READINGS
+from beancount_rag.text.periods import Period
 
 #: One for each digit key.
 MAX_OFFERS = 9

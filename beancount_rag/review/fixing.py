@@ -12,7 +12,7 @@ from beancount.parser import parser
 from beancount_rag.errors import ReviewError, StaleError, WriteError
 from beancount_rag.ledger.marks import unmarked
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile
-from beancount_rag.proposals.queued import GUESSES, REASON
+from beancount_rag.propose.queued import GUESSES, REASON
 from beancount_rag.review import entry_text as text
 from beancount_rag.review import finding as edits
 from beancount_rag.review.finding import Edit, Finding, Place

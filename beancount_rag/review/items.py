@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from beancount_rag.errors import ReviewError, StoreError
-from beancount_rag.proposals import queued
+from beancount_rag.propose import queued
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import ACCEPTED, Decision, Queue, holding, is_accepted

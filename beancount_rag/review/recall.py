@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import date
 
+from beancount_rag.ask.judge.corrections import Correction
 from beancount_rag.ledger.books import Books
-from beancount_rag.reading.dates import DateMention, find_dates
-from beancount_rag.reading.normalise import normalise
-from beancount_rag.reflection.corrections import Correction
 from beancount_rag.store.readings import Remembered
+from beancount_rag.text.dates import DateMention, find_dates
+from beancount_rag.text.normalise import normalise
 
 
 def _dates(row: Remembered, day: date, books: Books) -> list[list[DateMention]]:

@@ -13,8 +13,8 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from beancount_rag.atomic import replace_file, sync_folder
 from beancount_rag.errors import StoreError
+from beancount_rag.ledger.atomic import replace_file, sync_folder
 
 LOCK_SECONDS = 15
 _IGNORED = """\

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from beancount_rag.answer import Answer, Interpretation
+from beancount_rag.ask.answer import Answer, Interpretation
 from beancount_rag.errors import CorrectionError
-from beancount_rag.linking.taught import ALIAS_SOURCES, Alias
+from beancount_rag.history.taught import ALIAS_SOURCES, Alias
 
 
 def lesson(corrected: Answer, accounts: Sequence[str] = ()) -> tuple[str, Alias]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from beancount_rag.conversation import question_key
+from beancount_rag.store.conversation import question_key
 from beancount_rag.store.folder import ContentError
 from beancount_rag.store.formats import VERSION, parse_lines, parse_toml, render_lines
 

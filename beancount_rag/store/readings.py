@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import date
 
-from beancount_rag.periods import Period
+from beancount_rag.text.periods import Period
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from beancount_rag.conversation import MAX_HISTORY, MAX_QUESTION, conversation_id
 from beancount_rag.errors import StoreError
-from beancount_rag.linking.taught import Alias, Taught
+from beancount_rag.history.taught import Alias, Taught
 from beancount_rag.store import flagged, questions, taught
+from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION, conversation_id
 from beancount_rag.store.folder import ContentError, Folder, folder_for
 from beancount_rag.store.readings import Remembered
 from beancount_rag.store.table import Table
 
 if TYPE_CHECKING:
-    from beancount_rag.answer import Answer
+    from beancount_rag.ask.answer import Answer
 
 TAUGHT, SAVED, HISTORY, FLAGGED = "taught.toml", "saved.toml", "history.jsonl", "flagged.jsonl"
 READINGS = "readings.jsonl"

@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from beancount_rag.linking.taught import ACCOUNT_ROLES, ALIAS_SOURCES, Alias, Taught, alias_key
+from beancount_rag.history.taught import ACCOUNT_ROLES, ALIAS_SOURCES, Alias, Taught, alias_key
 from beancount_rag.store.folder import ContentError
 from beancount_rag.store.formats import VERSION, parse_toml
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from beancount_rag.history.taught import Alias, Taught
 from beancount_rag.ledger.encodings import other_spellings
-from beancount_rag.linking.taught import Alias, Taught
 from beancount_rag.store.store import TAUGHT
 
 if TYPE_CHECKING:

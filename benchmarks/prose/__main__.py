@@ -17,13 +17,13 @@ import click
 from beancount.parser import printer
 from transformers import AutoTokenizer, T5ForConditionalGeneration
 
-from beancount_rag.answer import Answer
+from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.tell.prose.tokens import IS_REL, IS_SUP, IS_USE, RETRIEVE, Segment, likeliest
+from beancount_rag.ask.tell.prose.writing import shared_generator, written_by
 from beancount_rag.assistant import build_snapshot
-from beancount_rag.hub import GENERATOR
 from beancount_rag.ledger import files
-from beancount_rag.pipeline import Pipeline, Request
-from beancount_rag.prose.tokens import IS_REL, IS_SUP, IS_USE, RETRIEVE, Segment, likeliest
-from beancount_rag.prose.writing import shared_generator, written_by
+from beancount_rag.models.hub import GENERATOR
 from beancount_rag.settings import Settings
 from benchmarks.prose.grounding import invented
 from training.prose.corpus import annotated, briefs

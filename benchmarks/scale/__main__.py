@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from beancount_rag.hub import ENCODER
+from beancount_rag.models.hub import ENCODER
 from benchmarks.scale import probes
 from benchmarks.scale.ledger import write_ledger
 from benchmarks.scale.probes import QUESTIONS, TODAY, Figures

@@ -52,7 +52,7 @@ def first_open(ledger: Path) -> Figures:
 
     def load_model() -> None:
         import beancount_rag.assistant  # noqa: F401
-        from beancount_rag.models import shared_models
+        from beancount_rag.models.loading import shared_models
 
         shared_models(None)
 
@@ -101,11 +101,11 @@ def indexing(ledger: Path) -> Figures:
     """Texts a second, on one sample of the ledger's distinct payees and narrations."""
     from sentence_transformers import SentenceTransformer
 
-    from beancount_rag.hub import ENCODER
+    from beancount_rag.index.passages import embeddable
+    from beancount_rag.index.vector_cache import VectorCache
     from beancount_rag.ledger import files
-    from beancount_rag.models import shared_models
-    from beancount_rag.retrieval.passages import embeddable
-    from beancount_rag.retrieval.vector_cache import VectorCache
+    from beancount_rag.models.hub import ENCODER
+    from beancount_rag.models.loading import shared_models
     from beancount_rag.settings import cache_folder
 
     entries = files.load(ledger).books.transactions

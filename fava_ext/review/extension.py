@@ -9,11 +9,11 @@ from functools import partial
 from fava.core import FavaLedger
 from flask import request
 
-from beancount_rag.periods import Period
 from beancount_rag.review.desk import Desk, fix_for, snooze_end
 from beancount_rag.review.items import Item, Listing, listing
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.steps import Step
+from beancount_rag.text.periods import Period
 from fava_ext.config import written_config
 from fava_ext.extension import Ask
 from fava_ext.incognito import current_mask
@@ -166,7 +166,7 @@ class Review(Page):
 
     @endpoint("POST")
     def add_draft(self) -> Json:
-        from beancount_rag.proposals.adding import add_queued  # Fava's start need not wait for it
+        from beancount_rag.propose.adding import add_queued  # Fava's start need not wait for it
 
         return self._overview(add_queued(self._desk, self._posted_items()[0]))
 

@@ -18,8 +18,8 @@ from pymongo import MongoClient
 from beancount_rag import MirrorError, Settings
 from beancount_rag.cli import main
 from beancount_rag.cli.options import mongo_option, settings_options
-from beancount_rag.mirror import fallback
-from beancount_rag.mirror.server import server_at
+from beancount_rag.query.mirror import fallback
+from beancount_rag.query.mirror.server import server_at
 from router.query import Query
 
 GROCERIES = "How much did I spend on groceries in 2025?"

@@ -12,9 +12,9 @@ from test_agreement import random_condition, random_ledger, random_select
 
 from beancount_rag.errors import MirrorError
 from beancount_rag.ledger.books import KEYS
-from beancount_rag.mirror.duck import Mirror
-from beancount_rag.mirror.mongo import MongoMirror
-from beancount_rag.mirror.shown import shown_mql
+from beancount_rag.query.mirror.duck import Mirror
+from beancount_rag.query.mirror.mongo import MongoMirror
+from beancount_rag.query.mirror.shown import shown_mql
 from router.mql import Layout, to_mql
 from router.paths import IllegalRouteError
 from router.query import Bounds, Query

@@ -17,9 +17,9 @@ from test_agreement import random_transaction
 
 from beancount_rag.errors import MirrorError
 from beancount_rag.ledger import files
-from beancount_rag.mirror.documents import FIELDS
-from beancount_rag.mirror.mongo import MongoMirror
-from beancount_rag.mirror.names import mirror_name
+from beancount_rag.query.mirror.documents import FIELDS
+from beancount_rag.query.mirror.mongo import MongoMirror
+from beancount_rag.query.mirror.names import mirror_name
 from router.query import Query
 
 ROOT = Path(__file__).parents[2]
@@ -190,7 +190,7 @@ KILLED = """
 import os, signal, sys
 from pathlib import Path
 from beancount_rag.ledger.files import load
-from beancount_rag.mirror.mongo import MongoMirror
+from beancount_rag.query.mirror.mongo import MongoMirror
 def die(stage, done, total):
     if stage.startswith("Writing") and done == total:
         os.kill(os.getpid(), signal.SIGKILL)

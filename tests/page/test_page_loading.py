@@ -22,7 +22,7 @@ from fava.application import create_app
 client = create_app([sys.argv[1]], load=True).test_client()
 for path in ("income_statement/", "extension_js_module/Ask.js", "extension/Ask/"):
     assert client.get(f"/home/{path}").status_code == 200
-assert not {"torch", "numpy", "beancount_rag.pipeline"} & sys.modules.keys()
+assert not {"torch", "numpy", "beancount_rag.ask.pipeline"} & sys.modules.keys()
 """
 
 

@@ -7,12 +7,12 @@ from proposal_ledger import TODAY, habits
 
 from beancount_rag import Settings
 from beancount_rag.ledger.books import Books
-from beancount_rag.proposals.checking import parse
+from beancount_rag.propose.checking import parse
 
 
 @cache
 def proposer(text=None):
-    from beancount_rag.proposals.proposer import Proposer
+    from beancount_rag.propose.proposer import Proposer
 
     books = Books(*loader.load_string(text or habits()))
     assert not books.errors

@@ -7,7 +7,7 @@ from proposal_ledger import habits
 from proposing import booked, complete, half, proposer, say
 
 from beancount_rag.errors import DraftError
-from beancount_rag.proposals.merchants import FIRST_WORD, Merchants
+from beancount_rag.propose.merchants import FIRST_WORD, Merchants
 
 NAMES = ["Blue Bottle Coffee", "Whole Foods", "Amazon", "Uber", "Uber Eats", "Trader Joe's"]
 NAMES += ["Müller", "7-Eleven", "美团外卖", "Pizzarelli", "Uncle Boons", "Sticker Mule"]
@@ -245,7 +245,7 @@ def test_an_edited_draft_is_checked(text, cause):
 
 
 def test_the_training_stage_learns_from_generated_ledgers():
-    from beancount_rag.models import shared_models
+    from beancount_rag.models.loading import shared_models
     from training import categories
     from training.data.habits import generate_history
 

@@ -11,7 +11,7 @@ from proposal_ledger import habits
 from proposing import half
 
 from beancount_rag.cli import main
-from beancount_rag.proposals import adding
+from beancount_rag.propose import adding
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
 

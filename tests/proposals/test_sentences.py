@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from proposal_ledger import TODAY, habits
 from proposing import booked, say
 
-from beancount_rag.proposals.sentences.telling import is_statement
+from beancount_rag.propose.sentences.telling import is_statement
 
 CARD, BANK, CASH = "Liabilities:Visa", "Assets:Bank:Checking", "Assets:Cash"
 TAXI, MEALS, FOOD = (

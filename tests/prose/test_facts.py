@@ -6,15 +6,15 @@ from random import Random
 import pytest
 from ledgers import USD, paid
 
+from beancount_rag.ask.tell.prose import results
+from beancount_rag.ask.tell.prose.brief import Brief, facts_of
+from beancount_rag.ask.tell.prose.entries import Sides, entry_fact
+from beancount_rag.ask.tell.prose.generator import Generator
+from beancount_rag.ask.tell.prose.phrasebook import filled, words
+from beancount_rag.ask.tell.prose.tokens import IS_REL, IS_SUP, IS_USE
 from beancount_rag.execution.run import Run
-from beancount_rag.hub import GENERATOR
-from beancount_rag.mirror.duck import Mirror
-from beancount_rag.prose import results
-from beancount_rag.prose.brief import Brief, facts_of
-from beancount_rag.prose.entries import Sides, entry_fact
-from beancount_rag.prose.generator import Generator
-from beancount_rag.prose.phrasebook import filled, words
-from beancount_rag.prose.tokens import IS_REL, IS_SUP, IS_USE
+from beancount_rag.models.hub import GENERATOR
+from beancount_rag.query.mirror.duck import Mirror
 from training.prose import adapter
 from training.prose.corpus import Example, wording
 

@@ -6,11 +6,11 @@ from datetime import date
 import pytest
 from studio import studio
 
+from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.tell.prose.phrasebook import vocabulary, words
+from beancount_rag.ask.tell.prose.tokens import Segment
+from beancount_rag.ask.tell.prose.writing import shared_generator, written_by
 from beancount_rag.assistant import build_snapshot
-from beancount_rag.pipeline import Pipeline, Request
-from beancount_rag.prose.phrasebook import vocabulary, words
-from beancount_rag.prose.tokens import Segment
-from beancount_rag.prose.writing import shared_generator, written_by
 from beancount_rag.settings import Settings
 
 TRUE = "On <date>, <amount> was paid to <party>, booked to <category>."

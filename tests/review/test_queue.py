@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from office import HEAD, LEDGER, TODAY, Office
 
-from beancount_rag.answer import Answer, Reflection
+from beancount_rag.ask.answer import Answer, Reflection
 from beancount_rag.errors import ReviewError, StoreError
 from beancount_rag.review import diff
 from beancount_rag.review import finding as kinds

@@ -8,13 +8,13 @@ from click.testing import CliRunner
 from safetensors.torch import save_file
 
 from beancount_rag import Assistant, Settings
+from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.assistant import build_snapshot
 from beancount_rag.cli import main as cli
-from beancount_rag.conversation import conversation_id
 from beancount_rag.errors import ModelError, SettingsError
 from beancount_rag.ledger import files
-from beancount_rag.pipeline import Pipeline, Request
 from beancount_rag.store import Store
+from beancount_rag.store.conversation import conversation_id
 from beancount_rag.store.readings import Remembered
 from fava_ext.config import settings_from
 from router.model import RouteModel

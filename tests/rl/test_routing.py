@@ -6,7 +6,7 @@ import pytest
 import torch
 from gymnasium.utils.env_checker import check_env
 
-from beancount_rag.models import WEIGHTS, load_encoder
+from beancount_rag.models.loading import WEIGHTS, load_encoder
 from router.model import choices_of, route_from
 from router.paths import LEGAL_ROUTES, Route
 from router.query import Condition

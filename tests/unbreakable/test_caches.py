@@ -11,10 +11,10 @@ import torch
 from ledgers import USD, paid
 
 from beancount_rag import Assistant, assistant
-from beancount_rag.models import shared_models
-from beancount_rag.presenting import BY_WORDS
-from beancount_rag.retrieval import vector_cache
-from beancount_rag.retrieval.vector_cache import VectorCache
+from beancount_rag.ask.tell.presenting import BY_WORDS
+from beancount_rag.index import vector_cache
+from beancount_rag.index.vector_cache import VectorCache
+from beancount_rag.models.loading import shared_models
 
 TEXTS = ["tent", "stove", "lantern", "sleeping bag", "water filter"]
 TODAY = date(2025, 1, 1)

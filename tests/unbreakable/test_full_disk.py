@@ -13,8 +13,8 @@ import pytest
 from ledgers import paid
 
 from beancount_rag.errors import StoreError, WriteError
+from beancount_rag.history.taught import Alias
 from beancount_rag.ledger.source import LineEdit, SourceFile
-from beancount_rag.linking.taught import Alias
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import DECISIONS, Decision, Queue
 from beancount_rag.review.steps import Put

@@ -8,13 +8,13 @@ from decimal import Decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beancount_rag.conversation import MAX_QUESTION
 from beancount_rag.errors import StoreError
-from beancount_rag.periods import Period
-from beancount_rag.reading.amounts import find_amounts
-from beancount_rag.reading.dates import find_dates
-from beancount_rag.reading.normalise import normalise
 from beancount_rag.review.queue import DECISIONS, Decision, Queue
+from beancount_rag.store.conversation import MAX_QUESTION
+from beancount_rag.text.amounts import find_amounts
+from beancount_rag.text.dates import find_dates
+from beancount_rag.text.normalise import normalise
+from beancount_rag.text.periods import Period
 
 TODAY = date(2025, 10, 15)
 DIGITS = st.sampled_from(["0123456789", "０１２３４５６７８９", "۰۱۲۳۴۵۶۷۸۹", "٠١٢٣٤٥٦٧٨٩"])

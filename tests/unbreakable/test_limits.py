@@ -11,13 +11,13 @@ from in_fava import HEAD, AskPage
 from ledgers import USD, paid
 
 import beancount_rag
-from beancount_rag.answer import MAX_ENTRIES, MAX_ROWS
+from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS
 from beancount_rag.cli import batch, main
 from beancount_rag.cli.propose import MAX_MEGABYTES
-from beancount_rag.conversation import MAX_HISTORY, MAX_QUESTION
-from beancount_rag.proposals import halves
-from beancount_rag.proposals.checking import MAX_ENTRY
-from beancount_rag.proposals.sentences.telling import MAX_SENTENCE
+from beancount_rag.propose import halves
+from beancount_rag.propose.checking import MAX_ENTRY
+from beancount_rag.propose.sentences.telling import MAX_SENTENCE
+from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
 from fava_ext.responses import MAX_POSTED
 
 TODAY = date(2025, 10, 15)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from beancount_rag.hub import ENCODER, GENERATOR
+from beancount_rag.models.hub import ENCODER, GENERATOR
 
 LEDGER = Path(__file__).parents[1] / "fixtures/home.beancount"
 SCRIPT = """

@@ -87,7 +87,7 @@ def saved(tmp_path):
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
 def test_asking_auditing_and_proposing_go_as_with_the_clean_file(saved, content):
     from beancount_rag.audit.run import audit_ledger
-    from beancount_rag.proposals.proposer import Proposer
+    from beancount_rag.propose.proposer import Proposer
 
     file = saved(content)
     assistant = beancount_rag.Assistant(file)

@@ -8,7 +8,7 @@ import pytest
 from ledgers import paid
 
 import beancount_rag
-from beancount_rag.reading.dates import find_dates
+from beancount_rag.text.dates import find_dates
 
 TODAY = date(2025, 10, 15)
 HOME = Path(__file__).parents[1] / "fixtures/home.beancount"

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from beancount_rag.linking import thesaurus
+from beancount_rag.text import thesaurus
 
 HERE = Path(__file__).parent
 LANGUAGES = ("en", "de", "fr", "es", "zh", "fa")

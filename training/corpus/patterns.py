@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from beancount_rag.reading.labels import FOCUSES, HEADS
+from beancount_rag.models.labels import FOCUSES, HEADS
 from router.query import Condition
 from training.corpus.concepts import HERE, concepts
 

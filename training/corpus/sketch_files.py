@@ -10,7 +10,7 @@ from pathlib import Path
 from beancount.core.account import parents
 
 from beancount_rag.ledger.books import Books
-from beancount_rag.reading.normalise import normalise
+from beancount_rag.text.normalise import normalise
 from router.query import Condition, Key
 from training.corpus.patterns import Piece, parse_labels
 from training.corpus.sketch_ledgers import sketched_books

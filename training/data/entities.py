@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from beancount.core.account import leaf, parents
 
-from beancount_rag.reading.words import content_terms, readable
+from beancount_rag.text.words import content_terms, readable
 from router.query import Condition, Key
 from training.corpus.concepts import concepts, lineage, near_synonyms
 from training.data.ledgers import Fact, World, mentions

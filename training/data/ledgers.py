@@ -11,9 +11,9 @@ from typing import Any
 from beancount import loader
 from dateutil.relativedelta import relativedelta
 
+from beancount_rag.index.names import Names
 from beancount_rag.ledger.books import Books
-from beancount_rag.linking.names import Names
-from beancount_rag.reading.words import terms
+from beancount_rag.text.words import terms
 from training.corpus.concepts import LANGUAGES, Words, concepts
 from training.corpus.sketch_ledgers import DAYS, START, TODAY
 from training.data.charts import Chart, component, draft_chart

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Literal
 
-from beancount_rag.linking.names import Names
+from beancount_rag.index.names import Names
 from training.corpus.concepts import HERE
 from training.corpus.patterns import Pattern
 from training.corpus.sketch_files import read_sketch

@@ -15,9 +15,9 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from beancount_rag.prose import phrasebook
-from beancount_rag.prose.generator import START, Generator
-from beancount_rag.prose.tokens import IS_REL, IS_SUP, IS_USE, REFLECTIONS, RETRIEVE
+from beancount_rag.ask.tell.prose import phrasebook
+from beancount_rag.ask.tell.prose.generator import START, Generator
+from beancount_rag.ask.tell.prose.tokens import IS_REL, IS_SUP, IS_USE, REFLECTIONS, RETRIEVE
 from beancount_rag.settings import Settings
 from training.loop import fit, shuffled_batches
 from training.prose.corpus import Example

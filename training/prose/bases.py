@@ -15,9 +15,9 @@ from huggingface_hub import snapshot_download
 from torch import Tensor
 from transformers import AutoModelForCausalLM
 
-from beancount_rag.hub import GENERATOR
-from beancount_rag.models import WEIGHTS, load_encoder
-from beancount_rag.prose.generator import Generator
+from beancount_rag.ask.tell.prose.generator import Generator
+from beancount_rag.models.hub import GENERATOR
+from beancount_rag.models.loading import WEIGHTS, load_encoder
 from training.job import Job
 from training.prose import adapter
 from training.prose.corpus import Example

@@ -6,14 +6,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from beancount_rag.pipeline import DeclinedError, Pipeline, Request
-from beancount_rag.prose.brief import EACH, Brief, brief_of
-from beancount_rag.prose.fact import Fact
-from beancount_rag.prose.phrasebook import OPTIONAL, Words, filled, lines, openings, pointers, words
-from beancount_rag.prose.prompts import retrieve_prompt, sentence_prompt
-from beancount_rag.prose.tokens import IS_REL, IS_SUP, IS_USE, RETRIEVE
-from beancount_rag.reflection.critic import SUPPORT, Verdict
-from beancount_rag.retrieval.relevance import RELEVANT
+from beancount_rag.ask.judge.critic import SUPPORT, Verdict
+from beancount_rag.ask.link.relevance import RELEVANT
+from beancount_rag.ask.pipeline import DeclinedError, Pipeline, Request
+from beancount_rag.ask.tell.prose.brief import EACH, Brief, brief_of
+from beancount_rag.ask.tell.prose.fact import Fact
+from beancount_rag.ask.tell.prose.phrasebook import (
+    OPTIONAL,
+    Words,
+    filled,
+    lines,
+    openings,
+    pointers,
+    words,
+)
+from beancount_rag.ask.tell.prose.prompts import retrieve_prompt, sentence_prompt
+from beancount_rag.ask.tell.prose.tokens import IS_REL, IS_SUP, IS_USE, RETRIEVE
 
 #: How often a sentence that the fact does not bear out is added, for IsSup to learn from.
 PLANTED = 0.06

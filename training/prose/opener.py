@@ -13,11 +13,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, dropout
 
-from beancount_rag.models import OPENING, Models
-from beancount_rag.reading.labels import FOCUSES
-from beancount_rag.reading.opener import OPEN, Opener
-from beancount_rag.reading.words import is_filler
-from router.encoder import States
+from beancount_rag.ask.parse.opener import OPEN, Opener
+from beancount_rag.models.encoder import States
+from beancount_rag.models.labels import FOCUSES
+from beancount_rag.models.loading import OPENING, Models
+from beancount_rag.text.words import is_filler
 from training.corpus.patterns import Pattern, open_patterns, patterns
 from training.data.questions import Sample, samples
 from training.data.sketched import sketched

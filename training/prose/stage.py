@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
-from beancount_rag.hub import GENERATOR
-from beancount_rag.models import Models
-from beancount_rag.pipeline import Pipeline, Request
-from beancount_rag.prose.generator import Generator
+from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.ask.tell.prose.generator import Generator
+from beancount_rag.models.hub import GENERATOR
+from beancount_rag.models.loading import Models
 from beancount_rag.settings import Settings
-from beancount_rag.snapshot import Snapshot
 from training.corpus.patterns import CHOICE, MARK, open_patterns
 from training.data.ledgers import TODAY, Ledger, World
 from training.data.questions import Sample, samples

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from beancount_rag.linking.linker import Linker
-from beancount_rag.linking.phrases import alternatives
-from beancount_rag.linking.spellings import TYPO
-from beancount_rag.linking.taught import Taught
-from beancount_rag.reading.reader import Reading
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.link.phrases import alternatives
+from beancount_rag.ask.parse.reader import Reading
+from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.history.taught import Taught
 from beancount_rag.settings import Settings
-from beancount_rag.snapshot import Snapshot
+from beancount_rag.text.spellings import TYPO
 from router.model import CHOICES, Observation
 from router.paths import Route, route_between
 

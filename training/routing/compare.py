@@ -13,9 +13,9 @@ import click
 import torch
 
 from beancount_rag.errors import MirrorError
-from beancount_rag.mirror.mongo import MongoMirror
-from beancount_rag.mirror.server import server_at
-from beancount_rag.models import WEIGHTS, load_encoder
+from beancount_rag.models.loading import WEIGHTS, load_encoder
+from beancount_rag.query.mirror.mongo import MongoMirror
+from beancount_rag.query.mirror.server import server_at
 from router.model import RouteModel
 from router.paths import LEGAL_ROUTES, Route
 from training.job import Job

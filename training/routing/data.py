@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from beancount_rag.linking.linker import Linker
-from beancount_rag.models import Models
-from beancount_rag.reading.words import readable
-from beancount_rag.routing.evidence import observe, phrase_texts
-from beancount_rag.snapshot import Snapshot
-from router.encoder import States
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.link.route_features import observe, phrase_texts
+from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.models.encoder import States
+from beancount_rag.models.loading import Models
+from beancount_rag.text.words import readable
 from router.model import Observation
 from router.paths import Route
 from training.data.ledgers import World

@@ -12,21 +12,21 @@ import click
 import torch
 from torch import Tensor
 
+from beancount_rag.ask.judge.choosing import AS_REVIEWED
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.link.route_features import observe
+from beancount_rag.ask.link.route_wording import frame_bucket, topic_buckets
+from beancount_rag.ask.pipeline import Request
+from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.assistant import answer_with, build_snapshot
 from beancount_rag.cli.options import day_option
 from beancount_rag.errors import BeancountRagError
+from beancount_rag.history.taught import Taught
 from beancount_rag.ledger import files
-from beancount_rag.linking.linker import Linker
-from beancount_rag.linking.taught import Taught
-from beancount_rag.pipeline import Request
 from beancount_rag.planning.understanding import read
-from beancount_rag.reading.normalise import normalise
-from beancount_rag.reflection.choosing import AS_REVIEWED
-from beancount_rag.routing.evidence import observe
-from beancount_rag.routing.wording import frame_bucket, topic_buckets
 from beancount_rag.settings import Settings
-from beancount_rag.snapshot import Snapshot
 from beancount_rag.store import Store
+from beancount_rag.text.normalise import normalise
 from router.model import Observation, RouteModel
 from router.paths import LEGAL_ROUTES, Route
 

@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 
 from beancount_rag.execution.recompute import cells_of
+from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.books import Books
-from beancount_rag.linking.spellings import TYPO
-from beancount_rag.reading.words import content_terms, terms
-from beancount_rag.retrieval.index import TextIndex
+from beancount_rag.text.spellings import TYPO
+from beancount_rag.text.words import content_terms, terms
 from router.paths import LEGAL_ROUTES, Route
 from router.query import Cell, Condition, Key, Query
 from router.schema import JOINS

@@ -5,9 +5,9 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 
-from beancount_rag.linking.link import source_of
-from beancount_rag.linking.spellings import TYPO
-from beancount_rag.reading.words import content_terms, terms
+from beancount_rag.ask.link.link import source_of
+from beancount_rag.text.spellings import TYPO
+from beancount_rag.text.words import content_terms, terms
 from router.query import Condition
 from training.corpus.patterns import MARK, Pattern
 from training.data.ledgers import Ledger, World

@@ -9,7 +9,7 @@ from typing import Any
 import click
 import torch
 
-from beancount_rag.models import WEIGHTS, load_encoder
+from beancount_rag.models.loading import WEIGHTS, load_encoder
 from training.job import Job
 from training.rl.curves import Figures, table
 from training.routing.measures import measure, routes_of

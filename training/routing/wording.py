@@ -9,10 +9,10 @@ from random import Random
 import torch
 from torch.nn.functional import cross_entropy
 
+from beancount_rag.ask.link.route_wording import blank, grams
 from beancount_rag.planning.routes import route_of
-from beancount_rag.reading.normalise import normalise
-from beancount_rag.reading.words import WORD
-from beancount_rag.routing.wording import blank, grams
+from beancount_rag.text.normalise import normalise
+from beancount_rag.text.words import WORD
 from router.model import Wording, choices_of
 from router.query import Condition
 from training.corpus.patterns import CHOICE, MARK, Pattern

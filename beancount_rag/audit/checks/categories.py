@@ -15,7 +15,7 @@ from beancount_rag.audit.bookings import Booking
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import move
 from beancount_rag.audit.suspicion import FAINT, Suspicion
-from beancount_rag.linking.term_index import Floats
+from beancount_rag.index.term_index import Floats
 from beancount_rag.planning.wording import counted
 
 #: The prior odds of a wrong account: with entries of the same party to go by, and without.

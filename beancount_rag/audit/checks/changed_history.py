@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterator
 
 from beancount.core import data
 
-from beancount_rag import money
 from beancount_rag.audit import kinds
 from beancount_rag.audit.bookings import Sums
 from beancount_rag.audit.case import Case
@@ -15,6 +14,7 @@ from beancount_rag.audit.history import Change, History
 from beancount_rag.audit.reconciled import Row
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.planning.wording import listed
+from beancount_rag.text import money
 
 ODDS = 20
 #: So many changes of one sort are one deed: an account renamed, a file included or left out.

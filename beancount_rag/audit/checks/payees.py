@@ -15,8 +15,8 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.wording import Words, words
 from beancount_rag.planning.wording import counted
-from beancount_rag.reading.words import FILLERS, is_cjk
 from beancount_rag.review.finding import Fix, SetNarration, SetPayee
+from beancount_rag.text.words import FILLERS, is_cjk
 
 _DIGITS = re.compile(r"\d+")
 #: A spelling used more often than this is a habit.

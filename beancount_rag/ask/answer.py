@@ -1,0 +1,189 @@
+"""An answer, and its JSON."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, Literal
+
+from beancount_rag.execution.result import Row
+from beancount_rag.text.money import Amounts
+from router.mql import Mql
+from router.paths import Route
+
+if TYPE_CHECKING:
+    from beancount_rag.ask.tell.prose.brief import Brief
+
+Status = Literal["answered", "flagged", "declined"]
+Json = dict[str, Any]
+
+#: Entries and rows in one answer. `entry_count` tells how many entries there are in all.
+MAX_ENTRIES, MAX_ROWS = 200, 1000
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A Beancount entry that an answer rests on."""
+
+    entry: Any
+    is_rel: float | None = None
+
+    @property
+    def filename(self) -> str:
+        return str(self.entry.meta.get("filename", ""))
+
+    @property
+    def lineno(self) -> int:
+        return int(self.entry.meta.get("lineno", 0))
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """One sentence of the answer to an open question, with the generator's reflection tokens."""
+
+    text: str
+    entries: Sequence[Citation]
+    entry_count: int
+    is_rel: float
+    is_sup: str
+    is_use: int
+
+
+@dataclass(frozen=True)
+class Reflection:
+    retrieve: bool
+    is_rel: float | None
+    is_sup: str
+    is_use: int
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    """How a question was read."""
+
+    text: str
+    measure: str
+    #: What the rows are, if there are any: account, payee, entry, month and so on.
+    group: str | None
+    accounts: Sequence[str]
+    payees: Sequence[str]
+    tags: Sequence[str]
+    first: datetime.date | None
+    last: datetime.date | None
+    #: The question's own words for its topic, where it has exactly one.
+    phrase: str | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: Status
+    text: str
+    reflection: Reflection
+    reading: Interpretation | None = None
+    amounts: Amounts | None = None
+    count: int | None = None
+    percent: Decimal | None = None
+    date: datetime.date | None = None
+    yes: bool | None = None
+    name: str | None = None
+    rows: Sequence[Row] = ()
+    entries: Sequence[Citation] = ()
+    entry_count: int = 0
+    route: Route | None = None
+    #: The pipeline of the main selection, in Extended JSON.
+    mql: Mql | None = None
+    bql: str | None = None
+    #: What each step of a question with several found.
+    steps: Sequence[str] = ()
+    #: Conversions, filters and gaps that bear on the figure.
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    #: The best readings, by the number under which each can be chosen.
+    readings: Mapping[int, Interpretation] = field(default_factory=dict)
+    #: The number of the reading shown, and by number a name for each that holds on other days.
+    choice: int = 0
+    reading_keys: Sequence[str] = ()
+    #: Whether it takes something from the questions before it.
+    follows: bool = False
+    #: The nearest names, where the topic is not in the ledger.
+    nearest: Sequence[str] = ()
+    ms: float = 0.0
+    #: For an open question, a few sentences about its entries.
+    prose: Sequence[Sentence] = ()
+    #: What they are still to be written from.
+    brief: Brief | None = field(default=None, repr=False, compare=False)
+
+    def to_json(self) -> Json:
+        """Plain values for `json.dumps`. Money is a decimal string, never a float."""
+        return {
+            "status": self.status,
+            "text": self.text,
+            "reading": _reading(self.reading) if self.reading else None,
+            "amounts": _amounts(self.amounts) if self.amounts is not None else None,
+            "count": self.count,
+            "percent": None if self.percent is None else f"{self.percent:f}",
+            "date": _day(self.date),
+            "yes": self.yes,
+            "name": self.name,
+            "rows": [
+                {
+                    "label": r.label,
+                    "amounts": _amounts(r.amounts),
+                    "count": r.count,
+                    "date": _day(r.date),
+                }
+                for r in self.rows
+            ],
+            "entries": [
+                {"filename": c.filename, "lineno": c.lineno, "is_rel": c.is_rel}
+                for c in self.entries
+            ],
+            "entry_count": self.entry_count,
+            "prose": [
+                vars(sentence)
+                | {
+                    "entries": [
+                        {"filename": c.filename, "lineno": c.lineno} for c in sentence.entries
+                    ]
+                }
+                for sentence in self.prose
+            ],
+            "reflection": dict(vars(self.reflection)),
+            "route": self.route._asdict() if self.route else None,
+            "mql": self.mql.stages if self.mql else None,
+            "mql_collection": self.mql.collection if self.mql else None,
+            "bql": self.bql,
+            "steps": list(self.steps),
+            "notes": list(self.notes),
+            "warnings": list(self.warnings),
+            "readings": [{"choice": choice} | _reading(r) for choice, r in self.readings.items()],
+            "nearest": list(self.nearest),
+            "ms": round(self.ms, 1),
+        }
+
+
+def declined(text: str) -> Answer:
+    return Answer("declined", text, Reflection(False, None, "none", 1))
+
+
+def _amounts(amounts: Amounts) -> dict[str, str]:
+    return {currency: f"{number:f}" for currency, number in amounts.items()}
+
+
+def _day(day: datetime.date | None) -> str | None:
+    return day.isoformat() if day else None
+
+
+def _reading(reading: Interpretation) -> Json:
+    return {
+        "text": reading.text,
+        "measure": reading.measure,
+        "group": reading.group,
+        "accounts": list(reading.accounts),
+        "payees": list(reading.payees),
+        "tags": list(reading.tags),
+        "period": {"first": _day(reading.first), "last": _day(reading.last)},
+        "phrase": reading.phrase,
+    }

@@ -1,0 +1,1 @@
+"""From a question's phrases to the ledger's names and entries."""

@@ -1,0 +1,34 @@
+"""Retrieve: whether a topic needs a search of the entries, or the ledger's names are enough."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from beancount_rag.ask.link.chooser import Setting
+from beancount_rag.ask.link.link import Link, Phrase
+from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.models.labels import HELD_KINDS, PICK_KINDS
+
+
+def gate_features(
+    named: Sequence[Link], phrase: Phrase, setting: Setting, snapshot: Snapshot
+) -> dict[str, float]:
+    """`named` is what the phrase could be linked to without any search, best first."""
+    best = next(
+        (link for link in named if link.conditions and not link.is_nothing),
+        Link((), "nothing", score=0),
+    )
+    return {
+        "best": best.score,
+        "together": min(sum(link.score for link in named if not link.is_nothing), 1.5),
+        "cover": best.cover,
+        "likeness": best.likeness,
+        "accounts": best.source == "accounts",
+        "route": setting.sources.get("transactions", 0),
+        "picks": setting.kind(PICK_KINDS),
+        "held": setting.kind(HELD_KINDS),
+        "words in narrations": snapshot.index.narration_words.cover(phrase.terms).best,
+        "reworded in narrations": float(
+            snapshot.index.narration_words.in_any_words(phrase.text).max()
+        ),
+    } | phrase.features()

@@ -1,0 +1,158 @@
+"""Everything among the ledger's names that a phrase may stand for."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beancount_rag.ask.link.link import Link, Phrase
+from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.index.term_index import Floats
+from beancount_rag.ledger.books import ROOTS, Books
+from beancount_rag.text.amounts import read_currency
+from beancount_rag.text.spellings import TYPO
+from beancount_rag.text.words import fold, terms
+from router.query import Condition, Key
+
+#: The least share of a phrase's words that a name must have, and likeness without any.
+LEAST_COVER, LEAST_LIKENESS = 0.45, 0.45
+
+
+def _condition(source: str, names: list[str], phrase: Phrase) -> tuple[Condition]:
+    return (Condition(source, frozenset[Key](names), words=phrase.text),)
+
+
+def _written_out(phrase: Phrase, books: Books) -> list[str]:
+    """The accounts under a path, or part of one, such as "food:groceries"."""
+    path = f":{fold(phrase.text)}:"
+    return [a for a in books.accounts if path in f":{fold(a)}:"] if ":" in phrase.text else []
+
+
+def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
+    """Per root, the accounts that have the phrase's words and those that it means."""
+    books = snapshot.books
+    belongs = snapshot.models.scorer("accounts").yes(snapshot.accounts.features(phrase))
+    words = snapshot.names.accounts.index.cover(phrase.terms)
+    cover = snapshot.names.accounts.index.in_any_words(phrase.text)
+    if written := _written_out(phrase, books):
+        cover = belongs = np.isin(books.accounts, written).astype(np.float32)
+    roots = np.array([books.root(account) for account in books.accounts])
+    used = np.array([account in books.legs_in for account in books.accounts])
+
+    for root in ROOTS:
+        here = roots == root
+        likeliest, fullest = belongs.max(where=here, initial=0), cover.max(where=here, initial=0)
+        sets = []
+        if fullest >= LEAST_COVER:
+            sets += [("name", here & (cover >= fullest - slack)) for slack in (0.01, 0.11)]
+        if likeliest >= 0.05:
+            thresholds = [0.5, 0.85 * likeliest, 0.2] if likeliest >= 0.5 else [0.6 * likeliest]
+            likely = (here & (belongs >= least) for least in thresholds)
+            sets += [("meaning", snapshot.accounts.with_whole_parents(c, phrase)) for c in likely]
+        links: dict[tuple[Condition, ...], Link] = {}
+        for way, chosen in sets:
+            names = [books.accounts[row] for row in np.flatnonzero(chosen)]
+            wrongness = np.where(chosen, 1 - belongs, belongs)[here & (used | chosen)]
+            link = Link(
+                _condition("accounts", names, phrase),
+                way,
+                float(belongs[chosen].max()),
+                float(cover[chosen].min()),
+                float(words.text[chosen].max()),
+                float(wrongness.max()),
+            )
+            links.setdefault(link.conditions, link)
+        yield from links.values()
+
+
+def _usual_account(payee: str, snapshot: Snapshot) -> str:
+    passages = snapshot.index.passages
+    own = np.flatnonzero(passages.payees.codes == bisect_left(passages.payees.names, payee))
+    accounts = Counter(passages.accounts.codes[own[np.argsort(passages.example[own])]].tolist())
+    return passages.accounts.names[accounts.most_common(1)[0][0]] if accounts else ""
+
+
+def _same_payee(names: list[str], explained: Floats, snapshot: Snapshot) -> list[str]:
+    """Beside an exact name, a longer one is another business if it is booked elsewhere."""
+    spellings = snapshot.names.spellings
+    exact = {spellings[name] for name, share in zip(names, explained, strict=True) if share > 0.8}
+    if not exact or len(exact) == len(names):
+        return names
+    accounts = {_usual_account(name, snapshot) for name in exact}
+    return [n for n in names if spellings[n] in exact or _usual_account(n, snapshot) in accounts]
+
+
+def _by_initials(phrase: Phrase, names: list[str]) -> NDArray[np.int64]:
+    """Finds #trip-sd for "San Diego"."""
+    initials = "".join(term[0] for term in phrase.terms)
+    return np.flatnonzero([any(initials in (t, t[:-1]) for t in terms(name)) for name in names])
+
+
+def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | None:
+    catalogue = snapshot.names.catalogues[source]
+    if not catalogue.names:
+        return None
+    exact = catalogue.by_case.get(phrase.text.lstrip("#^").casefold(), [])
+    is_short = len(phrase.terms) == 1
+    if (
+        source == "commodities"
+        and is_short
+        and (currency := read_currency(phrase.text, catalogue.names))
+    ):
+        exact = [currency]
+    if exact and source != "payees":
+        return Link(_condition(source, exact, phrase), source, 1, 1, 1)
+
+    words = catalogue.index.cover(phrase.terms)
+    # In a name, even a small word counts: "Bank of America", "The Home Depot".
+    literal = catalogue.index.cover(terms(phrase.text))
+    words = literal if literal.best >= words.best and source == "payees" else words
+    if source in ("tags", "commodities"):
+        words = replace(words, phrase=catalogue.index.in_any_words(phrase.text))
+    meanings = snapshot.meanings.get(source)
+    alike = meanings.plain @ phrase.meaning.plain if meanings else np.zeros_like(words.phrase)
+    if source == "commodities":  # three letters of a currency code resemble anything
+        alike = alike * np.isin(catalogue.names, list(snapshot.books.held_at_cost))
+    if words.best >= LEAST_COVER:
+        slack = (
+            0.21 if source == "payees" and words.best >= TYPO and len(phrase.terms) == 1 else 0.01
+        )
+        rows = np.flatnonzero(words.phrase >= words.best - slack)
+    elif (
+        source == "tags"
+        and len(phrase.terms) > 1
+        and (rows := _by_initials(phrase, catalogue.texts)).size
+    ):
+        alike = np.maximum(alike, 0.8)
+    elif alike.max() >= LEAST_LIKENESS:
+        rows = np.flatnonzero(alike >= alike.max() - 0.02)
+    else:
+        return None
+    names = [catalogue.names[row] for row in rows]
+    link = Link((), source, float(alike[rows].max()), words.best, float(words.text[rows].max()))
+    if source == "payees":
+        spellings = snapshot.names.spellings
+        usual = {spellings[name] for name in _same_payee(names, words.text[rows], snapshot)}
+        names = [name for name in catalogue.names if spellings[name] in usual]
+        link = replace(link, doubt=1 - 1 / len(usual))
+    else:
+        link = replace(link, doubt=1 - 1 / len(names))
+    return replace(link, conditions=_condition(source, names, phrase))
+
+
+def name_links(phrase: Phrase, snapshot: Snapshot) -> list[Link]:
+    named = (_catalogue_link(source, phrase, snapshot) for source in snapshot.names.catalogues)
+    return [*account_links(phrase, snapshot), *filter(None, named)]
+
+
+def nearest_names(phrase: Phrase, snapshot: Snapshot, count: int = 3) -> list[str]:
+    """What to suggest when nothing matches."""
+    features = snapshot.accounts.features(phrase)
+    closeness = np.asarray(features["own tuned"]) + np.asarray(features["leaf plain"])
+    accounts = (snapshot.books.accounts[row] for row in np.argsort(-closeness, kind="stable"))
+    return [account for account in accounts if account in snapshot.books.legs_in][:count]

@@ -1,0 +1,1 @@
+"""From a result to what the user is told."""

@@ -1,0 +1,77 @@
+"""An answer as CSV that is safe to open in a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from beancount_rag.ask.answer import Answer
+
+Cell = str | Decimal | int | date | None
+
+# Where a spreadsheet splits cells at semicolons or tabs, a cell also begins after one of those.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-=+@＝＋－＠])|^(?=[\t\r])""")
+
+
+def _written(cell: Cell) -> str:
+    """Only text can be a formula, so a negative amount stays a number."""
+    if isinstance(cell, str):
+        return _FORMULA.sub(r"\1'", cell)
+    return "" if cell is None else f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
+
+
+def entry_text(entry: Any) -> str:
+    """What an entry of any kind says, apart from its date and payee."""
+    if hasattr(entry, "postings"):
+        return str(entry.narration or "")
+    fields = ("account", "type", "currency", "amount", "comment", "description", "filename")
+    parts = [str(getattr(entry, name)) for name in fields if getattr(entry, name, None) is not None]
+    return " ".join([type(entry).__name__.lower(), *parts])
+
+
+def row_table(answer: Answer) -> list[list[Cell]]:
+    """A heading, then the rows, with a column for each commodity."""
+    rows = answer.rows
+    extras = [key for key in ("date", "count") if any(getattr(r, key) is not None for r in rows)]
+    currencies = list(dict.fromkeys(currency for row in rows for currency in row.amounts))
+    group = answer.reading and answer.reading.group
+    table: list[list[Cell]] = [[group or "label", *extras, *currencies]]
+    for row in rows:
+        details = [getattr(row, key) for key in extras]
+        table.append([row.label, *details, *map(row.amounts.get, currencies)])
+    return table
+
+
+def _postings(answer: Answer) -> Iterator[list[Cell]]:
+    yield ["date", "payee", "narration", "account", "amount", "currency", "filename", "lineno"]
+    for citation in answer.entries:
+        entry = citation.entry
+        legs: list[list[Cell]] = [
+            [p.account, getattr(p.units, "number", None), getattr(p.units, "currency", None)]
+            for p in getattr(entry, "postings", ())
+        ]
+        said = [entry.date, getattr(entry, "payee", None), entry_text(entry)]
+        for leg in legs or [[None, None, None]]:
+            yield [*said, *leg, citation.filename, citation.lineno]
+
+
+def _headline(answer: Answer) -> list[list[Cell]]:
+    yes = None if answer.yes is None else "yes" if answer.yes else "no"
+    cells: dict[str, Cell] = {"answer": answer.text, "status": answer.status}
+    cells |= {"name": answer.name, "date": answer.date, "yes": yes}
+    cells |= {"count": answer.count, "percent": answer.percent, **(answer.amounts or {})}
+    filled = {name: cell for name, cell in cells.items() if cell is not None}
+    return [list(filled), list(filled.values())]
+
+
+def to_csv(answer: Answer) -> str:
+    """The answer's rows, or else its cited entries (a line a posting), or else its headline."""
+    table = row_table if answer.rows else _postings if answer.entries else _headline
+    text = io.StringIO()
+    csv.writer(text).writerows([_written(cell) for cell in line] for line in table(answer))
+    return text.getvalue()

@@ -1,0 +1,65 @@
+"""Self-RAG's decoding: segment by segment, the best candidate that the evidence bears out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from beancount_rag.ask.answer import MAX_ENTRIES, Citation, Sentence
+from beancount_rag.ask.judge.critic import SUPPORT
+from beancount_rag.ask.tell.prose.brief import Brief
+from beancount_rag.ask.tell.prose.fact import Fact
+from beancount_rag.ask.tell.prose.phrasebook import filled
+from beancount_rag.ask.tell.prose.prompts import retrieve_prompt, sentence_prompt
+from beancount_rag.ask.tell.prose.tokens import Segment, likeliest
+from beancount_rag.settings import Settings
+
+MAX_SENTENCES = 7
+
+
+class Writer(Protocol):
+    def retrieve(self, prompts: Sequence[str]) -> list[float]: ...
+
+    def segments(self, prompts: Sequence[str]) -> list[Segment]: ...
+
+
+def _sentence(text: str, fact: Fact, segment: Segment, settings: Settings) -> Sentence | None:
+    is_sup = SUPPORT[likeliest(segment.is_sup)]
+    least = (settings.weight_rel + settings.weight_sup + settings.weight_use) / 2
+    if segment.score(settings) < least:
+        return None
+    if settings.full_support_only and is_sup != "full":
+        return None
+    return Sentence(
+        text,
+        [Citation(entry) for entry in fact.entries[-MAX_ENTRIES:]],
+        len(fact.entries),
+        round(segment.is_rel[1], 3),
+        is_sup,
+        1 + likeliest(segment.is_use),
+    )
+
+
+def decode(brief: Brief, writer: Writer, settings: Settings) -> list[Sentence]:
+    """A candidate does not depend on the segments before it, so each is written only once."""
+    prompts = {fact: sentence_prompt(brief, fact) for fact in brief.facts}
+    distinct = list(dict.fromkeys(prompts.values()))
+    written = dict(zip(distinct, writer.segments(distinct), strict=True))
+    # Only for the facts that bear out what was written of them.
+    sentences = {
+        fact: _sentence(text, fact, written[prompt], settings)
+        for fact, prompt in prompts.items()
+        if (text := filled(written[prompt].words, fact))
+    }
+    ranked = sorted(
+        (fact for fact, sentence in sentences.items() if sentence),
+        key=lambda fact: -written[prompts[fact]].score(settings),
+    )[:MAX_SENTENCES]
+    if not ranked or settings.gate_threshold == 1:
+        return []
+    lefts = [[f for f in sentences if f not in ranked[:told]] for told in range(len(ranked))]
+    chances = writer.retrieve([retrieve_prompt(brief, left) for left in lefts])
+    # No sentence stands without evidence, so the answer ends where no more is retrieved.
+    ends = (told for told, chance in enumerate(chances) if chance < settings.gate_threshold)
+    kept = ranked[: next(ends, None)]
+    return [sentence for fact, sentence in sentences.items() if sentence and fact in kept]

@@ -1,0 +1,84 @@
+"""One piece of evidence that a sentence can be written from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeVar
+
+from beancount.core import data
+from beancount.core.convert import get_weight
+
+from beancount_rag.index.names import below_root
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.legs import Leg
+from beancount_rag.planning.wording import listed
+from beancount_rag.text import money
+
+Key = TypeVar("Key")
+
+#: Of a narration or payee, in characters.
+_LONGEST = 120
+_STRAIGHT = str.maketrans("“”", '""')
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """An entry, or a result computed from several. `kind` is a heading of the phrasebook."""
+
+    kind: str
+    #: What each pointer stands for.
+    values: Mapping[str, str]
+    entries: Sequence[data.Transaction]
+    #: An entry's place among the others: first, latest, largest, or the main one but for transfers.
+    marks: tuple[str, ...] = ()
+
+
+def shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST else text[:_LONGEST].rsplit(" ", 1)[0] + "…"
+
+
+def quoted(text: str) -> str:
+    """No text can close these quotes, and so pass for the answer's own words."""
+    return f"“{shortened(text).translate(_STRAIGHT)}”"
+
+
+def total(legs: Iterable[Leg], sign: int = 1) -> money.Amounts:
+    """As booked, never converted, and without the commodities that cancel out."""
+    sums = money.total({leg.currency: sign * leg.number} for leg in legs)
+    return {currency: money.plain(number) for currency, number in sums.items() if number}
+
+
+def sizes(groups: Mapping[Key, Sequence[Leg]], books: Books) -> dict[Key, Decimal]:
+    """What each group is worth. Empty if, for want of a price, they cannot be compared."""
+    weights = {
+        key: [(leg.date, get_weight(leg.posting)) for leg in legs] for key, legs in groups.items()
+    }
+    units = {weight.currency for own in weights.values() for _, weight in own}
+    common = units.pop() if len(units) == 1 else books.currency
+    worth = dict.fromkeys(groups, Decimal(0))
+    for key, own in weights.items():
+        for day, (number, unit) in own:
+            rate = Decimal(1) if unit == common else books.prices.rate(unit, common, day)
+            if rate is None:
+                return {}
+            worth[key] += number * rate
+    return worth
+
+
+def amount(legs: Iterable[Leg], sign: int = 1) -> str:
+    sums = total(legs, sign)
+    return money.spoken(sums) if sums else ""
+
+
+def accounts(legs: Iterable[Leg]) -> str:
+    """The largest first."""
+    ordered = sorted(legs, key=lambda leg: -abs(leg.number))
+    names = list(dict.fromkeys(below_root(leg.account) for leg in ordered))
+    return listed(names, 3) if names else ""
+
+
+def fact(kind: str, entries: Sequence[data.Transaction], **values: str) -> Fact:
+    return Fact(kind, {name: value for name, value in values.items() if value}, entries)

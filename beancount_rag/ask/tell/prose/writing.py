@@ -1,0 +1,64 @@
+"""The last step of an open question. Nothing loads the generator before one is asked."""
+
+from __future__ import annotations
+
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.tell.prose.decoding import Writer, decode
+from beancount_rag.errors import ModelError
+from beancount_rag.models.hub import GENERATOR
+from beancount_rag.models.loading import WEIGHTS
+from beancount_rag.progress import Progress, silent
+from beancount_rag.settings import Settings, model_folder
+
+_loaded: dict[Path | None, Writer] = {}
+_loading = threading.Lock()
+
+
+def is_loaded(named: Path | None) -> bool:
+    return named in _loaded
+
+
+def shared_generator(named: Path | None, progress: Progress = silent) -> Writer:
+    with _loading:
+        if named not in _loaded:
+            folder = GENERATOR.folder(named, progress)
+            from beancount_rag.ask.tell.prose.generator import Generator
+
+            try:
+                _loaded[named] = Generator.load(folder, WEIGHTS / "generator.safetensors")
+            except Exception as error:  # tokenizers raises bare Exception
+                raise GENERATOR.damaged(folder, error) from error
+        return _loaded[named]
+
+
+def written_by(writer: Writer, answer: Answer, settings: Settings) -> Answer:
+    """With no sentence left, it is the plain list of entries that it was."""
+    started, brief = time.perf_counter(), answer.brief
+    sentences = decode(brief, writer, settings) if brief else []
+    is_use = answer.reflection.is_use
+    if brief and sentences and not brief.is_confirmed:
+        is_use = min(is_use, max(sentence.is_use for sentence in sentences))
+    return replace(
+        answer,
+        status="flagged" if is_use < settings.min_use else answer.status,
+        reflection=replace(answer.reflection, is_use=is_use),
+        prose=sentences,
+        brief=None,
+        ms=answer.ms + 1000 * (time.perf_counter() - started),
+    )
+
+
+def with_prose(answer: Answer, settings: Settings, progress: Progress = silent) -> Answer:
+    if answer.brief is None:
+        return answer
+    try:
+        writer = shared_generator(model_folder(settings, "generator"), progress)
+    except ModelError as error:
+        warning = f"Only the entries are shown. {error}"
+        return replace(answer, brief=None, warnings=[*answer.warnings, warning])
+    return written_by(writer, answer, settings)

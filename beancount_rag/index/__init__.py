@@ -1,0 +1,1 @@
+"""Search by meaning (FAISS) and by words."""

@@ -1,0 +1,148 @@
+"""Loads the encoder and the shipped weights, once per process."""
+
+from __future__ import annotations
+
+import copy
+import hashlib
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from threadpoolctl import threadpool_limits
+
+from beancount_rag.ask.parse.opener import Opener
+from beancount_rag.ask.parse.reader import Reader
+from beancount_rag.collector import collector_paused
+from beancount_rag.errors import ModelError
+from beancount_rag.models import tower
+from beancount_rag.models.encoder import Encoder, Layers
+from beancount_rag.models.familiar import Familiar
+from beancount_rag.models.hub import ENCODER
+from beancount_rag.models.meanings import LinkerTower, Taxonomy, Vectors
+from beancount_rag.models.scorer import Scorer
+from beancount_rag.progress import Progress, silent
+from beancount_rag.text import thesaurus
+from router.model import RouteModel
+
+WEIGHTS = Path(__file__).parent.parent / "weights"
+FRAMING, OPENING = "framing-words.txt", "opening-words.txt"
+SCORERS = ("accounts", "is_rel", "chooser", "gate", "is_sup", "is_use")
+
+
+def load_encoder(named: Path | None = None, progress: Progress = silent) -> Encoder:
+    folder = ENCODER.folder(named, progress)
+    try:
+        return Encoder(folder)
+    except Exception as error:  # tokenizers raises bare Exception
+        raise ENCODER.damaged(folder, error) from error
+
+
+class Models:
+    """Parts load on first use, so that training can use the ones it has finished."""
+
+    def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
+        self.encoder, self.weights = encoder, weights
+        self._scorers: dict[str, Scorer] = {}
+
+    def with_router(self, folder: Path) -> Models:
+        """The same models, but for a router that was fine-tuned into `folder`."""
+        models, path = copy.copy(self), folder / self._file("router").name
+        try:
+            models.router = RouteModel.load(path)
+            if models.router.policy.sizes != self.router.policy.sizes:
+                raise ValueError("it was made for another release")
+        except (OSError, SafetensorError, ValueError, RuntimeError) as error:
+            raise ModelError(
+                f"Cannot use the router {path}: {error}."
+                " Fine-tune it again, or leave out the `router` setting."
+            ) from error
+        return models
+
+    def _file(self, name: str) -> Path:
+        return self.weights / f"{name}.safetensors"
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return Taxonomy.load(self.weights / "concepts.json")
+
+    @cached_property
+    def reader(self) -> Reader:
+        return tower.load(Reader(Familiar.load(self.weights / FRAMING)), self._file("reader"))
+
+    @cached_property
+    def opener(self) -> Opener:
+        familiar = Familiar.load(self.weights / FRAMING, self.weights / OPENING)
+        return tower.load(Opener(familiar), self._file("opener"))
+
+    @cached_property
+    def router(self) -> RouteModel:
+        return RouteModel.load(self._file("router"))
+
+    @cached_property
+    def linker(self) -> LinkerTower:
+        return tower.load(LinkerTower(len(self.taxonomy.ids)), self._file("linker"))
+
+    def scorer(self, name: str) -> Scorer:
+        if name not in self._scorers:
+            self._scorers[name] = Scorer.load(self._file(name))
+        return self._scorers[name]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever cached embeddings would."""
+        digest = hashlib.sha256(self._file("linker").read_bytes())
+        digest.update(next(self.encoder.top.parameters()).numpy().tobytes())
+        digest.update(thesaurus.source().encode())
+        return digest.hexdigest()[:16]
+
+    def _embedding_layers(self) -> list[Layers]:
+        return [self.encoder.lower, self.encoder.upper, self.encoder.top, self.linker.layers]
+
+    def freeze(self) -> None:
+        """For answering alone, and twice as fast at it."""
+        _ = self.fingerprint
+        for layers in (*self._embedding_layers(), self.reader.layers):
+            layers.freeze()
+
+    def for_many_texts(self, device: torch.device | None) -> Models:
+        """A copy that embeds on a GPU, or else with 8-bit integers. It is let go afterwards."""
+        models = Models(Encoder(self.encoder.folder, self.encoder.pieces), self.weights)
+        for layers in models._embedding_layers():
+            if device:
+                layers.to(device)
+            else:
+                layers.freeze(int8=True)
+        return models
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return self.linker.embed(texts, self.encoder)
+
+
+_loaded: dict[Path | None, Models] = {}
+_loading = threading.Lock()
+
+
+def _ready(folder: Path) -> Models:
+    models = Models(load_encoder(folder))
+    try:
+        _ = models.reader, models.opener, models.router, models.linker
+        _ = [models.scorer(name) for name in SCORERS]
+    except (OSError, SafetensorError, ValueError) as error:
+        raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
+    models.freeze()
+    return models
+
+
+def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
+    """One copy serves every ledger of the process."""
+    with _loading:
+        if encoder not in _loaded:
+            # NumPy's idle threads spin, and take the cores from the encoder's.
+            threadpool_limits(1, "blas")
+            folder = ENCODER.folder(encoder, progress)  # a download is too long for the pause
+            with collector_paused():
+                _loaded[encoder] = _ready(folder)
+        return _loaded[encoder]

@@ -1,0 +1,92 @@
+"""Adds drafts to the ledger, where Fava's `insert-entry` and `default-file` options say."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from beancount.core import data
+
+from beancount_rag.errors import DraftError, ReviewError, StaleError
+from beancount_rag.ledger import files
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.source import Change, LineEdit, SourceFile
+from beancount_rag.propose import queued
+from beancount_rag.propose.checking import Checker, one_line
+from beancount_rag.review.desk import Desk
+from beancount_rag.review.items import Item
+from beancount_rag.review.steps import Put, Step
+
+
+class AlreadyThereError(DraftError):
+    """The ledger has the very same entry."""
+
+
+def _essence(entry: data.Transaction) -> tuple[object, ...]:
+    postings = sorted((p.account, *(p.units or ())) for p in entry.postings)
+    return entry.date, entry.payee or "", entry.narration or "", postings
+
+
+def changes_adding(texts: Sequence[str], books: Books, ledger: Path) -> list[Change]:
+    """One change for each file. Writes nothing."""
+    checker = Checker(books)
+    checked = sorted(((checker.checked(text), text) for text in texts), key=lambda c: c[0].date)
+    places = [checker.layout.place(entry, str(ledger)) for entry, _ in checked]
+    by_file: dict[str, dict[int | None, list[list[str]]]] = defaultdict(lambda: defaultdict(list))
+    for (file, lineno), (_, text) in zip(places, checked, strict=True):
+        lines = [line.rstrip() for line in text.strip().split("\n")]
+        by_file[os.path.realpath(file)][lineno].append(lines)
+    changes = []
+    for file, entries_at in by_file.items():
+        source, edits = SourceFile(file), []
+        for lineno, entries in entries_at.items():
+            lines = [line for entry in entries for line in (*entry, "")]
+            if lineno is None:
+                apart = [""] * bool(source.lines and source.lines[-1].strip())
+                lines = [*apart, *lines[:-1]]
+            edits.append(LineEdit(lineno or len(source.lines) + 1, 0, lines))
+        changes.append(source.change(edits))
+    return changes
+
+
+def add(
+    desk: Desk, loaded: files.Loaded, texts: Sequence[str], settles: Sequence[str] = ()
+) -> Step:
+    """`settles` are the ids of the queued drafts that this takes out of the queue."""
+    changes = changes_adding(texts, loaded.books, desk.queue.ledger)
+    # The places were worked out from the ledger as it was loaded.
+    if not loaded.is_current():
+        raise StaleError("The ledger has changed meanwhile, so nothing was added. Try again.")
+    first = one_line(texts[0].strip().partition("\n")[0]).removesuffix(' ""')[:80]
+    label = f"Added {len(texts):,} entries" if texts[1:] else f"Added {first}"
+    waiting = queued.table(desk.queue.store).rows() if settles else {}
+    updates = [Put(queued.FILE, draft_id) for draft_id in settles if draft_id in waiting]
+    return desk.take(label, (), changes, updates)
+
+
+def add_queued(desk: Desk, item: Item) -> Step:
+    if not isinstance(item.subject, queued.QueuedDraft):
+        raise ReviewError(f"Item {item.id} is no draft.")
+    return replace(add_once(desk, item.subject.entry, settles=[item.id]), items=(item.id,))
+
+
+def add_once(desk: Desk, text: str, *, again: bool = False, settles: Sequence[str] = ()) -> Step:
+    """Unless it is wanted `again`, an entry that the ledger has already is refused."""
+
+    def attempt() -> Step:
+        loaded = files.load(desk.queue.ledger)
+        entry = Checker(loaded.books).checked(text)
+        twins = (t for t in loaded.books.transactions if t.date == entry.date)
+        if not again and _essence(entry) in map(_essence, twins):
+            raise AlreadyThereError("The ledger has this very entry already.")
+        return add(desk, loaded, [text], settles)
+
+    try:
+        return attempt()
+    except StaleError:
+        if again:
+            raise
+        return attempt()  # the other click of a double click may have got there first

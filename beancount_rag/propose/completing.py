@@ -1,0 +1,182 @@
+"""Completes half-booked transactions, such as an importer makes of a bank statement."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from beancount.core import data, flags, interpolate
+from beancount.core.amount import Amount
+
+from beancount_rag.ask.answer import Reflection
+from beancount_rag.audit.placeholders import is_placeholder
+from beancount_rag.errors import DraftError
+from beancount_rag.ledger.books import Books
+from beancount_rag.models.meanings import Meanings
+from beancount_rag.models.scorer import Scorer
+from beancount_rag.propose import habits
+from beancount_rag.propose.categories import Categories, Ranking
+from beancount_rag.propose.chart import usual_unit
+from beancount_rag.propose.checking import Checker
+from beancount_rag.propose.draft import SURE, UNATTENDED_LEVELS, Draft, no_draft
+from beancount_rag.propose.duplicates import Duplicates
+from beancount_rag.propose.judging import Case, judged, postings_of
+from beancount_rag.propose.likeness import Query
+from beancount_rag.propose.merchants import SAME, looks_raw
+from beancount_rag.propose.splits import CENT, Split, split
+from beancount_rag.text.money import EXACT
+
+#: Keeps the bank's wording where the ledger's own payee has taken its place.
+BANK_TEXT = "bank-text"
+
+
+def _number(amount: Amount | None) -> Decimal | None:
+    """None where the parser left a gap."""
+    if isinstance(amount, Amount) and isinstance(amount.currency, str):
+        return amount.number if isinstance(amount.number, Decimal) else None
+    return None
+
+
+def _residual(postings: list[data.Posting], books: Books) -> list[tuple[Decimal, str]]:
+    """What the postings leave open, in each currency."""
+    lots = interpolate.compute_residual(postings)
+    residual = [(lot.units.number, lot.units.currency) for lot in lots]
+    if not any(posting.price for posting in postings):
+        return residual
+    # A price leaves more decimals than money has.
+    tolerances, found = interpolate.infer_tolerances(postings, books.options), []
+    for number, currency in residual:
+        rounded = number.quantize(min(usual_unit(currency, books), CENT), context=EXACT)
+        if rounded and abs(number) > tolerances.get(currency, 0):
+            found.append((rounded, currency))
+    return found
+
+
+def _open_side(entry: data.Transaction, books: Books) -> tuple[data.Transaction, Query] | None:
+    """The entry without its placeholders, and what is known of it. None if it lacks nothing."""
+    postings = [p for p in entry.postings if not is_placeholder(p.account, books)]
+    unstated = [
+        p for p in postings if _number(p.units) is None or (p.price and not _number(p.price))
+    ]
+    if len(postings) > 1 and (unstated or any(posting.cost for posting in postings)):
+        return None
+    if unstated or not postings:
+        raise DraftError("The entry has no posting with an amount and a currency.")
+    if postings[0].cost:
+        raise DraftError("An entry with a cost cannot be completed: add its other side yourself.")
+    residual = _residual(postings, books)
+    if len(residual) > 1:
+        raise DraftError("The entry is open in more than one currency.")
+    if not residual:
+        if len(postings) == 1:
+            raise DraftError("The entry's amount is zero, so it has no other side.")
+        return None
+    number, currency = residual[0]
+    side = max(postings, key=lambda posting: (_number(posting.units) or Decimal(0)) / number)
+    texts = entry.payee or "", entry.narration or ""
+    tags = frozenset(entry.tags or ())
+    query = Query(entry.date, *texts, side.account, number, currency, tags, number < 0)
+    return entry._replace(postings=postings), query
+
+
+@dataclass(frozen=True)
+class Completer:
+    categories: Categories
+    scorer: Scorer
+    checker: Checker
+    min_use: int
+
+    def complete(self, entries: Sequence[data.Transaction], seen: Duplicates) -> list[Draft]:
+        """One draft for each entry, in order."""
+        drafts: dict[int, Draft] = {}
+        halves = {}
+        for place, entry in enumerate(entries):
+            try:
+                if half := _open_side(entry, self.categories.chart.books):
+                    halves[place] = half
+                else:
+                    drafts[place] = self._as_it_is(entry)
+            except DraftError as error:
+                drafts[place] = no_draft(str(error))
+        meanings = self.categories.meanings([query for _, query in halves.values()])
+        worked = {}
+        for (place, (entry, query)), meaning in zip(halves.items(), meanings, strict=True):
+            try:
+                worked[place] = self._worked_out(entry, query, meaning)
+            except DraftError as error:
+                drafts[place] = no_draft(str(error))
+        whole = {p: d.transaction for p, d in drafts.items()} | {p: w[0] for p, w in worked.items()}
+        # A mere guess at the other side is no reason to take an entry for a new one.
+        for place, (_, case) in worked.items():
+            if case.chance < SURE and not case.known_merchant:
+                whole[place] = halves[place][0]
+        for place, original in zip(whole, seen.originals(list(whole.values())), strict=True):
+            if original and place in worked:
+                worked[place][1].note_duplicate(original)
+            elif original:
+                case = Case("The entry is complete as it is.")
+                case.note_duplicate(original)
+                worked[place] = whole[place] or entries[place], case
+        for place, (entry, case) in worked.items():
+            drafts[place] = judged(entry, case, self.checker, self.min_use)
+        return [drafts[place] for place in range(len(entries))]
+
+    def _as_it_is(self, entry: data.Transaction) -> Draft:
+        source = self.checker.as_text(entry)
+        booked = self.checker.checked(source)._replace(meta=entry.meta)
+        flagged = entry.flag == flags.FLAG_WARNING
+        reflection = Reflection(False, None, "full", 3 if flagged else 5)
+        text = "The entry is complete as it is."
+        return Draft("flagged" if flagged else "answered", text, reflection, booked, source, 1.0)
+
+    def _worked_out(
+        self, entry: data.Transaction, query: Query, meaning: Meanings
+    ) -> tuple[data.Transaction, Case]:
+        chart, known = self.categories.chart, [posting.account for posting in entry.postings]
+        ranking = self.categories.rank(query, meaning, self.scorer, known)
+        if not ranking.guesses:
+            raise DraftError(f"No other account is open on {query.day} for {query.currency}.")
+        if query.account in chart.ids and chart.is_flow[chart.ids[query.account]]:
+            ranking = self._paid_from(query, meaning, ranking, known)
+        best, case = ranking.guesses[0], Case(levels=UNATTENDED_LEVELS)
+        payee = habits.usual_payee(self.categories, ranking.match)
+        case.weigh_category(ranking, payee or query.payee or query.narration)
+        assert query.number is not None
+        assert query.currency is not None
+        is_one_sided = len(known) == 1 and query.account in chart.ids
+        if is_one_sided and not chart.is_flow[chart.ids[known[0]]]:
+            rest = split(best, query, self.categories)
+        else:
+            rest = Split({(best.account, query.currency): -query.number})
+        case.weigh_split(rest)
+        tags = query.tags | habits.usual_tags(self.categories, best.own, query.day)
+        entry = entry._replace(postings=[*entry.postings, *postings_of(rest.legs)], tags=tags)
+        # "Shell Beach Cafe" holds a payee's name, and is somebody else.
+        is_raw = looks_raw(query.payee or query.narration) and best.own and best.chance >= SURE
+        if payee and (ranking.match.score == SAME or is_raw):
+            entry = self._with_payee(entry, payee, ranking)
+        return entry, case
+
+    def _paid_from(
+        self, query: Query, meaning: Meanings, ranking: Ranking, known: Sequence[str]
+    ) -> Ranking:
+        """The category is given, and what is missing is the account that paid."""
+        assert query.account is not None
+        category = self.categories.named(replace(query, account=None), meaning, query.account)
+        allowed = self.categories.chart.usable(query.day, query.currency, known)
+        wallets = habits.usual_wallets(self.categories, category, query.day, allowed)
+        guesses = [
+            replace(self.categories.named(query, meaning, account), chance=chance)
+            for account, chance in wallets
+        ]
+        return replace(ranking, guesses=guesses or ranking.guesses)
+
+    def _with_payee(
+        self, entry: data.Transaction, payee: str, ranking: Ranking
+    ) -> data.Transaction:
+        spellings = self.categories.precedents.payees
+        if any(entry.payee in spellings[key] for key in ranking.match.keys if entry.payee):
+            return entry
+        kept = {BANK_TEXT: entry.payee} if entry.payee else {}
+        return entry._replace(payee=payee, meta=kept | entry.meta)

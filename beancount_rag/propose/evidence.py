@@ -1,0 +1,235 @@
+"""For each account, the evidence that a new entry belongs there."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from beancount_rag.index.term_index import Floats
+from beancount_rag.index.text_index import TextIndex
+from beancount_rag.models.meanings import Meanings
+from beancount_rag.propose.chart import Chart
+from beancount_rag.propose.likeness import Finder, Likeness, Query, Weights, words_of
+from beancount_rag.propose.merchants import FIRST_WORD, SAME, name_words
+from beancount_rag.propose.precedents import Ids, Precedents
+
+#: Only this many accounts are weighed against each other.
+SHORTLIST = 12
+#: More precedents than about this many add nothing, however large the ledger.
+_PLENTY = 30
+
+
+@dataclass(frozen=True)
+class Evidence:
+    likeness: Likeness
+    #: The account that each precedent speaks for.
+    labels: Ids
+    #: The shortlisted accounts, and a row of features for each.
+    accounts: Ids
+    rows: NDArray[np.float32]
+
+
+class _Ballot:
+    """Precedents vote for the accounts that they were booked to."""
+
+    def __init__(self, labels: Ids, accounts: int) -> None:
+        self._labels, self._accounts = labels, accounts
+        self.features: dict[str, ArrayLike] = {}
+
+    def mass(self, weights: ArrayLike) -> Weights:
+        each = np.broadcast_to(np.asarray(weights, float), self._labels.shape)
+        return np.bincount(self._labels, each, self._accounts).astype(np.float64)
+
+    def share(self, weights: ArrayLike, doubt: float = 0.05) -> Weights:
+        mass = self.mass(weights)
+        return mass / (float(mass.sum()) + doubt)
+
+    def vote(self, name: str, weights: Weights) -> Weights:
+        mass = self.mass(weights)
+        self.features |= {
+            f"{name} share": (share := self.share(weights)),
+            f"{name} for": np.log1p(mass.clip(0, _PLENTY)) / 2,
+            f"{name} against": np.log1p((mass.sum() - mass).clip(0, _PLENTY)) / 2,
+        }
+        return share
+
+    def best(self, weights: Weights) -> Weights:
+        best, some = np.zeros(self._accounts), np.flatnonzero(weights)
+        np.maximum.at(best, self._labels[some], weights[some])
+        return best
+
+
+class Witness:
+    def __init__(self, chart: Chart, precedents: Precedents, index: TextIndex) -> None:
+        self._chart, self._precedents = chart, precedents
+        self._finder = Finder(precedents, index)
+        count = len(precedents.all)
+        sides = precedents.sides(precedents.all[-1].entry.date.year if count else 2000)
+        own = np.where(chart.is_flow[sides[:, 1]], sides[:, 1], sides[:, 0])
+        self._is_first = np.zeros(count, bool)
+        self._is_first[[rows[0] for rows in precedents.by_key.values()]] = True
+        self._tagged = defaultdict(list)
+        for row, precedent in enumerate(precedents.all):
+            for tag in precedent.entry.tags or ():
+                self._tagged[tag].append(row)
+        self._posted_to = np.array([account in chart.books.legs_in for account in chart.accounts])
+        self._contents = self._categories_in(own, index)
+
+    def _categories_in(self, own: Ids, index: TextIndex) -> Floats:
+        """Each account's categories, as its distinct payees and narrations suggest them."""
+        sums = np.zeros_like(self._chart.concepts)
+        for column in index.payees, index.narrations:
+            passages = self._finder.passages
+            pairs = np.stack([own, column.rows[passages]], 1)[column.present[passages]]
+            accounts, rows = np.unique(pairs, axis=0).T
+            np.add.at(sums, accounts, index.meanings.concepts[rows])
+        sums *= self._chart.of_root
+        shares: Floats = sums / (sums.sum(1, keepdims=True) + 0.3)
+        return shares
+
+    def _labels(self, query: Query) -> tuple[Ids, NDArray[np.bool_], NDArray[np.bool_]]:
+        """Each precedent's other side, whether it has the known one, and whether it runs alike."""
+        chart, (debit, credit) = self._chart, self._precedents.sides(query.day.year).T
+        known = chart.ids.get(query.account or "", -1)
+        one_flow = chart.is_flow[debit] != chart.is_flow[credit]
+        is_debit = np.where(one_flow, chart.is_flow[debit], query.outgoing is not False)
+        is_debit = (is_debit | (credit == known)) & (debit != known)
+        alike = np.ones_like(is_debit) if query.outgoing is None else is_debit == query.outgoing
+        return np.where(is_debit, debit, credit), (debit == known) | (credit == known), alike
+
+    def evidence(self, query: Query, meanings: Meanings, usable: NDArray[np.bool_]) -> Evidence:
+        likeness = self._finder.likeness(query, meanings)
+        labels, shares_side, alike = self._labels(query)
+        ballot = _Ballot(labels, len(usable))
+        # A refund goes where the purchase went, but the employer's pay is no precedent for a bill.
+        way = np.where(alike, 1, np.where(self._chart.roots[labels] == "expenses", 0.3, 0.05))
+        ages = self._precedents.ages(query.day.toordinal())
+        rough = self._by_precedent(ballot, query, likeness, way, ages, shares_side)
+        rough += self._by_habit(ballot, query, likeness, alike, ages, shares_side)
+        rough += self._by_meaning(ballot, query, meanings)
+        accounts = np.argsort(-rough * usable, kind="stable")[:SHORTLIST]
+        accounts = accounts[usable[accounts]]
+        name = name_words(query.payee or query.narration)
+        features = ballot.features | {
+            "rough": rough / 4,
+            "rough behind the best": ((rough * usable).max() - rough).clip(0, 4) / 2,
+            "match": likeness.match.score,
+            "same name": likeness.match.score == SAME,
+            "name explained": (likeness.match.end - likeness.match.start) / max(len(name), 1),
+            "anonymous": query.anonymous,
+            "has note": bool(query.texts[1]),
+            "has side": query.account is not None,
+            "has amount": query.number is not None,
+            "flow": self._chart.is_flow,
+            "runs against its root": {
+                True: self._chart.roots == "income",
+                False: self._chart.roots == "expenses",
+                None: False,
+            }[query.outgoing],
+        }
+        columns = [np.broadcast_to(values, usable.shape)[accounts] for values in features.values()]
+        return Evidence(likeness, labels, accounts, np.stack(columns, 1).astype(np.float32))
+
+    def _by_precedent(
+        self,
+        ballot: _Ballot,
+        query: Query,
+        likeness: Likeness,
+        way: Weights,
+        ages: Weights,
+        shares_side: NDArray[np.bool_],
+    ) -> Weights:
+        merchant = (likeness.merchant > FIRST_WORD) * way
+        latest = np.zeros(len(merchant))
+        rows = np.flatnonzero(merchant)
+        order = rows[np.lexsort((-rows, ages[rows]))]
+        latest[order] = 0.65 ** np.arange(len(order))
+        fading = way * (0.3 + 0.7 * 0.5 ** (ages / 365))
+        rough = 2 * ballot.vote("merchant", merchant * fading)
+        rough += ballot.vote("latest", merchant * latest)
+        ballot.vote("same side", merchant * fading * shares_side)
+        ballot.vote("same amount", merchant * fading * likeness.amount**30)
+        ballot.features["like amount"] = ballot.share(merchant * fading * likeness.amount)
+        rough += ballot.vote("same note", merchant * fading * likeness.narration_words**3)
+        rough += ballot.vote("words", fading * likeness.words**4)
+        rough += ballot.vote("note words", fading * likeness.narration_words**4)
+        for name, values in {
+            "words": likeness.words,
+            "note words": likeness.narration_words,
+            "name meaning": likeness.name_meaning,
+            "note meaning": likeness.note_meaning,
+        }.items():
+            best = ballot.best(values * (way > 0.1))
+            ballot.features |= {f"best {name}": best, f"best {name} behind": best.max() - best}
+            rough += best**2 / 2
+        wanted = sorted(words_of(query.payee) | words_of(query.narration))[:20]
+        telling = [ballot.share(self._finder.words.having(word) * way, 1) for word in wanted]
+        ballot.features["telling word"] = np.max([0 * rough, *telling], 0)
+        ballot.features["telling words"] = np.sum([0 * rough, *telling], 0) / max(len(wanted), 1)
+        tagged = np.zeros(len(way))
+        tagged[[row for tag in query.tags for row in self._tagged.get(tag, ())]] = 1
+        ballot.features["tag"] = ballot.share(tagged, 1)
+        return rough
+
+    def _by_habit(
+        self,
+        ballot: _Ballot,
+        query: Query,
+        likeness: Likeness,
+        alike: NDArray[np.bool_],
+        ages: Weights,
+        shares_side: NDArray[np.bool_],
+    ) -> Weights:
+        usual = alike * (0.1 + 0.5 ** (ages / 180)) * np.where(shares_side, 1, 0.15)
+        uses, share = ballot.mass(1), ballot.share(usual)
+        newcomers = ballot.share(usual * self._is_first)
+        fit = ballot.mass(likeness.amount**0.4) / (uses + 0.5)
+        ballot.features |= {
+            "usual": np.sqrt(share),
+            "newcomers": np.sqrt(newcomers),
+            "takes newcomers": ballot.mass(self._is_first) / (uses + 1),
+            "newcomers of this size": ballot.share(usual * self._is_first * likeness.amount**0.5),
+            "unused": ~self._posted_to,
+            # Such as a payslip's deductions, which are never what an entry is about.
+            "only beside others": self._posted_to & (uses == 0),
+            "lately": ballot.best(0.5 ** (ages / 90)),
+            "size fits": fit,
+            "with this side": ballot.mass(shares_side) / (uses + 0.5),
+            "runs alike": (ballot.mass(alike) + 0.25) / (uses + 0.5),
+        }
+        rough: Weights = (np.sqrt(share) + np.sqrt(newcomers)) * (0.3 + fit) / 2
+        return rough
+
+    def _by_meaning(self, ballot: _Ballot, query: Query, meanings: Meanings) -> Weights:
+        chart, taxonomy = self._chart, self._chart.taxonomy
+        rough = np.zeros(len(chart.accounts))
+        for row, (name, text) in enumerate(zip(("name", "note"), query.texts, strict=True)):
+            meaning, given = meanings[row], float(bool(text))
+            meant = given * chart.within_root(meaning.concepts)
+            fits = chart.of_root @ meaning.concepts
+            related = (taxonomy.near + taxonomy.siblings / 2).clip(0, 1)
+            by_name = chart.leaves.tuned @ meaning.tuned + chart.leaves.plain @ meaning.plain
+            by_path = chart.paths.tuned @ meaning.tuned + chart.paths.plain @ meaning.plain
+            wanted = sorted(words_of(text))[:20]
+            signs = {
+                "same": (meant * chart.concepts).sum(1),
+                "inside": (meant @ taxonomy.inside * chart.concepts).sum(1),
+                "contents": np.sqrt(meant * self._contents).sum(1),
+                "close": given * np.maximum(by_name, by_path) / 2,
+                "spelt": chart.leaf_words.cover(wanted).text,
+            }
+            for sign, values in signs.items():
+                behind = (values * (fits > 0.1)).max() - values
+                ballot.features |= {f"{name} {sign}": values, f"{name} {sign} behind": behind}
+                rough += values * 0.45 * (0.2 + fits)
+            ballot.features |= {
+                f"{name} related": (meant @ related * chart.concepts).sum(1),
+                f"{name} broader": (meant @ taxonomy.inside.T * chart.concepts).sum(1),
+                f"{name} in path": chart.path_words.cover(wanted).phrase,
+                f"{name} root fits": given * fits,
+                f"{name} sureness": given * meaning.concepts.max(),
+            }
+        return rough

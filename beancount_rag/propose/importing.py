@@ -1,0 +1,126 @@
+"""The work of the import hooks, which are given a ledger's entries and nothing else of it."""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from beancount.core import data, flags
+from beancount.parser.options import OPTIONS_DEFAULTS
+
+from beancount_rag.ledger.books import ROOTS, Books
+from beancount_rag.propose.completing import BANK_TEXT
+from beancount_rag.propose.draft import Draft
+from beancount_rag.propose.duplicates import Duplicates
+from beancount_rag.propose.proposer import Proposer
+from beancount_rag.propose.queued import REASON
+from beancount_rag.settings import Settings
+
+#: beangulp's mark, which Fava's import page reads too.
+DUPLICATE = "__duplicate__"
+
+_building = threading.Lock()
+_latest: dict[tuple[object, ...], Proposer] = {}
+
+
+def root_names(entries: Sequence[Any]) -> dict[str, str]:
+    """The options that rename the five roots, as the postings' signs betray them."""
+    names: dict[str, str] = {root: str(OPTIONS_DEFAULTS[f"name_{root}"]) for root in ROOTS}
+    counts, debits = Counter[str](), Counter[str]()
+    totals: dict[str, Decimal] = {}
+    for entry in entries:
+        if isinstance(entry, data.Open):
+            counts[entry.account.partition(":")[0]] += 0
+        for posting in entry.postings if isinstance(entry, data.Transaction) else ():
+            own, number = posting.account.partition(":")[0], posting.units and posting.units.number
+            if isinstance(number, Decimal):
+                counts[own] += 1
+                debits[own] += number > 0
+                totals[own] = totals.get(own, Decimal(0)) + number
+    unknown = [own for own, _ in counts.most_common() if own not in names.values()]
+    signs = {
+        "expenses": lambda own: debits[own] > 0.85 * counts[own],
+        "assets": lambda own: totals.get(own, 0) > 0 or debits[own] / max(counts[own], 1) > 0.15,
+        "income": lambda own: debits[own] < 0.03 * counts[own],
+        "liabilities": lambda own: counts[own] > 3 or debits[own] > 0,
+        "equity": lambda own: True,
+    }
+    for root, fits in signs.items():
+        found = next(filter(fits, unknown), None) if names[root] not in counts else None
+        if found:
+            names[root] = found
+            unknown.remove(found)
+    return {f"name_{root}": name for root, name in names.items()}
+
+
+def _proposer(entries: list[Any], settings: Settings, ignored: frozenset[str]) -> Proposer:
+    """Kept for the next hook and the next file. It holds the entries, so their ids stay theirs."""
+    key = (settings, ignored, *map(id, entries))
+    with _building:
+        if key not in _latest:
+            books = Books(entries, [], OPTIONS_DEFAULTS | root_names(entries))
+            _latest.clear()
+            _latest[key] = Proposer(books, settings, ignored=ignored)
+        return _latest[key]
+
+
+class Import:
+    """One call of a hook."""
+
+    def __init__(
+        self,
+        imported: Sequence[Any],
+        existing: Sequence[Any],
+        settings: Settings,
+        ignored: frozenset[str],
+    ) -> None:
+        # beangulp adds what it has extracted to the ledger's entries before it calls the hooks.
+        new = [entry for item in imported for entry in item[1]]
+        ids, files = {id(entry) for entry in new}, {item[0] for item in imported}
+        places = {(entry.meta.get("filename"), entry.meta.get("lineno")) for entry in new}
+        booked = [
+            entry
+            for entry in existing
+            if id(entry) not in ids
+            and entry.meta.get("filename") not in files
+            and (entry.meta.get("filename"), entry.meta.get("lineno")) not in places
+        ]
+        self._proposer = _proposer(booked, settings, ignored)
+        self._seen = Duplicates(self._proposer.books)
+
+    def _drafts(self, entries: Sequence[Any], halves: Sequence[Any]) -> list[Draft | None]:
+        """For each entry, or None for one that is no transaction."""
+        drafts = iter(self._proposer.complete(list(data.filter_txns(list(halves))), self._seen))
+        return [next(drafts) if isinstance(e, data.Transaction) else None for e in entries]
+
+    def completed(self, entries: Sequence[Any]) -> list[Any]:
+        done = []
+        for entry, draft in zip(entries, self._drafts(entries, entries), strict=True):
+            if draft and draft.transaction is None:
+                meta = entry.meta | {REASON: draft.text}
+                entry = entry._replace(flag=flags.FLAG_WARNING, meta=meta)
+            elif draft and draft.transaction:
+                entry = draft.transaction if draft.guesses else entry
+                if draft.duplicate and not entry.meta.get(DUPLICATE):
+                    entry = entry._replace(meta=entry.meta | {DUPLICATE: draft.duplicate})
+                elif not entry.meta.get(DUPLICATE):
+                    self._seen.add(draft.transaction._replace(meta=entry.meta))
+            done.append(entry)
+        return done
+
+    def with_payees(self, entries: Sequence[Any], *, overwrite: bool) -> list[Any]:
+        halves = [
+            e._replace(postings=e.postings[:1]) if isinstance(e, data.Transaction) else e
+            for e in entries
+        ]
+        done = []
+        for entry, draft in zip(entries, self._drafts(entries, halves), strict=True):
+            made = draft and draft.transaction
+            if made and made.payee != entry.payee and (overwrite or not entry.payee):
+                kept = {BANK_TEXT: entry.payee} if entry.payee else {}
+                entry = entry._replace(payee=made.payee, meta=kept | entry.meta)
+            done.append(entry)
+        return done

@@ -1,0 +1,152 @@
+"""How like a new entry each precedent is: by merchant, by words and by meaning."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beancount_rag.index.passages import embeddable
+from beancount_rag.index.text_index import TextIndex
+from beancount_rag.models.meanings import Meanings
+from beancount_rag.propose.merchants import Match, looks_raw, without_bank_words
+from beancount_rag.propose.precedents import Precedents
+from beancount_rag.text.words import content_terms, terms
+
+Weights = NDArray[np.float64]
+
+#: Texts less alike in meaning than this say nothing of each other.
+_NEAR = 0.4
+
+
+@dataclass(frozen=True)
+class Query:
+    """What is known of an entry whose other side is to be found."""
+
+    day: date
+    payee: str = ""
+    narration: str = ""
+    #: The side that is known, and its amount: negative for a purchase.
+    account: str | None = None
+    number: Decimal | None = None
+    currency: str | None = None
+    tags: frozenset[str] = frozenset()
+    #: Whether money leaves the known side. None where nothing tells.
+    outgoing: bool | None = None
+    #: Whether the narration is known to name no merchant: "a taxi" is not TAXI MILANO.
+    anonymous: bool = False
+
+    @property
+    def texts(self) -> list[str]:
+        """What is embedded: the name, and the narration if that is not the name."""
+        name, note = (self.payee, self.narration) if self.payee else (self.narration, "")
+        return [embeddable(without_bank_words(t) if looks_raw(t) else t) for t in (name, note)]
+
+
+def words_of(text: str) -> frozenset[str]:
+    plain = without_bank_words(text) if looks_raw(text) else text
+    found = content_terms(plain) or terms(plain)
+    return frozenset(term for term in found if not any(map(str.isdigit, term)))
+
+
+class _Words:
+    """TF-IDF over the distinct texts, so that one that recurs does not make its words common."""
+
+    def __init__(self, texts: Sequence[frozenset[str]]) -> None:
+        distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        self._rows = np.array([distinct[text] for text in texts], np.int64)
+        self._having: dict[str, list[int]] = defaultdict(list)
+        for text, row in distinct.items():
+            for word in text:
+                self._having[word].append(row)
+        self._count = len(distinct)
+        self._norms = np.array([self._norm(text) for text in distinct])
+
+    def _weight(self, word: str) -> float:
+        return math.log(1 + self._count / (1 + len(self._having.get(word, ())))) ** 2
+
+    def _norm(self, text: frozenset[str]) -> float:
+        return math.sqrt(sum(map(self._weight, sorted(text)))) or 1.0
+
+    def cosines(self, text: frozenset[str]) -> Weights:
+        shared = np.zeros(self._count)
+        for word in sorted(text):
+            shared[self._having.get(word, [])] += self._weight(word)
+        cosines: Weights = shared / self._norms / self._norm(text)
+        return cosines[self._rows]
+
+    def having(self, word: str) -> NDArray[np.bool_]:
+        found = np.zeros(self._count, bool)
+        found[self._having.get(word, [])] = True
+        return found[self._rows]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """From 0 to 1 for each precedent."""
+
+    match: Match
+    merchant: Weights
+    words: Weights
+    narration_words: Weights
+    #: Of the query's two texts, each to the closer of the precedent's two.
+    name_meaning: Weights
+    note_meaning: Weights
+    amount: Weights
+
+    @property
+    def relevance(self) -> Weights:
+        meaning = np.maximum(self.name_meaning, self.note_meaning)
+        text = np.maximum(self.merchant, np.maximum(self.words, 0.8 * meaning))
+        return text * (0.85 + 0.1 * self.words + 0.05 * self.amount)
+
+
+class Finder:
+    def __init__(self, precedents: Precedents, index: TextIndex) -> None:
+        self._precedents, self._index = precedents, index
+        self.passages = index.passages.of_transaction[precedents.transaction_ids]
+        entries = [precedent.entry for precedent in precedents.all]
+        texts = {text for entry in entries for text in (entry.payee, entry.narration)}
+        words = {text: words_of(text or "") for text in texts}
+        self.words = _Words([words[e.payee] | words[e.narration] for e in entries])
+        self._narrations = _Words([words[entry.narration] for entry in entries])
+
+    def _by_meaning(self, text: str, meaning: Meanings) -> Weights:
+        index = self._index
+        close = np.zeros(len(index.passages))
+        near = np.flatnonzero(index.near(meaning, _NEAR)) if text else np.zeros(0, np.int64)
+        for column in index.payees, index.narrations:
+            rows, back = np.unique(column.rows[near], return_inverse=True)
+            both = index.meanings.plain[rows] @ meaning.plain
+            both += index.meanings.tuned[rows] @ meaning.tuned
+            close[near] = np.maximum(close[near], both[back] / 2 * column.present[near])
+        return close[self.passages].clip(0, 1)
+
+    def likeness(self, query: Query, meanings: Meanings) -> Likeness:
+        precedents = self._precedents
+        name = "" if query.anonymous else query.payee or query.narration
+        match = precedents.merchants.match(name)
+        merchant = np.zeros(len(precedents.all))
+        merchant[precedents.of_merchants(match.keys)] = match.score
+        amount = np.zeros(len(precedents.all))
+        if query.number:
+            amount = np.exp(-3 * np.abs(precedents.log_sizes - math.log(abs(query.number))))
+        narration = words_of(query.narration)
+        by_name, by_note = (
+            self._by_meaning(text, meanings[i]) for i, text in enumerate(query.texts)
+        )
+        return Likeness(
+            match,
+            merchant,
+            self.words.cosines(words_of(query.payee) | narration),
+            self._narrations.cosines(narration),
+            by_name,
+            by_note,
+            amount,
+        )

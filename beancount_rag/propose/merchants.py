@@ -1,0 +1,143 @@
+"""Matches a bank's wording, such as "SQ *BLUE BOTTLE 0423", to the names that a ledger uses."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import LCSseq
+
+from beancount_rag.text.dates.tokens import fold, is_han
+from beancount_rag.text.normalise import normalise
+from beancount_rag.text.words import is_filler
+
+#: How surely a text means a name: it is the name, starts with it, holds it, is a shortened or
+#: mistyped form of it, or shares its first word and no more.
+SAME, LEADING, INSIDE, SHORTENED, FIRST_WORD = 1.0, 0.9, 0.8, 0.75, 0.4
+
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+_PROCESSOR = re.compile(
+    r"\b(?:sq|tst|paypal|pp|sp|zettle_?|iz|sumup|dd|py|stripe) ?\* ?(?=\w)"
+    r"|^(?:支付宝|财付通|微信支付|消费) ?[-:] ?(?=\w)"
+)
+_BANK_PREFIX = re.compile(
+    r"^(?:(?:pos|ach|checkcard|chkcard|(?:debit|check) card|card (?:payment|purchase)(?: to)?"
+    r"|(?:recurring )?(?:purchase|payment) authorized on|direct debit(?: to)?"
+    r"|standing order(?: to)?|visa (?:debit|purchase)|contactless|eftpos|debit|purchase|sepa"
+    r"|lastschrift|kartenzahlung|dauerauftrag|paiement|cb|prlv|compra(?: en)?|www|the)"
+    r"\b[\s\d/.:#-]*)+(?=[^\W\d])"
+)
+_LEGAL_FORM = re.compile(
+    "inc|llc|llp|ltd|limited|plc|pty|gmbh|ag|kg|sas?|sarl|sl|bv|co|corp|com|net|org|de"
+)
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": ""})
+_LONGEST_NAME, _LONGEST_TEXT = 12, 40
+
+
+def _is_reference(word: str) -> bool:
+    return word.isdigit() or sum(map(str.isdigit, word)) > 2
+
+
+def without_bank_words(text: str) -> str:
+    return _BANK_PREFIX.sub("", _PROCESSOR.sub("", normalise(text).lower()))
+
+
+@lru_cache(maxsize=65536)
+def name_words(text: str) -> tuple[str, ...]:
+    """The words that name the merchant, without what banks and company registers add."""
+    words = [fold(word) for word in _WORD.findall(without_bank_words(text).translate(_UMLAUTS))]
+    # Banks run the branch number into the name: "TESCO3021".
+    bare = [re.sub(r"(?<=^[a-z]{4})([a-z]*)\d{3,}$", r"\1", word) for word in words]
+    kept = [word for word in bare if not _is_reference(word)] or words
+    return (*kept[:1], *(word for word in kept[1:] if not _LEGAL_FORM.fullmatch(word)))[
+        :_LONGEST_TEXT
+    ]
+
+
+def name_key(text: str) -> str:
+    return "".join(name_words(text))
+
+
+def looks_raw(text: str) -> bool:
+    """Whether a bank wrote this, not a person."""
+    shouted = sum(map(str.isupper, text)) > 2 * sum(map(str.islower, text))
+    return shouted or bool(re.search(r"\*|\d{3}", text))
+
+
+def _consonants(key: str) -> str:
+    return "".join(letter for letter, _ in groupby(key[:1] + re.sub("[aeiou]", "", key[1:])))
+
+
+def _is_distinctive(words: Sequence[str], letters: int) -> bool:
+    length = sum(letters / 2 if is_han(word) else len(word) for word in words)
+    return length >= letters and (is_han(words[0]) or not all(map(is_filler, words)))
+
+
+@dataclass(frozen=True)
+class Match:
+    #: Several where the text fits them equally.
+    keys: tuple[str, ...] = ()
+    score: float = 0.0
+    #: Which of the text's `name_words` are the name.
+    start: int = 0
+    end: int = 0
+
+
+class Merchants:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._words = {name_key(name): name_words(name) for name in names if name_key(name)}
+        self._sorted = sorted(self._words)
+        self._by_consonants = defaultdict(list)
+        for key in self._sorted:
+            self._by_consonants[_consonants(key)].append(key)
+
+    def match(self, text: str) -> Match:
+        """The name that explains most of `text`."""
+        words = name_words(text)
+        if (key := "".join(words)) in self._words:
+            return Match((key,), SAME, 0, len(words))
+
+        def explained(match: Match) -> float:
+            return match.score**2 * len("".join(words[match.start : match.end]))
+
+        return max([*self._whole(words), *self._shortened(words)], key=explained, default=Match())
+
+    def _whole(self, words: Sequence[str]) -> Iterator[Match]:
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
+                key = "".join(words[start:end])
+                if key in self._words and _is_distinctive(words[start:end], 3 if start else 2):
+                    yield Match((key,), INSIDE if start else LEADING, start, end)
+
+    def _starting_with(self, prefix: str) -> list[str]:
+        first = bisect_left(self._sorted, prefix)
+        return self._sorted[first : bisect_left(self._sorted, prefix + "\U0010ffff", first)]
+
+    def _shortened(self, words: Sequence[str]) -> Iterator[Match]:
+        for end in range(1, min(_LONGEST_NAME, len(words)) + 1):
+            lead = "".join(words[:end])
+            if not _is_distinctive(words[:end], 4) or lead in self._words:
+                continue
+            longer = self._starting_with(lead)
+            # Banks cut a name off anywhere, but "Pizza" is no short form of "Pizzarelli".
+            cut = [k for k in longer if len(lead) >= 9 or self._words[k][:end] == words[:end]]
+            if cut:
+                whole = end == len(words) or (len(lead) >= 9 and end > 1)
+                yield Match(tuple(cut), SHORTENED if whole else FIRST_WORD, 0, end)
+            abbreviated = [
+                key
+                for key in self._by_consonants.get(_consonants(lead), ())
+                if len(_consonants(key)) >= 4 and LCSseq.similarity(lead, key) == len(lead)
+            ]
+            if len(lead) >= 6 and not cut:
+                peers = self._starting_with(lead[0])
+                close = process.extractOne(lead, peers, scorer=fuzz.ratio, score_cutoff=88)
+                abbreviated += [close[0]] if close and close[0] not in longer else []
+            if abbreviated:
+                yield Match(tuple(dict.fromkeys(abbreviated)), SHORTENED, 0, end)

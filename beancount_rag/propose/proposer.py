@@ -1,0 +1,68 @@
+"""Drafts entries for one version of a ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from functools import partial
+
+from beancount.core import data
+from safetensors import SafetensorError
+
+from beancount_rag.ask.snapshot import check_answerable
+from beancount_rag.errors import ModelError
+from beancount_rag.index.text_index import TextIndex
+from beancount_rag.index.vector_cache import VectorCache
+from beancount_rag.ledger.books import Books
+from beancount_rag.models.loading import Models, shared_models
+from beancount_rag.models.meanings import Meanings
+from beancount_rag.progress import Progress, silent
+from beancount_rag.propose.categories import SCORER, Categories
+from beancount_rag.propose.checking import Checker
+from beancount_rag.propose.completing import Completer
+from beancount_rag.propose.draft import Draft
+from beancount_rag.propose.duplicates import Duplicates
+from beancount_rag.propose.sentences.drafting import Drafter
+from beancount_rag.settings import Settings, cache_folder, model_folder
+
+
+class Proposer:
+    def __init__(
+        self,
+        books: Books,
+        settings: Settings,
+        *,
+        models: Models | None = None,
+        index: TextIndex | None = None,
+        ignored: Collection[str] = (),
+        progress: Progress = silent,
+    ) -> None:
+        """Slow unless it is given a snapshot's `models` and `index`."""
+        check_answerable(books)
+        models = models or shared_models(model_folder(settings, "encoder"), progress)
+        embed = partial(
+            VectorCache(cache_folder(), models, gpu=settings.gpu).embed, progress=progress
+        )
+        linker = models.linker
+
+        def understand(texts: Sequence[str]) -> Meanings:
+            return linker.meanings(embed(texts))
+
+        try:
+            scorer = models.scorer(SCORER)
+        except (OSError, SafetensorError) as error:
+            raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
+        self.books, self.checker = books, Checker(books)
+        index = index or TextIndex(books, understand)
+        categories = Categories(books, index, understand, models.taxonomy, ignored)
+        self._completer = Completer(categories, scorer, self.checker, settings.min_use)
+        self._drafter = Drafter(categories, scorer, self.checker, settings.min_use)
+
+    def propose(self, sentence: str, today: date) -> Draft:
+        return self._drafter.draft(sentence, today)
+
+    def complete(
+        self, entries: Sequence[data.Transaction], seen: Duplicates | None = None
+    ) -> list[Draft]:
+        """One draft for each half-booked entry, in order."""
+        return self._completer.complete(entries, seen or Duplicates(self.books))

@@ -1,0 +1,1 @@
+"""The query language: its tree, its sources and its execution."""

@@ -1,1 +1,0 @@
-"""What a question says: its dates, amounts, phrases and kind."""

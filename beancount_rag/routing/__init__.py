@@ -1,1 +1,0 @@
-"""What the router is shown of a question and a ledger."""
