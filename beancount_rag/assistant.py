@@ -13,12 +13,13 @@ from typing import TypeVar
 from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.judge.corrections import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
-from beancount_rag.ask.snapshot import Snapshot, check_answerable
+from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.ask.tell.prose.writing import with_prose
 from beancount_rag.errors import CorrectionError, StoreError
 from beancount_rag.history.taught import Alias, Taught
 from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.ledger import files
+from beancount_rag.ledger.answerable import check_answerable
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import shared_models
 from beancount_rag.progress import Progress, silent

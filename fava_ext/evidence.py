@@ -14,9 +14,9 @@ from fava.beans.funcs import hash_entry
 from fava.context import g
 from flask import url_for
 
-from beancount_rag.ask.answer import Citation
 from beancount_rag.ledger.marks import MARK, unmarked
 from beancount_rag.plugin import Includes
+from beancount_rag.reflection import Citation
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json
 

@@ -14,9 +14,10 @@ from filelock import FileLock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beancount_rag.ask.answer import Answer, Interpretation, Reflection
+from beancount_rag.ask.answer import Answer, Interpretation
 from beancount_rag.errors import CorrectionError, StoreError
 from beancount_rag.history.taught import Alias, Taught, alias_key
+from beancount_rag.reflection import Reflection
 from beancount_rag.store import Store, folder, questions, taught
 from beancount_rag.store.lessons import lesson
 from beancount_rag.store.unknown import taught_warnings

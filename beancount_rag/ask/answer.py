@@ -6,9 +6,10 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING
 
 from beancount_rag.execution.result import Row
+from beancount_rag.reflection import Citation, Json, Reflection, Status
 from beancount_rag.text.money import Amounts
 from router.mql import Mql
 from router.paths import Route
@@ -16,27 +17,8 @@ from router.paths import Route
 if TYPE_CHECKING:
     from beancount_rag.ask.tell.prose.brief import Brief
 
-Status = Literal["answered", "flagged", "declined"]
-Json = dict[str, Any]
-
 #: Entries and rows in one answer. `entry_count` tells how many entries there are in all.
 MAX_ENTRIES, MAX_ROWS = 200, 1000
-
-
-@dataclass(frozen=True)
-class Citation:
-    """A Beancount entry that an answer rests on."""
-
-    entry: Any
-    is_rel: float | None = None
-
-    @property
-    def filename(self) -> str:
-        return str(self.entry.meta.get("filename", ""))
-
-    @property
-    def lineno(self) -> int:
-        return int(self.entry.meta.get("lineno", 0))
 
 
 @dataclass(frozen=True)
@@ -47,14 +29,6 @@ class Sentence:
     entries: Sequence[Citation]
     entry_count: int
     is_rel: float
-    is_sup: str
-    is_use: int
-
-
-@dataclass(frozen=True)
-class Reflection:
-    retrieve: bool
-    is_rel: float | None
     is_sup: str
     is_use: int
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from beancount_rag.collector import collector_paused
-from beancount_rag.errors import LedgerError
 from beancount_rag.history.roles import AccountProfiles
 from beancount_rag.index.names import Names
 from beancount_rag.index.text_index import TextIndex
+from beancount_rag.ledger.answerable import check_answerable
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.files import error_warning
 from beancount_rag.models.loading import Models
@@ -21,12 +21,6 @@ from beancount_rag.text.words import readable
 from router.query import Answerer
 
 Embed = Callable[[Sequence[str]], Vectors]
-
-
-def check_answerable(books: Books) -> None:
-    if not books.legs:
-        cause = error_warning(books) or "Add some, or check its include lines."
-        raise LedgerError(f"The ledger has no transactions to answer from. {cause}")
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ from beancount_rag.audit.open_items import oldest_open, role_of
 from beancount_rag.audit.suspicion import amount
 from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.ledger.legs import Leg
-from beancount_rag.planning.wording import counted, listed
 from beancount_rag.review.finding import Reminder, stable_id
 from beancount_rag.review.places import Places
+from beancount_rag.text.phrasing import counted, listed
 
 #: More of one kind than this have one cause: nobody asserts, or the price job has stopped.
 _MANY = 5

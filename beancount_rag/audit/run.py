@@ -19,13 +19,13 @@ from beancount_rag.audit.history import History
 from beancount_rag.audit.language import Language
 from beancount_rag.audit.reminders import reminders_of
 from beancount_rag.ledger.books import Books
-from beancount_rag.planning.wording import counted
 from beancount_rag.progress import Progress, silent
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue, is_accepted
 from beancount_rag.review.report import Report
 from beancount_rag.settings import Settings
+from beancount_rag.text.phrasing import counted
 
 _LITTLE_HISTORY = 50
 

@@ -7,9 +7,9 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-from beancount_rag.planning.wording import counted
 from beancount_rag.review.finding import Finding, Place, Reminder
 from beancount_rag.review.report import Report
+from beancount_rag.text.phrasing import counted
 
 
 def _where(place: Place, home: Path) -> str:

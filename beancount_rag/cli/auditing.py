@@ -14,13 +14,13 @@ from beancount_rag.cli import review_forms as forms
 from beancount_rag.cli.bars import progress_bars
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.ledger import files
-from beancount_rag.planning.wording import counted
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.items import Item, listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
 from beancount_rag.settings import Settings
+from beancount_rag.text.phrasing import counted
 
 
 class Auditing:

@@ -12,9 +12,10 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from beancount_rag.ask.answer import Answer, Citation
+from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.tell.export import Cell, entry_text, row_table
 from beancount_rag.cli.terminal import printable
+from beancount_rag.reflection import Citation
 from beancount_rag.text.money import plain
 
 ROWS_SHOWN, ENTRIES_SHOWN = 40, 5

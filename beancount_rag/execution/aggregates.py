@@ -10,8 +10,9 @@ from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.execution.shortlist import shortlisted
 from beancount_rag.planning.plan import HELD, Aggregate, Rank
-from beancount_rag.planning.wording import counted, describe, listed, sentence
+from beancount_rag.planning.wording import describe
 from beancount_rag.text import money
+from beancount_rag.text.phrasing import counted, listed, sentence
 
 RANKED_BY_DEFAULT = 10
 

@@ -14,10 +14,10 @@ from beancount_rag.execution.run import Run
 from beancount_rag.ledger.fava_helpers import budgeted
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.planning.plan import Report
-from beancount_rag.planning.wording import joined, listed
 from beancount_rag.text import money
 from beancount_rag.text.money import Amounts
 from beancount_rag.text.periods import Period, period_of
+from beancount_rag.text.phrasing import joined, listed
 
 _INTERVALS = {"daily": "day", "weekly": "week", "quarterly": "quarter", "yearly": "year"}
 

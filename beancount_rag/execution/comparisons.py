@@ -10,8 +10,9 @@ from beancount_rag.execution.groups import stretch_of
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.planning.plan import TIME_GROUPS, Compare, Select
-from beancount_rag.planning.wording import describe, describe_period, joined, listed, sentence
+from beancount_rag.planning.wording import describe, describe_period
 from beancount_rag.text import money
+from beancount_rag.text.phrasing import joined, listed, sentence
 
 CAUSES_SHOWN = 8
 

@@ -19,10 +19,10 @@ from beancount_rag.execution.holdings import Holdings
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.planning.plan import HELD, Aggregate, Select
-from beancount_rag.planning.wording import counted
 from beancount_rag.text import money
 from beancount_rag.text.money import Amounts
 from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import counted
 
 _YEAR = Decimal("365.25")
 _DAYS = {"day": Decimal(1), "week": Decimal(7), "month": _YEAR / 12, "quarter": _YEAR / 4}

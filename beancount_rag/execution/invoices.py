@@ -9,9 +9,9 @@ from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.planning.plan import Report, Select
-from beancount_rag.planning.wording import listed
 from beancount_rag.text import money
 from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import listed
 
 
 def _by_link(entries: list[Group]) -> list[Group]:

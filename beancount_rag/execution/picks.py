@@ -17,11 +17,12 @@ from beancount_rag.execution.shortlist import MANY, shortlisted
 from beancount_rag.ledger.books import Books, Root
 from beancount_rag.ledger.legs import Leg, Legs
 from beancount_rag.planning.plan import Pick, Select
-from beancount_rag.planning.wording import counted, describe, describe_entries, sentence
+from beancount_rag.planning.wording import describe, describe_entries
 from beancount_rag.text import money
 from beancount_rag.text.dates import find_dates
 from beancount_rag.text.normalise import normalise
 from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import counted, sentence
 from router.query import Cell, Condition, Key
 
 #: How far from its date an entry may be "for" a period: a bill is paid early or late.

@@ -14,8 +14,9 @@ from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.ledger.legs import Leg, user_metadata
 from beancount_rag.planning.plan import Report, Select
-from beancount_rag.planning.wording import counted, describe_entries, listed
+from beancount_rag.planning.wording import describe_entries
 from beancount_rag.text import money
+from beancount_rag.text.phrasing import counted, listed
 from beancount_rag.text.words import terms
 
 

@@ -16,10 +16,11 @@ from beancount_rag.execution.groups import Group, grouped
 from beancount_rag.execution.result import Result, Row
 from beancount_rag.execution.run import Run
 from beancount_rag.planning.plan import Report
-from beancount_rag.planning.wording import counted, describe_topic, joined, listed
+from beancount_rag.planning.wording import describe_topic
 from beancount_rag.text import money
 from beancount_rag.text.money import Amounts
 from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import counted, joined, listed
 
 
 @dataclass(frozen=True)

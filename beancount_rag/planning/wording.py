@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from beancount_rag.ledger.books import Books
 from beancount_rag.planning.plan import (
     ALL_TIME,
@@ -18,6 +16,7 @@ from beancount_rag.planning.plan import (
     Report,
     Select,
 )
+from beancount_rag.text.phrasing import counted, joined, listed
 from router.query import Bounds, Condition
 
 _MEASURES = {"units": "units held", "cost": "cost basis", "gain": "unrealised gain"}
@@ -56,21 +55,6 @@ _PREPOSITIONS = {
     "amount owed": "on",
 }
 _OPERATORS = {">": "over", ">=": "at least", "<": "under", "<=": "at most"}
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    if len(names) > most:
-        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def joined(*parts: str) -> str:
-    return " ".join(filter(None, parts))
-
-
-def counted(number: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("ty") else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def _condition(condition: Condition, books: Books) -> str:
@@ -168,7 +152,3 @@ def describe(plan: Plan, books: Books) -> str:
             then = describe(plan.then, books).removesuffix(f" {ALL_TIME}")
             how = plan.passes if plan.passes in ("after", "before") else f"for the {plan.passes} of"
             return f"{then}, {how} {describe(plan.anchor, books)}"
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]

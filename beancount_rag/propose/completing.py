@@ -9,7 +9,6 @@ from decimal import Decimal
 from beancount.core import data, flags, interpolate
 from beancount.core.amount import Amount
 
-from beancount_rag.ask.answer import Reflection
 from beancount_rag.audit.placeholders import is_placeholder
 from beancount_rag.errors import DraftError
 from beancount_rag.ledger.books import Books
@@ -25,6 +24,7 @@ from beancount_rag.propose.judging import Case, judged, postings_of
 from beancount_rag.propose.likeness import Query
 from beancount_rag.propose.merchants import SAME, looks_raw
 from beancount_rag.propose.splits import CENT, Split, split
+from beancount_rag.reflection import Reflection
 from beancount_rag.text.money import EXACT
 
 #: Keeps the bank's wording where the ledger's own payee has taken its place.

@@ -9,10 +9,10 @@ from functools import partial
 from beancount.core import data
 from safetensors import SafetensorError
 
-from beancount_rag.ask.snapshot import check_answerable
 from beancount_rag.errors import ModelError
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.index.vector_cache import VectorCache
+from beancount_rag.ledger.answerable import check_answerable
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import Models, shared_models
 from beancount_rag.models.meanings import Meanings

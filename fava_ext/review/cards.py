@@ -7,10 +7,10 @@ from pathlib import Path
 
 from flask import url_for
 
-from beancount_rag.ask.answer import Citation
 from beancount_rag.errors import WriteError
 from beancount_rag.ledger.source import Change
 from beancount_rag.propose.queued import QueuedDraft
+from beancount_rag.reflection import Citation
 from beancount_rag.review import diff
 from beancount_rag.review.desk import fix_for
 from beancount_rag.review.finding import Finding, Place, Reminder

@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 from office import HEAD, LEDGER, TODAY, Office
 
-from beancount_rag.ask.answer import Answer, Reflection
+from beancount_rag.ask.answer import Answer
 from beancount_rag.errors import ReviewError, StoreError
+from beancount_rag.reflection import Reflection
 from beancount_rag.review import diff
 from beancount_rag.review import finding as kinds
 from beancount_rag.review.finding import Booked, FileExists, Finding, Reminder

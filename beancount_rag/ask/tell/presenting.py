@@ -7,24 +7,19 @@ from dataclasses import replace
 
 from beancount.core import data
 
-from beancount_rag.ask.answer import (
-    MAX_ENTRIES,
-    MAX_ROWS,
-    Answer,
-    Citation,
-    Interpretation,
-    Reflection,
-)
+from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS, Answer, Interpretation
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.judge.critic import Verdict
 from beancount_rag.ask.link.options import nearest_names
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.planning.candidates import Planner
 from beancount_rag.planning.plan import Aggregate, Compare, Pick, Rank, group_of, selects
-from beancount_rag.planning.wording import describe, listed, sentence
+from beancount_rag.planning.wording import describe
 from beancount_rag.query.mirror.bql import to_bql
 from beancount_rag.query.mirror.shown import shown_mql
+from beancount_rag.reflection import Citation, Reflection
 from beancount_rag.settings import Settings
+from beancount_rag.text.phrasing import listed, sentence
 from router.mql import Mql
 from router.query import Query
 

@@ -22,8 +22,8 @@ from beancount_rag.audit.checks.errors import is_failed_assertion
 from beancount_rag.audit.explanations import explanations
 from beancount_rag.audit.fixes import effect
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion, amount
-from beancount_rag.planning.wording import counted
 from beancount_rag.review.places import error_gone, position
+from beancount_rag.text.phrasing import counted
 
 
 @dataclass

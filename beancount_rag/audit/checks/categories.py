@@ -16,7 +16,7 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import move
 from beancount_rag.audit.suspicion import FAINT, Suspicion
 from beancount_rag.index.term_index import Floats
-from beancount_rag.planning.wording import counted
+from beancount_rag.text.phrasing import counted
 
 #: The prior odds of a wrong account: with entries of the same party to go by, and without.
 PRIOR, PRIOR_BY_MEANING = 0.015, 0.03

@@ -13,8 +13,8 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.history import Change, History
 from beancount_rag.audit.reconciled import Row
 from beancount_rag.audit.suspicion import Suspicion
-from beancount_rag.planning.wording import listed
 from beancount_rag.text import money
+from beancount_rag.text.phrasing import listed
 
 ODDS = 20
 #: So many changes of one sort are one deed: an account renamed, a file included or left out.

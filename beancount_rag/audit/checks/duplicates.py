@@ -16,8 +16,8 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.identity import Identities
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.audit.wording import Words, is_bank_text, name_alike
-from beancount_rag.planning.wording import counted
 from beancount_rag.review.finding import DeleteEntry, Fix
+from beancount_rag.text.phrasing import counted
 
 #: The prior odds of a copy, against which the chance of an honest repeat is set.
 _PRIOR = 0.06

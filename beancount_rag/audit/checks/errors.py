@@ -13,8 +13,8 @@ from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion
 from beancount_rag.errors import without_passwords
-from beancount_rag.planning.wording import counted
 from beancount_rag.review.places import error_fingerprint, error_gone, position
+from beancount_rag.text.phrasing import counted
 
 #: One missing `open` line, or one wrong currency in it, makes an error of every posting.
 _ABOUT_AN_ACCOUNT = re.compile(r"(?:unknown|inactive|for) account '?([^\s']+)")

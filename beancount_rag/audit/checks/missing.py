@@ -12,8 +12,8 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.rhythms import MOST_MISSED, Hole, Series
 from beancount_rag.audit.suspicion import Suspicion, amount
 from beancount_rag.audit.wording import name_alike
-from beancount_rag.planning.wording import listed
 from beancount_rag.review.finding import Booked
+from beancount_rag.text.phrasing import listed
 
 PRIOR = 0.09
 

@@ -14,8 +14,8 @@ from beancount_rag.audit.bookings import Booking, day_of, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.wording import Words, words
-from beancount_rag.planning.wording import counted
 from beancount_rag.review.finding import Fix, SetNarration, SetPayee
+from beancount_rag.text.phrasing import counted
 from beancount_rag.text.words import FILLERS, is_cjk
 
 _DIGITS = re.compile(r"\d+")

@@ -12,8 +12,8 @@ from beancount_rag.audit.bookings import Booking, between, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
-from beancount_rag.planning.wording import counted
 from beancount_rag.review.finding import Fix
+from beancount_rag.text.phrasing import counted
 
 PRIOR = 0.045
 _SAMPLE = 200

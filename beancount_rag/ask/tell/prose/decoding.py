@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Protocol
 
-from beancount_rag.ask.answer import MAX_ENTRIES, Citation, Sentence
+from beancount_rag.ask.answer import MAX_ENTRIES, Sentence
 from beancount_rag.ask.judge.critic import SUPPORT
 from beancount_rag.ask.tell.prose.brief import Brief
 from beancount_rag.ask.tell.prose.fact import Fact
 from beancount_rag.ask.tell.prose.phrasebook import filled
 from beancount_rag.ask.tell.prose.prompts import retrieve_prompt, sentence_prompt
 from beancount_rag.ask.tell.prose.tokens import Segment, likeliest
+from beancount_rag.reflection import Citation
 from beancount_rag.settings import Settings
 
 MAX_SENTENCES = 7

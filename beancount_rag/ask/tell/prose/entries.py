@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from beancount_rag.ask.tell.prose.fact import Fact, accounts, amount, fact, quoted, shortened, total
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.ledger.legs import Leg
-from beancount_rag.planning.wording import listed
+from beancount_rag.text.phrasing import listed
 
 _PAYING = {"assets", "liabilities"}
 #: A kind; the sides that its amount is on, and its sign there; what else may go the same way;

@@ -13,8 +13,8 @@ from beancount.core.convert import get_weight
 from beancount_rag.index.names import below_root
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Leg
-from beancount_rag.planning.wording import listed
 from beancount_rag.text import money
+from beancount_rag.text.phrasing import listed
 
 Key = TypeVar("Key")
 

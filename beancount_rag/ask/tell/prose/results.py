@@ -22,7 +22,7 @@ from beancount_rag.execution.run import Run
 from beancount_rag.index.names import below_root
 from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.ledger.legs import Leg
-from beancount_rag.planning.wording import listed
+from beancount_rag.text.phrasing import listed
 
 _NAMED = 3
 

@@ -1,0 +1,29 @@
+"""Small parts of English sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """The names as "a, b and c", or "a, b, c and 5 more" if there are over `most`."""
+    if len(names) > most:
+        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def joined(*parts: str) -> str:
+    """The parts that are not empty, with spaces between them."""
+    return " ".join(filter(None, parts))
+
+
+def counted(number: int, noun: str) -> str:
+    """The number and its noun: "1 payee", "1,200 payees"."""
+    is_y_plural = noun.endswith("y") and noun[-2:-1] not in "aeiou"
+    plural = f"{noun[:-1]}ies" if is_y_plural else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def sentence(text: str) -> str:
+    """The text with a capital first letter."""
+    return text[:1].upper() + text[1:]
