@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from beancount_rag.models import graph
 from beancount_rag.models.graph import FUSED, Attribute
+
+# Its import alone writes a device id and starts reporting to Microsoft, unless this is set first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
 Floats = NDArray[np.float32]
 
@@ -95,7 +99,7 @@ class Compiled:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in prepared.values()]
         options.add_external_initializers(list(prepared), values)
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Windows' event tracing
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def __call__(self, vectors: Floats, padding: NDArray[np.bool_]) -> Floats:
