@@ -17,10 +17,11 @@ from beancount_rag.audit.bookings import Booking, bookings_of, day_of
 from beancount_rag.audit.language import Language
 from beancount_rag.audit.placeholders import is_placeholder
 from beancount_rag.audit.precedents import Precedents
-from beancount_rag.audit.rhythms import Series, series_of
+from beancount_rag.audit.series import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.tuning import Tuning
 from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.closing import closing_transactions
 
 #: With fewer transactions there are no habits to judge by.
 LEAST_HISTORY = 10
@@ -42,8 +43,15 @@ class Case:
     copies: set[Booking] = field(default_factory=set)
 
     @cached_property
-    def bookings(self) -> list[Booking]:
+    def written(self) -> list[Booking]:
+        """Every transaction in the ledger's files, for the checks that report facts."""
         return bookings_of(self.books)
+
+    @cached_property
+    def bookings(self) -> list[Booking]:
+        """Those that can be judged by precedent, which closing entries cannot."""
+        closing = closing_transactions(self.books)
+        return [b for b in self.written if b.legs[0].transaction_id not in closing]
 
     @cached_property
     def originals(self) -> list[Booking]:

@@ -46,7 +46,7 @@ class History:
             if entry.diff_amount is None and entry.date.toordinal() <= case.today.toordinal() + 1:
                 asserted[entry.account] = max(entry.date, asserted.get(entry.account, entry.date))
         self._asserted = asserted
-        self._rows = {booking: Row.of(booking) for booking in case.bookings} if asserted else {}
+        self._rows = {booking: Row.of(booking) for booking in case.written} if asserted else {}
         self.changes = self._changes(before.rows)
 
     def _covered(self, until: Mapping[str, date]) -> list[Booking]:

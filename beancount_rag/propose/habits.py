@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from beancount_rag.history.rhythms import rhythm_of
 from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.propose.categories import Categories, Guess
 from beancount_rag.propose.likeness import Weights
@@ -38,11 +38,10 @@ def sole_payee(some: Sequence[Precedent]) -> str:
 
 
 def is_regular(some: Sequence[Precedent]) -> bool:
-    """Whether the latest are one payee's, and come at even intervals of a week or more."""
+    """Whether the latest are one payee's, and keep to a rhythm."""
     latest = some[:5]
-    gaps = [abs((a.entry.date - b.entry.date).days) for a, b in pairwise(latest)]
-    is_even = len(gaps) > 1 and min(gaps) >= max(6, 0.6 * max(gaps))
-    return is_even and len({name_key(p.entry.payee or "") for p in latest}) == 1
+    is_one_payee = len({name_key(p.entry.payee or "") for p in latest}) == 1
+    return is_one_payee and rhythm_of(p.entry.date for p in latest) is not None
 
 
 def capitalises(some: Sequence[Precedent]) -> bool:

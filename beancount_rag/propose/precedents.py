@@ -14,6 +14,7 @@ from beancount.core import convert, data, flags
 from numpy.typing import NDArray
 
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
+from beancount_rag.ledger.closing import closing_transactions
 from beancount_rag.propose.chart import Chart
 from beancount_rag.propose.merchants import Merchants, looks_raw, name_key
 from beancount_rag.propose.queued import REASON
@@ -98,13 +99,15 @@ class Precedents:
     """In date order. Each array has an element for each precedent."""
 
     def __init__(self, chart: Chart, ignored: Collection[str] = ()) -> None:
-        """Transactions that touch a placeholder or an `ignored` account are left out."""
+        """Leaves out closing entries, and what touches a placeholder or an `ignored` account."""
         self._chart, books = chart, chart.books
         left_out = chart.placeholders.union(ignored)
+        closing = closing_transactions(books)
         found = {
             number: precedent
             for number, entry in enumerate(books.transactions)
             if _is_settled(entry)
+            and number not in closing
             and not any(posting.account in left_out for posting in entry.postings)
             and (precedent := _precedent(entry, books))
         }

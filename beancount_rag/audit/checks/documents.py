@@ -28,7 +28,7 @@ def _named_in_metadata(case: Case) -> Iterator[tuple[data.Directive, Path]]:
     filed = {Path(entry.filename).name for entry in case.books.of_type(data.Document)}
     folder_of = cache(lambda filename: Path(filename).parent)
     named: dict[str, list[tuple[data.Directive, str]]] = {}
-    for booking in case.bookings:
+    for booking in case.written:
         for meta in (booking.entry.meta, *(leg.posting.meta or {} for leg in booking.legs)):
             for key, value in meta.items():
                 if key != "filename" and isinstance(value, str) and _FILE.fullmatch(value):

@@ -14,7 +14,7 @@ ODDS = 2
 
 
 def check(case: Case) -> Iterator[Suspicion]:
-    for booking in case.bookings:
+    for booking in case.written:
         entry = booking.entry
         marked = [posting.account for posting in entry.postings if posting.flag == "!"]
         if entry.flag == "!" or marked:

@@ -9,7 +9,7 @@ from datetime import date
 from beancount_rag.audit import kinds
 from beancount_rag.audit.bookings import Booking, between, day_of, grouped
 from beancount_rag.audit.case import Case
-from beancount_rag.audit.rhythms import MOST_MISSED, Hole, Series
+from beancount_rag.audit.series import MOST_MISSED, Hole, Series
 from beancount_rag.audit.suspicion import Suspicion, amount
 from beancount_rag.audit.wording import name_alike
 from beancount_rag.review.finding import Booked
@@ -109,7 +109,7 @@ def _suspicion(case: Case, series: Series, hole: Hole, odds: float) -> Suspicion
     before, days = hole.before, [date.fromordinal(day) for day in hole.due]
     name = before.name if before.entry.payee or series.has_one_party else before.account
     message = (
-        f"{name} comes every {series.rhythm.every}, last before the gap for"
+        f"{name} comes every {series.rhythm.name}, last before the gap for"
         f" {amount(before.number, before.currency)}, but nothing is booked around"
         f" {listed([str(day) for day in days])}."
     )
@@ -134,7 +134,7 @@ def _odds(series: Series, hole: Hole, holes: int, explained: int) -> float:
     honest = (0.22 + 0.45 * others + 0.7 * max(strays, 0)) / (len(series.on_time) + 1)
     habit = 1 if series.is_steady else 0.4 if series.period < 10 else 0.8
     # A contract keeps to its day of the month. A habit drifts, and is more easily skipped.
-    if series.rhythm.every == "month" and series.drifts:
+    if series.rhythm.name == "month" and series.drifts:
         habit *= 0.2
     # A series that stops may have been cancelled, and a card may have nothing on it to pay.
     stopped = 1 if hole.after else 0.7 if series.is_steady or hole.before.flows else 0.05

@@ -14,11 +14,11 @@ from beancount_rag.audit.bookings import Booking, day_of, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.wording import Words, words
+from beancount_rag.history.parties import may_be_misspelling
 from beancount_rag.review.finding import Fix, SetNarration, SetPayee
 from beancount_rag.text.phrasing import counted
 from beancount_rag.text.words import FILLERS, is_cjk
 
-_DIGITS = re.compile(r"\d+")
 #: A spelling used more often than this is a habit.
 _RARE = 2
 _LONGEST = 80
@@ -44,15 +44,10 @@ class _Spellings:
 
 
 def _is_slip(typed: str, usual: str) -> bool:
-    if _DIGITS.sub("", typed) == _DIGITS.sub("", usual) or words(typed)[:1] == ():
-        return False
-    # "Flat A" and "Flat B", or "Tax Jun" and "Tax Jul", are two things.
+    """Not so "Tax Jun" and "Tax Jul", which are two things."""
     changed = [(a, b) for a, b in zip(typed.split(), usual.split(), strict=False) if a != b]
-    if len(changed) == 1 and len(typed.split()) == len(usual.split()):
-        is_label = max(map(len, changed[0])) < 2 or all(map(_is_month, changed[0]))
-        if is_label:
-            return False
-    return OSA.distance(typed, usual) <= (2 if len(usual) >= 8 else 1)
+    is_dated = len(changed) == 1 and all(map(_is_month, changed[0]))
+    return bool(words(typed)) and not is_dated and may_be_misspelling(typed, usual)
 
 
 def _is_month(word: str) -> bool:
@@ -70,7 +65,7 @@ class _Usual:
 
 
 def _odds(booking: Booking, typed: str, rare: int, usual: _Usual) -> float:
-    # Written so twice, "Dominos" is a way to write "Domino's", and UPS is not USPS.
+    # Written so twice, "Dominos" is a way to write "Domino's".
     is_variant = booking.party == usual.first.party or booking.name[:5].isupper()
     if usual.count < 2 * rare or (rare > 1 and is_variant and len(typed) < 9):
         return 0
@@ -98,6 +93,8 @@ def _in_payees(case: Case) -> Iterator[Suspicion]:
     usual = cache(lambda payee: _Usual(uses[payee]))
     for typed, group in uses.items():
         near = spellings.near(typed) if len(group) <= _RARE else []
+        # Again as they are written, where capitals tell initials from words.
+        near = [u for u in near if may_be_misspelling(str(group[0].entry.payee), usual(u).payee)]
         for booking in group if near else ():
             odds, best = max((_odds(booking, typed, len(group), usual(u)), u) for u in near)
             if odds:
@@ -153,13 +150,12 @@ def _in_narrations(case: Case) -> Iterator[Suspicion]:
 
 
 def _is_misspelt(typed: str, usual: str) -> bool:
-    """Free text has plurals and tenses, and Chinese words differ by one character."""
+    """Free text has plurals and tenses."""
     pairs = [(a, b) for a, b in zip(typed.split(), usual.split(), strict=False) if a != b]
     short, long = sorted(pairs[0], key=len) if pairs else ("", "")
     inflected = long.startswith(short) and long[len(short) :] in ("", "s", "d", "n", "e")
     is_word = inflected or pairs[0][0] in FILLERS
-    swapped = sorted(typed) == sorted(usual)
-    return OSA.distance(typed, usual) == 1 and not is_word and (swapped or not is_cjk(typed))
+    return OSA.distance(typed, usual) == 1 and not is_word
 
 
 def check(case: Case) -> Iterator[Suspicion]:

@@ -9,7 +9,7 @@ from statistics import median, median_low
 
 from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
-from beancount_rag.audit.rhythms import Series
+from beancount_rag.audit.series import Series
 from beancount_rag.audit.suspicion import Suspicion, amount
 
 #: A rise must be this many times the series' ordinary step.

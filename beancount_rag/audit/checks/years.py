@@ -13,7 +13,7 @@ from dateutil.relativedelta import relativedelta
 from beancount_rag.audit import kinds
 from beancount_rag.audit.bookings import Booking, grouped
 from beancount_rag.audit.case import Case
-from beancount_rag.audit.rhythms import Series, series_of
+from beancount_rag.audit.series import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.ledger.legs import user_metadata
 from beancount_rag.review.finding import Fix, SetDate

@@ -8,37 +8,19 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
-from statistics import fmean, median_low
+from statistics import fmean
 from typing import NamedTuple
 
 from beancount_rag.audit.bookings import Booking, grouped
+from beancount_rag.history.rhythms import Rhythm, rhythm_of
 
 #: After more payments left out than this, a series had paused or ended.
 MOST_MISSED = 3
-_ON_TIME_SHARE = 0.6
-
-
-class Rhythm(NamedTuple):
-    every: str
-    days: float
-    slack: float
-    #: Gaps on time that it takes to make a habit.
-    least: int
-
-
-# More forgiving than the rhythms that questions use: here a series must survive its own faults.
-_RHYTHMS = (
-    Rhythm("week", 7, 2, 5),
-    Rhythm("fortnight", 14.6, 3.6, 4),
-    Rhythm("month", 30.44, 7.6, 3),
-    Rhythm("two months", 60.9, 10, 3),
-    Rhythm("quarter", 91.3, 14, 3),
-    Rhythm("half year", 182.6, 18, 3),
-    Rhythm("year", 365.25, 22, 2),
-)
 
 
 class Hole(NamedTuple):
+    """Payments that a series left out."""
+
     before: Booking
     #: The days on which the payments left out were due.
     due: list[int]
@@ -48,6 +30,8 @@ class Hole(NamedTuple):
 
 @dataclass(eq=False)
 class Series:
+    """Bookings that recur at one rhythm."""
+
     rhythm: Rhythm
     #: In date order, one for each day.
     payments: list[Booking]
@@ -59,7 +43,7 @@ class Series:
 
     @cached_property
     def on_time(self) -> list[int]:
-        return [gap for gap in self.gaps if abs(gap - self.rhythm.days) <= self.rhythm.slack]
+        return [gap for gap in self.gaps if self.rhythm.is_on_time(gap)]
 
     @cached_property
     def period(self) -> float:
@@ -97,15 +81,9 @@ class Series:
 def _series(members: Sequence[Booking]) -> Series | None:
     daily = {booking.day: booking for booking in reversed(members)}
     payments = [daily[day] for day in sorted(daily)]
-    if len(payments) < 3:
-        return None
-    usual = median_low(b.day - a.day for a, b in pairwise(payments))
-    for rhythm in _RHYTHMS:
-        if abs(usual - rhythm.days) <= rhythm.slack:
-            series = Series(rhythm, payments, members)
-            enough = max(rhythm.least, _ON_TIME_SHARE * len(series.gaps))
-            return series if len(series.on_time) >= enough else None
-    return None
+    # A finding needs more proof of a habit than an answer does.
+    rhythm = rhythm_of(map(date.fromordinal, daily), spare=1)
+    return Series(rhythm, payments, members) if rhythm else None
 
 
 def _stream(booking: Booking) -> Hashable:

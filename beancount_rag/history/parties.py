@@ -1,0 +1,81 @@
+"""Which names are one party: those that differ only in spelling, never in a number or a word."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
+
+from beancount_rag.ledger.books import Books
+from beancount_rag.text.normalise import normalise
+from beancount_rag.text.words import MOST_TEXTS, fold, is_cjk, terms, units
+
+_PROCESSOR = re.compile(r"^(?:sq|tst|paypal|pp|sp|zettle_?|iz|sumup|py|stripe) ?\* ?(?=\w)", re.I)
+#: A reference after a star has a digit in it: "*2K4". "UBER *EATS" is not "UBER *TRIP".
+_REFERENCE = re.compile(r"\* ?[A-Z]*\d.*|\.com\b", re.I)
+#: A branch or terminal. A person writes one as "#0423", and a bank any way at all.
+_BRANCH = re.compile(r"(?<=\s)(?:# ?\d{3,}|\d[\d-]{4,})(?!\S)")
+_BRANCH_IN_CAPITALS = re.compile(r"(?<=\s)(?:# ?\d+|(?=(?:[A-Z-]*\d){3})\d[\w-]*)(?!\S)")
+#: After these, a number of any length says who is meant.
+_NUMBERED = re.compile(
+    r"\b(?:donor|member|sponsor|patron|backer|supporter|anon(?:ymous)?|customer|client|patient"
+    r"|student|pupil|tenant|guest|employee|contractor|vendor|supplier|user|unit|flat|apt|apartment"
+    r"|suite|room|lot|plot|troop|local|district|account|acct|loan|spender(?:in)?|mitglied"
+    r"|kunde|kundin|mieter(?:in)?|wohnung|konto|membre|donateur|locataire|socio|cliente|donante)"
+    r"\W*(?:(?:no|nr|id|number)\W*)?$",
+    re.I,
+)
+_NUMBER = re.compile(r"\d+")
+#: Words shorter than this are often one letter apart, and so are initials of this length.
+_SHORT = 4
+
+
+def _without_bank_noise(name: str) -> str:
+    text = _REFERENCE.sub("", _PROCESSOR.sub("", normalise(name)))
+    branch = _BRANCH_IN_CAPITALS if text.isupper() and not is_cjk(text) else _BRANCH
+    return branch.sub(lambda m: m[0] if _NUMBERED.search(text, 0, m.start()) else "", text)
+
+
+@lru_cache(maxsize=MOST_TEXTS)
+def party_key(name: str) -> str:
+    """A key that is equal for names that differ in case, accents, punctuation or bank noise."""
+    text = _without_bank_noise(name)
+    return " ".join(["".join(terms(text)) or name, *_NUMBER.findall(text)])
+
+
+def usual_spellings(books: Books) -> dict[str, str]:
+    """Each payee with the commonest spelling of its party.
+
+    A typing slip stays a party of its own here: the audit asks about it, and no total assumes it.
+    """
+    spellings = defaultdict(list)
+    for payee, _ in Counter(e.payee for e in books.transactions if e.payee).most_common():
+        spellings[party_key(payee)].append(payee)
+    return {payee: group[0] for group in spellings.values() for payee in group}
+
+
+def may_be_misspelling(typed: str, usual: str) -> bool:
+    """Whether `typed` is one slip from `usual`, and the slip makes no other number or word."""
+    if _NUMBER.findall(typed) != _NUMBER.findall(usual):
+        return False
+    ours, theirs = ([word for word, _ in units(name)] for name in (typed, usual))
+    plain = [fold("".join(words)) for words in (ours, theirs)]
+    as_typed = (" ".join(name.casefold().split()) for name in (typed, usual))
+    if min(OSA.distance(*plain), OSA.distance(*as_typed)) > 1:
+        return False
+    if plain[0] == plain[1]:
+        return True
+    is_swap = sorted(plain[0]) == sorted(plain[1])
+    changed = [
+        *(word for word in ours if fold(word) not in map(fold, theirs)),
+        *(word for word in theirs if fold(word) not in map(fold, ours)),
+    ]
+    # One character is a word in Chinese, where 招商银行 and 工商银行 are two banks.
+    if not changed or any(map(is_cjk, changed)):
+        return is_swap or set(plain[0]) == set(plain[1])
+    longest = max(map(len, changed))
+    if all(map(str.isupper, changed)) and longest <= _SHORT:
+        return False
+    return longest >= _SHORT or (longest == _SHORT - 1 and is_swap)

@@ -1,0 +1,72 @@
+"""How often something recurs, worked out from the days on which it happened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from statistics import median_low
+
+from dateutil.relativedelta import relativedelta
+
+#: The share of the gaps that must be on time. A series has to survive a few missed payments.
+_ON_TIME_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    """An interval at which payments recur."""
+
+    #: As in "every month".
+    name: str
+    step: relativedelta
+    #: The mean length of a step, and by how many days a gap may differ and still be on time.
+    days: float
+    slack: float
+    #: The gaps on time that it takes to show this rhythm.
+    least: int
+
+    def is_on_time(self, gap: int) -> bool:
+        """Whether a gap of so many days is one step."""
+        return abs(gap - self.days) <= self.slack
+
+    def next_day(self, last: date, not_before: date | None = None) -> date | None:
+        """The first day due after `last` and from `not_before` on. None beyond the year 9999."""
+        steps = max(int(((not_before or last) - last).days / (1.02 * self.days)), 1)
+        try:
+            while not_before and last + self.step * steps < not_before:
+                steps += 1
+            return last + self.step * steps
+        except (OverflowError, ValueError):
+            return None
+
+    def is_running(self, last: date, day: date) -> bool:
+        """Whether a series last seen on `last` has not yet lapsed on `day`."""
+        return (day - last).days <= self.days + 2 * self.slack
+
+
+RHYTHMS = (
+    Rhythm("week", relativedelta(weeks=1), 7, 2, 4),
+    # Wide enough for twice a month.
+    Rhythm("fortnight", relativedelta(weeks=2), 14.6, 3.6, 3),
+    Rhythm("month", relativedelta(months=1), 30.44, 7.6, 2),
+    Rhythm("two months", relativedelta(months=2), 60.9, 10, 2),
+    Rhythm("quarter", relativedelta(months=3), 91.3, 14, 2),
+    Rhythm("half year", relativedelta(months=6), 182.6, 18, 2),
+    Rhythm("year", relativedelta(years=1), 365.25, 22, 1),
+)
+
+
+def rhythm_of(days: Iterable[date], spare: int = 0) -> Rhythm | None:
+    """The rhythm that most gaps between the days keep to. Order and repeats do not matter.
+
+    It takes `spare` more gaps on time than the rhythm's least, for a caller that must be surer.
+    """
+    gaps = [(b - a).days for a, b in pairwise(sorted(set(days)))]
+    usual = median_low(gaps or [0])
+    for rhythm in RHYTHMS:
+        if rhythm.is_on_time(usual):
+            enough = max(rhythm.least + spare, _ON_TIME_SHARE * len(gaps))
+            return rhythm if sum(map(rhythm.is_on_time, gaps)) >= enough else None
+    return None
