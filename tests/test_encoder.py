@@ -31,7 +31,8 @@ def expected():
 
     from beancount_rag.models.hub import ENCODER
 
-    return SentenceTransformer(ENCODER.name, device="cpu").encode(TEXTS, normalize_embeddings=True)
+    reference = SentenceTransformer(ENCODER.name, device="cpu", revision=ENCODER.revision)
+    return reference.encode(TEXTS, normalize_embeddings=True)
 
 
 def test_a_batch_gets_the_reference_vectors(embed, expected):

@@ -124,7 +124,7 @@ def test_a_failed_download_says_what_to_do_and_can_be_retried(page, hub, tmp_pat
             expect(result.get_by_role("progressbar")).to_be_visible()
             assert fetch(f"{sites['home'].base}/api/income_statement")[0] == 200
             hub.release.set()
-            expect(result).to_contain_text("Check the connection and try again")
+            expect(result).to_contain_text("the server answered 403 Forbidden")
             expect(result.get_by_role("progressbar")).to_have_count(0)
             hub.release.clear()
             page.get_by_role("button", name="Try again").click()
