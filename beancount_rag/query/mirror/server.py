@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from bson.errors import BSONError
+from dns import resolver
 from pymongo import MongoClient, ReadPreference, WriteConcern, errors, timeout
 from pymongo.database import Database
 from pymongo.uri_parser import parse_uri
@@ -38,6 +39,17 @@ def _hosts(uri: str) -> str:
     return authority.rpartition("@")[2]
 
 
+def _failed_lookup(error: Exception, host: str) -> str | None:
+    """A mongodb+srv:// URI is looked up in DNS as it is parsed."""
+    cause = error.__cause__ or error.__context__
+    if isinstance(cause, resolver.NXDOMAIN | resolver.NoAnswer):
+        return f"Cannot reach MongoDB at {host} (DNS has no SRV record for it). Check the name."
+    silent = resolver.NoNameservers | resolver.NoResolverConfiguration | resolver.LifetimeTimeout
+    if isinstance(cause, silent):
+        return f"Cannot reach MongoDB at {host} (no DNS server answers). Check the connection."
+    return None
+
+
 class Server:
     def __init__(self, uri: str) -> None:
         self.hosts = _hosts(uri)
@@ -55,9 +67,9 @@ class Server:
                 read_preference=ReadPreference.PRIMARY,
                 write_concern=WriteConcern("majority"),
             )
-        except (errors.PyMongoError, ValueError, TypeError, OSError):
+        except (errors.PyMongoError, ValueError, TypeError, OSError) as error:
             # pymongo's own message quotes the part that it could not read.
-            raise MirrorError(_MALFORMED) from None
+            raise MirrorError(_failed_lookup(error, self.hosts) or _MALFORMED) from None
 
     def _cause(self, error: Exception) -> str:
         server = f"MongoDB at {self.hosts}"
