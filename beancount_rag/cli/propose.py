@@ -14,7 +14,10 @@ from beancount_rag.settings import Settings
 
 MAX_MEGABYTES = 20
 
-_EPILOG = "Exit status: 0 whether a draft is sure, doubtful or declined; 2 if it could not run."
+_EPILOG = (
+    "Exit status: 0 whether a draft is sure, doubtful or declined; 2 if it could not run,"
+    " and then nothing was written."
+)
 
 
 @click.command(short_help="Draft entries from a sentence or from half-booked ones.", epilog=_EPILOG)
@@ -64,7 +67,7 @@ def propose(
         # Each import waits for the checks before it, so that a slip is refused at once.
         from beancount_rag.cli.bars import progress_bars
         from beancount_rag.ledger.files import check_readable
-        from beancount_rag.propose.halves import read_halves
+        from beancount_rag.propose.incomplete_entries import read_blocks
 
         settings, path = (
             Settings(min_use=min_use, encoder=encoder, gpu=gpu),
@@ -74,7 +77,7 @@ def propose(
         blocks = (
             None
             if entries is None
-            else read_halves(read_input(entries, "entries", MAX_MEGABYTES), entries)
+            else read_blocks(read_input(entries, "entries", MAX_MEGABYTES), entries)
         )
         with progress_bars() as bars:
             bars("Starting", 0, None)

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from beancount.core import data
 
-from beancount_rag.errors import DraftError, ReviewError, StaleError
+from beancount_rag.errors import DraftError, ReviewError, StaleError, StoreError
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
-from beancount_rag.ledger.source import Change, LineEdit, SourceFile
+from beancount_rag.ledger.source import Change, LineEdit, SourceFile, checksum, read_bytes
 from beancount_rag.propose import queued
-from beancount_rag.propose.checking import Checker, one_line
+from beancount_rag.propose.checking import Checker, one_line, parse
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.items import Item
 from beancount_rag.review.steps import Put, Step
@@ -25,15 +25,23 @@ class AlreadyThereError(DraftError):
     """The ledger has the very same entry."""
 
 
+class AddedError(StoreError):
+    """The entries were added, but the store could not note it."""
+
+
 def _essence(entry: data.Transaction) -> tuple[object, ...]:
     postings = sorted((p.account, *(p.units or ())) for p in entry.postings)
     return entry.date, entry.payee or "", entry.narration or "", postings
 
 
-def changes_adding(texts: Sequence[str], books: Books, ledger: Path) -> list[Change]:
-    """One change for each file. Writes nothing."""
+def changes_adding(
+    texts: Sequence[str], books: Books, ledger: Path, directives: Sequence[str] = ()
+) -> list[Change]:
+    """One change for each file. `directives` are entries other than transactions."""
     checker = Checker(books)
-    checked = sorted(((checker.checked(text), text) for text in texts), key=lambda c: c[0].date)
+    checked = [(parse(text, books)[0][0], text) for text in directives]
+    checked += [(checker.checked(text), text) for text in texts]
+    checked.sort(key=lambda pair: pair[0].date)
     places = [checker.layout.place(entry, str(ledger)) for entry, _ in checked]
     by_file: dict[str, dict[int | None, list[list[str]]]] = defaultdict(lambda: defaultdict(list))
     for (file, lineno), (_, text) in zip(places, checked, strict=True):
@@ -53,18 +61,29 @@ def changes_adding(texts: Sequence[str], books: Books, ledger: Path) -> list[Cha
 
 
 def add(
-    desk: Desk, loaded: files.Loaded, texts: Sequence[str], settles: Sequence[str] = ()
+    desk: Desk,
+    loaded: files.Loaded,
+    texts: Sequence[str],
+    settles: Sequence[str] = (),
+    directives: Sequence[str] = (),
 ) -> Step:
     """`settles` are the ids of the queued drafts that this takes out of the queue."""
-    changes = changes_adding(texts, loaded.books, desk.queue.ledger)
+    changes = changes_adding(texts, loaded.books, desk.queue.ledger, directives)
     # The places were worked out from the ledger as it was loaded.
     if not loaded.is_current():
         raise StaleError("The ledger has changed meanwhile, so nothing was added. Try again.")
-    first = one_line(texts[0].strip().partition("\n")[0]).removesuffix(' ""')[:80]
-    label = f"Added {len(texts):,} entries" if texts[1:] else f"Added {first}"
+    every = [*texts, *directives]
+    head = next(line for line in every[0].strip().split("\n") if not line.lstrip().startswith(";"))
+    first = one_line(head).removesuffix(' ""')[:80]
+    label = f"Added {len(every):,} entries" if every[1:] else f"Added {first}"
     waiting = queued.table(desk.queue.store).rows() if settles else {}
     updates = [Put(queued.FILE, draft_id) for draft_id in settles if draft_id in waiting]
-    return desk.take(label, (), changes, updates)
+    try:
+        return desk.take(label, (), changes, updates)
+    except StoreError as error:
+        if all(checksum(read_bytes(Path(change.file))) == change.after for change in changes):
+            raise AddedError(f"{label}, but the queue still has the draft. {error}") from error
+        raise
 
 
 def add_queued(desk: Desk, item: Item) -> Step:

@@ -19,8 +19,11 @@ from beancount.parser import booking, grammar, lexer, parser, printer
 from beancount_rag.errors import DraftError
 from beancount_rag.ledger.books import ROOTS, Books
 from beancount_rag.ledger.fava_helpers import Layout
+from beancount_rag.propose.typed_text import restored
 
 MAX_ENTRY = 20_000
+#: Questions refuse a ledger that holds a longer number.
+MAX_DIGITS = 18
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _KEY = re.compile(r"[a-z][a-zA-Z0-9_-]+")
@@ -31,8 +34,26 @@ _CHECKS: tuple[Callable[[Any, Any], list[Any]], ...] = (
 )
 
 
+def printable_line(line: str) -> str:
+    """The line with a space for each control character."""
+    return _CONTROL.sub(" ", line).rstrip()
+
+
 def one_line(text: str) -> str:
-    return " ".join(_CONTROL.sub(" ", text).split())
+    """The text on one line, with single spaces."""
+    return " ".join(printable_line(text).split())
+
+
+def check_digits(entry: data.Transaction) -> None:
+    """Raise a DraftError if an amount, cost or price is too long to be kept in the books."""
+    for posting in entry.postings:
+        for part in (posting.units, posting.cost, posting.price):
+            for number in part if isinstance(part, tuple) else ():
+                if isinstance(number, Decimal) and number.copy_abs() >= 10**MAX_DIGITS:
+                    raise DraftError(
+                        f"The amount for {posting.account} has more than {MAX_DIGITS} digits"
+                        " before the decimal point."
+                    )
 
 
 def _printable(meta: data.Meta | None) -> data.Meta:
@@ -63,10 +84,13 @@ def parse(text: str, books: Books, filename: str = "<draft>") -> tuple[list[Any]
 
 
 def cause(error: Any) -> str:
+    """The first line of one of Beancount's errors."""
     return one_line(str(error.message).partition("\n")[0]).rstrip(".")[:300]
 
 
 class Checker:
+    """Prints and checks entries for one ledger."""
+
     def __init__(self, books: Books) -> None:
         self._books, self.layout = books, Layout(books.of_type(data.Custom))
         self._lifetimes: dict[str, list[Any]] = defaultdict(list)
@@ -82,8 +106,10 @@ class Checker:
             narration=one_line(entry.narration or ""),
             postings=[p._replace(meta=_printable(p.meta)) for p in entry.postings],
         )
-        printed = printer.format_entry(plain, prefix=" " * max(self.layout.indent, 1))
-        return "".join(f"{line.rstrip()}\n" for line in self.layout.aligned(printed).splitlines())
+        indent = " " * max(self.layout.indent, 1)
+        printed = printer.format_entry(plain, prefix=indent).splitlines()
+        text = "".join(f"{printable_line(line)}\n" for line in restored(entry, printed, indent))
+        return "".join(f"{line.rstrip()}\n" for line in self.layout.aligned(text).splitlines())
 
     def _lots(self, entry: data.Transaction) -> dict[str, Inventory]:
         held: dict[str, Inventory] = defaultdict(Inventory)
@@ -117,4 +143,6 @@ class Checker:
             raise DraftError("Beancount cannot work out the entry's amounts.") from error
         if errors:
             raise DraftError(f"Beancount refuses the entry: {cause(errors[0])}.")
-        return next(entry for entry in booked if isinstance(entry, data.Transaction))
+        whole = next(entry for entry in booked if isinstance(entry, data.Transaction))
+        check_digits(whole)
+        return whole

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import NamedTuple
 
 from beancount.core import data, flags, interpolate
 from beancount.core.amount import Amount
@@ -17,13 +18,14 @@ from beancount_rag.models.scorer import Scorer
 from beancount_rag.propose import habits
 from beancount_rag.propose.categories import Categories, Ranking
 from beancount_rag.propose.chart import usual_unit
-from beancount_rag.propose.checking import Checker
+from beancount_rag.propose.checking import Checker, check_digits
 from beancount_rag.propose.draft import SURE, UNATTENDED_LEVELS, Draft, no_draft
 from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.judging import Case, judged, postings_of
 from beancount_rag.propose.likeness import Query
 from beancount_rag.propose.merchants import SAME, looks_raw
 from beancount_rag.propose.splits import CENT, Split, split
+from beancount_rag.propose.typed_text import handed_on
 from beancount_rag.reflection import Reflection
 from beancount_rag.text.money import EXACT
 
@@ -53,8 +55,16 @@ def _residual(postings: list[data.Posting], books: Books) -> list[tuple[Decimal,
     return found
 
 
-def _open_side(entry: data.Transaction, books: Books) -> tuple[data.Transaction, Query] | None:
-    """The entry without its placeholders, and what is known of it. None if it lacks nothing."""
+class _Incomplete(NamedTuple):
+    """An entry without its placeholders, what is known of it, and the placeholders' metadata."""
+
+    entry: data.Transaction
+    query: Query
+    meta: data.Meta
+
+
+def _incomplete(entry: data.Transaction, books: Books) -> _Incomplete | None:
+    """None if the entry lacks nothing."""
     postings = [p for p in entry.postings if not is_placeholder(p.account, books)]
     unstated = [
         p for p in postings if _number(p.units) is None or (p.price and not _number(p.price))
@@ -77,11 +87,14 @@ def _open_side(entry: data.Transaction, books: Books) -> tuple[data.Transaction,
     texts = entry.payee or "", entry.narration or ""
     tags = frozenset(entry.tags or ())
     query = Query(entry.date, *texts, side.account, number, currency, tags, number < 0)
-    return entry._replace(postings=postings), query
+    replaced = handed_on([p for p in entry.postings if is_placeholder(p.account, books)])
+    return _Incomplete(entry._replace(postings=postings), query, replaced)
 
 
 @dataclass(frozen=True)
 class Completer:
+    """Finds the missing side of transactions."""
+
     categories: Categories
     scorer: Scorer
     checker: Checker
@@ -90,36 +103,42 @@ class Completer:
     def complete(self, entries: Sequence[data.Transaction], seen: Duplicates) -> list[Draft]:
         """One draft for each entry, in order."""
         drafts: dict[int, Draft] = {}
-        halves = {}
+        incomplete = {}
         for place, entry in enumerate(entries):
             try:
-                if half := _open_side(entry, self.categories.chart.books):
-                    halves[place] = half
+                check_digits(entry)
+                if found := _incomplete(entry, self.categories.chart.books):
+                    incomplete[place] = found
                 else:
                     drafts[place] = self._as_it_is(entry)
             except DraftError as error:
                 drafts[place] = no_draft(str(error))
-        meanings = self.categories.meanings([query for _, query in halves.values()])
+        meanings = self.categories.meanings([one.query for one in incomplete.values()])
         worked = {}
-        for (place, (entry, query)), meaning in zip(halves.items(), meanings, strict=True):
+        for (place, one), meaning in zip(incomplete.items(), meanings, strict=True):
             try:
-                worked[place] = self._worked_out(entry, query, meaning)
+                worked[place] = self._worked_out(one, meaning)
             except DraftError as error:
                 drafts[place] = no_draft(str(error))
         whole = {p: d.transaction for p, d in drafts.items()} | {p: w[0] for p, w in worked.items()}
         # A mere guess at the other side is no reason to take an entry for a new one.
         for place, (_, case) in worked.items():
             if case.chance < SURE and not case.known_merchant:
-                whole[place] = halves[place][0]
+                whole[place] = incomplete[place].entry
         for place, original in zip(whole, seen.originals(list(whole.values())), strict=True):
             if original and place in worked:
                 worked[place][1].note_duplicate(original)
             elif original:
                 case = Case("The entry is complete as it is.")
                 case.note_duplicate(original)
-                worked[place] = whole[place] or entries[place], case
+                worked[place] = entries[place], case
         for place, (entry, case) in worked.items():
-            drafts[place] = judged(entry, case, self.checker, self.min_use)
+            draft = judged(entry, case, self.checker, self.min_use)
+            if place not in incomplete and draft.transaction and (booked := whole[place]):
+                # Its text stays as typed, and its postings have every amount filled in.
+                filled = draft.transaction._replace(postings=booked.postings)
+                draft = replace(draft, transaction=filled)
+            drafts[place] = draft
         return [drafts[place] for place in range(len(entries))]
 
     def _as_it_is(self, entry: data.Transaction) -> Draft:
@@ -131,8 +150,9 @@ class Completer:
         return Draft("flagged" if flagged else "answered", text, reflection, booked, source, 1.0)
 
     def _worked_out(
-        self, entry: data.Transaction, query: Query, meaning: Meanings
+        self, incomplete: _Incomplete, meaning: Meanings
     ) -> tuple[data.Transaction, Case]:
+        entry, query, meta = incomplete
         chart, known = self.categories.chart, [posting.account for posting in entry.postings]
         ranking = self.categories.rank(query, meaning, self.scorer, known)
         if not ranking.guesses:
@@ -151,7 +171,11 @@ class Completer:
             rest = Split({(best.account, query.currency): -query.number})
         case.weigh_split(rest)
         tags = query.tags | habits.usual_tags(self.categories, best.own, query.day)
-        entry = entry._replace(postings=[*entry.postings, *postings_of(rest.legs)], tags=tags)
+        added = [
+            p._replace(meta=meta) if meta and p.account == best.account else p
+            for p in postings_of(rest.legs)
+        ]
+        entry = entry._replace(postings=[*entry.postings, *added], tags=tags)
         # "Shell Beach Cafe" holds a payee's name, and is somebody else.
         is_raw = looks_raw(query.payee or query.narration) and best.own and best.chance >= SURE
         if payee and (ranking.match.score == SAME or is_raw):

@@ -56,7 +56,7 @@ class Draft:
     guesses: Sequence[tuple[str, float]] = ()
     needs: Sequence[Need] = ()
     #: The entry that it seems to repeat.
-    duplicate: data.Transaction | None = None
+    duplicate: data.Directive | None = None
     #: Whether the merchant has precedents of its own.
     known_merchant: bool = False
     warnings: Sequence[str] = ()

@@ -113,8 +113,8 @@ def test_a_file_gets_one_object_for_each_entry_and_a_bad_one_spoils_only_itself(
     file = ledger.with_name("new.beancount")
     file.write_bytes("\n".join(parts).replace("\n", "\r\n").encode("latin-1"))
     made = drafts(ledger, "--entries", file)
-    assert [bool(draft["entry"]) for draft in made] == [True, False, False, True]
-    assert ("line 6" in made[1]["text"], made[3]["payee"]) == (True, "Café Xqzv")
+    assert [bool(draft["entry"]) for draft in made] == [True, True, False, False, True]
+    assert ("line 6" in made[2]["text"], made[4]["payee"]) == (True, "Café Xqzv")
 
 
 def test_the_readable_form_is_a_ledger_and_flagged_entries_reach_the_queue(ledger):
