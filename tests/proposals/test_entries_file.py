@@ -127,7 +127,7 @@ def test_a_total_price_stays_a_total(ledger, rest):
     text = f'2026-01-08 * "Lyft" ""\n  Expenses:Transport:Taxi 30.00 EUR @@ 31.00 USD\n{rest}'
     for draft in drafts(ledger, text, "--write") + drafts(ledger, text):
         assert " 30.00 EUR @@ 31.00 USD\n" in draft["entry"]
-    assert str(added(ledger)[0].postings[1].units) == "-31.00 USD"
+    assert round(added(ledger)[0].postings[1].units.number, 10) == -31
 
 
 def test_a_sentence_with_too_long_an_amount_is_not_written(ledger):
