@@ -24,7 +24,7 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import shared_models
 from beancount_rag.progress import Progress, silent
 from beancount_rag.review.recall import recalled
-from beancount_rag.settings import Settings, cache_folder, model_folder, mongo_uri
+from beancount_rag.settings import Settings, model_folder, mongo_uri
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
 from router.query import Answerer
@@ -53,7 +53,7 @@ def build_snapshot(
 
         mirror = MongoMirror(books, uri, progress)
     models = shared_models(model_folder(settings, "encoder"), progress)
-    embed = partial(VectorCache(cache_folder(), models, gpu=settings.gpu).embed, progress=progress)
+    embed = partial(VectorCache.of(books, models, gpu=settings.gpu).embed, progress=progress)
     if settings.router:
         models = models.with_router(Path(settings.router).expanduser())
     return Snapshot.build(books, models, embed, mirror, partial(embed, most=most))

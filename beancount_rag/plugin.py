@@ -25,7 +25,7 @@ Version = tuple[object, ...]
 
 
 def _queue_files(ledger: str) -> list[Path]:
-    return [Queue(ledger).store.path / name for name in (FINDINGS, DECISIONS)]
+    return [Queue(ledger).store.folder.file(name) for name in (FINDINGS, DECISIONS)]
 
 
 def _version(ledger: str) -> Version:

@@ -49,7 +49,9 @@ class Ask(Drafts):
     def _source(self) -> Source:
         ledger = self.ledger
         config = written_config(ledger.all_entries_by_type.Custom)
-        return Source(self._path, ledger.all_entries, ledger.load_errors, ledger.options, config)
+        # Beancount calls every encrypted ledger "<string>".
+        options = {**ledger.options, "filename": str(self._path)}
+        return Source(self._path, ledger.all_entries, ledger.load_errors, options, config)
 
     def after_load_file(self) -> None:
         self._loader.follow(self._source())

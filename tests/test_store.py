@@ -106,7 +106,8 @@ def test_git_sees_only_what_is_worth_keeping(store, tmp_path):
         write(store)
     subprocess.run(["git", "init", "-q"], cwd=store.path, check=True)
     seen = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=store.path)
-    assert seen.split() == [b".gitignore", b"flagged.jsonl", b"saved.toml", b"taught.toml"]
+    own = [b".gitattributes", b".gitignore", b".ledger"]
+    assert seen.split() == [*own, b"flagged.jsonl", b"saved.toml", b"taught.toml"]
 
 
 def test_ledgers_of_one_name_do_not_share_a_state_folder(tmp_path):

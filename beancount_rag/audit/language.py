@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from beancount_rag.index.vector_cache import VectorCache
+from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import Models, shared_models
 from beancount_rag.models.meanings import Meanings, Taxonomy
 from beancount_rag.progress import Progress
-from beancount_rag.settings import Settings, cache_folder, model_folder
+from beancount_rag.settings import Settings, model_folder
 
 
 @dataclass
 class Language:
+    books: Books
     settings: Settings
     progress: Progress
 
@@ -27,7 +29,7 @@ class Language:
         return self._models.taxonomy
 
     def understand(self, texts: Iterable[str]) -> Meanings:
-        vectors = VectorCache(cache_folder(), self._models, gpu=self.settings.gpu).embed(
+        vectors = VectorCache.of(self.books, self._models, gpu=self.settings.gpu).embed(
             list(texts), self.progress
         )
         return self._models.linker.meanings(vectors)

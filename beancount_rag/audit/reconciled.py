@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -57,21 +58,37 @@ def is_sound(row: Row) -> bool:
         return False
 
 
+def _merged(rows: list[Row], others: list[Row]) -> list[Row]:
+    """Two lines of one day, from two git branches. What both have counts once."""
+    if not rows:
+        return others
+    left = Counter(row.postings for row in rows)
+    added = []
+    for row in others:
+        left[row.postings] -= 1
+        if left[row.postings] < 0:
+            added.append(row)
+    return rows + added
+
+
 def parse(text: str) -> Reconciled:
-    until, rows = {}, []
+    until: dict[str, date] = {}
+    days: dict[date, list[Row]] = {}
     for record in parse_lines(text, {"date": str}):
         try:
             day = date.fromisoformat(record["date"])
             if "account" in record:
-                until[str(record["account"])] = day
+                account = str(record["account"])
+                until[account] = max(day, until.get(account, day))
             else:
-                rows += [
+                rows = [
                     Row(record["date"], str(postings), str(name), bool(doubted))
                     for postings, name, *doubted in record["entries"]
                 ]
+                days[day] = _merged(days.get(day, []), rows)
         except (ValueError, TypeError, KeyError) as error:
             raise ContentError(f"the line of {record['date']} is not valid") from error
-    return Reconciled(until, rows)
+    return Reconciled(until, [row for rows in days.values() for row in rows])
 
 
 def _entries(rows: Iterable[Row]) -> list[list[str]]:

@@ -75,7 +75,7 @@ def audit_ledger(
     def is_settled(finding: Finding) -> bool:
         return is_dismissed(finding) or is_accepted(finding, decisions)
 
-    roles, language = queue.store.taught().roles, Language(settings, progress)
+    roles, language = queue.store.taught().roles, Language(books, settings, progress)
     case = Case(books, today, tuned, roles, language, lambda s: is_settled(finding_of(s, places)))
     history = History(case, folder.read(reconciled.FILE, reconciled.parse))
     changes = dict(changed_history.check(case, history))

@@ -14,11 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.files import may_be_encrypted
 from beancount_rag.models.devices import gpu
 from beancount_rag.models.encoder import WIDTH
 from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Vectors
 from beancount_rag.progress import Progress, silent
+from beancount_rag.settings import cache_folder
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +34,7 @@ _MISSING = bytes(_ROW_BYTES)
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector BLOB, crc INTEGER)"
 _OUTDATED = "The cache in %s is of another release or encoder, so a new one is built."
 
-#: For each file that cannot be written, what would have gone into it.
+#: For each file that cannot or must not be written, what would have gone into it.
 _in_memory: dict[Path, dict[int, bytes]] = {}
 _lock = threading.Lock()
 
@@ -42,9 +45,15 @@ def _key(text: str) -> int:
 
 
 class VectorCache:
-    def __init__(self, folder: Path, models: Models, *, gpu: bool = False) -> None:
-        self._models, self._gpu = models, gpu
-        self._file = folder / f"vectors-2-{models.fingerprint}.sqlite"
+    def __init__(self, folder: Path | None, models: Models, *, gpu: bool = False) -> None:
+        """With no folder, the vectors last as long as the process."""
+        self._models, self._gpu, self._on_disk = models, gpu, folder is not None
+        self._file = Path(folder or "", f"vectors-2-{models.fingerprint}.sqlite")
+
+    @classmethod
+    def of(cls, books: Books, models: Models, *, gpu: bool = False) -> VectorCache:
+        """An embedding betrays its text, so those of an encrypted ledger stay in memory."""
+        return cls(None if may_be_encrypted(books) else cache_folder(), models, gpu=gpu)
 
     def _connect(self) -> sqlite3.Connection:
         # Embeddings betray what the texts say, so only their owner may read them.
@@ -95,9 +104,13 @@ class VectorCache:
             self._failed(error)
 
     def _known(self, keys: Sequence[int]) -> dict[int, bytes]:
-        return dict(self._stored(sorted(set(keys)))) | _in_memory.get(self._file, {})
+        stored = self._stored(sorted(set(keys))) if self._on_disk else ()
+        return dict(stored) | _in_memory.get(self._file, {})
 
     def _keep(self, rows: dict[int, bytes]) -> None:
+        if not self._on_disk:
+            _in_memory.setdefault(self._file, {}).update(rows)
+            return
         try:
             with closing(self._connect()) as connection, connection:
                 checked = ((key, row, zlib.crc32(row)) for key, row in rows.items())

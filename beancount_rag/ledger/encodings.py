@@ -14,6 +14,7 @@ from beancount import loader
 from beancount.core import data
 from beancount.ops import validation
 from beancount.parser import booking, parser
+from beancount.utils.encryption import is_encrypted_file
 
 # Western text has an accent here and there. Whole words of high bytes are another alphabet's.
 _ANOTHER_ALPHABET = re.compile(rb"[\x80-\xff]{4}")
@@ -72,7 +73,7 @@ def load_mended(
 def fault(file: Path) -> str | None:
     """What keeps Beancount, and so Fava, from reading a file whole."""
     try:
-        content = file.read_bytes()
+        content = b"" if is_encrypted_file(file) else file.read_bytes()
     except OSError:
         return None
     if content.startswith(codecs.BOM_UTF8):
@@ -83,6 +84,8 @@ def fault(file: Path) -> str | None:
 def stray_character(file: Path, lineno: int) -> str | None:
     """What looks right in a line with an error, but is not what Beancount takes."""
     try:
+        if is_encrypted_file(file):
+            return None
         line = as_utf8(file.read_bytes()).split(b"\n", lineno)[lineno - 1].decode()
     except (OSError, IndexError, UnicodeDecodeError):
         return None

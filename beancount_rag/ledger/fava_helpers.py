@@ -10,7 +10,6 @@ from typing import Any
 
 from beancount.core import data
 from beancount.core.amount import Amount
-from beancount.utils.encryption import is_encrypted_file
 from fava.beans.load import load_uncached
 from fava.core.budgets import BudgetDict, calculate_budget, parse_budgets
 from fava.core.fava_options import parse_options
@@ -35,7 +34,7 @@ _LAST_BUDGET_DAY = date(9998, 12, 31)
 
 def load(path: str) -> tuple[Any, Any, Any]:
     """Entries, errors and options. Beancount's own cache would write beside the ledger."""
-    return load_uncached(path, is_encrypted=is_encrypted_file(path))
+    return load_uncached(path, is_encrypted=False)
 
 
 class Layout:

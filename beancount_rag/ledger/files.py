@@ -7,7 +7,7 @@ import os
 import re
 import time
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from traceback import walk_tb
@@ -18,7 +18,8 @@ from beancount.utils.encryption import is_encrypted_file
 
 from beancount_rag.collector import collector_paused
 from beancount_rag.errors import LedgerError, without_passwords
-from beancount_rag.ledger import encodings, fava_helpers
+from beancount_rag.ledger import encodings, fava_helpers, gpg
+from beancount_rag.ledger.atomic import check_whole
 from beancount_rag.ledger.division import line_dividing_by_zero
 
 if TYPE_CHECKING:
@@ -59,6 +60,14 @@ def _check_parsable(file: Path, content: bytes) -> None:
         raise LedgerError(f"{file} has lines that end in CR alone: save it with LF or CRLF.")
 
 
+def _decrypted(file: Path) -> bytes:
+    message = file.read_bytes()
+    try:
+        return gpg.decrypt(message)
+    except OSError as error:
+        raise LedgerError(f"Cannot decrypt {file}: {error.strerror}.") from error
+
+
 @dataclass
 class _Sources:
     """A ledger's files and include patterns, as they were before it was parsed."""
@@ -66,20 +75,27 @@ class _Sources:
     stamps: dict[Path, Stamp] = field(default_factory=dict)
     matches: dict[str, list[Path]] = field(default_factory=dict)
     misencoded: bool = False
-    #: Is shown each file's mended content.
-    check: Callable[[Path, bytes], None] | None = None
+    #: Whether encrypted files are opened too, and every file is checked.
+    is_loading: bool = False
+    decrypted: dict[Path, bytes] = field(default_factory=dict)
+
+    def read(self, file: Path) -> bytes:
+        return self.decrypted[file] if file in self.decrypted else file.read_bytes()
 
     def add(self, file: Path) -> None:
         if file in self.stamps:
             return
         self.stamps[file] = _stamp(file)
         if is_encrypted_file(file):
-            return
-        content = file.read_bytes()
+            if not self.is_loading:
+                return
+            self.decrypted[file] = _decrypted(file)
+        content = self.read(file)
         mended = encodings.as_utf8(content)
         self.misencoded |= mended != content
-        if self.check:
-            self.check(file, mended)
+        if self.is_loading:
+            check_whole(file, content)
+            _check_parsable(file, mended)
         for name in _INCLUDE.findall(mended):
             pattern = str(file.parent / os.fsdecode(name))
             self.matches[pattern] = _matches(pattern)
@@ -91,6 +107,9 @@ class _Sources:
         newest = max((stamp[1] for stamp in self.stamps.values() if stamp), default=0)
         time.sleep(min(max(_SETTLING - (time.time() - newest / 1e9), 0), _SETTLING))
         return _unchanged(self.stamps, self.matches)
+
+
+_scanned: dict[Path, _Sources] = {}
 
 
 @dataclass(frozen=True)
@@ -133,9 +152,11 @@ def _load_once(path: Path, sources: _Sources) -> Loaded:
     main = Path(os.path.normpath(path.absolute()))
     try:
         sources.add(main)
-        if sources.misencoded and not any(map(is_encrypted_file, sources.stamps)):
+        # Beancount would call an encrypted file "<string>", and look for its documents and
+        # includes in the working directory.
+        if sources.misencoded or sources.decrypted:
             unmatched = [pattern for pattern, files in sources.matches.items() if not files]
-            books = Books(*encodings.load_mended(list(sources.stamps), unmatched))
+            books = Books(*encodings.load_mended(list(sources.stamps), unmatched, sources.read))
         else:
             books = Books(*fava_helpers.load(str(main)))
     except OSError as error:
@@ -144,7 +165,6 @@ def _load_once(path: Path, sources: _Sources) -> Loaded:
         raise LedgerError(f"The ledger {path} is not UTF-8 text: save it as UTF-8.") from error
     except ArithmeticError as error:
         raise _incalculable(error, path) from error
-    # What an encrypted file includes is known only now.
     included = {file: _stamp(file) for file in map(Path, books.options["include"])}
     return Loaded(books, included | sources.stamps, sources.matches)
 
@@ -152,7 +172,7 @@ def _load_once(path: Path, sources: _Sources) -> Loaded:
 def load(path: Path) -> Loaded:
     """One version of the ledger: if a file is saved while it is read, it is read again."""
     for _ in range(_TRIES):
-        sources = _Sources(check=_check_parsable)
+        sources = _Sources(is_loading=True)
         try:
             with collector_paused():
                 loaded = _load_once(path, sources)
@@ -177,6 +197,23 @@ def _sources(path: Path) -> _Sources:
 def source_files(path: Path) -> list[Path]:
     """The main file, and then all that it includes."""
     return list(_sources(path).stamps)
+
+
+def encrypted_files(path: Path) -> list[Path]:
+    """Those of the ledger's files that can be seen to be encrypted without decrypting any."""
+    known = _scanned.get(path)
+    if not known or not _unchanged(known.stamps, known.matches):
+        if not os.access(path, os.F_OK):
+            return []
+        known = _scanned[path] = _sources(path)
+    return [file for file in known.stamps if is_encrypted_file(file)]
+
+
+def may_be_encrypted(books: Books) -> bool:
+    """Whether any entry is from an encrypted file, or from "<string>" as Beancount calls one."""
+    names = {entry.meta.get("filename") for entry in books.entries} | {books.options["filename"]}
+    endings = (".gpg", ".asc")
+    return any(name == "<string>" or str(name).endswith(endings) for name in names)
 
 
 def errors_with(path: Path, contents: Mapping[Path, bytes]) -> list[Any]:

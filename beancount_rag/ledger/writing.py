@@ -13,6 +13,9 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -145,8 +148,30 @@ def write(ledger: Path, changes: Sequence[Change], ready: Callable[[], None] | N
         _replace(changes, contents)
 
 
+def relocated(ledger: Path, changes: Sequence[Change]) -> list[Change]:
+    """The changes, to the files that they meant, if the ledger was moved or copied since."""
+    own = files.source_files(ledger)
+    real = {os.path.realpath(file) for file in own}
+
+    def moved(change: Change) -> Change:
+        if os.path.realpath(change.file) in real:
+            return change
+        former = Path(change.file).parts[::-1]
+
+        def shared(file: Path) -> int:
+            return sum(takewhile(bool, map(eq, former, reversed(file.parts))))
+
+        # The checksum tells the file even if it was renamed. If it was edited, its name does.
+        as_left = [file for file in own if checksum(read_bytes(file)) == change.after]
+        candidates = as_left or [file for file in own if shared(file)]
+        return replace(change, file=str(max(candidates, key=shared))) if candidates else change
+
+    return [moved(change) for change in changes]
+
+
 def undo(ledger: Path, changes: Sequence[Change]) -> None:
     """Gives each file its former bytes. One that has them already is passed over."""
     with _locked(ledger):
+        changes = relocated(ledger, changes)
         made = [c.reversed() for c in changes if checksum(read_bytes(Path(c.file))) != c.before]
         _replace(made, _contents(ledger, made))

@@ -23,7 +23,7 @@ from beancount_rag.propose.completing import Completer
 from beancount_rag.propose.draft import Draft
 from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.sentences.drafting import Drafter
-from beancount_rag.settings import Settings, cache_folder, model_folder
+from beancount_rag.settings import Settings, model_folder
 
 
 class Proposer:
@@ -40,9 +40,7 @@ class Proposer:
         """Slow unless it is given a snapshot's `models` and `index`."""
         check_answerable(books)
         models = models or shared_models(model_folder(settings, "encoder"), progress)
-        embed = partial(
-            VectorCache(cache_folder(), models, gpu=settings.gpu).embed, progress=progress
-        )
+        embed = partial(VectorCache.of(books, models, gpu=settings.gpu).embed, progress=progress)
         linker = models.linker
 
         def understand(texts: Sequence[str]) -> Meanings:

@@ -53,7 +53,7 @@ def fix_for(items: Sequence[Item], places: Places) -> list[Change]:
 class Desk:
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
-        self._steps = Table(queue.store.folder, UNDO, Step, MAX_STEPS)
+        self._steps = Table(queue.store.folder, UNDO, Step, MAX_STEPS, is_merged=False)
         tables: list[Table[Any]] = [queue.decisions, queue.store.doubts, queue.store.readings]
         tables.append(queued.table(queue.store))
         self._tables = {table.name: table for table in tables}
@@ -133,7 +133,10 @@ class Desk:
 
     def last_step(self) -> Step | None:
         steps = reversed(self._steps.rows().values())
-        return next((s for s in steps if not s.refused or all(map(_is_made, s.changes))), None)
+        return next((s for s in steps if not s.refused or self._is_in_force(s)), None)
+
+    def _is_in_force(self, step: Step) -> bool:
+        return all(map(_is_made, writing.relocated(self.queue.ledger, step.changes)))
 
     def undo(self, step_id: str | None = None) -> Step:
         """With an id, a second click finds nothing to undo rather than the step before."""

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 import json
+import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from beancount_rag.store.folder import ContentError
-
 VERSION = 1
+#: The one field of a line that stands where the record with this id was.
+REMOVED = "removed"
 
 Record = dict[str, Any]
+
+# Left by git where the store's .gitattributes did not apply. Both sides are kept.
+_CONFLICT = re.compile(
+    r"^<{7}[^\n]*(?P<ours>.*?)(?:^\|{7}.*?)?^={7}(?P<theirs>.*?)^>{7}[^\n]*",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+class ContentError(Exception):
+    """A file's text makes no sense. The message says why; `Folder` adds which file."""
 
 
 def _check_version(header: Mapping[str, Any], example: str) -> None:
@@ -49,8 +60,10 @@ def _record(line: str, number: int) -> Record:
     return record
 
 
-def parse_lines(text: str, fields: Mapping[str, type]) -> list[Record]:
+def parse_lines(text: str, fields: Mapping[str, type], *, removals: bool = False) -> list[Record]:
     """The records after the version line. Each has `fields`, and keeps any others it has."""
+    if "<<<<<<<" in text:
+        text = _CONFLICT.sub(r"\g<ours>\g<theirs>", text)
     # Not splitlines, which also splits at characters that a JSON string may hold.
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines:
@@ -58,10 +71,15 @@ def parse_lines(text: str, fields: Mapping[str, type]) -> list[Record]:
     _check_version(_record(lines[0][1], lines[0][0]), json.dumps({"version": VERSION}))
     records = []
     for number, line in lines[1:]:
-        records.append(_record(line, number))
-        for name, kind in fields.items():
-            if not isinstance(records[-1].get(name), kind):
+        record = _record(line, number)
+        if record.keys() == {"version"}:  # two branches each began the file
+            _check_version(record, json.dumps({"version": VERSION}))
+            continue
+        is_removal = removals and record.keys() == {REMOVED}
+        for name, kind in ({REMOVED: str} if is_removal else fields).items():
+            if not isinstance(record.get(name), kind):
                 raise ContentError(f"line {number} has no valid “{name}”")
+        records.append(record)
     return records
 
 

@@ -11,7 +11,8 @@ from beancount_rag.errors import StoreError
 from beancount_rag.history.taught import Alias, Taught
 from beancount_rag.store import flagged, questions, taught
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION, conversation_id
-from beancount_rag.store.folder import ContentError, Folder, folder_for
+from beancount_rag.store.folder import ContentError, Folder
+from beancount_rag.store.location import locate
 from beancount_rag.store.readings import Remembered
 from beancount_rag.store.table import Table
 
@@ -45,8 +46,8 @@ class Store:
     """Safe across threads and processes. Reading creates nothing. Failures are StoreErrors."""
 
     def __init__(self, ledger: str | Path) -> None:
-        self.path = folder_for(Path(ledger))
-        self.folder = Folder(self.path)
+        self.folder = Folder(locate(Path(ledger)))
+        self.path = self.folder.path
         self.doubts = Table(self.folder, FLAGGED, flagged.Flagged, flagged.MAX_FLAGGED)
         self.readings = Table(self.folder, READINGS, Remembered)
 
@@ -81,7 +82,7 @@ class Store:
 
     def saved(self) -> list[str]:
         """In the order they were saved."""
-        return self.folder.read(SAVED, questions.saved)
+        return list(dict.fromkeys(self.folder.read(SAVED, questions.saved)))
 
     def save(self, question: str) -> None:
         question = _required(question, "A saved question")

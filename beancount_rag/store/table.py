@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from beancount_rag.store.folder import Folder
-from beancount_rag.store.formats import Record, parse_lines, render_lines
+from beancount_rag.store.formats import REMOVED, Record, parse_lines, render_lines
 from beancount_rag.store.records import from_record, to_record
+
+MAX_REMOVALS = 1000
 
 Row = TypeVar("Row")
 
@@ -21,14 +23,25 @@ class Table(Generic[Row]):
     name: str
     kind: type[Row]
     limit: int | None = None
+    #: Git's union merge brings a deleted line back, so a removed record leaves a line that wins.
+    is_merged: bool = True
 
-    def _parse(self, text: str) -> dict[str, tuple[Record, Row]]:
-        records = parse_lines(text, {"id": str})
-        return {record["id"]: (record, from_record(self.kind, record)) for record in records}
+    def _parse(self, text: str) -> dict[str, tuple[Record, Row | None]]:
+        records = parse_lines(text, {"id": str}, removals=True)
+        removed = {record[REMOVED] for record in records if "id" not in record}
+        parsed: dict[str, tuple[Record, Row | None]] = {}
+        for record in records:
+            key = record["id"] if "id" in record else record[REMOVED]
+            if key in removed:
+                parsed[key] = {REMOVED: key}, None
+            else:
+                parsed[key] = record, from_record(self.kind, record)
+        return parsed
 
     def rows(self) -> dict[str, Row]:
         """By id, oldest first."""
-        return {key: row for key, (_, row) in self.folder.read(self.name, self._parse).items()}
+        parsed = self.folder.read(self.name, self._parse)
+        return {key: row for key, (_, row) in parsed.items() if row is not None}
 
     def put(self, rows: Mapping[str, Row | None]) -> None:
         """None removes a record. The others stay as they are, and so do fields added by hand."""
@@ -39,12 +52,17 @@ class Table(Generic[Row]):
                 return None
             records = {key: record for key, (record, _) in parsed.items()}
             for key, row in rows.items():
-                if row is None:
-                    records.pop(key, None)
-                else:
-                    added = {k: v for k, v in records.get(key, {}).items() if not hasattr(row, k)}
-                    records[key] = to_record(row) | added
-            kept = list(records.values())
-            return render_lines(kept[-self.limit :] if self.limit else kept)
+                if row is not None:
+                    if records.get(key) == {REMOVED: key}:
+                        del records[key]
+                    own = records.get(key, {})
+                    records[key] = to_record(row) | {k: own[k] for k in own if not hasattr(row, k)}
+                elif key in records:
+                    records[key] = {REMOVED: key}
+            held = [key for key, record in records.items() if "id" in record]
+            gone = [key for key, record in records.items() if "id" not in record]
+            dropped = {*held[: -self.limit]} if self.limit else set()
+            dropped |= {*gone[:-MAX_REMOVALS]} if self.is_merged else {*gone}
+            return render_lines([record for key, record in records.items() if key not in dropped])
 
         self.folder.update(self.name, edit)

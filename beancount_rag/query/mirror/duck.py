@@ -62,7 +62,8 @@ class Mirror:
     def __init__(self, books: Books) -> None:
         # These queries are too short to gain from threads, and the encoder wants the cores.
         self._database = duckdb.connect(
-            config={"threads": 1, "autoinstall_known_extensions": False}
+            # With no temp_directory, nothing of the ledger is spilled to the disk.
+            config={"threads": 1, "autoinstall_known_extensions": False, "temp_directory": ""}
         )
         for name, columns in _tables(books):
             self._database.from_arrow(pa.table(columns)).create(name)
