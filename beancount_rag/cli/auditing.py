@@ -11,6 +11,7 @@ import click
 
 from beancount_rag.audit.web_page import page
 from beancount_rag.cli import review_forms as forms
+from beancount_rag.cli import untold
 from beancount_rag.cli.bars import progress_bars
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.ledger import files
@@ -43,17 +44,19 @@ class Auditing:
         self._is_first = self._queue.report() is None
         if accept_before:
             Desk(self._queue).accept_before(accept_before)
+        known = untold.begin(self._queue)
         with progress_bars() as bars:
             bars("Starting", 0, None)
             from beancount_rag.audit.run import audit_ledger
 
             self._report = audit_ledger(self._queue.ledger, books, self._today, settings, bars)
+        self._new = {*self._report.new, *set(self._report.ids).difference(known)}
         self._found = listing(self._queue, Places(books.entries, books.errors), self._today)
         for fault in self._found.faults:
             warn(fault)
 
     def _items(self, *, only_new: bool) -> tuple[list[Item], list[Item]]:
-        wanted = set(self._report.new if only_new else self._report.ids)
+        wanted = self._new if only_new else set(self._report.ids)
         found = self._found
         findings, reminders = (
             [i for i in g if i.id in wanted] for g in (found.open, found.reminders)
@@ -69,8 +72,6 @@ class Auditing:
         )
 
     def _record(self, findings: Sequence[Item], reminders: Sequence[Item]) -> forms.Json:
-        new = set(self._report.new)
-
         def record(item: Item) -> forms.Json:
             about, fields = item.subject, forms.item_json(item, self._found)
             if isinstance(about, Finding):
@@ -80,7 +81,7 @@ class Auditing:
                 fields["account"] = about.account
                 fields["filename"] = about.place and about.place.filename
                 fields["lineno"] = about.place and about.place.lineno
-            return fields | {"new": item.id in new}
+            return fields | {"new": item.id in self._new}
 
         return {
             "findings": list(map(record, findings)),
@@ -119,6 +120,7 @@ class Auditing:
             lines = self._lines(findings, reminders, "new " * only_new)
             text = "".join(f"{line}\n" for line in lines)
             self._output.write(text if self._output.is_terminal else click.unstyle(text))
+        untold.end(self._queue)
         return bool(findings)
 
     def write_page(self, file: Path) -> None:

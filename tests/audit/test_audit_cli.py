@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from beancount_rag.cli import main
+from beancount_rag.cli.terminal import CannotRunError, Output
 from benchmarks import audit as benchmark
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -55,6 +56,19 @@ def test_only_new_is_silent_until_there_is_something_new(faulty):
     assert result.exit_code == 1
     assert "flagged" in result.stdout
     assert "duplicate" not in result.stdout
+
+
+@pytest.mark.parametrize("failure", [SystemExit(141), CannotRunError("Cannot write the output.")])
+@pytest.mark.parametrize("options", [["--only-new"], []])
+def test_a_finding_is_new_until_it_has_been_printed(faulty, monkeypatch, failure, options):
+    def write(self, text):
+        raise failure
+
+    with monkeypatch.context() as broken:
+        broken.setattr(Output, "write", write)
+        assert [run(faulty.file, *options).exit_code > 1 for _ in range(2)] == [True, True]
+    assert "1 new finding" in run(faulty.file, "--only-new").stdout
+    assert run(faulty.file, "--only-new").output == ""
 
 
 def test_accepting_old_books_lasts(faulty):
