@@ -47,10 +47,16 @@ def is_read_only() -> bool:
 
 
 def _check_origin() -> None:
-    """Fava has no CSRF protection. No other site can send JSON without asking the server first."""
+    """Fava has no CSRF protection. No other site can send JSON without asking the server first.
+
+    Over plain HTTP a browser sends no Sec-Fetch-Site, and a proxy may rewrite Host. So the page
+    names its origin in a header of its own, for which another site would have to ask as well.
+    """
     site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
     hosts = {request.host, request.headers.get("X-Forwarded-Host")}
-    is_own = site == "same-origin" if site else not origin or urlsplit(origin).netloc in hosts
+    is_named = origin == request.headers.get("X-Page-Origin")
+    is_host = not origin or urlsplit(origin).netloc in hosts
+    is_own = site == "same-origin" if site else is_named or is_host
     if not is_own or not request.is_json:
         raise ForeignOriginError("Only the page itself can make this change.")
 

@@ -32,6 +32,6 @@ export function get(endpoint, search = "") {
 }
 
 export function post(endpoint, body = {}, search = "") {
-  const headers = { "Content-Type": "application/json" };
+  const headers = { "Content-Type": "application/json", "X-Page-Origin": location.origin };
   return call(endpoint, search, { method: "POST", headers, body: JSON.stringify(body) });
 }
