@@ -1,4 +1,4 @@
-"""`plugin "beancount_rag.plugin"` flags the entries that have open findings, in memory only.
+"""`plugin "beancount_rag.plugin"` marks the entries that have open findings, in memory only.
 
 With the config "errors" each finding is one of Beancount's errors too.
 """
@@ -17,7 +17,8 @@ from beancount_rag.errors import StoreError
 from beancount_rag.ledger.marks import FindingError, marked
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.places import Places
-from beancount_rag.review.queue import DECISIONS, FINDINGS, Queue
+from beancount_rag.review.queue import DECISIONS, FINDINGS, Queue, holding, is_accepted
+from beancount_rag.review.twins import standing_findings
 
 __plugins__ = ["mark_findings"]
 
@@ -89,14 +90,15 @@ def mark_findings(
     options["include"] = Includes([*options["include"], *watched], ledger, _version(ledger))
 
     # With no errors to look among, findings about errors count as gone. Beancount reports those.
-    places = Places(entries)
+    places, queue = Places(entries), Queue(ledger)
     try:
-        findings = Queue(ledger).open_findings(places, date.today())
+        findings, decisions = standing_findings(queue, places), queue.decisions.rows()
     except StoreError as error:
         return entries, [FindingError(nowhere, str(error), None)]
     by_entry: dict[int, list[Finding]] = defaultdict(list)
     for finding in findings:
-        by_entry[id(places.entry_at(finding.place))].append(finding)
+        if not holding(finding.id, decisions, date.today()) and not is_accepted(finding, decisions):
+            by_entry[id(places.entry_at(finding.place))].append(finding)
 
     shown, errors = [], []
     for entry in entries:

@@ -1,4 +1,4 @@
-// Fava loads this on every page, for the count in its sidebar. The rest waits for the Review page.
+// Fava loads this on every page, for the count in its sidebar and the marks in its journal.
 
 const endpoint = (name) => new URL(`../extension/Review/${name}`, import.meta.url);
 
@@ -14,12 +14,26 @@ function showCount(count) {
   link.append(bubble);
 }
 
+const markStyles = document.head.appendChild(document.createElement("style"));
+
+/** As styles, which also reach the rows that Fava draws later. `marks` has a message for each link. */
+function markJournal(marks) {
+  markStyles.textContent = Object.entries(marks).map(([link, message]) => `
+    .journal > li:has(> p > .datecell > a[href="${CSS.escape(link)}"])::after {
+      content: "${CSS.escape(`Review: ${message}`)}";
+      display: block; padding: 2px 8px; font-size: 0.9em;
+      border-left: 4px solid var(--warning); background: var(--background-darker);
+    }`).join("");
+}
+
 export default {
   async onPageLoad() {
     if (document.getElementById("review")) return;
     // The page itself reports what goes wrong.
     const body = await fetch(endpoint("count")).then((response) => response.json()).catch(() => null);
-    if (body?.ok) showCount(body.data.count);
+    if (!body?.ok) return;
+    showCount(body.data.count);
+    markJournal(body.data.marks);
   },
 
   async onExtensionPageLoad() {

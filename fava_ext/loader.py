@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from beancount_rag.errors import BeancountRagError
+from beancount_rag.ledger import files
 from beancount_rag.settings import mongo_uri
 from fava_ext.config import settings_from
+from fava_ext.misread import encoding_faults
 
 if TYPE_CHECKING:
     from fava_ext.engine import Engine
@@ -60,13 +62,25 @@ def _mongo_uri(source: Source) -> str | None:
         return None  # the page explains it
 
 
+def _whole(source: Source) -> tuple[Source, files.Loaded | None]:
+    """With the entries that Fava dropped, and then also with the files that they were read from."""
+    if not encoding_faults(source.errors, source.options):
+        return source, None
+    with IMPORTING:
+        loaded = files.load(source.path)
+    books = loaded.books
+    whole = replace(source, entries=books.entries, errors=books.errors, options=books.options)
+    return whole, loaded
+
+
 def _only_mirror(source: Source) -> None:
     try:
         with IMPORTING:
             from beancount_rag.ledger.books import Books
             from beancount_rag.query.mirror.mongo import MongoMirror
         if uri := _mongo_uri(source):
-            MongoMirror(Books(source.entries, source.errors, source.options), uri)
+            whole = _whole(source)[0]
+            MongoMirror(Books(whole.entries, whole.errors, whole.options), uri)
     except BeancountRagError as error:
         log.warning("%s was not mirrored. %s", source.path, error)
     except Exception:  # or the page, once opened, would wait for this thread for ever
@@ -89,6 +103,8 @@ class Loader:
         self._source = source
         self._state: Loading | Failed | Engine | None = None
         self._working = False
+        #: Where Fava's entries would not do. It does not watch a file whose include it dropped.
+        self._reread: files.Loaded | None = None
         self._wanted = threading.Event()
         #: How far the index has come, while questions are answered without it.
         self.indexing: Loading | None = None
@@ -106,7 +122,10 @@ class Loader:
         """How far the work on exactly these entries has come."""
         with self._lock:
             self._wanted.set()
-            if self._state is None or (retry and isinstance(self._state, Failed)):
+            if self._reread and not self._reread.is_current():
+                self._source, self._reread = replace(self._source), None
+                self._begin()
+            elif self._state is None or (retry and isinstance(self._state, Failed)):
                 self._begin()
             # Fava swaps its entries a moment before it tells its extensions.
             is_current = entries is self._source.entries
@@ -163,7 +182,8 @@ class Loader:
             self._report("Loading the language model")
             with IMPORTING:
                 from fava_ext.engine import Engine
-            engine = Engine.build(source, settings, self._report)
+            whole, self._reread = _whole(source)
+            engine = Engine.build(whole, settings, self._report)
             return engine if engine.pipeline.snapshot.is_indexed else self._index(source, engine)
         except BeancountRagError as error:
             return Failed(str(error))

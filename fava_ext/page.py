@@ -8,6 +8,8 @@ from fava.core import FavaLedger
 from fava.ext import FavaExtensionBase
 from flask import Response, request, send_file
 
+from fava_ext.misread import encoding_faults
+
 HOME = Path(__file__).parent
 SCRIPTS = HOME / "static"
 
@@ -24,6 +26,13 @@ class Page(FavaExtensionBase):
         super().__init__(ledger)
         self.endpoints |= {(script.name, "GET"): _script for script in SCRIPTS.glob("*.js")}
         self._path = Path(ledger.beancount_file_path)
+
+    @property
+    def encoding_notice(self) -> str | None:
+        """Why Fava's own reports may hold less than this page does."""
+        faults = encoding_faults(self.ledger.load_errors, self.ledger.options)
+        effect = "Until then Fava's own reports, its Query page and its entry links lack entries."
+        return " ".join([*faults, effect]) if faults else None
 
     @property
     def extension_dir(self) -> Path:

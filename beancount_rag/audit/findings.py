@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.review.finding import Finding, Precedent, stable_id
 from beancount_rag.review.places import Places
 
 #: More would swell the store and tell nobody anything.
 MOST_RELATED = 100
+#: An id is followed through the deletion of so many identical entries.
+_TWINS_GONE = 20
 
 
 def finding_of(suspicion: Suspicion, places: Places) -> Finding:
@@ -30,3 +36,25 @@ def finding_of(suspicion: Suspicion, places: Places) -> Finding:
         fix=suspicion.fix,
         until=suspicion.until,
     )
+
+
+def findings_of(
+    suspicions: Sequence[Suspicion], places: Places, known: Collection[str]
+) -> list[Finding]:
+    """An id holds its entry's number among identical ones, which changes when one is deleted.
+
+    So a finding whose id is not `known` takes over that which it had under another number.
+    """
+    findings = [finding_of(suspicion, places) for suspicion in suspicions]
+    taken, unknown = {finding.id for finding in findings}, defaultdict(list)
+    for at, (suspicion, finding) in enumerate(zip(suspicions, findings, strict=True)):
+        if known and finding.id not in known and not suspicion.is_shared:
+            unknown[finding.kind, finding.place.fingerprint, suspicion.about].append(at)
+    for (kind, _, about), indexes in unknown.items():
+        place = findings[indexes[0]].place
+        twins = range(places.count(place) + _TWINS_GONE)
+        ids = (stable_id(kind, replace(place, twin=twin), about) for twin in twins)
+        former = [one for one in ids if one in known and one not in taken]
+        for at, one in zip(indexes, former, strict=False):
+            findings[at] = replace(findings[at], id=one)
+    return findings

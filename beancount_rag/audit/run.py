@@ -14,7 +14,7 @@ from beancount_rag.audit import reconciled, tuning
 from beancount_rag.audit.case import LEAST_HISTORY, Case
 from beancount_rag.audit.checks import changed_history
 from beancount_rag.audit.examine import queued, suspicions_of
-from beancount_rag.audit.findings import finding_of
+from beancount_rag.audit.findings import finding_of, findings_of
 from beancount_rag.audit.history import History
 from beancount_rag.audit.language import Language
 from beancount_rag.audit.reminders import reminders_of
@@ -24,6 +24,7 @@ from beancount_rag.review.finding import Finding
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue, is_accepted
 from beancount_rag.review.report import Report
+from beancount_rag.review.twins import standing_findings
 from beancount_rag.settings import Settings
 from beancount_rag.text.phrasing import counted
 
@@ -81,7 +82,8 @@ def audit_ledger(
     changes = dict(changed_history.check(case, history))
 
     suspicions = queued(case, suspicions_of(case, list(changes), progress))
-    findings = [finding_of(suspicion, places) for suspicion in suspicions]
+    known = {*decisions, *(finding.id for finding in standing_findings(queue, places))}
+    findings = findings_of(suspicions, places, known)
     report = queue.record(findings, reminders_of(case, places), today, _notes(case))
 
     pending = [

@@ -30,6 +30,7 @@ _ONLY_WITH = {
     "--aside": ("list",),
     "--until": ("snooze",),
     "--yes": ("fix",),
+    "--other": ("show", "fix"),
     "--reading": ("confirm",),
     "--account": ("confirm",),
     "--from": ("confirm",),
@@ -60,6 +61,7 @@ def _check_together(action: str, ids: tuple[str, ...], given: dict[str, object])
 @click.option("--aside", is_flag=True, help="List what is dismissed or snoozed instead.")
 @day_option("--until", purpose="The day a snoozed item comes back.  [default: in a week]")
 @click.option("--yes", is_flag=True, help="Apply a fix without asking.")
+@click.option("--other", is_flag=True, help="Of a duplicate, delete the copy that its fix keeps.")
 @click.option(
     "--reading",
     type=click.IntRange(1),
@@ -88,6 +90,7 @@ def review(
     aside: bool,
     until: date | None,
     yes: bool,
+    other: bool,
     reading: int | None,
     accounts: tuple[str, ...],
     first: date | None,
@@ -117,7 +120,7 @@ def review(
     """
     given = {"--kind": kinds, "--aside": aside, "--until": until, "--yes": yes, "--json": as_json}
     changes = {"--reading": reading, "--account": accounts, "--from": first, "--to": last}
-    _check_together(action, ids, {**given, **changes})
+    _check_together(action, ids, {**given, **changes, "--other": other})
     today = today or date.today()
     if until and until <= today:
         raise click.UsageError(f"--until {until} is not after today.")
@@ -135,9 +138,9 @@ def review(
             case "walk":
                 walk(work, kinds)
             case "show":
-                work.show(work.items(ids))
+                work.show(work.items(ids, other=other))
             case "fix":
-                work.fix(work.items(ids), agreed=yes)
+                work.fix(ids, agreed=yes, other=other)
             case "dismiss":
                 work.tell(work.desk.dismiss(work.items(ids)))
             case "snooze":

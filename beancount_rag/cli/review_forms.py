@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from beancount_rag.cli.terminal import printable
-from beancount_rag.review.diff import Hunk
+from beancount_rag.review.copies import has_two_copies, kept_copy
+from beancount_rag.review.diff import Hunk, excerpt
 from beancount_rag.review.finding import Finding, Place
 from beancount_rag.review.items import Item, Listing
 from beancount_rag.store import Flagged
@@ -62,6 +63,15 @@ def hunk_lines(hunks: Sequence[Hunk]) -> Iterator[str]:
             yield click.style(text, fg=_COLOURS[line.sign])
 
 
+def kept_lines(item: Item) -> Iterator[str]:
+    """The copy that a duplicate's fix leaves. Another item has none."""
+    finding = item.subject
+    if not isinstance(finding, Finding) or not has_two_copies(finding):
+        return
+    if hunk := excerpt(kept_copy(finding)):
+        yield from (_dim("Kept:"), *hunk_lines([hunk]))
+
+
 def evidence(finding: Finding) -> Iterator[str]:
     groups = {
         "Related": [(place, "") for place in finding.related],
@@ -98,4 +108,6 @@ def item_json(item: Item, found: Listing) -> Json:
             "precedents": [_place_json(p.place) | {"is_rel": p.is_rel} for p in subject.precedents],
             "fix": subject.fix and subject.fix.label,
         }
+        if has_two_copies(subject):
+            record["keeps"] = _place_json(kept_copy(subject))
     return record

@@ -20,7 +20,7 @@ from beancount_rag.propose.queued import QueuedDraft
 from beancount_rag.review import diff
 from beancount_rag.review.desk import Desk, fix_for
 from beancount_rag.review.finding import Finding
-from beancount_rag.review.items import Item, Listing, listing
+from beancount_rag.review.items import OTHER, Item, Listing, listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.steps import Step
@@ -50,8 +50,8 @@ class Reviewing:
     def listing(self) -> Listing:
         return listing(self.desk.queue, self.places(), self.today)
 
-    def items(self, ids: Sequence[str]) -> list[Item]:
-        return self.listing().items(ids)
+    def items(self, ids: Sequence[str], *, other: bool = False) -> list[Item]:
+        return self.listing().items([one + OTHER * other for one in ids])
 
     def say(self, lines: Iterable[str]) -> None:
         text = "".join(f"{line}\n" for line in lines)
@@ -118,7 +118,8 @@ class Reviewing:
             except WriteError as error:
                 warn(str(error))
             record["diff"] = forms.hunks_json(hunks)
-            lines += [*forms.hunk_lines(hunks), *forms.evidence(item.subject)]
+            lines += [*forms.hunk_lines(hunks), *forms.kept_lines(item)]
+            lines += forms.evidence(item.subject)
         return record, lines
 
     def show(self, items: Sequence[Item]) -> None:
@@ -127,15 +128,19 @@ class Reviewing:
         lines = [line for _, own in shown for line in ("", *own)]
         self._print({"items": [record for record, _ in shown]}, lines[1:])
 
-    def fix(self, items: Sequence[Item], *, agreed: bool) -> None:
+    def fix(self, given: Sequence[str], *, agreed: bool, other: bool) -> None:
+        items = self.items(given, other=other)
         changes = fix_for(items, self.places())
         hunks, ids, step = diff.hunks(changes), [item.id for item in items], None
         if not self._as_json:
             self.say(forms.hunk_lines(hunks))
+            if len(items) == 1 and (kept := list(forms.kept_lines(items[0]))):
+                self.say([*kept, *["To delete that copy instead, add --other."] * (not other)])
             if not agreed and sys.stdin.isatty():
                 agreed = click.confirm("Apply this?", err=True)
         if agreed:
-            step = self.desk.fix(ids, diff.fingerprint(changes), self.today)
+            asked = [one + OTHER * other for one in ids]
+            step = self.desk.fix(asked, diff.fingerprint(changes), self.today)
         record = {"done": step and step.label, "ids": ids, "diff": forms.hunks_json(hunks)}
         told = f"{step.label}." if step else "Nothing was changed. --yes applies it without asking."
         self._print(record, [printable(told)])

@@ -16,7 +16,7 @@ from beancount_rag.cli.terminal import CannotRunError, warn
 from beancount_rag.errors import BeancountRagError, ReviewError
 from beancount_rag.review.desk import snooze_end
 from beancount_rag.review.finding import Finding, Place
-from beancount_rag.review.items import Item, Listing
+from beancount_rag.review.items import OTHER, Item, Listing, with_other_copy
 
 _MOVES = {"j": 1, "\x1b[B": 1, "k": -1, "\x1b[A": -1}
 
@@ -47,6 +47,7 @@ def _shown(work: Reviewing, item: Item, found: Listing) -> forms.Json:
         warn(str(error))
         record, lines = {}, list(forms.brief(item, found))
     keys = ["a apply"] * ("seen" in record)
+    keys += ["o other copy"] * ("keeps" in record)
     keys += ["a confirm"] * _is_confirmable(record)
     keys += [f"1-{len(record['readings'])} pick"] if "readings" in record else []
     keys += ["d dismiss", "s snooze", *["e edit"] * isinstance(item.subject, Finding)]
@@ -56,9 +57,9 @@ def _shown(work: Reviewing, item: Item, found: Listing) -> forms.Json:
     return record
 
 
-def _decide(work: Reviewing, item: Item, key: str, shown: forms.Json) -> None:
+def _decide(work: Reviewing, item: Item, key: str, shown: forms.Json, *, other: bool) -> None:
     if key == "a" and "seen" in shown:
-        work.tell(work.desk.fix([item.id], shown["seen"], work.today))
+        work.tell(work.desk.fix([item.id + OTHER * other], shown["seen"], work.today))
     elif key == "a" and _is_confirmable(shown):
         work.confirm(item, None)
     elif key == "d":
@@ -74,16 +75,17 @@ def _decide(work: Reviewing, item: Item, key: str, shown: forms.Json) -> None:
 def walk(work: Reviewing, kinds: Sequence[str]) -> None:
     if not sys.stdin.isatty():
         raise CannotRunError("walk needs a terminal. A script can use the other actions.")
-    at, is_first = 0, True
+    at, is_first, swapped = 0, True, None
     while True:
         found = work.listing()
         if found.faults:
             raise CannotRunError(" ".join(found.faults))
         items = [item for item in found.open if not kinds or item.kind in kinds]
         at, shown = max(0, min(at, len(items) - 1)), {}
+        other = bool(items) and items[at].id == swapped
         if items:
             work.say(["", click.style(f"{at + 1} of {len(items):,}", bold=True)])
-            shown = _shown(work, items[at], found)
+            shown = _shown(work, with_other_copy(items[at]) if other else items[at], found)
         elif is_first:
             return work.say([forms.overview(found)])
         else:
@@ -91,12 +93,13 @@ def walk(work: Reviewing, kinds: Sequence[str]) -> None:
         key, is_first = _key(), False
         if key in ("q", "") or (not items and key != "u"):
             return None
+        swapped = items[at].id if key == "o" and "keeps" in shown and not other else None
         try:
             if key in _MOVES:
                 at += _MOVES[key]
             elif key == "u":
                 work.undo()
             else:
-                _decide(work, items[at], key, shown)
+                _decide(work, items[at], key, shown, other=other)
         except BeancountRagError as error:
             warn(str(error))

@@ -17,7 +17,7 @@ from beancount.core import data
 
 from beancount_rag.ledger import fava_helpers
 from beancount_rag.ledger.legs import Coded, Columns, Ids, Leg, Legs, LegsByTransaction
-from beancount_rag.ledger.marks import MARK, FindingError, unmarked
+from beancount_rag.ledger.marks import FindingError
 from beancount_rag.ledger.prices import Prices
 from beancount_rag.recent import Recent
 from router.query import Key
@@ -66,8 +66,8 @@ class Books:
     def __init__(
         self, entries: Sequence[Any], errors: Sequence[Any], options: Mapping[str, Any]
     ) -> None:
-        # What the review plugin adds is no part of the books.
-        self.entries: Sequence[Any] = [unmarked(e) if MARK in e.meta else e for e in entries]
+        self.entries: Sequence[Any] = list(entries)
+        # What the review plugin reports is no fault of the books.
         self.errors: Sequence[Any] = [e for e in errors if not isinstance(e, FindingError)]
         self.options = options
         self._by_type: dict[type, list[Any]] = {}

@@ -1,33 +1,46 @@
-"""The marks that `beancount_rag.plugin` puts on entries, in memory only."""
+"""The marks that `beancount_rag.plugin` puts on entries: seen when asked for, and never written."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from beancount.core import data
 
-#: Holds the findings' messages. An entry that has it was marked by the plugin.
+#: The keys of the findings' messages and of their kinds.
 MARK = "rag-finding"
 KIND = "rag-kind"
-# Beancount's printer and Fava's journal leave out keys that begin with two underscores.
-_OWN_FLAG = "__rag_flag__"
+
+
+class MarkedMeta(dict[str, Any]):
+    """An entry's own metadata, in which the marks can be looked up but are not listed.
+
+    BQL and Fava's filters look a key up. Whatever prints, copies or hashes an entry lists its
+    keys, and so gets the entry as the ledger has it.
+    """
+
+    def __init__(self, own: Mapping[str, Any], marks: Mapping[str, str]) -> None:
+        super().__init__(own)
+        self._marks = marks
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._marks or super().__contains__(key)
+
+    def __missing__(self, key: str) -> str:
+        return self._marks[key]
+
+    def get(self, key: str, default: Any = None, /) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401 (this is that method)
 
 
 def marked(entry: data.Directive, message: str, kind: str) -> data.Directive:
-    meta = {**entry.meta, MARK: message, KIND: kind}
-    if isinstance(entry, data.Transaction):
-        return entry._replace(meta={_OWN_FLAG: entry.flag, **meta}, flag="!")
-    return entry._replace(meta=meta)
+    """An equal entry, with the same hash. A flag could not be changed without being written."""
+    return entry._replace(meta=MarkedMeta(entry.meta, {MARK: message, KIND: kind}))
 
 
 def unmarked(entry: data.Directive) -> data.Directive:
-    """The entry as the ledger has it, with its own flag."""
-    if MARK not in entry.meta:
-        return entry
-    meta = {k: v for k, v in entry.meta.items() if k not in (MARK, KIND, _OWN_FLAG)}
-    if isinstance(entry, data.Transaction):
-        return entry._replace(meta=meta, flag=entry.meta.get(_OWN_FLAG, entry.flag))
-    return entry._replace(meta=meta)
+    """The entry with no marks to look up."""
+    return entry._replace(meta=dict(entry.meta.items()))
 
 
 class FindingError(NamedTuple):

@@ -44,6 +44,14 @@ def span(lines: Sequence[str], first: int) -> range:
     return range(first, max((part.stop for part in statements(lines, first)), default=first))
 
 
+def comment_count(lines: Sequence[str], first: int) -> int:
+    """The comments that would go with the entry that begins at `first`."""
+    if not 0 <= first < len(lines):
+        return 0
+    parts = ("\n".join(lines[part.start : part.stop]) for part in statements(lines, first))
+    return sum(";" in re.sub(_STRING, "", part, flags=re.DOTALL) for part in parts)
+
+
 def quoted(text: str) -> str:
     return '"' + " ".join(text.split()).replace("\\", "\\\\").replace('"', '\\"') + '"'
 

@@ -84,6 +84,10 @@ class Fix:
     #: Short and imperative, for a button: Move to Expenses:Taxi.
     label: str
     edits: tuple[Edit, ...]
+    #: Why it is this one of two copies that should go: "unbooked", "imported", or only its order.
+    reason: str = ""
+    #: Whether the edits are to the first related entry instead. `copies` decides that.
+    on_related: bool = False
 
 
 @dataclass(frozen=True)

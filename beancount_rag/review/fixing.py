@@ -10,7 +10,6 @@ from beancount.core import data
 from beancount.parser import parser
 
 from beancount_rag.errors import ReviewError, StaleError, WriteError
-from beancount_rag.ledger.marks import unmarked
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile
 from beancount_rag.propose.queued import GUESSES, REASON
 from beancount_rag.review import entry_text as text
@@ -164,11 +163,11 @@ def changes_for(findings: Sequence[Finding], places: Places) -> list[Change]:
     for finding in findings:
         if finding.fix is None:
             raise ReviewError(f"Finding {finding.id} has no fix. Edit its entry by hand.")
-        wanted[finding.place] += finding.fix.edits
+        wanted[finding.related[0] if finding.fix.on_related else finding.place] += finding.fix.edits
     by_file = defaultdict(list)
     for place, own in wanted.items():
         entry = places.entry_at(place)
         if entry is None or place.filename.startswith("<") or places.is_shared(entry):
             raise WriteError("That entry has no lines of its own to change. Edit it by hand.")
-        by_file[place.filename].append((unmarked(entry), own))
+        by_file[place.filename].append((entry, own))
     return [_change(SourceFile(file), entries) for file, entries in by_file.items()]

@@ -5,17 +5,21 @@ from __future__ import annotations
 import datetime
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from beancount_rag.errors import ReviewError, StoreError
 from beancount_rag.propose import queued
+from beancount_rag.review.copies import deleting_other, keeping_richer
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import ACCEPTED, Decision, Queue, holding, is_accepted
 from beancount_rag.review.report import Report
+from beancount_rag.review.twins import standing_findings
 from beancount_rag.store import Flagged
 
 ANSWER = "flagged-answer"
+#: After a duplicate's id, this asks for the fix that deletes its other copy.
+OTHER = ":other"
 
 Subject = Finding | Flagged | queued.QueuedDraft | Reminder
 
@@ -34,8 +38,16 @@ class Item:
 
 
 def _findings(queue: Queue, places: Places) -> Iterator[Item]:
-    for f in queue.standing_findings(places):
+    for found in standing_findings(queue, places):
+        f = keeping_richer(found, places)
         yield Item(f.id, f.kind, f.place.summary, f.message, f.date, f.is_use, f)
+
+
+def with_other_copy(item: Item) -> Item:
+    """A duplicate, with the fix that deletes the copy which its own fix keeps."""
+    if not isinstance(item.subject, Finding):
+        raise ReviewError(f"Item {item.id} is no duplicate, so it has no other copy.")
+    return replace(item, subject=deleting_other(item.subject))
 
 
 def _answers(queue: Queue, places: Places) -> Iterator[Item]:
@@ -95,14 +107,16 @@ class Listing:
         """An id may be cut short while it stays the only one to begin so."""
         known = {item.id: item for item in self.open + self.reminders + self.aside + self.accepted}
         found = {}
-        for given in ids:
+        for asked in ids:
+            given = asked.removesuffix(OTHER)
             matches = [given] if given in known else [i for i in known if i.startswith(given)]
             if given and matches[1:]:
                 raise ReviewError(f"Several items have an id that begins with {given}.")
             if not given or not matches:
                 cause = self.faults[0] if self.faults else "It may have been fixed meanwhile."
                 raise ReviewError(f"The queue has no item {given[:40]}. {cause}")
-            found[matches[0]] = known[matches[0]]
+            item = known[matches[0]]
+            found[item.id] = item if given == asked else with_other_copy(item)
         return list(found.values())
 
 

@@ -14,11 +14,13 @@ from typing import Any
 
 from beancount.core import data
 
-from beancount_rag.ledger.marks import FindingError, unmarked
+from beancount_rag.errors import WriteError
+from beancount_rag.ledger.marks import KIND, MARK, FindingError
+from beancount_rag.ledger.source import SourceFile
 from beancount_rag.review.finding import ErrorGone, Place
 
-# Set by the balance check, which runs after plugins and changes with other entries.
-_DERIVED = {"diff_amount", "filename", "lineno"}
+# The balance check sets diff_amount after plugins, and it changes with other entries.
+_DERIVED = {"diff_amount", "filename", "lineno", MARK, KIND}
 _FOLDERS = re.compile(r"(?:[A-Za-z]:)?[/\\][^\s\"']*[/\\]")
 
 
@@ -44,7 +46,7 @@ def _digest(parts: object) -> str:
 
 def fingerprint(entry: data.Directive) -> str:
     document = _FOLDERS.sub("", entry.filename) if isinstance(entry, data.Document) else ""
-    return _digest([type(entry).__name__, document, _plain(unmarked(entry))])
+    return _digest([type(entry).__name__, document, _plain(entry)])
 
 
 def error_fingerprint(error: Any) -> str:
@@ -85,6 +87,7 @@ class Places:
         for entry in entries:
             self._days[entry.date].append(entry)
         self._twins: dict[date, dict[str, list[data.Directive]]] = {}
+        self._lines: dict[str, Sequence[str]] = {}
         self._errors: dict[str, list[Any]] = defaultdict(list)
         for error in sorted(errors, key=lambda error: position(error.source)):
             if not isinstance(error, FindingError):
@@ -112,6 +115,20 @@ class Places:
     def entry_at(self, place: Place) -> data.Directive | None:
         twins = self._twins_of(place.date, place.fingerprint) if place.date else []
         return twins[place.twin] if place.twin < len(twins) else None
+
+    def count(self, place: Place) -> int:
+        """How many entries, or errors, now have the place's fingerprint."""
+        twins = self._twins_of(place.date, place.fingerprint) if place.date else []
+        return len(twins or self._errors.get(place.fingerprint, []))
+
+    def lines_of(self, filename: str) -> Sequence[str]:
+        """Read once. A file that cannot be read as text has none."""
+        if filename not in self._lines:
+            try:
+                self._lines[filename] = SourceFile(filename).lines
+            except WriteError:
+                self._lines[filename] = ()
+        return self._lines[filename]
 
     def find(self, place: Place) -> Place | None:
         """The place with today's file and line, or None if it was edited or is gone."""

@@ -1,51 +1,124 @@
-"""Runs the audit in the background, one at a time."""
+"""Runs the audit in the background, one at a time among all of a server's worker processes."""
 
 from __future__ import annotations
 
+import json
 import logging
+import os
 import threading
-from dataclasses import replace
-from datetime import date
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
 from pathlib import Path
+from typing import Any
 
-from beancount_rag.errors import BeancountRagError
+from filelock import BaseFileLock, FileLock, Timeout
+
+from beancount_rag.errors import BeancountRagError, StoreError
 from beancount_rag.ledger import files
+from beancount_rag.ledger.source import checksum
+from beancount_rag.settings import cache_folder
+from beancount_rag.store import Store
 from fava_ext.config import settings_from
 from fava_ext.loader import IMPORTING, Failed, Loading
 
 log = logging.getLogger(__name__)
 
+#: A worker that only looks whether the lock is held lets go of it well within so many seconds.
+_GLANCE = 0.5
+
+
+@dataclass(frozen=True)
+class _Status:
+    """A file that says how the audit stands, and a lock that its process holds while it lives."""
+
+    file: Path
+
+    def lock(self, timeout: float) -> BaseFileLock:
+        return FileLock(f"{self.file}.lock", timeout=timeout, thread_local=False)
+
+    def read(self) -> dict[str, Any] | None:
+        try:
+            status = json.loads(self.file.read_text())
+        except (OSError, ValueError):
+            return None
+        return status if isinstance(status, dict) and "began" in status else None
+
+    def write(self, **status: object) -> None:
+        draft = self.file.with_suffix(".tmp")
+        draft.write_text(json.dumps(status))
+        draft.replace(self.file)
+
+    def state(self, last_audit: datetime | None) -> Loading | Failed | None:
+        if not (status := self.read()):
+            return None
+        try:
+            with self.lock(0):
+                status = self.read()  # it may have ended meanwhile
+        except Timeout:
+            began = time.monotonic() - (time.time() - status["began"])
+            return Loading(**status.get("progress", {}), began=began)
+        if not status or (last_audit and last_audit.timestamp() > status["began"]):
+            return None
+        return Failed(status.get("fault", "The audit was stopped before it ended. Run it again."))
+
 
 class Auditing:
     def __init__(self, ledger: Path) -> None:
-        self._ledger, self._lock = ledger, threading.Lock()
-        #: None unless an audit is running or the last one failed.
-        self.state: Loading | Failed | None = None
+        self._ledger = ledger
+
+    def _statuses(self) -> list[_Status]:
+        """The store is used only if the cache cannot be written."""
+        name = checksum(os.fsencode(os.path.realpath(self._ledger)))[:16]
+        places = cache_folder() / "locks" / f"{name}-audit", Store(self._ledger).path / ".audit"
+        return list(map(_Status, places))
+
+    def state(self, last_audit: datetime | None) -> Loading | Failed | None:
+        """None unless an audit is running, or one has failed since `last_audit`."""
+        return next(filter(None, (s.state(last_audit) for s in self._statuses())), None)
 
     def start(self, config: object) -> None:
-        with self._lock:
-            if not isinstance(self.state, Loading):
-                self.state = Loading()
-                threading.Thread(target=self._run, args=(config,), daemon=True).start()
+        """Does nothing while an audit is running."""
+        for status in self._statuses():
+            lock, began = status.lock(_GLANCE), time.time()
+            try:
+                status.file.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                status.file.parent.mkdir(mode=0o700, exist_ok=True)
+                lock.acquire()
+                status.write(began=began)
+            except Timeout:
+                return
+            except OSError as error:
+                lock.release()
+                fault = f"Cannot write {status.file.parent}: {error.strerror}."
+            else:
+                work = config, status, lock, began
+                threading.Thread(target=self._run, args=work, daemon=True).start()
+                return
+        raise StoreError(fault)
 
-    def _report(self, stage: str, done: int = 0, total: int | None = None) -> None:
-        if isinstance(self.state, Loading):
-            self.state = replace(self.state, stage=stage, done=done, total=total)
+    def _run(self, config: object, status: _Status, lock: BaseFileLock, began: float) -> None:
+        def report(stage: str, done: int = 0, total: int | None = None) -> None:
+            with suppress(OSError):
+                status.write(began=began, progress={"stage": stage, "done": done, "total": total})
 
-    def _run(self, config: object) -> None:
+        fault = None
         try:
             settings = settings_from(config, self._ledger.parent)
-            self._report("Loading the language model")
+            report("Loading the language model")
             with IMPORTING:
                 from beancount_rag.audit.run import audit_ledger
-            self._report("Reading the ledger")
+            report("Reading the ledger")
             books = files.load(self._ledger).books
-            self._report("Auditing")
-            audit_ledger(self._ledger, books, date.today(), settings, self._report)
+            report("Auditing")
+            audit_ledger(self._ledger, books, date.today(), settings, report)
         except BeancountRagError as error:
-            self.state = Failed(str(error))
-        except Exception as error:  # or the page would wait for ever
+            fault = str(error)
+        except Exception as error:  # its text may quote the ledger, and so stays off the disk
             log.exception("Could not audit %s", self._ledger)
-            self.state = Failed(f"The audit failed ({error!r}). Fava's log has the details.")
-        else:
-            self.state = None
+            fault = f"The audit failed ({type(error).__name__}). Fava's log has the details."
+        finally:
+            with suppress(OSError):
+                status.write(began=began, fault=fault) if fault else status.file.unlink()
+            lock.release()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from beancount_rag.ledger.source import Change
 from beancount_rag.propose.queued import QueuedDraft
 from beancount_rag.reflection import Citation
 from beancount_rag.review import diff
+from beancount_rag.review.copies import has_two_copies, kept_copy
 from beancount_rag.review.desk import fix_for
 from beancount_rag.review.finding import Finding, Place, Reminder
-from beancount_rag.review.items import Item, Listing
+from beancount_rag.review.items import OTHER, Item, Listing, with_other_copy
 from beancount_rag.review.places import Places
 from beancount_rag.store import Flagged
 from fava_ext.evidence import account_link, cited, context_link, source_link
@@ -56,6 +58,15 @@ def overview(found: Listing, mask: Mask) -> Json:
     }
 
 
+def journal_marks(items: Sequence[Item], places: Places, mask: Mask) -> dict[str, str]:
+    """The findings' messages, by the link that their entry has in Fava's journal."""
+    messages = defaultdict(list)
+    for item in items:
+        if isinstance(item.subject, Finding) and (entry := places.entry_at(item.subject.place)):
+            messages[context_link(entry)].append(mask(item.message))
+    return {link: " ".join(own) for link, own in messages.items()}
+
+
 def _hunk(hunk: diff.Hunk, mask: Mask) -> Json:
     lines = [{"sign": ln.sign, "text": mask(ln.text), "lineno": ln.lineno} for ln in hunk.lines]
     return {"file": Path(hunk.filename).name, "lines": lines}
@@ -74,25 +85,41 @@ def _cited(place: Place, places: Places, mask: Mask, is_rel: float | None = None
     return shown if hasattr(entry, "postings") else shown | {"description": mask(place.summary)}
 
 
+def _excerpt(place: Place, mask: Mask) -> list[Json]:
+    return [_hunk(hunk, mask)] if (hunk := diff.excerpt(place)) else []
+
+
+def _fix(item: Item, places: Places, mask: Mask) -> Json:
+    """A finding's diff, or else its entry as it stands."""
+    finding = item.subject
+    assert isinstance(finding, Finding)
+    shown: Json = {"id": item.id}
+    if has_two_copies(finding):
+        shown["kept"] = _excerpt(kept_copy(finding), mask)
+    try:
+        if finding.fix:
+            return shown | preview(fix_for([item], places), mask) | {"fix": mask(finding.fix.label)}
+    except WriteError as error:
+        shown["problem"] = mask(str(error))
+    is_related = finding.fix and finding.fix.on_related
+    return shown | {"hunks": _excerpt(finding.related[0] if is_related else finding.place, mask)}
+
+
 def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
-    entry, excerpt = places.entry_at(finding.place), diff.excerpt(finding.place)
+    entry = places.entry_at(finding.place)
     related = (_cited(place, places, mask) for place in finding.related)
     precedents = (_cited(p.place, places, mask, p.is_rel) for p in finding.precedents)
     card: Json = {
         "type": "finding",
-        "hunks": [_hunk(excerpt, mask)] if excerpt else [],
         "source": source_link(finding.filename, finding.lineno),
         "context": context_link(entry) if entry else None,
         "related": list(filter(None, related)),
         "precedents": list(filter(None, precedents)),
         "is_sup": finding.is_sup,
     }
-    try:
-        if finding.fix:
-            card |= preview(fix_for([item], places), mask) | {"fix": mask(finding.fix.label)}
-    except WriteError as error:
-        card["problem"] = mask(str(error))
-    return card
+    if has_two_copies(finding):
+        card["other"] = _fix(with_other_copy(item), places, mask) | {"id": item.id + OTHER}
+    return card | _fix(item, places, mask)
 
 
 def _ask_url(asked: Json, texts: Sequence[str], mask: Mask) -> str | None:

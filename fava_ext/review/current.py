@@ -10,15 +10,17 @@ from typing import Any
 from beancount import loader
 from fava.core import FavaLedger
 
-from beancount_rag.ledger import encodings, files
+from beancount_rag.ledger import files
 from beancount_rag.plugin import Includes
 from beancount_rag.review.places import Places
+from fava_ext.misread import encoding_faults
 
 
 class Current:
     def __init__(self, ledger: FavaLedger) -> None:
         self._ledger, self._lock = ledger, threading.Lock()
         self._known: tuple[Any, Places] | None = None
+        self._reread: files.Loaded | None = None
 
     def _reload(self, changed: Iterable[str | Path]) -> None:
         # Through the watcher where it can be, so that open pages hear of it and it loads once.
@@ -27,9 +29,13 @@ class Current:
         if not self._ledger.changed():
             self._ledger.load_file()
 
+    @property
+    def has_plugin(self) -> bool:
+        return isinstance(self._ledger.options["include"], Includes)
+
     def follow_queue(self) -> None:
         """Has the plugin, if the ledger uses it, mark what is open now."""
-        if isinstance(self._ledger.options["include"], Includes):
+        if self.has_plugin:
             with self._lock:
                 includes = self._ledger.options["include"]
                 if isinstance(includes, Includes) and includes.is_outdated():
@@ -42,10 +48,11 @@ class Current:
             if loader.needs_refresh(ledger.options):
                 self._reload(ledger.options["include"])
             entries, errors = ledger.all_entries, ledger.load_errors
-            if not self._known or self._known[0] is not entries:
-                self._known = entries, Places(entries, errors)
-                # Fava drops entries of a file that is not plain UTF-8. The audit read them.
-                if errors and any(encodings.fault(Path(f)) for f in ledger.options["include"]):
-                    books = files.load(Path(ledger.beancount_file_path)).books
-                    self._known = entries, Places(books.entries, books.errors)
+            is_stale = self._reread and not self._reread.is_current()
+            if not self._known or self._known[0] is not entries or is_stale:
+                is_misread = encoding_faults(errors, ledger.options)
+                self._reread = files.load(Path(ledger.beancount_file_path)) if is_misread else None
+                books = self._reread.books if self._reread else None
+                places = Places(books.entries, books.errors) if books else Places(entries, errors)
+                self._known = entries, places
             return self._known[1]

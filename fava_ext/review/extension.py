@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -9,6 +10,7 @@ from functools import partial
 from fava.core import FavaLedger
 from flask import request
 
+from beancount_rag.errors import StoreError
 from beancount_rag.review.desk import Desk, fix_for, snooze_end
 from beancount_rag.review.items import Item, Listing, listing
 from beancount_rag.review.queue import Queue
@@ -41,6 +43,12 @@ def _posted_day(name: str) -> date | None:
         raise RequestError(f"The request's “{name}” is not a date like 2025-01-31.") from error
 
 
+def _posted_ids() -> list[str]:
+    if not (ids := posted_texts("ids")):
+        raise RequestError("The request names no items.")
+    return ids
+
+
 class Review(Page):
     """What the audit found, and the doubtful answers."""
 
@@ -69,15 +77,16 @@ class Review(Page):
         return listing(Queue(self._path), self._current.places(), date.today())
 
     def _posted_items(self) -> list[Item]:
-        if not (ids := posted_texts("ids")):
-            raise RequestError("The request names no items.")
-        return self._listing().items(ids)
+        return self._listing().items(_posted_ids())
 
     def _asked_item(self) -> Item:
         return self._listing().items([request.args.get("id", "")])[0]
 
     def _progress(self) -> Json | None:
-        state = self._auditing.state
+        report = None
+        with suppress(StoreError):  # the listing tells of it
+            report = Queue(self._path).report()
+        state = self._auditing.state(report.at if report else None)
         return unready(state, current_mask()) if state else None
 
     def _overview(self, done: Step | None = None) -> Json:
@@ -93,7 +102,10 @@ class Review(Page):
 
     @endpoint("GET")
     def count(self) -> Json:
-        return {"count": len(self._listing().open)}
+        items = self._listing().open
+        marked = items if self._current.has_plugin else []
+        marks = cards.journal_marks(marked, self._current.places(), current_mask())
+        return {"count": len(items), "marks": marks}
 
     @endpoint("GET")
     def queue(self) -> Json:
@@ -130,8 +142,7 @@ class Review(Page):
 
     @endpoint("POST")
     def fix(self) -> Json:
-        ids = [item.id for item in self._posted_items()]
-        return self._overview(self._desk.fix(ids, posted_text("seen"), date.today()))
+        return self._overview(self._desk.fix(_posted_ids(), posted_text("seen"), date.today()))
 
     @endpoint("POST")
     def dismiss(self) -> Json:

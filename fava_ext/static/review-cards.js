@@ -29,15 +29,20 @@ function decisions(item, page) {
 }
 
 function finding(item, card, page, keys) {
-  const canFix = page.canWrite && card.fix;
+  const isSwapped = card.other && page.swapped.has(item.id);
+  const { id, fix, seen, hunks, kept, problem } = isSwapped ? card.other : card;
+  const canFix = page.canWrite && fix;
   const editor = card.source && el("a", { href: card.source.url }, "Open in editor", el("kbd", { "aria-hidden": "true" }, "e"));
-  if (canFix) keys.a = () => page.fix([item.id], card.seen);
+  if (canFix) keys.a = () => page.fix([id], seen);
+  if (page.canWrite && card.other) keys.o = () => page.swap(item.id);
   if (editor) keys.e = () => editor.click();
   return [
-    card.hunks.length > 0 && diffView(card.hunks),
-    card.problem && box("warning", el("p", {}, card.problem)),
+    hunks.length > 0 && diffView(hunks),
+    kept?.length > 0 && el("section", { "aria-label": "Kept" }, el("h3", {}, "This copy is kept"), diffView(kept)),
+    problem && box("warning", el("p", {}, problem)),
     el("div", { class: "review-actions" },
-      canFix && keyed(card.fix, "a", keys.a, { class: null }),
+      canFix && keyed(fix, "a", keys.a, { class: null }),
+      keys.o && keyed("Keep the other copy", "o", keys.o),
       decisions(item, page),
       editor,
       card.context && el("a", { href: card.context }, "Context")),

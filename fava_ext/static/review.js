@@ -19,6 +19,7 @@ class Page {
   constructor(root, showCount) {
     Object.assign(this, { root, showCount, view, queue: null, card: null, cardKeys: {}, waiting: 0 });
     this.cards = new Map();
+    this.swapped = new Set();
     this.turn = Promise.resolve();
   }
 
@@ -168,6 +169,7 @@ class Page {
       this.queue = await post(endpoint, sent);
       if (endpoint !== "dismiss" && endpoint !== "snooze") this.cards.clear();
       const { label, items } = this.queue.done;
+      for (const id of items) this.swapped.delete(id);
       this.say(`${label}.`);
       const back = endpoint === "undo" && this.queue.items.find(({ id }) => items.includes(id));
       if (back && back.kind !== view.kind) view.kind = null;
@@ -190,6 +192,12 @@ class Page {
     return this.act("fix", { ids, seen });
   }
 
+  /** Shows a duplicate with the fix that deletes its other copy, or with its own again. */
+  swap(id) {
+    if (!this.swapped.delete(id)) this.swapped.add(id);
+    return this.goTo(id);
+  }
+
   settle(id, { key, accounts, first, last }) {
     return this.act("settle", { ids: [id], key, accounts, first, last });
   }
@@ -203,7 +211,8 @@ class Page {
 
   previewChosen() {
     return this.inTurn(async () => {
-      const [ids, dialog] = [this.chosenFixes, this.part("dialog")];
+      const ids = this.chosenFixes.map((id) => (this.swapped.has(id) ? `${id}:other` : id));
+      const dialog = this.part("dialog");
       if (!ids.length) throw new Error("None of the selected items has a fix.");
       const { hunks, seen } = await post("preview", { ids });
       const apply = () => {

@@ -187,7 +187,10 @@ def test_the_editor_opens_at_the_entry_and_the_journal_follows_decisions(page, e
     expect(page.locator(".cm-activeLine")).to_contain_text("2024-04-03")
     page.locator("aside").get_by_role("link", name="Journal").click()
     expect(page.locator("aside .review-count")).to_have_text("2")
-    expect(page.locator(".journal .transaction.pending")).to_have_count(2)
+    rows = page.locator(".journal > li")
+    expect(rows.first).to_be_visible()
+    notes = rows.evaluate_all("rows => rows.map((row) => getComputedStyle(row, '::after').content)")
+    assert [MARKUP in note for note in notes if note != "none"] == [True, True]
     page.locator("aside").get_by_role("link", name="Review").click()
     expect(current(page)).to_contain_text("2024-04-03")
     current(page).get_by_role("link", name="Context").click()

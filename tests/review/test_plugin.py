@@ -8,6 +8,7 @@ import beanquery
 import pytest
 from beancount import loader
 from beancount.core import data
+from beancount.core.compare import hash_entry
 from beancount.parser import printer
 from office import LEDGER, Office
 
@@ -19,7 +20,7 @@ PAGE = '2020-01-01 custom "fava-extension" "fava_ext"\n'
 
 
 def flagged(entries):
-    return [e.payee for e in entries if isinstance(e, data.Transaction) and e.flag == "!"]
+    return [e.payee for e in entries if isinstance(e, data.Transaction) and "rag-kind" in e.meta]
 
 
 @pytest.fixture
@@ -43,22 +44,22 @@ def cached(office):
     return load
 
 
-def test_bql_sees_the_flag_and_the_reason(office):
+def test_bql_sees_the_kind_and_the_reason(office):
     office.record(office.finding(1))
-    query = (
-        "SELECT DISTINCT payee, entry_meta('rag-kind'), entry_meta('rag-finding') WHERE flag='!'"
-    )
+    query = """SELECT DISTINCT payee, entry_meta('rag-kind'), entry_meta('rag-finding')
+        WHERE any_meta('rag-kind') IS NOT NULL"""
     rows = beanquery.connect(f"beancount:{office.file}").execute(query).fetchall()
     assert rows == [("Lyft", "wrong-category", "Look at Lyft, Ride, 12.40 EUR.")]
 
 
-def test_the_marks_are_no_part_of_the_books_nor_of_a_printed_entry(office):
+def test_the_marks_change_neither_a_hash_nor_a_printed_entry(office):
+    before = loader.load_file(office.file)[0]
     finding = office.finding(1, SetAccount(0, "Expenses:Taxi"))
     office.record(finding)
     entries, errors, options = loader.load_file(office.file)
     assert (flagged(entries), errors, options["include"]) == (["Lyft"], [], [str(office.file)])
-    assert not loader.load_string("".join(map(printer.format_entry, entries)))[1]
-    assert flagged(office.books().entries) == []
+    for form in (hash_entry, printer.format_entry, lambda entry: dict(entry.meta)):
+        assert list(map(form, entries)) == list(map(form, before))
     assert office.finding(1).id == finding.id
     office.fix(finding)
     assert office.file.read_text().startswith(LEDGER.replace("Food     12", "Taxi     12"))

@@ -19,7 +19,7 @@ from beancount_rag.ask.answer import Answer
 from beancount_rag.cli import main
 from beancount_rag.propose import queued
 from beancount_rag.reflection import Reflection
-from beancount_rag.review.finding import Reminder, SetAccount
+from beancount_rag.review.finding import DeleteEntry, Reminder, SetAccount
 
 TAXI = SetAccount(0, "Expenses:Taxi")
 #: The 6th of July or the 7th of June.
@@ -132,6 +132,23 @@ def test_walking_the_queue_in_a_terminal_needs_no_torch(office):
     assert "Taxi" in office.file.read_text()
     assert list(office.queue.decisions.rows()) == [dismissed]
     assert office.desk.last_step().items == (fixed,)
+
+
+def test_fixing_one_of_two_identical_entries_leaves_the_others_dismissal(office, review):
+    ride = LEDGER.split("\n\n")[2]
+    office.edit(ride, f"{ride}\n\n{ride}")
+    first, second = office.record(office.finding(1, TAXI), office.finding(2, TAXI))
+    review("dismiss", second)
+    review("fix", first, "--yes")
+    assert (office.open_ids(), [item.id for item in office.listing().aside]) == ([], [second])
+
+
+def test_the_other_copy_of_a_duplicate_is_chosen_on_a_walk(office):
+    office.record(
+        office.finding(1, DeleteEntry(), kind="duplicate", related=[0], needs_related=True)
+    )
+    walk(office, "oaq")
+    assert [entry.payee for entry in office.books().transactions] == ["Greenleaf", "Oak"]
 
 
 def wait_for_raw_mode(terminal):

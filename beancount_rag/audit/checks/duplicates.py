@@ -77,6 +77,13 @@ class _Judge:
 
         return marks(booking) > marks(other)
 
+    def reason(self, copy: Booking, first: Booking) -> str:
+        """What speaks against keeping the copy, whatever else it holds."""
+        if not self.is_copy(copy, first):
+            return ""
+        is_booked = [self.case.placeholders.isdisjoint(one.accounts) for one in (copy, first)]
+        return "unbooked" if is_booked == [False, True] else "imported"
+
     def odds(self, first: Booking, copy: Booking, alike: list[Booking]) -> tuple[float, str]:
         gap, same_legs = abs(copy.day - first.day), first.sums == copy.sums
         same_text = _text(first) == _text(copy)
@@ -179,7 +186,7 @@ def check(case: Case) -> Iterator[Suspicion]:
             continue
         copies.add(copy)
         originals.add(first)
-        fix = Fix("Delete this entry", (DeleteEntry(),))
+        fix = Fix("Delete this entry", (DeleteEntry(),), judge.reason(copy, first))
         suspicion = Suspicion(kinds.DUPLICATE, copy.entry, odds, _message(first, copy, how), fix)
         suspicion.related, suspicion.needs_related = [first.entry], True
         if odds >= 1:
