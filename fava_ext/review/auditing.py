@@ -51,14 +51,14 @@ class _Status:
         draft.replace(self.file)
 
     def state(self, last_audit: datetime | None) -> Loading | Failed | None:
-        if not (status := self.read()):
+        if not (seen := self.read()):
             return None
         try:
             with self.lock(0):
                 status = self.read()  # it may have ended meanwhile
         except Timeout:
-            began = time.monotonic() - (time.time() - status["began"])
-            return Loading(**status.get("progress", {}), began=began)
+            began = time.monotonic() - (time.time() - seen["began"])
+            return Loading(**seen.get("progress", {}), began=began)
         if not status or (last_audit and last_audit.timestamp() > status["began"]):
             return None
         return Failed(status.get("fault", "The audit was stopped before it ended. Run it again."))

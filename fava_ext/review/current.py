@@ -41,12 +41,17 @@ class Current:
                 if isinstance(includes, Includes) and includes.is_outdated():
                     self._reload(())
 
+    def follow_files(self) -> None:
+        """Fava's watcher is a moment behind the files."""
+        with self._lock:
+            options: Any = self._ledger.options
+            if loader.needs_refresh(options):
+                self._reload(options["include"])
+
     def places(self) -> Places:
+        self.follow_files()
         with self._lock:
             ledger: Any = self._ledger
-            # Fava's watcher is a moment behind the files.
-            if loader.needs_refresh(ledger.options):
-                self._reload(ledger.options["include"])
             entries, errors = ledger.all_entries, ledger.load_errors
             is_stale = self._reread and not self._reread.is_current()
             if not self._known or self._known[0] is not entries or is_stale:

@@ -62,6 +62,9 @@ class Review(Page):
         # The page itself needs no marks, so a run of decisions costs one reload and not one each.
         if (request.view_args or {}).get("extension_name") != self.name:
             self._current.follow_queue()
+        # A card's link may come from another worker, and Fava's API does not look for changes.
+        if "entry_hash" in request.args:
+            self._current.follow_files()
 
     @property
     def _desk(self) -> Desk:

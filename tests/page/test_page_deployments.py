@@ -8,10 +8,13 @@ from urllib.parse import urlencode, urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from beancount.core.compare import hash_entry
 from fava_server import eventually, fetch, serve
 from page_ledger import GROCERIES, MARKUP, ledger
 from playwright.sync_api import expect
 from test_review_page import DECEMBER, PLUGIN, SHOP, current, heading, keys, record, with_queue
+
+from beancount_rag.ledger import files
 
 PLAIN = ledger("scratch").replace(MARKUP, "Cab")
 
@@ -51,6 +54,14 @@ def test_a_context_link_outlives_decisions_and_the_marks_can_be_queried(marked):
     assert query("SELECT DISTINCT payee", filter="rag-kind:price-jump") == [["Cab"]]
     site.post("dismiss", {"ids": ids})
     assert (fetch(context)[0], query("SELECT payee", filter="rag-kind:price-jump")) == (200, [])
+
+
+def test_a_context_link_made_elsewhere_after_an_edit_is_known(marked):
+    site = marked[0]
+    site.get("queue")
+    site.file.write_text("; moves every line\n" + site.file.read_text())
+    entry_hash = hash_entry(files.load(site.file).books.transactions[-1])
+    assert fetch(f"{site.base}/api/context?entry_hash={entry_hash}")[0] == 200
 
 
 def test_the_other_copy_of_a_duplicate_is_chosen_on_the_page(page, scratch, monkeypatch):
