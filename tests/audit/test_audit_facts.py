@@ -107,13 +107,13 @@ def test_a_backlog_of_flags_is_not_fifty_findings(home):
     assert sum(bool(finding.fix) for finding in found) == 10
 
 
-def test_the_plugins_flags_are_not_reported(home):
+def test_the_plugins_marks_are_not_reported(home):
     home.head += 'plugin "beancount_rag.plugin" "errors"\n'
     home.insert(home.entry("2025-02", "Fresh"))
     first = home.only("duplicate")
     entries, errors, _ = loader.load_file(home.file)
     assert errors
-    assert any(getattr(entry, "flag", "") == "!" for entry in entries)
+    assert any("rag-kind" in entry.meta for entry in entries)
     assert home.only("duplicate").id == first.id
 
 
