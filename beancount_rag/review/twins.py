@@ -25,7 +25,7 @@ def _claims(queue: Queue) -> dict[str, int]:
     claims: dict[str, int] = {}
     with suppress(StoreError):  # the listing tells of a damaged file
         claims |= dict.fromkeys(queue.decisions.rows(), 1)
-        steps = Table(queue.store.folder, UNDO, Step).rows().values()
+        steps = Table(queue.store.folder, UNDO, Step, is_merged=False).rows().values()
         latest = {item: step for step in steps for item in step.items}
         claims |= {item: -1 for item, step in latest.items() if step.changes}
     return claims

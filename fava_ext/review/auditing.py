@@ -36,7 +36,7 @@ class _Status:
     file: Path
 
     def lock(self, timeout: float) -> BaseFileLock:
-        return FileLock(f"{self.file}.lock", timeout=timeout, thread_local=False)
+        return FileLock(self.file.with_suffix(".lock.tmp"), timeout=timeout, thread_local=False)
 
     def read(self) -> dict[str, Any] | None:
         try:
@@ -46,7 +46,7 @@ class _Status:
         return status if isinstance(status, dict) and "began" in status else None
 
     def write(self, **status: object) -> None:
-        draft = self.file.with_suffix(".tmp")
+        draft = self.file.with_suffix(".draft.tmp")
         draft.write_text(json.dumps(status))
         draft.replace(self.file)
 
@@ -69,9 +69,9 @@ class Auditing:
         self._ledger = ledger
 
     def _statuses(self) -> list[_Status]:
-        """The store is used only if the cache cannot be written."""
+        """The store is used only if the cache cannot be written. Git ignores .tmp files there."""
         name = checksum(os.fsencode(os.path.realpath(self._ledger)))[:16]
-        places = cache_folder() / "locks" / f"{name}-audit", Store(self._ledger).path / ".audit"
+        places = cache_folder() / "locks" / f"{name}-audit", Store(self._ledger).path / ".audit.tmp"
         return list(map(_Status, places))
 
     def state(self, last_audit: datetime | None) -> Loading | Failed | None:

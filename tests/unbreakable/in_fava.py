@@ -21,5 +21,8 @@ class AskPage:
     def get(self, endpoint, **params):
         return self._client.get(f"/books/extension/Ask/{endpoint}", query_string=params).json
 
+    def html(self, page):
+        return self._client.get(f"/books/extension/{page}/").text
+
     def post(self, endpoint, **body):
         return self._client.post(f"/books/extension/Ask/{endpoint}", json=body).json

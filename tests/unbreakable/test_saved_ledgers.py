@@ -161,11 +161,11 @@ def test_lines_that_end_in_cr_alone_are_not_taken_for_one_comment(saved, tmp_pat
     ("encoding", "cause"),
     [("utf-8-sig", "starts with a byte-order mark"), ("latin-1", "is not UTF-8 text")],
 )
-def test_favas_page_names_an_encoding_that_fava_cannot_read(saved, encoding, cause):
+def test_the_pages_read_and_name_an_encoding_that_fava_cannot_read(saved, encoding, cause):
     page = AskPage(saved(f"; My books\n{HEAD}{CLEAN}".encode(encoding)))
-    assert f"main.beancount {cause}" in page.status["warning"]
+    assert f"main.beancount {cause}" in page.html("Review")
     reply = page.get("ask", q="how much did I spend on groceries?")["data"]
-    assert f"main.beancount {cause}" in reply["warnings"][0]
+    assert (reply["status"], reply["figure"], reply["warnings"]) == ("answered", "115.25 EUR", [])
 
 
 @pytest.mark.parametrize(
