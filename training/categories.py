@@ -12,14 +12,14 @@ from beancount.core import data
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from beancount_rag.history.accounts.features import SHORTLIST
+from beancount_rag.history.accounts.prediction import AccountPredictor, with_none
+from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Meanings, Vectors
 from beancount_rag.models.scorer import MEMBERS, Scorer
-from beancount_rag.propose.categories import Categories, with_none
 from beancount_rag.propose.draft import SURE
-from beancount_rag.propose.evidence import SHORTLIST
-from beancount_rag.propose.likeness import Query
 from training.data.habits import CURRENCY, bank_text, generate_history
 from training.loop import fit
 from training.scorers import PARTS
@@ -33,13 +33,13 @@ class Cases:
     answers: Tensor
 
 
-def _query(entry: data.Transaction, random: Random) -> Query:
+def _query(entry: data.Transaction, random: Random) -> PartialEntry:
     """The entry as an importer would hand it over, or as its owner would tell of it."""
     wallet, roll = entry.postings[-1], random.random()
     assert wallet.units is not None
     assert wallet.units.number is not None
     number, payee, narration = wallet.units.number, entry.payee or "", entry.narration or ""
-    whole = Query(
+    whole = PartialEntry(
         entry.date, payee, narration, wallet.account, number, CURRENCY, entry.tags, number < 0
     )
     if roll < 0.55:
@@ -69,14 +69,14 @@ def cases_of(
 
     books, later = generate_history(seed)
     later = later[:limit]
-    categories = Categories(books, TextIndex(books, understand), understand, models.taxonomy)
+    predictor = AccountPredictor(books, TextIndex(books, understand), understand, models.taxonomy)
     random = Random(seed)
     queries = [_query(entry, random) for entry in later]
     rows, answers = [], []
-    for entry, query, meanings in zip(later, queries, categories.meanings(queries), strict=True):
-        evidence = categories.evidence(query, meanings)
+    for entry, query, meanings in zip(later, queries, predictor.meanings(queries), strict=True):
+        evidence = predictor.evidence(query, meanings)
         if len(evidence.accounts) == SHORTLIST:
-            right = categories.chart.ids[entry.postings[0].account]
+            right = predictor.chart.ids[entry.postings[0].account]
             rows.append(evidence.rows)
             answers.append([*evidence.accounts, right].index(right))
     return Cases(torch.from_numpy(np.array(rows, np.float32)), torch.tensor(answers))

@@ -14,14 +14,14 @@ import numpy as np
 from beancount.core.account import leaf
 from numpy.typing import NDArray
 
-from beancount_rag.audit.bookings import Booking, grouped
 from beancount_rag.audit.language import Language
-from beancount_rag.audit.precedents import Precedents, joint, unit
 from beancount_rag.audit.softmax import chances, fitted
-from beancount_rag.audit.wording import telling, words
+from beancount_rag.history.bookings import Booking, grouped
+from beancount_rag.history.precedents.neighbours import Neighbours, joint, unit
 from beancount_rag.index.term_index import Floats
 from beancount_rag.index.text_index import account_text
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
+from beancount_rag.text.name_words import significant, undated_words
 from beancount_rag.text.words import readable
 
 #: Where the fit starts from, and stays in a ledger of few parties. In the order of `_features`.
@@ -40,7 +40,7 @@ class AccountFit:
         books: Books,
         bookings: Sequence[Booking],
         placeholders: Collection[str],
-        precedents: Precedents,
+        precedents: Neighbours,
         language: Language,
     ) -> None:
         self.accounts = sorted(books.under(*FLOW_ROOTS).difference(placeholders))
@@ -82,7 +82,7 @@ class AccountFit:
         self.takes_anything = names.concepts[count:] @ taxonomy.within(*_CATCH_ALLS) > 0.5
         self._named_by: dict[str, list[int]] = {}
         for at, name in enumerate(leaves):
-            for word in telling(words(name)):
+            for word in significant(undated_words(name)):
                 self._named_by.setdefault(word[:5], []).append(at)
 
     def _describe_contents(self) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from beancount_rag.audit.bookings import Booking
+from beancount_rag.history.bookings import Booking
 
 #: Of amounts that end in no zero, in one, two, three and more, where nothing else is known.
 _ROUNDNESS = np.array([0.5, 0.12, 0.17, 0.12, 0.09])

@@ -13,13 +13,13 @@ from typing import Any
 from beancount.core import getters
 
 from beancount_rag.audit.account_fit import AccountFit
-from beancount_rag.audit.bookings import Booking, bookings_of, day_of
 from beancount_rag.audit.language import Language
-from beancount_rag.audit.placeholders import is_placeholder
-from beancount_rag.audit.precedents import Precedents
 from beancount_rag.audit.series import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.tuning import Tuning
+from beancount_rag.history.bookings import Booking, bookings_of, day_of
+from beancount_rag.history.placeholders import is_placeholder
+from beancount_rag.history.precedents.neighbours import Neighbours
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.closing import closing_transactions
 
@@ -79,8 +79,8 @@ class Case:
         return len(self.bookings) >= LEAST_HISTORY
 
     @cached_property
-    def precedents(self) -> Precedents:
-        return Precedents(self.bookings, self.language.understand)
+    def precedents(self) -> Neighbours:
+        return Neighbours(self.bookings, self.language.understand)
 
     def cite(self, booking: Booking, others: Iterable[Booking]) -> list[tuple[Booking, float]]:
         """The best few of `others` to show: the most relevant of those nearest in time."""

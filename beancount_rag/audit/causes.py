@@ -9,15 +9,15 @@ from dataclasses import replace
 from datetime import date
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import between, day_of
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
-from beancount_rag.audit.wording import Words
+from beancount_rag.history.bookings import between, day_of
 from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.review.places import position
+from beancount_rag.text.name_words import Words
 
 #: Of more flags or placeholders than this on one account, only the newest stand alone.
-_MANY, _NEWEST = 40, 10
+BACKLOG, _NEWEST = 40, 10
 #: This many duplicates in a row of one file are a statement imported twice.
 _STATEMENT = 10
 #: These are not about what is wrong with their own entry, so another finding on it stands apart.
@@ -74,7 +74,7 @@ def _backlogs(found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspici
         if one.kind in (kinds.FLAG, kinds.PLACEHOLDER):
             piles[one.kind, one.cause].append(one)
     for (kind, account), pile in piles.items():
-        if len(pile) > _MANY:
+        if len(pile) > BACKLOG:
             older = sorted(pile, key=lambda one: one.days)[:-_NEWEST]
             state = "flagged with “!” in" if kind == kinds.FLAG else "booked to the placeholder"
             message = f"{len(older):,} transactions {_dates(older)} are still {state} {account}."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from beancount.core import data
 
-from beancount_rag.audit.bookings import Booking
+from beancount_rag.history.bookings import Booking
 from beancount_rag.review.finding import DeleteEntry, Fix, SetAccount, SetDate, SetNumber
 from beancount_rag.text.money import EXACT
 

@@ -21,15 +21,15 @@ class Language:
     progress: Progress
 
     @cached_property
-    def _models(self) -> Models:
+    def models(self) -> Models:
         return shared_models(model_folder(self.settings, "encoder"), self.progress)
 
     @property
     def taxonomy(self) -> Taxonomy:
-        return self._models.taxonomy
+        return self.models.taxonomy
 
     def understand(self, texts: Iterable[str]) -> Meanings:
-        vectors = VectorCache.of(self.books, self._models, gpu=self.settings.gpu).embed(
+        vectors = VectorCache.of(self.books, self.models, gpu=self.settings.gpu).embed(
             list(texts), self.progress
         )
-        return self._models.linker.meanings(vectors)
+        return self.models.linker.meanings(vectors)

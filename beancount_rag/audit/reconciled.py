@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
-from beancount_rag.audit.bookings import Booking, Sums
+from beancount_rag.history.bookings import Booking, Sums
 from beancount_rag.store.folder import ContentError
 from beancount_rag.store.formats import parse_lines, render_lines
 

@@ -15,8 +15,8 @@ from beancount_rag.audit.case import LEAST_HISTORY, Case
 from beancount_rag.audit.checks import changed_history
 from beancount_rag.audit.examine import queued, suspicions_of
 from beancount_rag.audit.findings import finding_of, findings_of
-from beancount_rag.audit.history import History
 from beancount_rag.audit.language import Language
+from beancount_rag.audit.reconciled_changes import History
 from beancount_rag.audit.reminders import reminders_of
 from beancount_rag.ledger.books import Books
 from beancount_rag.progress import Progress, silent

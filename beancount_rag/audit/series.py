@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from beancount_rag.audit.bookings import Booking, grouped
+from beancount_rag.history.bookings import Booking, grouped
 from beancount_rag.history.rhythms import Rhythm, rhythm_of
 
 #: After more payments left out than this, a series had paused or ended.

@@ -9,7 +9,7 @@ from typing import Any
 
 from beancount.core import data, getters
 
-from beancount_rag.audit.bookings import Booking, Sums
+from beancount_rag.history.bookings import Booking, Sums
 from beancount_rag.review.finding import Fix, Remedy, SetDate
 
 #: For what is no guess, such as an error of Beancount's.

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA
 
 from beancount_rag.ledger.books import Books
-from beancount_rag.text.normalise import normalise
+from beancount_rag.text.name_words import Words, significant, without_processor
 from beancount_rag.text.words import MOST_TEXTS, fold, is_cjk, terms, units
 
-_PROCESSOR = re.compile(r"^(?:sq|tst|paypal|pp|sp|zettle_?|iz|sumup|py|stripe) ?\* ?(?=\w)", re.I)
 #: A reference after a star has a digit in it: "*2K4". "UBER *EATS" is not "UBER *TRIP".
 _REFERENCE = re.compile(r"\* ?[A-Z]*\d.*|\.com\b", re.I)
 #: A branch or terminal. A person writes one as "#0423", and a bank any way at all.
@@ -30,10 +30,12 @@ _NUMBERED = re.compile(
 _NUMBER = re.compile(r"\d+")
 #: Words shorter than this are often one letter apart, and so are initials of this length.
 _SHORT = 4
+#: No name is longer, and a longer start of a narration is not worth counting.
+_NAME_WORDS = 5
 
 
 def _without_bank_noise(name: str) -> str:
-    text = _REFERENCE.sub("", _PROCESSOR.sub("", normalise(name)))
+    text = _REFERENCE.sub("", without_processor(name))
     branch = _BRANCH_IN_CAPITALS if text.isupper() and not is_cjk(text) else _BRANCH
     return branch.sub(lambda m: m[0] if _NUMBERED.search(text, 0, m.start()) else "", text)
 
@@ -72,10 +74,35 @@ def may_be_misspelling(typed: str, usual: str) -> bool:
         *(word for word in ours if fold(word) not in map(fold, theirs)),
         *(word for word in theirs if fold(word) not in map(fold, ours)),
     ]
-    # One character is a word in Chinese, where 招商银行 and 工商银行 are two banks.
+    if len(changed) == 2 and all(map(is_cjk, changed)):
+        return False  # One character is a word, and 招商银行 and 工商银行 are two banks.
     if not changed or any(map(is_cjk, changed)):
-        return is_swap or set(plain[0]) == set(plain[1])
+        return is_swap or max(map(len, plain)) >= _SHORT
     longest = max(map(len, changed))
     if all(map(str.isupper, changed)) and longest <= _SHORT:
         return False
     return longest >= _SHORT or (longest == _SHORT - 1 and is_swap)
+
+
+def parties_in(narrations: Mapping[Words, Counter[str]]) -> dict[Words, Words]:
+    """For each narration, given the accounts it was booked to, the start that acts as its payee.
+
+    That is the shortest start which mostly means one account: "farm boy", but not "pos debit".
+    """
+    booked: dict[Words, Counter[str]] = defaultdict(Counter)
+    for narration, accounts in narrations.items():
+        for size in range(1, min(len(narration), _NAME_WORDS) + 1):
+            counts = booked[narration[:size]]
+            for account, count in accounts.items():
+                counts[account] += count
+
+    @cache
+    def is_name(start: Words) -> bool:
+        counts = booked[start]
+        return bool(significant(start)) and 3 * max(counts.values()) >= 2 * counts.total() > 2
+
+    def party(narration: Words) -> Words:
+        starts = (narration[:size] for size in range(1, min(len(narration), _NAME_WORDS) + 1))
+        return next(filter(is_name, starts), narration)
+
+    return {narration: party(narration) for narration in narrations}

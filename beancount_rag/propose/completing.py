@@ -10,24 +10,25 @@ from typing import NamedTuple
 from beancount.core import data, flags, interpolate
 from beancount.core.amount import Amount
 
-from beancount_rag.audit.placeholders import is_placeholder
 from beancount_rag.errors import DraftError
+from beancount_rag.history.accounts.chart import usual_unit
+from beancount_rag.history.accounts.prediction import AccountPredictor, Ranking
+from beancount_rag.history.merchants import SAME
+from beancount_rag.history.placeholders import is_placeholder
+from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.meanings import Meanings
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.propose import habits
-from beancount_rag.propose.categories import Categories, Ranking
-from beancount_rag.propose.chart import usual_unit
 from beancount_rag.propose.checking import Checker, check_digits
 from beancount_rag.propose.draft import SURE, UNATTENDED_LEVELS, Draft, no_draft
 from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.judging import Case, judged, postings_of
-from beancount_rag.propose.likeness import Query
-from beancount_rag.propose.merchants import SAME, looks_raw
 from beancount_rag.propose.splits import CENT, Split, split
 from beancount_rag.propose.typed_text import handed_on
 from beancount_rag.reflection import Reflection
 from beancount_rag.text.money import EXACT
+from beancount_rag.text.name_words import is_bank_text
 
 #: Keeps the bank's wording where the ledger's own payee has taken its place.
 BANK_TEXT = "bank-text"
@@ -59,7 +60,7 @@ class _Incomplete(NamedTuple):
     """An entry without its placeholders, what is known of it, and the placeholders' metadata."""
 
     entry: data.Transaction
-    query: Query
+    query: PartialEntry
     meta: data.Meta
 
 
@@ -86,7 +87,7 @@ def _incomplete(entry: data.Transaction, books: Books) -> _Incomplete | None:
     side = max(postings, key=lambda posting: (_number(posting.units) or Decimal(0)) / number)
     texts = entry.payee or "", entry.narration or ""
     tags = frozenset(entry.tags or ())
-    query = Query(entry.date, *texts, side.account, number, currency, tags, number < 0)
+    query = PartialEntry(entry.date, *texts, side.account, number, currency, tags, number < 0)
     replaced = handed_on([p for p in entry.postings if is_placeholder(p.account, books)])
     return _Incomplete(entry._replace(postings=postings), query, replaced)
 
@@ -95,7 +96,7 @@ def _incomplete(entry: data.Transaction, books: Books) -> _Incomplete | None:
 class Completer:
     """Finds the missing side of transactions."""
 
-    categories: Categories
+    predictor: AccountPredictor
     scorer: Scorer
     checker: Checker
     min_use: int
@@ -107,13 +108,13 @@ class Completer:
         for place, entry in enumerate(entries):
             try:
                 check_digits(entry)
-                if found := _incomplete(entry, self.categories.chart.books):
+                if found := _incomplete(entry, self.predictor.chart.books):
                     incomplete[place] = found
                 else:
                     drafts[place] = self._as_it_is(entry)
             except DraftError as error:
                 drafts[place] = no_draft(str(error))
-        meanings = self.categories.meanings([one.query for one in incomplete.values()])
+        meanings = self.predictor.meanings([one.query for one in incomplete.values()])
         worked = {}
         for (place, one), meaning in zip(incomplete.items(), meanings, strict=True):
             try:
@@ -153,45 +154,45 @@ class Completer:
         self, incomplete: _Incomplete, meaning: Meanings
     ) -> tuple[data.Transaction, Case]:
         entry, query, meta = incomplete
-        chart, known = self.categories.chart, [posting.account for posting in entry.postings]
-        ranking = self.categories.rank(query, meaning, self.scorer, known)
+        chart, known = self.predictor.chart, [posting.account for posting in entry.postings]
+        ranking = self.predictor.rank(query, meaning, self.scorer, known)
         if not ranking.guesses:
             raise DraftError(f"No other account is open on {query.day} for {query.currency}.")
         if query.account in chart.ids and chart.is_flow[chart.ids[query.account]]:
             ranking = self._paid_from(query, meaning, ranking, known)
         best, case = ranking.guesses[0], Case(levels=UNATTENDED_LEVELS)
-        payee = habits.usual_payee(self.categories, ranking.match)
+        payee = habits.usual_payee(self.predictor, ranking.match)
         case.weigh_category(ranking, payee or query.payee or query.narration)
         assert query.number is not None
         assert query.currency is not None
         is_one_sided = len(known) == 1 and query.account in chart.ids
         if is_one_sided and not chart.is_flow[chart.ids[known[0]]]:
-            rest = split(best, query, self.categories)
+            rest = split(best, query, self.predictor)
         else:
             rest = Split({(best.account, query.currency): -query.number})
         case.weigh_split(rest)
-        tags = query.tags | habits.usual_tags(self.categories, best.own, query.day)
+        tags = query.tags | habits.usual_tags(self.predictor, best.own, query.day)
         added = [
             p._replace(meta=meta) if meta and p.account == best.account else p
             for p in postings_of(rest.legs)
         ]
         entry = entry._replace(postings=[*entry.postings, *added], tags=tags)
         # "Shell Beach Cafe" holds a payee's name, and is somebody else.
-        is_raw = looks_raw(query.payee or query.narration) and best.own and best.chance >= SURE
+        is_raw = is_bank_text(query.payee or query.narration) and best.own and best.chance >= SURE
         if payee and (ranking.match.score == SAME or is_raw):
             entry = self._with_payee(entry, payee, ranking)
         return entry, case
 
     def _paid_from(
-        self, query: Query, meaning: Meanings, ranking: Ranking, known: Sequence[str]
+        self, query: PartialEntry, meaning: Meanings, ranking: Ranking, known: Sequence[str]
     ) -> Ranking:
         """The category is given, and what is missing is the account that paid."""
         assert query.account is not None
-        category = self.categories.named(replace(query, account=None), meaning, query.account)
-        allowed = self.categories.chart.usable(query.day, query.currency, known)
-        wallets = habits.usual_wallets(self.categories, category, query.day, allowed)
+        category = self.predictor.named(replace(query, account=None), meaning, query.account)
+        allowed = self.predictor.chart.usable(query.day, query.currency, known)
+        wallets = habits.usual_wallets(self.predictor, category, query.day, allowed)
         guesses = [
-            replace(self.categories.named(query, meaning, account), chance=chance)
+            replace(self.predictor.named(query, meaning, account), chance=chance)
             for account, chance in wallets
         ]
         return replace(ranking, guesses=guesses or ranking.guesses)
@@ -199,7 +200,7 @@ class Completer:
     def _with_payee(
         self, entry: data.Transaction, payee: str, ranking: Ranking
     ) -> data.Transaction:
-        spellings = self.categories.precedents.payees
+        spellings = self.predictor.precedents.payees
         if any(entry.payee in spellings[key] for key in ranking.match.keys if entry.payee):
             return entry
         kept = {BANK_TEXT: entry.payee} if entry.payee else {}

@@ -10,8 +10,7 @@ from itertools import pairwise
 from beancount.core import data
 
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books
-from beancount_rag.propose.likeness import words_of
-from beancount_rag.propose.merchants import looks_raw
+from beancount_rag.text.name_words import is_bank_text, search_terms
 
 #: A card payment can take a long weekend to reach the statement.
 WINDOW_DAYS = 4
@@ -25,7 +24,7 @@ class Duplicates:
     def __init__(self, books: Books) -> None:
         self._books = books
         self._taken: set[int] = set()
-        self._words = cache(words_of)
+        self._words = cache(search_terms)
         self._booked: dict[str, dict[Decimal, list[data.Transaction]]] = {}
         self._imported: dict[Key, list[data.Transaction]] = defaultdict(list)
 
@@ -49,7 +48,7 @@ class Duplicates:
         words, others = (self._words(e.payee or e.narration or "") for e in (entry, other))
         if words & others:
             return True
-        is_other = entry.payee and other.payee and not looks_raw(entry.payee)
+        is_other = entry.payee and other.payee and not is_bank_text(entry.payee)
         return ours <= theirs and (not is_other or entry.date == other.date)
 
     def _posting(self, account: str, number: Decimal) -> list[data.Transaction]:

@@ -9,23 +9,24 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from beancount_rag.history.accounts.prediction import AccountPredictor, Guess
+from beancount_rag.history.merchants import FIRST_WORD, Match
+from beancount_rag.history.precedents.similarity import Weights
+from beancount_rag.history.precedents.table import Precedent
 from beancount_rag.history.rhythms import rhythm_of
 from beancount_rag.ledger.books import BALANCE_ROOTS
-from beancount_rag.propose.categories import Categories, Guess
-from beancount_rag.propose.likeness import Weights
-from beancount_rag.propose.merchants import FIRST_WORD, Match, name_key
-from beancount_rag.propose.precedents import Precedent
 from beancount_rag.text.dates import find_dates
+from beancount_rag.text.name_words import name_key
 
 #: A tag that has been in use for longer than this many days is a standing one, not a trip's.
 _STANDING_DAYS, _ONGOING_DAYS = 90, 2
 
 
-def usual_payee(categories: Categories, match: Match) -> str | None:
+def usual_payee(predictor: AccountPredictor, match: Match) -> str | None:
     """The ledger's spelling of the payee that was matched, if there is just one such payee."""
     if match.score <= FIRST_WORD:
         return None
-    spellings = [categories.precedents.payees[key] for key in match.keys]
+    spellings = [predictor.precedents.payees[key] for key in match.keys]
     uses = sorted((counter.total() for counter in spellings), reverse=True)
     if uses[0] < 4 * sum(uses[1:]):
         return None
@@ -61,11 +62,11 @@ def usual_narration(own: Sequence[Precedent], day: date) -> str:
     return ""
 
 
-def usual_tags(categories: Categories, own: Sequence[Precedent], day: date) -> frozenset[str]:
+def usual_tags(predictor: AccountPredictor, own: Sequence[Precedent], day: date) -> frozenset[str]:
     """Those that the latest precedents all have, unless they mark something that is over."""
     if len(own) < 2:
         return frozenset()
-    books, kept = categories.chart.books, set()
+    books, kept = predictor.chart.books, set()
     for tag in frozenset.intersection(*(frozenset(p.entry.tags or ()) for p in own[:4])):
         legs = books.index("tags").having[tag]
         first, last = books.legs[legs[0]].date, books.legs[legs[-1]].date
@@ -81,10 +82,10 @@ def _shares(weights: Weights, fallback: Weights, doubt: float) -> Weights:
 
 
 def usual_wallets(
-    categories: Categories, guess: Guess, day: date, allowed: NDArray[np.bool_]
+    predictor: AccountPredictor, guess: Guess, day: date, allowed: NDArray[np.bool_]
 ) -> list[tuple[str, float]]:
     """Of the `allowed` accounts, the ones that pay for such things or receive them, best first."""
-    chart, precedents = categories.chart, categories.precedents
+    chart, precedents = predictor.chart, predictor.precedents
     allowed = allowed & np.isin(chart.roots, BALANCE_ROOTS)
     if not allowed.any():
         return []

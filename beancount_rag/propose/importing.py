@@ -12,11 +12,11 @@ from beancount.core import data, flags
 from beancount.parser.options import OPTIONS_DEFAULTS
 
 from beancount_rag.ledger.books import ROOTS, Books
+from beancount_rag.ledger.draft_marks import REASON
 from beancount_rag.propose.completing import BANK_TEXT
 from beancount_rag.propose.draft import Draft
 from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.proposer import Proposer
-from beancount_rag.propose.queued import REASON
 from beancount_rag.settings import Settings
 
 #: beangulp's mark, which Fava's import page reads too.

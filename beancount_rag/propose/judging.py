@@ -9,10 +9,10 @@ from beancount.core import data, flags
 from beancount.core.amount import Amount
 
 from beancount_rag.errors import DraftError
-from beancount_rag.propose.categories import Guess, Ranking
+from beancount_rag.history.accounts.prediction import Guess, Ranking
+from beancount_rag.ledger.draft_marks import GUESSES, REASON
 from beancount_rag.propose.checking import Checker
 from beancount_rag.propose.draft import USE_LEVELS, Draft, Need, no_draft
-from beancount_rag.propose.queued import GUESSES, REASON
 from beancount_rag.propose.splits import Legs, Split
 from beancount_rag.reflection import Citation, Reflection
 

@@ -7,9 +7,8 @@ from datetime import date
 from functools import partial
 
 from beancount.core import data
-from safetensors import SafetensorError
 
-from beancount_rag.errors import ModelError
+from beancount_rag.history.accounts.prediction import AccountPredictor, load_scorer
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.ledger.answerable import check_answerable
@@ -17,7 +16,6 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import Models, shared_models
 from beancount_rag.models.meanings import Meanings
 from beancount_rag.progress import Progress, silent
-from beancount_rag.propose.categories import SCORER, Categories
 from beancount_rag.propose.checking import Checker
 from beancount_rag.propose.completing import Completer
 from beancount_rag.propose.draft import Draft
@@ -46,15 +44,12 @@ class Proposer:
         def understand(texts: Sequence[str]) -> Meanings:
             return linker.meanings(embed(texts))
 
-        try:
-            scorer = models.scorer(SCORER)
-        except (OSError, SafetensorError) as error:
-            raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
+        scorer = load_scorer(models)
         self.books, self.checker = books, Checker(books)
         index = index or TextIndex(books, understand)
-        categories = Categories(books, index, understand, models.taxonomy, ignored)
-        self._completer = Completer(categories, scorer, self.checker, settings.min_use)
-        self._drafter = Drafter(categories, scorer, self.checker, settings.min_use)
+        predictor = AccountPredictor(books, index, understand, models.taxonomy, ignored)
+        self._completer = Completer(predictor, scorer, self.checker, settings.min_use)
+        self._drafter = Drafter(predictor, scorer, self.checker, settings.min_use)
 
     def propose(self, sentence: str, today: date) -> Draft:
         return self._drafter.draft(sentence, today)

@@ -6,14 +6,13 @@ import datetime
 import re
 from dataclasses import dataclass
 
+from beancount_rag.ledger.draft_marks import GUESSES, REASON
 from beancount_rag.review.finding import stable_id
 from beancount_rag.store import Store
 from beancount_rag.store.table import Table
 
 FILE, KIND = "drafts.jsonl", "doubtful-draft"
 MAX_DRAFTS = 1000
-#: The metadata by which a doubtful draft says why it is one, and what else it might be.
-REASON, GUESSES = "rag-reason", "rag-guesses"
 
 _DOUBT = re.compile(rf"^[ \t]+(?:{REASON}|{GUESSES}):.*\n", re.MULTILINE)
 

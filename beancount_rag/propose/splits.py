@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
-from beancount_rag.propose.categories import Categories, Guess
-from beancount_rag.propose.chart import Chart
-from beancount_rag.propose.likeness import Query, words_of
-from beancount_rag.propose.precedents import Precedent
+from beancount_rag.history.accounts.chart import Chart
+from beancount_rag.history.accounts.prediction import AccountPredictor, Guess
+from beancount_rag.history.precedents.similarity import PartialEntry
+from beancount_rag.history.precedents.table import Precedent
 from beancount_rag.text.money import EXACT
+from beancount_rag.text.name_words import search_terms
 
 Legs = dict[tuple[str, str], Decimal]
 
@@ -59,12 +60,12 @@ def examples(precedents: Sequence[Precedent], year: int, main: str, chart: Chart
     return found
 
 
-def _usual_shape(some: Sequence[Example], query: Query) -> tuple[list[Example], float]:
+def _usual_shape(some: Sequence[Example], query: PartialEntry) -> tuple[list[Example], float]:
     """The examples of the shape that those most like the query have, and its share of them."""
-    said = words_of(query.narration)
+    said = search_terms(query.narration)
     for alike in (
         [e for e in some if e.number == query.number],
-        [e for e in some if said and words_of(e.precedent.entry.narration or "") == said],
+        [e for e in some if said and search_terms(e.precedent.entry.narration or "") == said],
         some,
     ):
         weights: dict[frozenset[tuple[str, str]], float] = defaultdict(float)
@@ -116,10 +117,10 @@ def _by_rule(some: Sequence[Example], number: Decimal, currency: str) -> Legs | 
     return _with_remainder(legs, takers[0], number)
 
 
-def _of_the_wallet(main: str, query: Query, categories: Categories) -> list[Example]:
+def _of_the_wallet(main: str, query: PartialEntry, predictor: AccountPredictor) -> list[Example]:
     """A fee or a tax that comes with whatever is paid from one account, as if `main` had been."""
-    chart, found = categories.chart, []
-    for precedent in categories.precedents.paid_from(query.account, query.day, _LATEST // 2):
+    chart, found = predictor.chart, []
+    for precedent in predictor.precedents.paid_from(query.account, query.day, _LATEST // 2):
         for example in examples([precedent], precedent.entry.date.year, precedent.debit, chart):
             rest = {
                 (main if account == precedent.debit else account, currency): number
@@ -129,9 +130,9 @@ def _of_the_wallet(main: str, query: Query, categories: Categories) -> list[Exam
     return found
 
 
-def split(guess: Guess, query: Query, categories: Categories) -> Split:
+def split(guess: Guess, query: PartialEntry, predictor: AccountPredictor) -> Split:
     """The postings that balance the query's own."""
-    chart = categories.chart
+    chart = predictor.chart
     number, currency = query.number, query.currency
     assert number is not None
     assert currency is not None
@@ -143,7 +144,7 @@ def split(guess: Guess, query: Query, categories: Categories) -> Split:
     known = examples(precedents, query.day.year, guess.account, chart)
     if not guess.own and sum(example.side == query.account for example in known) < 3:
         is_expense = chart.books.root(guess.account) == "expenses"
-        usual = _of_the_wallet(guess.account, query, categories) if is_expense else []
+        usual = _of_the_wallet(guess.account, query, predictor) if is_expense else []
         known = usual if len(usual) > 2 else known
     like = [
         example

@@ -10,8 +10,8 @@ from beancount.core import data
 from beancount.parser import parser
 
 from beancount_rag.errors import ReviewError, StaleError, WriteError
+from beancount_rag.ledger.draft_marks import GUESSES, REASON
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile
-from beancount_rag.propose.queued import GUESSES, REASON
 from beancount_rag.review import entry_text as text
 from beancount_rag.review import finding as edits
 from beancount_rag.review.finding import Edit, Finding, Place

@@ -7,7 +7,7 @@ from proposal_ledger import habits
 from proposing import booked, complete, half, proposer, say
 
 from beancount_rag.errors import DraftError
-from beancount_rag.propose.merchants import FIRST_WORD, Merchants
+from beancount_rag.history.merchants import FIRST_WORD, Merchants
 
 NAMES = ["Blue Bottle Coffee", "Whole Foods", "Amazon", "Uber", "Uber Eats", "Trader Joe's"]
 NAMES += ["Müller", "7-Eleven", "美团外卖", "Pizzarelli", "Uncle Boons", "Sticker Mule"]

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from beancount_rag.audit import kinds
 from beancount_rag.audit.amounts import Evidence, Expectation, Sample, Sizes
-from beancount_rag.audit.bookings import Booking
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale, times
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
-from beancount_rag.audit.wording import Words
+from beancount_rag.history.bookings import Booking
+from beancount_rag.text.name_words import Words
 
 #: The prior odds that an amount is this many places too large. Too small is the rarer slip.
 PRIORS = {1: 0.015, 2: 0.012, 3: 0.0005, -1: 0.008, -2: 0.005, -3: 0.0001}

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from datetime import date
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import Booking, between, day_of, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.series import MOST_MISSED, Hole, Series
 from beancount_rag.audit.suspicion import Suspicion, amount
-from beancount_rag.audit.wording import name_alike
+from beancount_rag.history.bookings import Booking, between, day_of, grouped
 from beancount_rag.review.finding import Booked
+from beancount_rag.text.name_words import name_alike
 from beancount_rag.text.phrasing import listed
 
 PRIOR = 0.09

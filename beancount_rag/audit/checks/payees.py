@@ -10,12 +10,12 @@ from functools import cache
 from rapidfuzz.distance import OSA
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import Booking, day_of, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
-from beancount_rag.audit.wording import Words, words
+from beancount_rag.history.bookings import Booking, day_of, grouped
 from beancount_rag.history.parties import may_be_misspelling
 from beancount_rag.review.finding import Fix, SetNarration, SetPayee
+from beancount_rag.text.name_words import Words, undated_words
 from beancount_rag.text.phrasing import counted
 from beancount_rag.text.words import FILLERS, is_cjk
 
@@ -47,11 +47,11 @@ def _is_slip(typed: str, usual: str) -> bool:
     """Not so "Tax Jun" and "Tax Jul", which are two things."""
     changed = [(a, b) for a, b in zip(typed.split(), usual.split(), strict=False) if a != b]
     is_dated = len(changed) == 1 and all(map(_is_month, changed[0]))
-    return bool(words(typed)) and not is_dated and may_be_misspelling(typed, usual)
+    return bool(undated_words(typed)) and not is_dated and may_be_misspelling(typed, usual)
 
 
 def _is_month(word: str) -> bool:
-    return words(f"x {word}") == ("x",)
+    return undated_words(f"x {word}") == ("x",)
 
 
 class _Usual:

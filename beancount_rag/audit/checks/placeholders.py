@@ -7,14 +7,20 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import Booking, grouped
 from beancount_rag.audit.case import Case
+from beancount_rag.audit.causes import BACKLOG
 from beancount_rag.audit.fixes import move
 from beancount_rag.audit.suspicion import Suspicion, amount
+from beancount_rag.history.accounts.prediction import AccountPredictor, load_scorer
+from beancount_rag.history.bookings import Booking, grouped
+from beancount_rag.history.precedents.similarity import PartialEntry
+from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.books import FLOW_ROOTS
 
 ODDS = 20
 _TRANSFER_DAYS = 5
+#: The chance from which an account is offered as the fix.
+_LIKELY = 0.6
 
 
 def _real_leg(case: Case, booking: Booking) -> tuple[str, str, Decimal]:
@@ -47,25 +53,33 @@ def _is_cleared(case: Case, account: str) -> bool:
     return not any(totals.values())
 
 
+def _partial(case: Case, booking: Booking) -> PartialEntry:
+    entry, (account, currency, number) = booking.entry, _real_leg(case, booking)
+    texts, tags = (entry.payee or "", entry.narration or ""), frozenset(entry.tags or ())
+    return PartialEntry(entry.date, *texts, account, number or None, currency, tags, number < 0)
+
+
 def _suggestions(case: Case, waiting: list[Booking]) -> dict[Booking, tuple[str, list[Booking]]]:
-    """Where a party's entries, or failing that the similar ones, clearly agree on an account."""
-    booked = [b for b in case.originals if b.party and case.placeholders.isdisjoint(b.accounts)]
-    parties, found = grouped(booked, lambda booking: booking.party), {}
-    for booking in waiting:
-        own = _real_leg(case, booking)[0]
-        examples = parties.get(booking.party, [])[-50:]
-        others = Counter(b.source if b.account == own else b.account for b in examples)
-        for account, count in others.most_common(1):
-            if account and count >= 0.7 * len(examples):
-                found[booking] = account, [b for b in examples if account in b.accounts]
-    rest = [booking for booking in waiting if booking.party and booking not in found]
-    if rest and any(booking.flows for booking in booked):
-        fit = case.account_fit
-        for booking, chances in zip(rest, fit.chances(rest), strict=True):
-            if chances.max() >= 0.6:
-                account = fit.accounts[int(chances.argmax())]
-                similar = case.precedents.similar(booking, 1)
-                found[booking] = account, [b for b, _ in similar if account in b.flows][:4]
+    """The account that a draft would get, where that is likely enough, and its precedents."""
+    by_account = grouped(waiting, lambda b: next(a for a in b.accounts if a in case.placeholders))
+    # The older ones of a backlog are one finding, which has no fix.
+    shown = [b for group in by_account.values() for b in group[-BACKLOG:] if b.party]
+    if not shown:
+        return {}
+    books, language = case.books, case.language
+    index, scorer = TextIndex(books, language.understand), load_scorer(language.models)
+    predictor = AccountPredictor(
+        books, index, language.understand, language.taxonomy, case.placeholders
+    )
+    of_entry, found = {id(booking.entry): booking for booking in case.originals}, {}
+    partials = [_partial(case, booking) for booking in shown]
+    for booking, partial, meanings in zip(
+        shown, partials, predictor.meanings(partials), strict=True
+    ):
+        for guess in predictor.rank(partial, meanings, scorer, booking.accounts).guesses[:1]:
+            if guess.chance >= _LIKELY:
+                cited = (of_entry.get(id(precedent.entry)) for precedent, _ in guess.cited)
+                found[booking] = guess.account, [*filter(None, cited)]
     return found
 
 
@@ -75,7 +89,8 @@ def check(case: Case) -> Iterator[Suspicion]:
     waiting = [b for b in case.originals if not case.placeholders.isdisjoint(b.accounts)]
     halves = _halves(case, waiting)
     firsts = set(halves.values())
-    suggested = _suggestions(case, waiting) if case.has_history and waiting else {}
+    alone = [b for b in waiting if b not in firsts and b not in halves]
+    suggested = _suggestions(case, alone) if case.has_history else {}
     for booking in waiting:
         account = next(a for a in booking.accounts if a in case.placeholders)
         if booking in firsts or (

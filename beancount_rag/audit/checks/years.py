@@ -11,10 +11,10 @@ from statistics import median
 from dateutil.relativedelta import relativedelta
 
 from beancount_rag.audit import kinds
-from beancount_rag.audit.bookings import Booking, grouped
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.series import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.history.bookings import Booking, grouped
 from beancount_rag.ledger.legs import user_metadata
 from beancount_rag.review.finding import Fix, SetDate
 

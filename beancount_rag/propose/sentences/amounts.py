@@ -8,10 +8,10 @@ from decimal import Decimal
 from beancount.core import data
 from beancount.core.amount import Amount
 
+from beancount_rag.history.accounts.chart import Chart, usual_unit
+from beancount_rag.history.accounts.prediction import Guess
 from beancount_rag.ledger.books import Books
 from beancount_rag.propose import habits
-from beancount_rag.propose.categories import Guess
-from beancount_rag.propose.chart import Chart, usual_unit
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
 from beancount_rag.propose.sentences.figures import Figure, need_amount

@@ -10,14 +10,14 @@ import numpy as np
 from beancount.core import data
 
 from beancount_rag.errors import DraftError
+from beancount_rag.history.accounts.prediction import AccountPredictor, Guess
+from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.propose import habits
-from beancount_rag.propose.categories import Categories, Guess
 from beancount_rag.propose.checking import Checker
 from beancount_rag.propose.draft import SURE, Draft, MissingError, Need, no_draft
 from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.judging import Case, in_usual_order, judged, postings_of
-from beancount_rag.propose.likeness import Query
 from beancount_rag.propose.sentences import amounts
 from beancount_rag.propose.sentences.figures import need_amount
 from beancount_rag.propose.sentences.marks import PAID_FROM
@@ -42,10 +42,10 @@ class _Payment:
 
 class Drafter:
     def __init__(
-        self, categories: Categories, scorer: Scorer, checker: Checker, min_use: int
+        self, predictor: AccountPredictor, scorer: Scorer, checker: Checker, min_use: int
     ) -> None:
-        self._categories, self._chart = categories, categories.chart
-        self._reader, self._purposes = Reader(categories), Purposes(categories, scorer)
+        self._predictor, self._chart = predictor, predictor.chart
+        self._reader, self._purposes = Reader(predictor), Purposes(predictor, scorer)
         self._checker, self._min_use = checker, min_use
 
     def draft(self, sentence: str, today: date) -> Draft:
@@ -121,7 +121,7 @@ class Drafter:
             narration = usual if usual and len(narration.split()) < 2 else narration
         if not said.marks.quoted and habits.capitalises(guess.others):
             narration = narration[:1].upper() + narration[1:]
-        tags = said.marks.tags | habits.usual_tags(self._categories, guess.own, said.day)
+        tags = said.marks.tags | habits.usual_tags(self._predictor, guess.own, said.day)
         return data.Transaction(
             data.new_metadata("<draft>", 0),
             said.day,
@@ -151,10 +151,10 @@ class Drafter:
         if currency:
             holding = allowed & np.array([currency in chart.held_in(a) for a in chart.accounts])
             allowed = holding if named is None else allowed
-        every = habits.usual_wallets(self._categories, guess, day, allowed)
+        every = habits.usual_wallets(self._predictor, guess, day, allowed)
         some = every
         if named:
-            some = habits.usual_wallets(self._categories, guess, day, allowed & named.accounts)
+            some = habits.usual_wallets(self._predictor, guess, day, allowed & named.accounts)
         home = chart.books.currency
         if not some and currency not in (None, home) and (named is None or named.accounts.any()):
             payer = f"“{named.said}” does not hold" if named else "No account holds"
@@ -179,8 +179,8 @@ class Drafter:
         """Every posting but the wallet's."""
         wallet, number, currency = payment.wallet, payment.number, payment.currency
         if said.share is None or not self._chart.is_flow[self._chart.ids[guess.account]]:
-            query = Query(said.day, said.payee, said.narration, wallet, number, currency)
-            copied = split(guess, query, self._categories)
+            query = PartialEntry(said.day, said.payee, said.narration, wallet, number, currency)
+            copied = split(guess, query, self._predictor)
             case.weigh_split(copied)
             return copied.legs
         if said.share.currency not in (None, currency):

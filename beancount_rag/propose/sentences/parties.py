@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from beancount_rag.history.accounts.prediction import AccountPredictor
+from beancount_rag.history.merchants import SAME, SHORTENED
+from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.models.meanings import SORTS
 from beancount_rag.propose import habits
-from beancount_rag.propose.categories import Categories
-from beancount_rag.propose.likeness import Query
-from beancount_rag.propose.merchants import SAME, SHORTENED
 from beancount_rag.propose.sentences.scan import Run, Scan
 from beancount_rag.text.dates.tokens import is_han, tokenise
 from beancount_rag.text.normalise import normalise
@@ -19,9 +19,9 @@ _LONGEST = 12
 
 
 class Parties:
-    def __init__(self, categories: Categories) -> None:
-        self._categories = categories
-        every = categories.precedents.all
+    def __init__(self, predictor: AccountPredictor) -> None:
+        self._predictor = predictor
+        every = predictor.precedents.all
         payees = {precedent.entry.payee for precedent in every}
         self._names = {
             tuple(token.word for token in tokenise(normalise(name))) for name in payees if name
@@ -73,13 +73,13 @@ class Parties:
 
     def _sorts(self, said: str) -> dict[str, float]:
         """The chances that the words are a category, an item, a merchant, or none of these."""
-        sorts = self._categories.meanings([Query(date.min, said)])[0].sorts[0]
+        sorts = self._predictor.meanings([PartialEntry(date.min, said)])[0].sorts[0]
         return dict(zip(SORTS, sorts.tolist(), strict=True))
 
     def _rank(self, scan: Scan, name: Run) -> int | None:
         """How good a payee these words make, where no preposition says that they are one."""
-        said, chart = scan.said(*name), self._categories.chart
-        match = self._categories.precedents.merchants.match(said)
+        said, chart = scan.said(*name), self._predictor.chart
+        match = self._predictor.precedents.merchants.match(said)
         if match.score == SAME:
             return 2
         if (chart.path_words.cover(terms(said)).phrase[chart.is_flow] > 0.8).any():
@@ -135,11 +135,11 @@ class Parties:
         said = scan.said(at, end)
         link = scan.before(at, "link")
         scan.take(link[1] if link else at, end)
-        match = self._categories.precedents.merchants.match(said)
-        spellings = [self._categories.precedents.payees[key] for key in match.keys]
+        match = self._predictor.precedents.merchants.match(said)
+        spellings = [self._predictor.precedents.payees[key] for key in match.keys]
         if match.score in (SAME, SHORTENED) and match.end - match.start >= len(said.split()) - 1:
             is_own = (
                 match.score == SAME and not said.islower() and any(said in s for s in spellings)
             )
-            return said if is_own else habits.usual_payee(self._categories, match) or said
+            return said if is_own else habits.usual_payee(self._predictor, match) or said
         return said

@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from beancount_rag.propose.categories import Categories
+from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.propose.judging import Case
 from beancount_rag.propose.sentences.figures import Figure, need_amount, take_day, take_figures
 from beancount_rag.propose.sentences.marks import Marks, take_marks
@@ -91,9 +91,9 @@ def _notice_second_wallet(said: Statement, mentions: list[Mention], case: Case) 
 
 
 class Reader:
-    def __init__(self, categories: Categories) -> None:
-        self._chart = categories.chart
-        self.wallets, self.parties = Wallets(categories), Parties(categories)
+    def __init__(self, predictor: AccountPredictor) -> None:
+        self._chart = predictor.chart
+        self.wallets, self.parties = Wallets(predictor), Parties(predictor)
 
     def _only(self, account: str) -> Named:
         return Named(account, np.arange(len(self._chart.accounts)) == self._chart.ids[account])

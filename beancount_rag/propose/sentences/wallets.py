@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.ledger.books import BALANCE_ROOTS
-from beancount_rag.propose.categories import Categories
 from beancount_rag.propose.sentences.scan import Run, Scan
 from beancount_rag.text.words import is_filler, terms
 
@@ -31,11 +31,11 @@ class Mention:
 
 
 class Wallets:
-    def __init__(self, categories: Categories) -> None:
-        self._chart = chart = categories.chart
+    def __init__(self, predictor: AccountPredictor) -> None:
+        self._chart = chart = predictor.chart
         self._held = np.isin(chart.roots, BALANCE_ROOTS)
         self._debts = chart.is_debt("receivable") | chart.is_debt("payable")
-        debit, credit = categories.precedents.sides(2000).T
+        debit, credit = predictor.precedents.sides(2000).T
         paid = np.bincount(credit[chart.roots[debit] == "expenses"], minlength=len(self._held))
         self._pays = self._held & (paid > 0)
 

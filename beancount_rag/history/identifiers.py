@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from beancount_rag.audit.bookings import Booking
+from beancount_rag.history.bookings import Booking
 from beancount_rag.ledger.legs import user_metadata
 
 _NAMES_AN_ID = re.compile(r"(?:^|[-_])(?:id|no|nr|tx)$|id$|ref|receipt|invoice|order|che(?:ck|que)")

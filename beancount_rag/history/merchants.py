@@ -7,67 +7,19 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq
 
-from beancount_rag.text.dates.tokens import fold, is_han
-from beancount_rag.text.normalise import normalise
+from beancount_rag.text.dates.tokens import is_han
+from beancount_rag.text.name_words import name_key, name_words
 from beancount_rag.text.words import is_filler
 
 #: How surely a text means a name: it is the name, starts with it, holds it, is a shortened or
 #: mistyped form of it, or shares its first word and no more.
 SAME, LEADING, INSIDE, SHORTENED, FIRST_WORD = 1.0, 0.9, 0.8, 0.75, 0.4
-
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
-_PROCESSOR = re.compile(
-    r"\b(?:sq|tst|paypal|pp|sp|zettle_?|iz|sumup|dd|py|stripe) ?\* ?(?=\w)"
-    r"|^(?:支付宝|财付通|微信支付|消费) ?[-:] ?(?=\w)"
-)
-_BANK_PREFIX = re.compile(
-    r"^(?:(?:pos|ach|checkcard|chkcard|(?:debit|check) card|card (?:payment|purchase)(?: to)?"
-    r"|(?:recurring )?(?:purchase|payment) authorized on|direct debit(?: to)?"
-    r"|standing order(?: to)?|visa (?:debit|purchase)|contactless|eftpos|debit|purchase|sepa"
-    r"|lastschrift|kartenzahlung|dauerauftrag|paiement|cb|prlv|compra(?: en)?|www|the)"
-    r"\b[\s\d/.:#-]*)+(?=[^\W\d])"
-)
-_LEGAL_FORM = re.compile(
-    "inc|llc|llp|ltd|limited|plc|pty|gmbh|ag|kg|sas?|sarl|sl|bv|co|corp|com|net|org|de"
-)
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": ""})
-_LONGEST_NAME, _LONGEST_TEXT = 12, 40
-
-
-def _is_reference(word: str) -> bool:
-    return word.isdigit() or sum(map(str.isdigit, word)) > 2
-
-
-def without_bank_words(text: str) -> str:
-    return _BANK_PREFIX.sub("", _PROCESSOR.sub("", normalise(text).lower()))
-
-
-@lru_cache(maxsize=65536)
-def name_words(text: str) -> tuple[str, ...]:
-    """The words that name the merchant, without what banks and company registers add."""
-    words = [fold(word) for word in _WORD.findall(without_bank_words(text).translate(_UMLAUTS))]
-    # Banks run the branch number into the name: "TESCO3021".
-    bare = [re.sub(r"(?<=^[a-z]{4})([a-z]*)\d{3,}$", r"\1", word) for word in words]
-    kept = [word for word in bare if not _is_reference(word)] or words
-    return (*kept[:1], *(word for word in kept[1:] if not _LEGAL_FORM.fullmatch(word)))[
-        :_LONGEST_TEXT
-    ]
-
-
-def name_key(text: str) -> str:
-    return "".join(name_words(text))
-
-
-def looks_raw(text: str) -> bool:
-    """Whether a bank wrote this, not a person."""
-    shouted = sum(map(str.isupper, text)) > 2 * sum(map(str.islower, text))
-    return shouted or bool(re.search(r"\*|\d{3}", text))
+_LONGEST_NAME = 12
 
 
 def _consonants(key: str) -> str:
@@ -81,6 +33,8 @@ def _is_distinctive(words: Sequence[str], letters: int) -> bool:
 
 @dataclass(frozen=True)
 class Match:
+    """The ledger's names that a text means, and how surely."""
+
     #: Several where the text fits them equally.
     keys: tuple[str, ...] = ()
     score: float = 0.0
@@ -90,6 +44,8 @@ class Match:
 
 
 class Merchants:
+    """An index of the ledger's merchant names."""
+
     def __init__(self, names: Iterable[str]) -> None:
         self._words = {name_key(name): name_words(name) for name in names if name_key(name)}
         self._sorted = sorted(self._words)

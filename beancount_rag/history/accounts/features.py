@@ -8,13 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from beancount_rag.history.accounts.chart import Chart
+from beancount_rag.history.merchants import FIRST_WORD, SAME
+from beancount_rag.history.precedents.similarity import (
+    Likeness,
+    PartialEntry,
+    SimilaritySearch,
+    Weights,
+)
+from beancount_rag.history.precedents.table import Ids, Precedents
 from beancount_rag.index.term_index import Floats
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.models.meanings import Meanings
-from beancount_rag.propose.chart import Chart
-from beancount_rag.propose.likeness import Finder, Likeness, Query, Weights, words_of
-from beancount_rag.propose.merchants import FIRST_WORD, SAME, name_words
-from beancount_rag.propose.precedents import Ids, Precedents
+from beancount_rag.text.name_words import name_words, search_terms
 
 #: Only this many accounts are weighed against each other.
 SHORTLIST = 12
@@ -24,6 +30,8 @@ _PLENTY = 30
 
 @dataclass(frozen=True)
 class Evidence:
+    """What the scorer is given for one entry."""
+
     likeness: Likeness
     #: The account that each precedent speaks for.
     labels: Ids
@@ -32,7 +40,7 @@ class Evidence:
     rows: NDArray[np.float32]
 
 
-class _Ballot:
+class _Votes:
     """Precedents vote for the accounts that they were booked to."""
 
     def __init__(self, labels: Ids, accounts: int) -> None:
@@ -62,10 +70,12 @@ class _Ballot:
         return best
 
 
-class Witness:
+class FeatureBuilder:
+    """Works out each account's features from precedents, habits and meaning."""
+
     def __init__(self, chart: Chart, precedents: Precedents, index: TextIndex) -> None:
         self._chart, self._precedents = chart, precedents
-        self._finder = Finder(precedents, index)
+        self._search = SimilaritySearch(precedents, index)
         count = len(precedents.all)
         sides = precedents.sides(precedents.all[-1].entry.date.year if count else 2000)
         own = np.where(chart.is_flow[sides[:, 1]], sides[:, 1], sides[:, 0])
@@ -82,7 +92,7 @@ class Witness:
         """Each account's categories, as its distinct payees and narrations suggest them."""
         sums = np.zeros_like(self._chart.concepts)
         for column in index.payees, index.narrations:
-            passages = self._finder.passages
+            passages = self._search.passages
             pairs = np.stack([own, column.rows[passages]], 1)[column.present[passages]]
             accounts, rows = np.unique(pairs, axis=0).T
             np.add.at(sums, accounts, index.meanings.concepts[rows])
@@ -90,7 +100,7 @@ class Witness:
         shares: Floats = sums / (sums.sum(1, keepdims=True) + 0.3)
         return shares
 
-    def _labels(self, query: Query) -> tuple[Ids, NDArray[np.bool_], NDArray[np.bool_]]:
+    def _labels(self, query: PartialEntry) -> tuple[Ids, NDArray[np.bool_], NDArray[np.bool_]]:
         """Each precedent's other side, whether it has the known one, and whether it runs alike."""
         chart, (debit, credit) = self._chart, self._precedents.sides(query.day.year).T
         known = chart.ids.get(query.account or "", -1)
@@ -100,20 +110,22 @@ class Witness:
         alike = np.ones_like(is_debit) if query.outgoing is None else is_debit == query.outgoing
         return np.where(is_debit, debit, credit), (debit == known) | (credit == known), alike
 
-    def evidence(self, query: Query, meanings: Meanings, usable: NDArray[np.bool_]) -> Evidence:
-        likeness = self._finder.likeness(query, meanings)
+    def evidence(
+        self, query: PartialEntry, meanings: Meanings, usable: NDArray[np.bool_]
+    ) -> Evidence:
+        likeness = self._search.likeness(query, meanings)
         labels, shares_side, alike = self._labels(query)
-        ballot = _Ballot(labels, len(usable))
+        votes = _Votes(labels, len(usable))
         # A refund goes where the purchase went, but the employer's pay is no precedent for a bill.
         way = np.where(alike, 1, np.where(self._chart.roots[labels] == "expenses", 0.3, 0.05))
         ages = self._precedents.ages(query.day.toordinal())
-        rough = self._by_precedent(ballot, query, likeness, way, ages, shares_side)
-        rough += self._by_habit(ballot, query, likeness, alike, ages, shares_side)
-        rough += self._by_meaning(ballot, query, meanings)
+        rough = self._by_precedent(votes, query, likeness, way, ages, shares_side)
+        rough += self._by_habit(votes, query, likeness, alike, ages, shares_side)
+        rough += self._by_meaning(votes, query, meanings)
         accounts = np.argsort(-rough * usable, kind="stable")[:SHORTLIST]
         accounts = accounts[usable[accounts]]
         name = name_words(query.payee or query.narration)
-        features = ballot.features | {
+        features = votes.features | {
             "rough": rough / 4,
             "rough behind the best": ((rough * usable).max() - rough).clip(0, 4) / 2,
             "match": likeness.match.score,
@@ -135,8 +147,8 @@ class Witness:
 
     def _by_precedent(
         self,
-        ballot: _Ballot,
-        query: Query,
+        votes: _Votes,
+        query: PartialEntry,
         likeness: Likeness,
         way: Weights,
         ages: Weights,
@@ -148,62 +160,62 @@ class Witness:
         order = rows[np.lexsort((-rows, ages[rows]))]
         latest[order] = 0.65 ** np.arange(len(order))
         fading = way * (0.3 + 0.7 * 0.5 ** (ages / 365))
-        rough = 2 * ballot.vote("merchant", merchant * fading)
-        rough += ballot.vote("latest", merchant * latest)
-        ballot.vote("same side", merchant * fading * shares_side)
-        ballot.vote("same amount", merchant * fading * likeness.amount**30)
-        ballot.features["like amount"] = ballot.share(merchant * fading * likeness.amount)
-        rough += ballot.vote("same note", merchant * fading * likeness.narration_words**3)
-        rough += ballot.vote("words", fading * likeness.words**4)
-        rough += ballot.vote("note words", fading * likeness.narration_words**4)
+        rough = 2 * votes.vote("merchant", merchant * fading)
+        rough += votes.vote("latest", merchant * latest)
+        votes.vote("same side", merchant * fading * shares_side)
+        votes.vote("same amount", merchant * fading * likeness.amount**30)
+        votes.features["like amount"] = votes.share(merchant * fading * likeness.amount)
+        rough += votes.vote("same note", merchant * fading * likeness.narration_words**3)
+        rough += votes.vote("words", fading * likeness.words**4)
+        rough += votes.vote("note words", fading * likeness.narration_words**4)
         for name, values in {
             "words": likeness.words,
             "note words": likeness.narration_words,
             "name meaning": likeness.name_meaning,
             "note meaning": likeness.note_meaning,
         }.items():
-            best = ballot.best(values * (way > 0.1))
-            ballot.features |= {f"best {name}": best, f"best {name} behind": best.max() - best}
+            best = votes.best(values * (way > 0.1))
+            votes.features |= {f"best {name}": best, f"best {name} behind": best.max() - best}
             rough += best**2 / 2
-        wanted = sorted(words_of(query.payee) | words_of(query.narration))[:20]
-        telling = [ballot.share(self._finder.words.having(word) * way, 1) for word in wanted]
-        ballot.features["telling word"] = np.max([0 * rough, *telling], 0)
-        ballot.features["telling words"] = np.sum([0 * rough, *telling], 0) / max(len(wanted), 1)
+        wanted = sorted(search_terms(query.payee) | search_terms(query.narration))[:20]
+        telling = [votes.share(self._search.words.having(word) * way, 1) for word in wanted]
+        votes.features["telling word"] = np.max([0 * rough, *telling], 0)
+        votes.features["telling words"] = np.sum([0 * rough, *telling], 0) / max(len(wanted), 1)
         tagged = np.zeros(len(way))
         tagged[[row for tag in query.tags for row in self._tagged.get(tag, ())]] = 1
-        ballot.features["tag"] = ballot.share(tagged, 1)
+        votes.features["tag"] = votes.share(tagged, 1)
         return rough
 
     def _by_habit(
         self,
-        ballot: _Ballot,
-        query: Query,
+        votes: _Votes,
+        query: PartialEntry,
         likeness: Likeness,
         alike: NDArray[np.bool_],
         ages: Weights,
         shares_side: NDArray[np.bool_],
     ) -> Weights:
         usual = alike * (0.1 + 0.5 ** (ages / 180)) * np.where(shares_side, 1, 0.15)
-        uses, share = ballot.mass(1), ballot.share(usual)
-        newcomers = ballot.share(usual * self._is_first)
-        fit = ballot.mass(likeness.amount**0.4) / (uses + 0.5)
-        ballot.features |= {
+        uses, share = votes.mass(1), votes.share(usual)
+        newcomers = votes.share(usual * self._is_first)
+        fit = votes.mass(likeness.amount**0.4) / (uses + 0.5)
+        votes.features |= {
             "usual": np.sqrt(share),
             "newcomers": np.sqrt(newcomers),
-            "takes newcomers": ballot.mass(self._is_first) / (uses + 1),
-            "newcomers of this size": ballot.share(usual * self._is_first * likeness.amount**0.5),
+            "takes newcomers": votes.mass(self._is_first) / (uses + 1),
+            "newcomers of this size": votes.share(usual * self._is_first * likeness.amount**0.5),
             "unused": ~self._posted_to,
             # Such as a payslip's deductions, which are never what an entry is about.
             "only beside others": self._posted_to & (uses == 0),
-            "lately": ballot.best(0.5 ** (ages / 90)),
+            "lately": votes.best(0.5 ** (ages / 90)),
             "size fits": fit,
-            "with this side": ballot.mass(shares_side) / (uses + 0.5),
-            "runs alike": (ballot.mass(alike) + 0.25) / (uses + 0.5),
+            "with this side": votes.mass(shares_side) / (uses + 0.5),
+            "runs alike": (votes.mass(alike) + 0.25) / (uses + 0.5),
         }
         rough: Weights = (np.sqrt(share) + np.sqrt(newcomers)) * (0.3 + fit) / 2
         return rough
 
-    def _by_meaning(self, ballot: _Ballot, query: Query, meanings: Meanings) -> Weights:
+    def _by_meaning(self, votes: _Votes, query: PartialEntry, meanings: Meanings) -> Weights:
         chart, taxonomy = self._chart, self._chart.taxonomy
         rough = np.zeros(len(chart.accounts))
         for row, (name, text) in enumerate(zip(("name", "note"), query.texts, strict=True)):
@@ -213,7 +225,7 @@ class Witness:
             related = (taxonomy.near + taxonomy.siblings / 2).clip(0, 1)
             by_name = chart.leaves.tuned @ meaning.tuned + chart.leaves.plain @ meaning.plain
             by_path = chart.paths.tuned @ meaning.tuned + chart.paths.plain @ meaning.plain
-            wanted = sorted(words_of(text))[:20]
+            wanted = sorted(search_terms(text))[:20]
             signs = {
                 "same": (meant * chart.concepts).sum(1),
                 "inside": (meant @ taxonomy.inside * chart.concepts).sum(1),
@@ -223,9 +235,9 @@ class Witness:
             }
             for sign, values in signs.items():
                 behind = (values * (fits > 0.1)).max() - values
-                ballot.features |= {f"{name} {sign}": values, f"{name} {sign} behind": behind}
+                votes.features |= {f"{name} {sign}": values, f"{name} {sign} behind": behind}
                 rough += values * 0.45 * (0.2 + fits)
-            ballot.features |= {
+            votes.features |= {
                 f"{name} related": (meant @ related * chart.concepts).sum(1),
                 f"{name} broader": (meant @ taxonomy.inside.T * chart.concepts).sum(1),
                 f"{name} in path": chart.path_words.cover(wanted).phrase,

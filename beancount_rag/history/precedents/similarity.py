@@ -12,12 +12,12 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
+from beancount_rag.history.merchants import Match
+from beancount_rag.history.precedents.table import Precedents
 from beancount_rag.index.passages import embeddable
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.models.meanings import Meanings
-from beancount_rag.propose.merchants import Match, looks_raw, without_bank_words
-from beancount_rag.propose.precedents import Precedents
-from beancount_rag.text.words import content_terms, terms
+from beancount_rag.text.name_words import is_bank_text, search_terms, without_bank_words
 
 Weights = NDArray[np.float64]
 
@@ -26,7 +26,7 @@ _NEAR = 0.4
 
 
 @dataclass(frozen=True)
-class Query:
+class PartialEntry:
     """What is known of an entry whose other side is to be found."""
 
     day: date
@@ -46,13 +46,7 @@ class Query:
     def texts(self) -> list[str]:
         """What is embedded: the name, and the narration if that is not the name."""
         name, note = (self.payee, self.narration) if self.payee else (self.narration, "")
-        return [embeddable(without_bank_words(t) if looks_raw(t) else t) for t in (name, note)]
-
-
-def words_of(text: str) -> frozenset[str]:
-    plain = without_bank_words(text) if looks_raw(text) else text
-    found = content_terms(plain) or terms(plain)
-    return frozenset(term for term in found if not any(map(str.isdigit, term)))
+        return [embeddable(without_bank_words(t) if is_bank_text(t) else t) for t in (name, note)]
 
 
 class _Words:
@@ -107,13 +101,15 @@ class Likeness:
         return text * (0.85 + 0.1 * self.words + 0.05 * self.amount)
 
 
-class Finder:
+class SimilaritySearch:
+    """Compares one new entry with every precedent."""
+
     def __init__(self, precedents: Precedents, index: TextIndex) -> None:
         self._precedents, self._index = precedents, index
         self.passages = index.passages.of_transaction[precedents.transaction_ids]
         entries = [precedent.entry for precedent in precedents.all]
         texts = {text for entry in entries for text in (entry.payee, entry.narration)}
-        words = {text: words_of(text or "") for text in texts}
+        words = {text: search_terms(text or "") for text in texts}
         self.words = _Words([words[e.payee] | words[e.narration] for e in entries])
         self._narrations = _Words([words[entry.narration] for entry in entries])
 
@@ -128,7 +124,7 @@ class Finder:
             close[near] = np.maximum(close[near], both[back] / 2 * column.present[near])
         return close[self.passages].clip(0, 1)
 
-    def likeness(self, query: Query, meanings: Meanings) -> Likeness:
+    def likeness(self, query: PartialEntry, meanings: Meanings) -> Likeness:
         precedents = self._precedents
         name = "" if query.anonymous else query.payee or query.narration
         match = precedents.merchants.match(name)
@@ -137,14 +133,14 @@ class Finder:
         amount = np.zeros(len(precedents.all))
         if query.number:
             amount = np.exp(-3 * np.abs(precedents.log_sizes - math.log(abs(query.number))))
-        narration = words_of(query.narration)
+        narration = search_terms(query.narration)
         by_name, by_note = (
             self._by_meaning(text, meanings[i]) for i, text in enumerate(query.texts)
         )
         return Likeness(
             match,
             merchant,
-            self.words.cosines(words_of(query.payee) | narration),
+            self.words.cosines(search_terms(query.payee) | narration),
             self._narrations.cosines(narration),
             by_name,
             by_note,

@@ -10,12 +10,12 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from beancount_rag.audit.bookings import Booking
-from beancount_rag.audit.wording import Words
+from beancount_rag.history.bookings import Booking
 from beancount_rag.index.passages import embeddable
 from beancount_rag.index.term_index import Floats
 from beancount_rag.index.text_index import Understand
 from beancount_rag.models.meanings import Meanings
+from beancount_rag.text.name_words import Words
 
 NEIGHBOURS = 24
 #: With more distinct texts than this, an exact search would take quadratic time.
@@ -55,7 +55,7 @@ def _nearest(vectors: Floats) -> tuple[Floats, NDArray[np.int64]]:
     return np.where(rows < 0, -1, likeness), np.maximum(rows, 0)
 
 
-class Precedents:
+class Neighbours:
     """Entries with the same words share a row, which is embedded and searched for once."""
 
     def __init__(self, bookings: Sequence[Booking], understand: Understand) -> None:

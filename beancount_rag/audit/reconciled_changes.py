@@ -10,10 +10,10 @@ from typing import NamedTuple
 from beancount.core import data
 from beancount.core.account import parents
 
-from beancount_rag.audit.bookings import Booking
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.reconciled import FILE, Reconciled, Row, is_sound
 from beancount_rag.errors import StoreError
+from beancount_rag.history.bookings import Booking
 
 #: How far a date may have been moved, in one of many like entries.
 _DAYS = 14

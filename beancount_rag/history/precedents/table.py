@@ -10,14 +10,16 @@ from datetime import date
 from decimal import Decimal
 
 import numpy as np
-from beancount.core import convert, data, flags
+from beancount.core import convert, data
 from numpy.typing import NDArray
 
+from beancount_rag.history.accounts.chart import Chart
+from beancount_rag.history.bookings import GENERATED_FLAGS
+from beancount_rag.history.merchants import Merchants
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.ledger.closing import closing_transactions
-from beancount_rag.propose.chart import Chart
-from beancount_rag.propose.merchants import Merchants, looks_raw, name_key
-from beancount_rag.propose.queued import REASON
+from beancount_rag.ledger.draft_marks import is_unchecked_draft
+from beancount_rag.text.name_words import is_bank_text, name_key
 
 Ids = NDArray[np.int64]
 
@@ -27,6 +29,8 @@ _INCIDENTAL = Decimal("0.1")
 
 @dataclass(frozen=True, slots=True)
 class Precedent:
+    """A transaction, with its two main accounts and the amount between them."""
+
     entry: data.Transaction
     #: The net amount by account and currency, in the order of the postings.
     legs: dict[tuple[str, str], Decimal]
@@ -49,9 +53,7 @@ class Precedent:
 
 def _is_settled(entry: data.Transaction) -> bool:
     """A guess that nobody has checked is no precedent, and nor is what Beancount made up."""
-    guessed = entry.flag == flags.FLAG_WARNING and REASON in entry.meta
-    made_up = entry.flag in (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE)
-    return not (guessed or made_up)
+    return not is_unchecked_draft(entry) and entry.flag not in GENERATED_FLAGS
 
 
 def _precedent(entry: data.Transaction, books: Books) -> Precedent | None:
@@ -131,7 +133,7 @@ class Precedents:
     def _names(precedent: Precedent) -> list[str]:
         """Where the owner tidies the payee and keeps the bank's text, that names the payee too."""
         narration = precedent.entry.narration or ""
-        kept = precedent.entry.payee and narration.isupper() and looks_raw(narration)
+        kept = precedent.entry.payee and narration.isupper() and is_bank_text(narration)
         return [precedent.name, narration] if kept and len(narration) > 7 else [precedent.name]
 
     def of_merchants(self, keys: Iterable[str]) -> Ids:

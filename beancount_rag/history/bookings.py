@@ -1,4 +1,4 @@
-"""Transactions as the checks see them: who with, what for, how much and from which account."""
+"""Transactions in brief: who with, what for, how much and from which account."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from typing import TypeVar
 
 from beancount.core import data, flags
 
-from beancount_rag.audit.wording import Words, parties_of, words
+from beancount_rag.history.parties import parties_in
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books
 from beancount_rag.ledger.legs import Leg
+from beancount_rag.text.name_words import Words, undated_words
 
-_GENERATED = (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE, flags.FLAG_CONVERSIONS)
+GENERATED_FLAGS = (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE, flags.FLAG_CONVERSIONS)
 
 #: By account and currency.
 Sums = dict[tuple[str, str], Decimal]
@@ -24,7 +25,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 @dataclass(slots=True, eq=False)
 class Booking:
-    """Once a check is sure of a wrong `day` or `party` it corrects it here, for the later ones."""
+    """A transaction in brief. The audit corrects a wrong `day` or `party` for its later checks."""
 
     entry: data.Transaction
     day: int
@@ -57,6 +58,7 @@ class Booking:
 
 
 def grouped(bookings: Iterable[Booking], key: Callable[[Booking], Key]) -> dict[Key, list[Booking]]:
+    """The bookings by key, each list in the order given."""
     groups = defaultdict(list)
     for booking in bookings:
         groups[key(booking)].append(booking)
@@ -93,8 +95,8 @@ def _booking(entry: data.Transaction, legs: list[Leg], roots: dict[str, str]) ->
         *main,
         sums[main],
         next(sources, ""),
-        words(payee) or tuple(payee.split()),
-        words(entry.narration or ""),
+        undated_words(payee) or tuple(payee.split()),
+        undated_words(entry.narration or ""),
     )
 
 
@@ -102,7 +104,7 @@ def is_written(entry: data.Transaction) -> bool:
     """Beancount names a plugin as a file in angle brackets, and so too a ledger given as text."""
     file = entry.meta.get("filename") or "<"
     in_file = bool(entry.meta.get("lineno")) and (file == "<string>" or not file.startswith("<"))
-    return in_file and entry.flag not in _GENERATED
+    return in_file and entry.flag not in GENERATED_FLAGS
 
 
 def bookings_of(books: Books) -> list[Booking]:
@@ -117,7 +119,7 @@ def bookings_of(books: Books) -> list[Booking]:
     narrations: dict[Words, Counter[str]] = defaultdict(Counter)
     for booking in unnamed:
         narrations[booking.narration][booking.account] += 1
-    parties = parties_of(narrations)
+    parties = parties_in(narrations)
     for booking in unnamed:
         booking.party = parties[booking.narration]
     return list(written.values())

@@ -7,16 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 
+from beancount_rag.errors import ModelError
+from beancount_rag.history.accounts.chart import Chart
+from beancount_rag.history.accounts.features import Evidence, FeatureBuilder
+from beancount_rag.history.merchants import FIRST_WORD, Match
+from beancount_rag.history.precedents.similarity import PartialEntry
+from beancount_rag.history.precedents.table import Precedent, Precedents
 from beancount_rag.index.text_index import TextIndex, Understand
 from beancount_rag.ledger.books import Books
+from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Meanings, Taxonomy
 from beancount_rag.models.scorer import Scorer
-from beancount_rag.propose.chart import Chart
-from beancount_rag.propose.evidence import Evidence, Witness
-from beancount_rag.propose.likeness import Query
-from beancount_rag.propose.merchants import FIRST_WORD, Match
-from beancount_rag.propose.precedents import Precedent, Precedents
 
 #: The name of the weights.
 SCORER = "category"
@@ -28,6 +31,8 @@ _GUESSES, _CITED, _LATEST = 4, 5, 60
 
 @dataclass(frozen=True)
 class Guess:
+    """An account, the chance that it is right, and its precedents."""
+
     account: str
     chance: float
     #: The merchant's latest precedents in this account, newest first, and how many it has there.
@@ -41,6 +46,8 @@ class Guess:
 
 @dataclass(frozen=True)
 class Ranking:
+    """The likeliest accounts for one entry."""
+
     #: The likeliest first. What their chances lack of 1 is the chance that none is right.
     guesses: Sequence[Guess]
     match: Match
@@ -48,12 +55,22 @@ class Ranking:
     seen: int
 
 
+def load_scorer(models: Models) -> Scorer:
+    """The trained network that weighs the evidence for each account."""
+    try:
+        return models.scorer(SCORER)
+    except (OSError, SafetensorError) as error:
+        raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
+
+
 def with_none(logits: torch.Tensor) -> torch.Tensor:
     """Adds the last choice, "none of these", whose logit is always 0."""
     return torch.nn.functional.pad(logits, (0, 1))
 
 
-class Categories:
+class AccountPredictor:
+    """Ranks a ledger's accounts for the missing side of an entry."""
+
     def __init__(
         self,
         books: Books,
@@ -64,23 +81,27 @@ class Categories:
     ) -> None:
         self.chart = Chart(books, understand, taxonomy)
         self.precedents = Precedents(self.chart, ignored)
-        self._witness = Witness(self.chart, self.precedents, index)
+        self._features = FeatureBuilder(self.chart, self.precedents, index)
         self._understand, self._ignored = understand, ignored
 
-    def meanings(self, queries: Sequence[Query]) -> list[Meanings]:
+    def meanings(self, queries: Sequence[PartialEntry]) -> list[Meanings]:
         """In one batch, which is several times as fast."""
         every = self._understand([text for query in queries for text in query.texts])
         return [every[[2 * row, 2 * row + 1]] for row in range(len(queries))]
 
-    def evidence(self, query: Query, meanings: Meanings, but: Collection[str] = ()) -> Evidence:
+    def evidence(
+        self, query: PartialEntry, meanings: Meanings, but: Collection[str] = ()
+    ) -> Evidence:
+        """The shortlist of usable accounts other than `but`, with their features."""
         excluded = [query.account or "", *but, *self._ignored]
         usable = self.chart.usable(query.day, query.currency, excluded)
-        return self._witness.evidence(query, meanings, usable)
+        return self._features.evidence(query, meanings, usable)
 
     @torch.no_grad()
     def rank(
-        self, query: Query, meanings: Meanings, scorer: Scorer, but: Collection[str] = ()
+        self, query: PartialEntry, meanings: Meanings, scorer: Scorer, but: Collection[str] = ()
     ) -> Ranking:
+        """The likeliest accounts other than `but`."""
         evidence = self.evidence(query, meanings, but)
         logits = scorer(torch.from_numpy(evidence.rows)).mean(1)[:, 0]
         chances = with_none(logits / scorer.temperature).softmax(0)[:-1].numpy()
@@ -92,11 +113,11 @@ class Categories:
         ]
         return Ranking(guesses, evidence.likeness.match, seen)
 
-    def named(self, query: Query, meanings: Meanings, account: str) -> Guess:
+    def named(self, query: PartialEntry, meanings: Meanings, account: str) -> Guess:
         """An account that the owner has chosen, with its precedents."""
         return self._guess(self.evidence(query, meanings), query, self.chart.ids[account], 1.0)
 
-    def _guess(self, evidence: Evidence, query: Query, account: int, chance: float) -> Guess:
+    def _guess(self, evidence: Evidence, query: PartialEntry, account: int, chance: float) -> Guess:
         every, relevance = self.precedents.all, evidence.likeness.relevance.round(2)
         rows = np.flatnonzero(evidence.labels == account)[::-1]
         rows = rows[np.argsort(self.precedents.ages(query.day.toordinal())[rows], kind="stable")]

@@ -1,4 +1,4 @@
-"""The chart of accounts as a draft meets it: what is open, what it takes, what it is for."""
+"""The chart of accounts: which are open, which currencies they take, and what they are for."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from beancount.core import data
 from beancount.core.account import leaf, parent
 from numpy.typing import NDArray
 
-from beancount_rag.audit.placeholders import is_placeholder
+from beancount_rag.history.placeholders import is_placeholder
 from beancount_rag.index.names import below_root
 from beancount_rag.index.term_index import Floats, TermIndex
 from beancount_rag.index.text_index import Understand, account_text
@@ -34,6 +34,8 @@ def usual_unit(currency: str, books: Books) -> Decimal:
 
 
 class Chart:
+    """The ledger's accounts, numbered, with the meanings of their names."""
+
     def __init__(self, books: Books, understand: Understand, taxonomy: Taxonomy) -> None:
         self.books, self.accounts, self.taxonomy = books, books.accounts, taxonomy
         self.ids = {account: number for number, account in enumerate(self.accounts)}

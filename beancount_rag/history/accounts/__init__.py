@@ -1,0 +1,1 @@
+"""Which account an entry belongs in."""

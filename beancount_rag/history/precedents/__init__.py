@@ -1,0 +1,1 @@
+"""Earlier transactions as examples, and which of them are like an entry."""
