@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from fava.core import FavaLedger
 from flask import request
 
-from beancount_rag.propose import queued
+from beancount_rag.review import queued
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.steps import Step

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import between, day_of
 from beancount_rag.ledger.books import BALANCE_ROOTS
+from beancount_rag.review import kinds
 from beancount_rag.review.places import position
 from beancount_rag.text.name_words import Words
 

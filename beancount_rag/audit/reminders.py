@@ -11,13 +11,13 @@ from typing import Any
 from beancount.core import data
 from beancount.core.account import parents
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.checks.missing import awaiting_import
 from beancount_rag.audit.open_items import oldest_open, role_of
 from beancount_rag.audit.suspicion import amount
 from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.ledger.legs import Leg
+from beancount_rag.review import kinds
 from beancount_rag.review.finding import Reminder, stable_id
 from beancount_rag.review.places import Places
 from beancount_rag.text.phrasing import counted, listed

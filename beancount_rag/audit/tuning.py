@@ -9,7 +9,7 @@ from typing import Any
 
 from beancount.core.account import parents
 
-from beancount_rag.audit import kinds
+from beancount_rag.review import kinds
 from beancount_rag.store.folder import ContentError
 from beancount_rag.store.formats import parse_toml
 

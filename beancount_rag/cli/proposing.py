@@ -16,12 +16,13 @@ from beancount_rag.cli.bars import Bars
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.errors import StaleError, WriteError
 from beancount_rag.ledger import files
-from beancount_rag.propose import adding, queued
+from beancount_rag.propose import adding
 from beancount_rag.propose.directives import passed_on
 from beancount_rag.propose.draft import Draft, no_draft
 from beancount_rag.propose.incomplete_entries import Block, InputEntry, parse_blocks
 from beancount_rag.propose.proposer import Proposer
 from beancount_rag.reflection import Json
+from beancount_rag.review import queued
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
 from beancount_rag.settings import Settings

@@ -16,13 +16,13 @@ from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.errors import ReviewError, WriteError
 from beancount_rag.ledger import files
 from beancount_rag.propose.adding import add_queued
-from beancount_rag.propose.queued import QueuedDraft
 from beancount_rag.review import diff
 from beancount_rag.review.desk import Desk, fix_for
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.items import OTHER, Item, Listing, listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.queued import QueuedDraft
 from beancount_rag.review.steps import Step
 from beancount_rag.settings import Settings
 from beancount_rag.store import Flagged

@@ -14,8 +14,8 @@ from beancount_rag.errors import DraftError, ReviewError, StaleError, StoreError
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile, checksum, read_bytes
-from beancount_rag.propose import queued
 from beancount_rag.propose.checking import Checker, one_line, parse
+from beancount_rag.review import queued
 from beancount_rag.review.desk import Desk
 from beancount_rag.review.items import Item
 from beancount_rag.review.steps import Put, Step

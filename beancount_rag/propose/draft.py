@@ -9,8 +9,8 @@ from datetime import date
 from beancount.core import data
 
 from beancount_rag.errors import DraftError
-from beancount_rag.propose.queued import QueuedDraft, confirmed
 from beancount_rag.reflection import Citation, Json, Reflection, Status
+from beancount_rag.review.queued import QueuedDraft, confirmed
 
 #: The chance of being right from which a draft gets IsUse 2, 3, 4 and 5. They are stricter than
 #: an answer's, since a wrong entry stays in the books.

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from beancount.core import data
 
-from beancount_rag.audit import kinds
 from beancount_rag.errors import ReviewError
-from beancount_rag.review import entry_text
+from beancount_rag.review import entry_text, kinds
 from beancount_rag.review.finding import DeleteEntry, Finding, Place
 from beancount_rag.review.places import Places
 

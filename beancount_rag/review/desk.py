@@ -12,8 +12,7 @@ from typing import Any
 from beancount_rag.errors import ReviewError, StaleError, WriteError
 from beancount_rag.ledger import files, writing
 from beancount_rag.ledger.source import Change, checksum, read_bytes
-from beancount_rag.propose import queued
-from beancount_rag.review import diff
+from beancount_rag.review import diff, queued
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.fixing import changes_for
 from beancount_rag.review.items import Item, listing

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from beancount_rag.errors import ReviewError, StoreError
-from beancount_rag.propose import queued
+from beancount_rag.review import queued
 from beancount_rag.review.copies import deleting_other, keeping_richer
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.places import Places

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 
-from beancount_rag.audit import kinds
+from beancount_rag.review import kinds
 from beancount_rag.review import report as reports
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.places import Places

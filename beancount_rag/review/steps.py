@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from beancount_rag.history.taught import Alias
 from beancount_rag.ledger.source import Change
-from beancount_rag.propose.queued import QueuedDraft
 from beancount_rag.review.queue import Decision
+from beancount_rag.review.queued import QueuedDraft
 from beancount_rag.store import Flagged
 from beancount_rag.store.readings import Remembered
 

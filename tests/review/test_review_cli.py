@@ -17,8 +17,8 @@ from office import LEDGER, TODAY, Office
 import beancount_rag
 from beancount_rag.ask.answer import Answer
 from beancount_rag.cli import main
-from beancount_rag.propose import queued
 from beancount_rag.reflection import Reflection
+from beancount_rag.review import queued
 from beancount_rag.review.finding import DeleteEntry, Reminder, SetAccount
 
 TAXI = SetAccount(0, "Expenses:Taxi")

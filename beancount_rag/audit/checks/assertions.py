@@ -16,12 +16,12 @@ from typing import Any
 from beancount.core import data
 from beancount.ops.balance import get_balance_tolerance
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.checks.errors import is_failed_assertion
 from beancount_rag.audit.explanations import explanations
 from beancount_rag.audit.fixes import effect
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion, amount
+from beancount_rag.review import kinds
 from beancount_rag.review.places import error_gone, position
 from beancount_rag.text.phrasing import counted
 

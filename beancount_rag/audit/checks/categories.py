@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 from beancount.core.account import leaf
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import move
 from beancount_rag.audit.suspicion import FAINT, Suspicion
 from beancount_rag.history.bookings import Booking
 from beancount_rag.index.term_index import Floats
+from beancount_rag.review import kinds
 from beancount_rag.text.phrasing import counted
 
 #: The prior odds of a wrong account: with entries of the same party to go by, and without.

@@ -7,12 +7,12 @@ from collections.abc import Hashable, Iterator
 
 from beancount.core import data
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.reconciled import Row
 from beancount_rag.audit.reconciled_changes import Change, History
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import Sums
+from beancount_rag.review import kinds
 from beancount_rag.text import money
 from beancount_rag.text.phrasing import listed
 

@@ -9,12 +9,12 @@ from collections.abc import Hashable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.amounts import Evidence, Expectation, Sample, Sizes
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale, times
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.history.bookings import Booking
+from beancount_rag.review import kinds
 from beancount_rag.text.name_words import Words
 
 #: The prior odds that an amount is this many places too large. Too small is the rarer slip.

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from beancount.core import data
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.checks.errors import is_missing_document
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion
+from beancount_rag.review import kinds
 from beancount_rag.review.finding import FileExists
 from beancount_rag.review.standing import exists
 

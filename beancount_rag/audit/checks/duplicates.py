@@ -10,11 +10,11 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.history.bookings import Booking, day_of, grouped
 from beancount_rag.history.identifiers import Identities
+from beancount_rag.review import kinds
 from beancount_rag.review.finding import DeleteEntry, Fix
 from beancount_rag.text.name_words import Words, is_bank_text, name_alike
 from beancount_rag.text.phrasing import counted

@@ -9,10 +9,10 @@ from typing import Any
 from beancount.core import data
 from beancount.ops.documents import DocumentError
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion
 from beancount_rag.errors import without_passwords
+from beancount_rag.review import kinds
 from beancount_rag.review.places import error_fingerprint, error_gone, position
 from beancount_rag.text.phrasing import counted
 

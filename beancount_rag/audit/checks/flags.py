@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.review import kinds
 from beancount_rag.review.finding import ClearFlags, Fix
 
 #: The owner knows of it already, so it ranks below what they do not.

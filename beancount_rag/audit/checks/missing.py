@@ -6,11 +6,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import date
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.series import MOST_MISSED, Hole, Series
 from beancount_rag.audit.suspicion import Suspicion, amount
 from beancount_rag.history.bookings import Booking, between, day_of, grouped
+from beancount_rag.review import kinds
 from beancount_rag.review.finding import Booked
 from beancount_rag.text.name_words import name_alike
 from beancount_rag.text.phrasing import listed

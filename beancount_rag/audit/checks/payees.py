@@ -9,11 +9,11 @@ from functools import cache
 
 from rapidfuzz.distance import OSA
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import Booking, day_of, grouped
 from beancount_rag.history.parties import may_be_misspelling
+from beancount_rag.review import kinds
 from beancount_rag.review.finding import Fix, SetNarration, SetPayee
 from beancount_rag.text.name_words import Words, undated_words
 from beancount_rag.text.phrasing import counted

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.causes import BACKLOG
 from beancount_rag.audit.fixes import move
@@ -16,6 +15,7 @@ from beancount_rag.history.bookings import Booking, grouped
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.books import FLOW_ROOTS
+from beancount_rag.review import kinds
 
 ODDS = 20
 _TRANSFER_DAYS = 5

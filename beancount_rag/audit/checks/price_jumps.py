@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median, median_low
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.series import Series
 from beancount_rag.audit.suspicion import Suspicion, amount
+from beancount_rag.review import kinds
 
 #: A rise must be this many times the series' ordinary step.
 _STEPS = 5

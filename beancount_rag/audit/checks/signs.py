@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.history.bookings import Booking, between, grouped
+from beancount_rag.review import kinds
 from beancount_rag.review.finding import Fix
 from beancount_rag.text.phrasing import counted
 

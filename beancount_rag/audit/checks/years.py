@@ -10,12 +10,12 @@ from statistics import median
 
 from dateutil.relativedelta import relativedelta
 
-from beancount_rag.audit import kinds
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.series import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import Booking, grouped
 from beancount_rag.ledger.legs import user_metadata
+from beancount_rag.review import kinds
 from beancount_rag.review.finding import Fix, SetDate
 
 #: Neighbours on each side in the file, and the days by which they may honestly be out of order.
