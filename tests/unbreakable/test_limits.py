@@ -14,7 +14,7 @@ import beancount_rag
 from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS
 from beancount_rag.cli import batch, main
 from beancount_rag.cli.propose import MAX_MEGABYTES
-from beancount_rag.propose import halves
+from beancount_rag.propose import incomplete_entries
 from beancount_rag.propose.checking import MAX_ENTRY
 from beancount_rag.propose.sentences.telling import MAX_SENTENCE
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
@@ -60,7 +60,7 @@ def test_the_manual_states_the_limits_that_hold():
         "Entries cited by an answer": f"{MAX_ENTRIES}",
         "A sentence for `propose`": f"{MAX_SENTENCE} characters",
         "The text of one drafted entry": f"{MAX_ENTRY:,} characters",
-        "Entries in an `--entries` file": f"{halves.MAX_ENTRIES:,}",
+        "Entries in an `--entries` file": f"{incomplete_entries.MAX_ENTRIES:,}",
         "An `--entries` file": f"{MAX_MEGABYTES} MB",
         "What a page sends to Fava": f"{MAX_POSTED // 1_000_000} MB",
         "An amount in the ledger": "18 digits before the point",
