@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from beancount.core import data, flags
 
-from beancount_rag.history.parties import parties_in
+from beancount_rag.history.parties import numbers_of, parties_in
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.text.name_words import Words, undated_words
@@ -95,7 +95,7 @@ def _booking(entry: data.Transaction, legs: list[Leg], roots: dict[str, str]) ->
         *main,
         sums[main],
         next(sources, ""),
-        undated_words(payee) or tuple(payee.split()),
+        (*undated_words(payee), *numbers_of(payee)) or tuple(payee.split()),
         undated_words(entry.narration or ""),
     )
 

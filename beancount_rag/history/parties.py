@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from rapidfuzz.distance import OSA
 
 from beancount_rag.ledger.books import Books
-from beancount_rag.text.name_words import Words, significant, without_processor
+from beancount_rag.text.name_words import Words, is_bank_text, significant, without_processor
 from beancount_rag.text.words import MOST_TEXTS, fold, is_cjk, terms, units
 
 #: A reference after a star has a digit in it: "*2K4". "UBER *EATS" is not "UBER *TRIP".
@@ -27,7 +27,7 @@ _NUMBERED = re.compile(
     r"\W*(?:(?:no|nr|id|number)\W*)?$",
     re.I,
 )
-_NUMBER = re.compile(r"\d+")
+_NUMBER, _YEAR = re.compile(r"\d+"), re.compile(r"(?:19|20)\d\d")
 #: Words shorter than this are often one letter apart, and so are initials of this length.
 _SHORT = 4
 #: No name is longer, and a longer start of a narration is not worth counting.
@@ -45,6 +45,24 @@ def party_key(name: str) -> str:
     """A key that is equal for names that differ in case, accents, punctuation or bank noise."""
     text = _without_bank_noise(name)
     return " ".join(["".join(terms(text)) or name, *_NUMBER.findall(text)])
+
+
+@lru_cache(maxsize=MOST_TEXTS)
+def numbers_of(name: str) -> Words:
+    """The numbers that say which party is meant. A bank's references and a year say nothing."""
+    text = _without_bank_noise(name)
+    is_raw = is_bank_text(name)
+    return tuple(
+        found[0]
+        for found in _NUMBER.finditer(text)
+        if _NUMBERED.search(text, 0, found.start()) or not (is_raw or _YEAR.fullmatch(found[0]))
+    )
+
+
+def are_numbered_apart(name: str, other: str) -> bool:
+    """Whether two names have different numbers, as "Donor 10" and "Donor 11" do."""
+    ours, theirs = numbers_of(name), numbers_of(other)
+    return bool(ours and theirs) and ours != theirs
 
 
 def usual_spellings(books: Books) -> dict[str, str]:

@@ -13,6 +13,7 @@ from beancount.core.amount import Amount
 from beancount_rag.errors import DraftError
 from beancount_rag.history.accounts.chart import usual_unit
 from beancount_rag.history.accounts.prediction import AccountPredictor, Ranking
+from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.history.merchants import SAME
 from beancount_rag.history.placeholders import is_placeholder
 from beancount_rag.history.precedents.similarity import PartialEntry
@@ -22,7 +23,6 @@ from beancount_rag.models.scorer import Scorer
 from beancount_rag.propose import habits
 from beancount_rag.propose.checking import Checker, check_digits
 from beancount_rag.propose.draft import SURE, UNATTENDED_LEVELS, Draft, no_draft
-from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.judging import Case, judged, postings_of
 from beancount_rag.propose.splits import CENT, Split, split
 from beancount_rag.propose.typed_text import handed_on
@@ -101,7 +101,7 @@ class Completer:
     checker: Checker
     min_use: int
 
-    def complete(self, entries: Sequence[data.Transaction], seen: Duplicates) -> list[Draft]:
+    def complete(self, entries: Sequence[data.Transaction], seen: Originals) -> list[Draft]:
         """One draft for each entry, in order."""
         drafts: dict[int, Draft] = {}
         incomplete = {}
@@ -161,7 +161,7 @@ class Completer:
         if query.account in chart.ids and chart.is_flow[chart.ids[query.account]]:
             ranking = self._paid_from(query, meaning, ranking, known)
         best, case = ranking.guesses[0], Case(levels=UNATTENDED_LEVELS)
-        payee = habits.usual_payee(self.predictor, ranking.match)
+        payee = habits.usual_payee(self.predictor, ranking.match, query.payee or query.narration)
         case.weigh_category(ranking, payee or query.payee or query.narration)
         assert query.number is not None
         assert query.currency is not None

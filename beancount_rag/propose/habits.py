@@ -11,24 +11,34 @@ from numpy.typing import NDArray
 
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess
 from beancount_rag.history.merchants import FIRST_WORD, Match
+from beancount_rag.history.parties import numbers_of
 from beancount_rag.history.precedents.similarity import Weights
 from beancount_rag.history.precedents.table import Precedent
 from beancount_rag.history.rhythms import rhythm_of
 from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.text.dates import find_dates
-from beancount_rag.text.name_words import name_key
+from beancount_rag.text.name_words import is_bank_text, name_key, split_words
 
 #: A tag that has been in use for longer than this many days is a standing one, not a trip's.
 _STANDING_DAYS, _ONGOING_DAYS = 90, 2
 
 
-def usual_payee(predictor: AccountPredictor, match: Match) -> str | None:
-    """The ledger's spelling of the payee that was matched, if there is just one such payee."""
+def usual_payee(predictor: AccountPredictor, match: Match, name: str) -> str | None:
+    """The ledger's spelling of the payee that `name` matched, if there is just one such payee."""
     if match.score <= FIRST_WORD:
         return None
-    spellings = [predictor.precedents.payees[key] for key in match.keys]
+
+    def fits(payee: str) -> bool:
+        # A bank's "7-ELEVEN 22810" has a number that is part of the name, among others.
+        is_within = is_bank_text(name) and {*numbers_of(payee)} <= {*split_words(name)}
+        return numbers_of(payee) == numbers_of(name) or (is_within and not numbers_of(name))
+
+    spellings = [
+        Counter({payee: n for payee, n in predictor.precedents.payees[key].items() if fits(payee)})
+        for key in match.keys
+    ]
     uses = sorted((counter.total() for counter in spellings), reverse=True)
-    if uses[0] < 4 * sum(uses[1:]):
+    if not uses[0] or uses[0] < 4 * sum(uses[1:]):
         return None
     return max(spellings, key=Counter.total).most_common(1)[0][0] or None
 

@@ -11,11 +11,11 @@ from typing import Any
 from beancount.core import data, flags
 from beancount.parser.options import OPTIONS_DEFAULTS
 
+from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.ledger.books import ROOTS, Books
 from beancount_rag.ledger.draft_marks import REASON
 from beancount_rag.propose.completing import BANK_TEXT
 from beancount_rag.propose.draft import Draft
-from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.proposer import Proposer
 from beancount_rag.settings import Settings
 
@@ -89,7 +89,7 @@ class Import:
             and (entry.meta.get("filename"), entry.meta.get("lineno")) not in places
         ]
         self._proposer = _proposer(booked, settings, ignored)
-        self._seen = Duplicates(self._proposer.books)
+        self._seen = Originals(self._proposer.books)
 
     def _drafts(self, entries: Sequence[Any], halves: Sequence[Any]) -> list[Draft | None]:
         """For each entry, or None for one that is no transaction."""

@@ -9,6 +9,7 @@ from functools import partial
 from beancount.core import data
 
 from beancount_rag.history.accounts.prediction import AccountPredictor, load_scorer
+from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.ledger.answerable import check_answerable
@@ -19,7 +20,6 @@ from beancount_rag.progress import Progress, silent
 from beancount_rag.propose.checking import Checker
 from beancount_rag.propose.completing import Completer
 from beancount_rag.propose.draft import Draft
-from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.sentences.drafting import Drafter
 from beancount_rag.settings import Settings, model_folder
 
@@ -55,7 +55,7 @@ class Proposer:
         return self._drafter.draft(sentence, today)
 
     def complete(
-        self, entries: Sequence[data.Transaction], seen: Duplicates | None = None
+        self, entries: Sequence[data.Transaction], seen: Originals | None = None
     ) -> list[Draft]:
         """One draft for each half-booked entry, in order."""
-        return self._completer.complete(entries, seen or Duplicates(self.books))
+        return self._completer.complete(entries, seen or Originals(self.books))

@@ -28,3 +28,8 @@ def test_two_banks_are_not_one_misspelt(home):
             home.insert(paid(day, "Assets:Savings", 20 + ord(usual[0]) % 50, usual))
         home.insert(paid(f"2025-03-2{len(usual)}", "Assets:Savings", ord(other[0]) % 70, other))
     assert home.audit() == []
+
+
+def test_a_placeholder_is_offered_the_account_of_a_bank_worded_merchant(home):
+    home.insert(paid("2025-03-17", "Expenses:Uncategorized", "58.13", "SQ *FRESH MARKET 0423"))
+    assert home.only("placeholder").fix.label == "Move to Expenses:Groceries"

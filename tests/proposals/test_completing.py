@@ -258,3 +258,22 @@ def test_the_training_stage_learns_from_generated_ledgers():
     cases = categories.cases_of(seed, models, models.embed, 60)
     scorer = categories.train_categories({"train": cases, "calibrate": cases}, steps=60)
     assert categories.measure_categories(scorer, cases)["right"] > 0.5
+
+
+def test_another_number_is_another_payee_and_no_duplicate():
+    gift = half("Runner 10", "-25.00", day="2026-01-07") + "  Expenses:Books\n"
+    ledger = habits() + gift + gift.replace("2026-01-07", "2025-11-07")
+    other, same = complete(half("Runner 11", "-25.00"), half("RUNNER 10", "-9.00"), ledger=ledger)
+    assert (other.transaction.payee, other.duplicate) == ("Runner 11", None)
+    assert same.transaction.payee in ("Runner 10", "RUNNER 10")
+    assert say('paid 8.50 at "Runner 11"', ledger).transaction.payee == "Runner 11"
+
+
+def test_a_closing_entry_is_no_precedent():
+    books = proposer().books
+    total = sum(leg.number for leg in books.legs_in["Expenses:Transport:Taxi"])
+    ledger = habits() + "2020-01-01 open Equity:Capital\n"
+    ledger += half("Lyft", -total, "Expenses:Transport:Taxi", "2026-01-01") + "  Equity:Capital\n"
+    [draft] = complete(half("Lyft", "-14.00"), ledger=ledger)
+    assert draft.status == "answered"
+    assert all(cited.entry.date.year < 2026 for cited in draft.entries)

@@ -11,12 +11,12 @@ from beancount.core import data
 
 from beancount_rag.errors import DraftError
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess
+from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.propose import habits
 from beancount_rag.propose.checking import Checker
 from beancount_rag.propose.draft import SURE, Draft, MissingError, Need, no_draft
-from beancount_rag.propose.duplicates import Duplicates
 from beancount_rag.propose.judging import Case, in_usual_order, judged, postings_of
 from beancount_rag.propose.sentences import amounts
 from beancount_rag.propose.sentences.figures import need_amount
@@ -63,7 +63,7 @@ class Drafter:
             return no_draft(error.need.question, [error.need], case.cited)
         except DraftError as error:
             return no_draft(str(error))
-        if original := Duplicates(self._chart.books).originals([entry])[0]:
+        if original := Originals(self._chart.books).originals([entry])[0]:
             case.note_duplicate(original)
         return judged(entry, case, self._checker, self._min_use)
 

@@ -141,5 +141,5 @@ class Parties:
             is_own = (
                 match.score == SAME and not said.islower() and any(said in s for s in spellings)
             )
-            return said if is_own else habits.usual_payee(self._predictor, match) or said
+            return said if is_own else habits.usual_payee(self._predictor, match, said) or said
         return said

@@ -1,30 +1,34 @@
-"""Notices that a draft is in the books already."""
+"""Finds the entry that a draft repeats, if the books have it already.
+
+Imports often overlap, so the signs that are only suspicious inside the books decide here.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from decimal import Decimal
-from functools import cache
-from itertools import pairwise
 
 from beancount.core import data
 
+from beancount_rag.history.duplicates.signs import name_one_party, repeat_rate
+from beancount_rag.history.parties import are_numbered_apart
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books
-from beancount_rag.text.name_words import is_bank_text, search_terms
+from beancount_rag.text.name_words import is_bank_text
 
 #: A card payment can take a long weekend to reach the statement.
 WINDOW_DAYS = 4
+#: An amount that repeats this often within the window is a habit.
+_HABIT = 0.2
 
 Key = tuple[str, Decimal, str]
 
 
-class Duplicates:
+class Originals:
     """For one run of drafts. An entry of the ledger is the original of at most one of them."""
 
     def __init__(self, books: Books) -> None:
         self._books = books
         self._taken: set[int] = set()
-        self._words = cache(search_terms)
         self._booked: dict[str, dict[Decimal, list[data.Transaction]]] = {}
         self._imported: dict[Key, list[data.Transaction]] = defaultdict(list)
 
@@ -42,11 +46,12 @@ class Duplicates:
             self._imported[key].append(entry)
 
     def _is_alike(self, entry: data.Transaction, other: data.Transaction) -> bool:
+        if are_numbered_apart(entry.payee or "", other.payee or ""):
+            return False
         ours, theirs = ({posting.account for posting in e.postings} for e in (entry, other))
         if all(self._books.root(account) not in FLOW_ROOTS for account in theirs):
             return ours <= theirs or entry.date == other.date
-        words, others = (self._words(e.payee or e.narration or "") for e in (entry, other))
-        if words & others:
+        if name_one_party(entry, other):
             return True
         is_other = entry.payee and other.payee and not is_bank_text(entry.payee)
         return ours <= theirs and (not is_other or entry.date == other.date)
@@ -67,8 +72,8 @@ class Duplicates:
                 continue
             same = [t for t in same if key in self._keys(t) and self._is_alike(entry, t)]
             # The same fare or coffee every other day is no duplicate of yesterday's.
-            days = sorted({other.date for other in same})
-            often = sum((b - a).days <= WINDOW_DAYS for a, b in pairwise(days)) > 1
+            days = sorted({other.date.toordinal() for other in same})
+            often = repeat_rate(days, WINDOW_DAYS) > _HABIT
             window = 0 if often else WINDOW_DAYS
             found += [other for other in same if abs((other.date - entry.date).days) <= window]
         return found

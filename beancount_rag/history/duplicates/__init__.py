@@ -1,0 +1,1 @@
+"""Whether two entries are one payment booked twice."""
