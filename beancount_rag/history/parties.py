@@ -6,12 +6,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import zip_longest
 
 from rapidfuzz.distance import OSA
 
 from beancount_rag.ledger.books import Books
 from beancount_rag.text.name_words import Words, is_bank_text, significant, without_processor
-from beancount_rag.text.words import MOST_TEXTS, fold, is_cjk, terms, units
+from beancount_rag.text.normalise import normalise
+from beancount_rag.text.words import MOST_TEXTS, fold, is_cjk, terms
 
 #: A reference after a star has a digit in it: "*2K4". "UBER *EATS" is not "UBER *TRIP".
 _REFERENCE = re.compile(r"\* ?[A-Z]*\d.*|\.com\b", re.I)
@@ -28,6 +30,7 @@ _NUMBERED = re.compile(
     re.I,
 )
 _NUMBER, _YEAR = re.compile(r"\d+"), re.compile(r"(?:19|20)\d\d")
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 #: Words shorter than this are often one letter apart, and so are initials of this length.
 _SHORT = 4
 #: No name is longer, and a longer start of a narration is not worth counting.
@@ -80,26 +83,24 @@ def may_be_misspelling(typed: str, usual: str) -> bool:
     """Whether `typed` is one slip from `usual`, and the slip makes no other number or word."""
     if _NUMBER.findall(typed) != _NUMBER.findall(usual):
         return False
-    ours, theirs = ([word for word, _ in units(name)] for name in (typed, usual))
-    plain = [fold("".join(words)) for words in (ours, theirs)]
-    as_typed = (" ".join(name.casefold().split()) for name in (typed, usual))
-    if min(OSA.distance(*plain), OSA.distance(*as_typed)) > 1:
-        return False
-    if plain[0] == plain[1]:
+    ours, theirs = (_WORD.findall(normalise(name).replace("'", "")) for name in (typed, usual))
+    letters = [fold("".join(words)) for words in (ours, theirs)]
+    if letters[0] == letters[1]:
         return True
-    is_swap = sorted(plain[0]) == sorted(plain[1])
-    changed = [
-        *(word for word in ours if fold(word) not in map(fold, theirs)),
-        *(word for word in theirs if fold(word) not in map(fold, ours)),
-    ]
-    if len(changed) == 2 and all(map(is_cjk, changed)):
-        return False  # One character is a word, and 招商银行 and 工商银行 are two banks.
-    if not changed or any(map(is_cjk, changed)):
-        return is_swap or max(map(len, plain)) >= _SHORT
+    if OSA.distance(*(" ".join(name.casefold().split()) for name in (typed, usual))) > 1:
+        return False
+    is_swap, is_as_long = sorted(letters[0]) == sorted(letters[1]), len({*map(len, letters)}) == 1
+    if is_cjk(usual) and (is_swap or len(ours) != len(theirs)):
+        return is_swap or len(letters[1]) >= _SHORT
+    pairs = zip_longest(ours, theirs, fillvalue="")
+    changed = next(((a, b) for a, b in pairs if a.casefold() != b.casefold()), ("", ""))
+    if any(map(is_cjk, changed)):
+        # One character is a word: 招商银行 and 工商银行 are two banks.
+        return not all(map(is_cjk, changed))
     longest = max(map(len, changed))
     if all(map(str.isupper, changed)) and longest <= _SHORT:
         return False
-    return longest >= _SHORT or (longest == _SHORT - 1 and is_swap)
+    return longest >= _SHORT or (longest == _SHORT - 1 and (is_swap or not is_as_long))
 
 
 def parties_in(narrations: Mapping[Words, Counter[str]]) -> dict[Words, Words]:

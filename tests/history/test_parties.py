@@ -55,6 +55,9 @@ def test_another_number_or_word_is_another_party(one, other):
     [
         ("Safewya", "Safeway"),
         ("Lyt", "Lyft"),
+        ("Pho SSaigon", "Pho Saigon"),
+        ("Goa Goba", "Goba Goba"),
+        ("Bo Company", "Bio Company"),
         ("Oak Letings", "Oak Lettings"),
         ("星克巴", "星巴克"),
     ],
