@@ -98,7 +98,11 @@ def may_be_misspelling(typed: str, usual: str) -> bool:
         # One character is a word: 招商银行 and 工商银行 are two banks.
         return not all(map(is_cjk, changed))
     longest = max(map(len, changed))
-    if all(map(str.isupper, changed)) and longest <= _SHORT:
+    # In a name that is all capitals, only the first word is taken for initials.
+    is_initials = all(map(str.isupper, changed)) and (
+        not usual.isupper() or changed[1] == theirs[0]
+    )
+    if is_initials and longest <= _SHORT:
         return False
     return longest >= _SHORT or (longest == _SHORT - 1 and (is_swap or not is_as_long))
 

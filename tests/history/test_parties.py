@@ -55,6 +55,7 @@ def test_another_number_or_word_is_another_party(one, other):
     [
         ("Safewya", "Safeway"),
         ("Lyt", "Lyft"),
+        ("SHELL MIL LANE", "SHELL MILL LANE"),
         ("Pho SSaigon", "Pho Saigon"),
         ("Goa Goba", "Goba Goba"),
         ("Bo Company", "Bio Company"),
