@@ -12,13 +12,14 @@ from beancount_rag.errors import (
     LedgerError,
     MirrorError,
     ModelError,
+    QueryError,
     SettingsError,
     StoreError,
 )
 
 if TYPE_CHECKING:
     from beancount_rag.ask.answer import Answer
-    from beancount_rag.ask.judge.corrections import Correction
+    from beancount_rag.ask.correction import Correction
     from beancount_rag.assistant import Assistant
     from beancount_rag.settings import Settings
     from beancount_rag.text.periods import Period
@@ -35,6 +36,7 @@ __all__ = [
     "MirrorError",
     "ModelError",
     "Period",
+    "QueryError",
     "Settings",
     "SettingsError",
     "StoreError",
@@ -44,7 +46,7 @@ __all__ = [
 _HOMES = {
     "Answer": "ask.answer",
     "Assistant": "assistant",
-    "Correction": "ask.judge.corrections",
+    "Correction": "ask.correction",
     "Period": "text.periods",
     "Settings": "settings",
 }

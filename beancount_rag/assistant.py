@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from beancount_rag.ask.answer import Answer
-from beancount_rag.ask.judge.corrections import Correction
+from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.recall import recalled
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.ask.tell.prose.writing import with_prose
 from beancount_rag.errors import CorrectionError, StoreError
@@ -23,7 +24,6 @@ from beancount_rag.ledger.answerable import check_answerable
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import shared_models
 from beancount_rag.progress import Progress, silent
-from beancount_rag.review.recall import recalled
 from beancount_rag.settings import Settings, model_folder, mongo_uri
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
@@ -67,7 +67,9 @@ def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: R
     except StoreError as error:
         taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
     try:
-        remembered = recalled(store.readings.rows().values(), request.today, snapshot.books)
+        remembered = recalled(
+            store.readings.rows().values(), request.today, snapshot.books.fiscal_year_end
+        )
     except StoreError as error:
         remembered, warnings = {}, [*warnings, f"{error} Its readings do not apply."]
     answer = Pipeline(snapshot, settings, taught, remembered).answer(request)
@@ -148,6 +150,10 @@ class Assistant:
         if answer.brief and before_prose:
             before_prose(answer)
         return with_prose(answer, self._settings, self._progress)
+
+    def query(self, query: str | Mapping[str, Any], *, today: date | None = None) -> Answer:
+        """Runs a query, given as text or as JSON. Raises QueryError for one that is not valid."""
+        return self.ask("", today=today, correction=Correction(query=query))
 
     def teach(
         self,

@@ -56,3 +56,11 @@ class StoreError(BeancountRagError):
 
 class CorrectionError(BeancountRagError):
     """A correction names a reading, an account or a period that does not exist."""
+
+
+class QueryError(BeancountRagError):
+    """A query is not valid. The message says where, and `node` is the part at fault."""
+
+    def __init__(self, message: str, node: object = None) -> None:
+        super().__init__(message)
+        self.node = node

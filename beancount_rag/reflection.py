@@ -15,6 +15,8 @@ class Citation:
 
     entry: Any
     is_rel: float | None = None
+    #: Those of its postings that were counted.
+    postings: tuple[Any, ...] = ()
 
     @property
     def filename(self) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from beancount_rag.ask.answer import Answer
-from beancount_rag.execution.result import Row
+from beancount_rag.query.result import Row
 from beancount_rag.text.money import Amounts
 
 Expected = dict[str, Any]

@@ -11,7 +11,7 @@ from fava_ext.responses import Json
 
 if TYPE_CHECKING:
     from beancount_rag.ask.answer import Answer
-    from beancount_rag.execution.result import Row
+    from beancount_rag.query.result import Row
 
 Values = dict[str, float]
 

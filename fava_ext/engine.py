@@ -11,13 +11,13 @@ from uuid import uuid4
 from fava.core import FavaLedger
 
 from beancount_rag.ask.answer import Answer
-from beancount_rag.ask.judge.corrections import Correction
+from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.ask.starters import starter_questions
 from beancount_rag.ask.tell.prose.writing import is_loaded, with_prose
 from beancount_rag.assistant import answer_with, build_snapshot
 from beancount_rag.ledger.books import Books
-from beancount_rag.planning.selector import View
+from beancount_rag.query.view import View
 from beancount_rag.progress import Progress
 from beancount_rag.query.mirror.fallback import FallbackMirror
 from beancount_rag.settings import Settings, model_folder, mongo_uri

@@ -14,7 +14,7 @@ from beancount_rag.history.taught import Alias
 from beancount_rag.review.queue import Queue
 from beancount_rag.store import Store
 from beancount_rag.store.conversation import conversation_id
-from beancount_rag.store.lessons import settled_lesson
+from beancount_rag.ask.lessons import settled_lesson
 from fava_ext.address import Asked
 from fava_ext.config import written_config
 from fava_ext.display import displayed

@@ -9,7 +9,7 @@ from fava.core import FavaLedger
 from fava.core.filters import AccountFilter, AdvancedFilter, FilterError, TimeFilter
 
 from beancount_rag.ledger.books import Books
-from beancount_rag.planning.selector import View
+from beancount_rag.query.view import View
 from beancount_rag.text.periods import Period
 from fava_ext.responses import RequestError
 

@@ -123,9 +123,7 @@ def _within(bounds: Bounds) -> Iterator[Document]:
         limits[_OPERATORS[operator]] = Decimal128(Context(DIGITS, rounding).plus(limit))
     partition = {"transaction": "$transaction_id", "commodity": "$commodity_id"}
     yield {"$setWindowFields": {"partitionBy": partition, "output": {"size": {"$sum": "$number"}}}}
-    sizes = {"size": {"$abs": "$size"}} | ({"own": {"$abs": "$number"}} if bounds.exact else {})
-    yield {"$set": sizes}
-    yield from _match({"$or": [{name: limits} for name in sizes]})
+    yield from _match({"size": limits})
 
 
 def _summed(group: str | None, layout: Layout) -> Iterator[Document]:

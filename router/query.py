@@ -29,17 +29,12 @@ class Condition:
 
 @dataclass(frozen=True)
 class Bounds:
-    """Limits on the size of a transaction: what its selected postings add up to, unsigned."""
+    """Limits on the size of a transaction: what its selected postings add up to."""
 
     low: Decimal | None = None
     high: Decimal | None = None
     low_open: bool = False
     high_open: bool = False
-
-    @property
-    def exact(self) -> bool:
-        """An exact amount is looked for on single postings too."""
-        return self.low is not None and self.low == self.high
 
     def comparisons(self) -> list[tuple[str, Decimal]]:
         sides = (

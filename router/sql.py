@@ -38,7 +38,7 @@ class _Statement:
 
     def within(self, bounds: Bounds, value: str) -> str:
         tests = (
-            f"abs({value}) {operator} {self.bind(_storable(operator, limit))}::DECIMAL(38, 18)"
+            f"{value} {operator} {self.bind(_storable(operator, limit))}::DECIMAL(38, 18)"
             for operator, limit in bounds.comparisons()
         )
         return " AND ".join(tests)
@@ -58,8 +58,6 @@ def to_sql(query: Query) -> tuple[str, list[object]]:
     if query.bounds and query.bounds.comparisons():
         size = "sum(number) OVER (PARTITION BY transaction_id, commodity_id)"
         selected += f" QUALIFY ({statement.within(query.bounds, size)})"
-        if query.bounds.exact:
-            selected += f" OR ({statement.within(query.bounds, 'number')})"
 
     key, grouping = "NULL", ""
     if query.group:

@@ -4,7 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 from beancount_rag.execution.execute import execute
-from beancount_rag.execution.run import Run
+from beancount_rag.query.context import Run
 from beancount_rag.planning.plan import Select
 from beancount_rag.query.mirror.duck import Mirror
 from beancount_rag.text.periods import Period

@@ -10,8 +10,8 @@ import beanquery
 import pytest
 
 from beancount_rag.execution.execute import execute
-from beancount_rag.execution.recompute import cells_of, matching_legs
-from beancount_rag.execution.run import Run
+from beancount_rag.query.mirror.recompute import cells_of, matching_legs
+from beancount_rag.query.context import Run
 from beancount_rag.ledger.books import KEYS
 from beancount_rag.planning.plan import (
     HELD,

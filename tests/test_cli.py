@@ -18,7 +18,7 @@ from click.testing import CliRunner
 from beancount_rag.ask.answer import Answer, Interpretation
 from beancount_rag.cli import main
 from beancount_rag.cli.readable import readable
-from beancount_rag.execution.result import Row
+from beancount_rag.query.result import Row
 from beancount_rag.reflection import Citation, Reflection
 from beancount_rag.settings import Settings
 from beancount_rag.store import Store

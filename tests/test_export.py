@@ -8,7 +8,7 @@ import pytest
 
 from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.tell.export import to_csv
-from beancount_rag.execution.result import Row
+from beancount_rag.query.result import Row
 from beancount_rag.reflection import Citation, Reflection
 
 ANSWER = Answer("answered", "Net: -5.00 USD.", Reflection(False, None, "full", 5))

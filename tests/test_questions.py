@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from beancount_rag.ask.judge.attempts import attempt
-from beancount_rag.ask.judge.corrections import Correction
+from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.judge.critic import judge
 from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.assistant import build_snapshot

@@ -19,7 +19,7 @@ from beancount_rag.errors import CorrectionError, StoreError
 from beancount_rag.history.taught import Alias, Taught, alias_key
 from beancount_rag.reflection import Reflection
 from beancount_rag.store import Store, folder, questions, taught
-from beancount_rag.store.lessons import lesson
+from beancount_rag.ask.lessons import lesson
 from beancount_rag.store.unknown import taught_warnings
 from router.paths import Route
 

@@ -12,15 +12,16 @@ from beancount_rag.ask.judge.critic import SUPPORT, features, judge
 from beancount_rag.ask.link.link import NO_TOPIC, Link
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.phrases import alternatives
-from beancount_rag.ask.parse.question import Question
-from beancount_rag.ask.parse.reader import Reading
+from beancount_rag.models.question import Question
+from beancount_rag.models.reader import Reading
 from beancount_rag.models.labels import HEADS
 from beancount_rag.models.scorer import matrix
-from beancount_rag.planning.candidates import Planner
+from beancount_rag.ask.link.candidates import Planner
 from beancount_rag.planning.follow_ups import Turn
-from beancount_rag.planning.intent import ROLE_FIELDS, Intent
-from beancount_rag.planning.selector import View
-from beancount_rag.planning.understanding import Understanding, understand
+from beancount_rag.planning.intent import Intent
+from beancount_rag.models.labels import LINKED_ROLES
+from beancount_rag.query.view import View
+from beancount_rag.ask.link.understanding import Understanding, understand
 from beancount_rag.settings import Settings
 from router.query import Condition, Key
 from training.bench import Bench
@@ -65,7 +66,7 @@ def _truth(sample: Sample, question: Question, linker: Linker, previous: Turn | 
     }
     roles = [(role, 1.0) for role in sample.roles(question)]
     reading = Reading(question, sure, roles, [1.0] * len(roles))
-    links = {role: [_true_link(sample, reading, role, linker)] for role in ROLE_FIELDS}
+    links = {role: [_true_link(sample, reading, role, linker)] for role in LINKED_ROLES}
     planner = Planner(Understanding(reading, {}, links, linker), TODAY, View(), previous)
     return attempt(planner.candidates()[0], planner)
 
@@ -98,7 +99,7 @@ def _support(tried: Attempt, truths: list[Attempt]) -> str:
         return "full"
     said, meant = tried.candidate.said, truths[0].candidate.said
     own, every = (
-        {c for name in ROLE_FIELDS.values() for c in getattr(i, name)} for i in (said, meant)
+        {c for name in LINKED_ROLES.values() for c in getattr(i, name)} for i in (said, meant)
     )
     return "partial" if said.kind == meant.kind and own < every else "none"
 

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from beancount_rag.ask.link.chooser import Setting, legs_of, link_features
+from beancount_rag.ask.link.chooser import PhraseContext, legs_of, link_features
 from beancount_rag.ask.link.gate import gate_features
 from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
-from beancount_rag.ask.link.link import Link, Phrase
+from beancount_rag.ask.link.link import Link
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.ask.link.phrases import Group
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.models.scorer import matrix
-from beancount_rag.planning.understanding import sources_of
+from beancount_rag.ask.link.understanding import sources_of
 from router.query import Condition
 from training.bench import Bench
 from training.scorers import Labels
@@ -26,14 +27,14 @@ def _entries(condition: Condition, books: Books) -> set[int]:
     return {leg.transaction_id for leg in legs_of(Link((condition,), "name"), books)}
 
 
-def _cases(bench: Bench) -> Iterator[tuple[str, Setting, Truths]]:
+def _cases(bench: Bench) -> Iterator[tuple[str, PhraseContext, Truths]]:
     for sample, reading, routes in zip(bench.samples, bench.readings, bench.routes, strict=True):
         main = "topic" if sample.truths("topic") else "from"
         for piece in sample.pieces:
             sources = sources_of(routes) if piece.role == main else {}
             if piece.truth:
-                setting = Setting(piece.role, reading.labels, sources)
-                yield piece.text, setting, (piece.truth, *piece.others)
+                context = PhraseContext(piece.role, reading.labels, sources)
+                yield piece.text, context, (piece.truth, *piece.others)
 
 
 def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, truths: Truths) -> None:
@@ -85,10 +86,10 @@ def _is_right(link: Link, truth: Condition, books: Books) -> bool:
 
 def chooser_labels(bench: Bench) -> Labels:
     labels, linker, snapshot = Labels(), bench.linker(), bench.snapshot
-    for text, setting, truths in _cases(bench):
+    for text, context, truths in _cases(bench):
         for retrieved in (False, True):
             links = linker.options(text, retrieve=retrieved)
-            rows = link_features(links, linker.phrase(text), setting, snapshot, retrieved=retrieved)
+            rows = link_features(links, linker.phrase(text), context, snapshot, retrieved=retrieved)
             right = [any(_is_right(k, truth, snapshot.books) for truth in truths) for k in links]
             labels.add(bench.part, rows, right)
     return labels
@@ -97,8 +98,8 @@ def chooser_labels(bench: Bench) -> Labels:
 def gate_labels(bench: Bench) -> Labels:
     """A search is needed for what only the entries say, and to be sure a thing is absent."""
     labels, linker = Labels(), bench.linker()
-    for text, setting, truths in _cases(bench):
-        named = linker.readings(Group.of(text), setting, retrieve=False)
-        rows = matrix(gate_features(named, linker.phrase(text), setting, bench.snapshot))
+    for text, context, truths in _cases(bench):
+        named = linker.readings(Group.of(text), context, retrieve=False)
+        rows = matrix(gate_features(named, linker.phrase(text), context, bench.snapshot))
         labels.add(bench.part, rows, all(truth.source == "transactions" for truth in truths))
     return labels

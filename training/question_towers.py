@@ -12,9 +12,11 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pad_sequence
 
-from beancount_rag.ask.parse.question import HINTS, Question, prepare
-from beancount_rag.ask.parse.reader import Reader
-from beancount_rag.index.names import NAME_HINTS
+from beancount_rag.ask.parse.question import prepare
+from beancount_rag.models.question import HINTS
+from beancount_rag.models.question import Question
+from beancount_rag.models.reader import Reader
+from beancount_rag.models.question import NAME_HINTS
 from beancount_rag.models.encoder import Encoder, States
 from beancount_rag.models.familiar import Familiar
 from beancount_rag.models.labels import HEADS, ROLES

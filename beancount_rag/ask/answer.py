@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from beancount_rag.execution.result import Row
+from beancount_rag.query.result import Row
 from beancount_rag.reflection import Citation, Json, Reflection, Status
 from beancount_rag.text.money import Amounts
 from router.mql import Mql
@@ -48,6 +48,8 @@ class Interpretation:
     last: datetime.date | None
     #: The question's own words for its topic, where it has exactly one.
     phrase: str | None
+    #: The query in its text form, before any of Fava's filters.
+    query: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,10 @@ class Answer:
     text: str
     reflection: Reflection
     reading: Interpretation | None = None
+    #: The tree that ran, as JSON.
+    query: Json | None = None
     amounts: Amounts | None = None
-    count: int | None = None
+    count: int | Decimal | None = None
     percent: Decimal | None = None
     date: datetime.date | None = None
     yes: bool | None = None
@@ -69,6 +73,8 @@ class Answer:
     #: The pipeline of the main selection, in Extended JSON.
     mql: Mql | None = None
     bql: str | None = None
+    #: How the figures of that query differ from the answer's, if they do.
+    bql_differs: str | None = None
     #: What each step of a question with several found.
     steps: Sequence[str] = ()
     #: Conversions, filters and gaps that bear on the figure.
@@ -89,14 +95,20 @@ class Answer:
     #: What they are still to be written from.
     brief: Brief | None = field(default=None, repr=False, compare=False)
 
+    #: Gives all the rows and entries, past the limits on those above.
+    whole: Callable[[], tuple[Sequence[Row], Sequence[Citation]]] | None = field(
+        default=None, repr=False, compare=False
+    )
+
     def to_json(self) -> Json:
         """Plain values for `json.dumps`. Money is a decimal string, never a float."""
         return {
             "status": self.status,
             "text": self.text,
             "reading": _reading(self.reading) if self.reading else None,
+            "query": self.query,
             "amounts": _amounts(self.amounts) if self.amounts is not None else None,
-            "count": self.count,
+            "count": _count(self.count),
             "percent": None if self.percent is None else f"{self.percent:f}",
             "date": _day(self.date),
             "yes": self.yes,
@@ -105,15 +117,14 @@ class Answer:
                 {
                     "label": r.label,
                     "amounts": _amounts(r.amounts),
-                    "count": r.count,
+                    "count": _count(r.count),
+                    "percent": None if r.percent is None else f"{r.percent:f}",
+                    "text": r.text,
                     "date": _day(r.date),
                 }
                 for r in self.rows
             ],
-            "entries": [
-                {"filename": c.filename, "lineno": c.lineno, "is_rel": c.is_rel}
-                for c in self.entries
-            ],
+            "entries": [*map(_entry, self.entries)],
             "entry_count": self.entry_count,
             "prose": [
                 vars(sentence)
@@ -129,6 +140,7 @@ class Answer:
             "mql": self.mql.stages if self.mql else None,
             "mql_collection": self.mql.collection if self.mql else None,
             "bql": self.bql,
+            "bql_differs": self.bql_differs,
             "steps": list(self.steps),
             "notes": list(self.notes),
             "warnings": list(self.warnings),
@@ -146,6 +158,28 @@ def _amounts(amounts: Amounts) -> dict[str, str]:
     return {currency: f"{number:f}" for currency, number in amounts.items()}
 
 
+def _count(count: int | Decimal | None) -> int | float | None:
+    """A number of months may have a fraction. It is no money, so JSON's own numbers will do."""
+    return float(count) if isinstance(count, Decimal) else count
+
+
+def _entry(citation: Citation) -> Json:
+    entry = citation.entry
+    postings = [
+        {"account": p.account, "number": f"{p.units.number:f}", "currency": p.units.currency}
+        for p in citation.postings
+    ]
+    return {
+        "filename": citation.filename,
+        "lineno": citation.lineno,
+        "is_rel": citation.is_rel,
+        "date": _day(entry.date),
+        "payee": getattr(entry, "payee", None),
+        "narration": getattr(entry, "narration", None),
+        "postings": postings,
+    }
+
+
 def _day(day: datetime.date | None) -> str | None:
     return day.isoformat() if day else None
 
@@ -160,4 +194,5 @@ def _reading(reading: Interpretation) -> Json:
         "tags": list(reading.tags),
         "period": {"first": _day(reading.first), "last": _day(reading.last)},
         "phrase": reading.phrase,
+        "query": reading.query,
     }

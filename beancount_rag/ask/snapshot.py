@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from beancount_rag.collector import collector_paused
+from beancount_rag.history.parties import usual_spellings
 from beancount_rag.history.roles import AccountProfiles
 from beancount_rag.index.names import Names
 from beancount_rag.index.text_index import TextIndex
@@ -63,6 +64,11 @@ class Snapshot:
     @property
     def is_indexed(self) -> bool:
         return bool(self.index.meanings.known.all())
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """Each payee's usual spelling."""
+        return usual_spellings(self.books)
 
     @cached_property
     def ids(self) -> StableIds:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from beancount_rag.ask.answer import Answer, declined
-from beancount_rag.ask.judge.corrections import Correction
+from beancount_rag.ask.correction import Correction
+from beancount_rag.ask.lessons import lesson
 from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.assistant import Assistant
 from beancount_rag.cli.bars import Bars
@@ -16,7 +17,6 @@ from beancount_rag.cli.readable import readable
 from beancount_rag.cli.terminal import Output, printable, unexpected, warn
 from beancount_rag.errors import BeancountRagError, CorrectionError, StoreError
 from beancount_rag.store import Store
-from beancount_rag.store.lessons import lesson
 
 Form = Literal["readable", "json", "csv"]
 

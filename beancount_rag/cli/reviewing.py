@@ -29,7 +29,7 @@ from beancount_rag.store import Flagged
 from beancount_rag.text.periods import Period
 
 if TYPE_CHECKING:
-    from beancount_rag.review.answers import Ask, Offer
+    from beancount_rag.ask.settling import Ask, Offer
 
 
 class Reviewing:
@@ -94,7 +94,7 @@ class Reviewing:
 
     def offers(self, item: Item) -> list[Offer]:
         ask = self.ask
-        from beancount_rag.review.answers import offers
+        from beancount_rag.ask.settling import offers
 
         return offers(item, ask)
 
@@ -164,7 +164,7 @@ class Reviewing:
         if not number or number > len(offers):
             cause = f"It has no reading {number}" if number else "It is now read in another way"
             raise ReviewError(f"{cause}: see `show {item.id}`, and pick one with --reading.")
-        from beancount_rag.review.answers import settle
+        from beancount_rag.ask.settling import settle
 
         offer = offers[number - 1]
         accounts = accounts or offer.accounts

@@ -73,6 +73,10 @@ def usual_spellings(books: Books) -> dict[str, str]:
 
     A typing slip stays a party of its own here: the audit asks about it, and no total assumes it.
     """
+    return books.derived("spellings", lambda: _usual_spellings(books))
+
+
+def _usual_spellings(books: Books) -> dict[str, str]:
     spellings = defaultdict(list)
     for payee, _ in Counter(e.payee for e in books.transactions if e.payee).most_common():
         spellings[party_key(payee)].append(payee)

@@ -9,8 +9,8 @@ import numpy as np
 from beancount.core.account import leaf, parents
 from numpy.typing import ArrayLike, NDArray
 
-from beancount_rag.ask.link.link import Phrase
 from beancount_rag.index.names import Names
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import Floats, TermIndex
 from beancount_rag.index.text_index import TextIndex, Understand, account_text
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
@@ -217,13 +217,13 @@ class AccountProfiles:
         return roles
 
     def _holds_money(self, account: str) -> bool:
-        return any(len(name) == 3 for name in self._books.legs_in[account].currencies.used())
+        return any(map(self._books.is_money, self._books.legs_in[account].currencies.used()))
 
-    def with_role(self, role: str, declared: Mapping[str, str]) -> frozenset[str]:
-        """What the owner declared, and failing that what the names suggest."""
+    def roles(self, declared: Mapping[str, str]) -> dict[str, str]:
+        """Each account's role: what the owner declared, and failing that what its name suggests."""
 
-        def role_of(account: str) -> str | None:
+        def role_of(account: str) -> str:
             said = (declared[parent] for parent in parents(account) if parent in declared)
-            return next(said, self._guessed_roles.get(account))
+            return next(said, self._guessed_roles.get(account, "other"))
 
-        return frozenset(account for account in self._books.accounts if role_of(account) == role)
+        return {a: role for a in self._books.accounts if (role := role_of(a)) != "other"}

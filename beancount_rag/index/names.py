@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from beancount.core import data
 from beancount.core.account import parents
 
 from beancount_rag.index.term_index import TermIndex
 from beancount_rag.ledger.books import Books, metadata_name
-from beancount_rag.text.words import MOST_TEXTS, content_terms, terms
+from beancount_rag.text.words import content_terms
 
 # What people call holdings whose commodity directive gives no name.
 _TICKERS = {
@@ -35,10 +34,6 @@ _TICKERS = {
     "TSLA": "tesla",
     "NVDA": "nvidia",
 }
-# A card processor's prefix, and the reference or branch number that banks append.
-_BANK_NOISE = re.compile(
-    r"^(?:SQ|TST|PAYPAL|SP|ZETTLE|SUMUP) ?\*|\*.*$|\s[#\d][\w-]*\d\S*|\.com\b", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -68,18 +63,6 @@ def below_root(account: str) -> str:
     return account.partition(":")[2]
 
 
-@lru_cache(maxsize=MOST_TEXTS)
-def _business(payee: str) -> str:
-    return "".join(terms(_BANK_NOISE.sub("", payee))) or payee
-
-
-def _usual_spellings(payees: Counter[str]) -> dict[str, str]:
-    alike = defaultdict(list)
-    for payee, _ in payees.most_common():
-        alike[_business(payee)].append(payee)
-    return {payee: group[0] for group in alike.values() for payee in group}
-
-
 def _as_is(names: Iterable[str]) -> Catalogue:
     return Catalogue.of({name: name for name in names})
 
@@ -87,8 +70,7 @@ def _as_is(names: Iterable[str]) -> Catalogue:
 class Names:
     def __init__(self, books: Books) -> None:
         entries = books.transactions
-        payees = Counter(entry.payee for entry in entries if entry.payee)
-        self.spellings = _usual_spellings(payees)
+        payees = {entry.payee for entry in entries if entry.payee}
         titles = {e.currency: e.meta.get("name", "") for e in books.of_type(data.Commodity)}
         institutions = {
             e.account: " ".join(str(e.meta.get(key, "")) for key in ("institution", "name"))
@@ -136,6 +118,3 @@ class Names:
         """For each kind of name, how surely this word is part of one."""
         wanted = content_terms(word)
         return [min(map(index.knows, wanted), default=0.0) for index in self._hinting]
-
-
-NAME_HINTS = 10

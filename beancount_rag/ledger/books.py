@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
 from itertools import count
 from operator import attrgetter
@@ -18,7 +19,8 @@ from beancount.core import data
 from beancount_rag.ledger import fava_helpers
 from beancount_rag.ledger.legs import Coded, Columns, Ids, Leg, Legs, LegsByTransaction
 from beancount_rag.ledger.marks import FindingError
-from beancount_rag.ledger.prices import Prices
+from beancount_rag.ledger.prices import Prices, Quote
+from beancount_rag.ledger.trades import implied_quotes, rearrangements
 from beancount_rag.recent import Recent
 from router.query import Key
 
@@ -29,6 +31,12 @@ BALANCE_ROOTS: tuple[Root, ...] = ("assets", "liabilities")
 
 #: What Beancount itself notes on entries and postings.
 _OWN_METADATA = frozenset({"filename", "lineno", "__tolerances__", "__automatic__"})
+
+#: The codes of currencies and coins are this short. So are these units, which are no money.
+_LONGEST_CODE = 4
+_MEASURES = frozenset(
+    {"HR", "HRS", "HOUR", "DAY", "DAYS", "PTO", "KM", "MI", "MILE", "KWH", "PTS", "KG"}
+)
 
 Entry = TypeVar("Entry")
 
@@ -85,6 +93,7 @@ class Books:
         self._indexes: dict[str, LegIndex] = {}
         #: The ids of the legs that the latest queries selected.
         self.selections: Recent[Ids] = Recent(32)
+        self._derived: Recent[Any] = Recent(64)
 
     @cached_property
     def coded(self) -> dict[str, Coded]:
@@ -173,7 +182,30 @@ class Books:
 
     @cached_property
     def prices(self) -> Prices:
-        return Prices(self._directives)
+        stated = [
+            Quote(entry.date, entry.currency, entry.amount.currency, entry.amount.number)
+            for entry in self.of_type(data.Price)
+            if isinstance(entry.amount.number, Decimal)
+        ]
+        priced = self.legs.where(self.columns.has_cost | self.columns.has_price)
+        return Prices(stated, implied_quotes(priced, self.rearrangements))
+
+    @cached_property
+    def rearrangements(self) -> list[list[Leg]]:
+        """The postings of each split or transfer of lots. They buy and sell nothing."""
+        return rearrangements(self.legs.lots)
+
+    def is_money(self, commodity: str) -> bool:
+        """False for units such as vacation hours, which have no price and are no currency."""
+        if commodity in self.options["operating_currency"] or commodity == self.currency:
+            return True
+        is_code = len(commodity) <= _LONGEST_CODE and commodity not in _MEASURES
+        return is_code or self.prices.has_price(commodity)
+
+    def derived(self, key: Hashable, work_out: Callable[[], Entry]) -> Entry:
+        """Something that follows from these books alone, worked out once while it is in use."""
+        found: Entry = self._derived.get(key, work_out)
+        return found
 
     @cached_property
     def budgets(self) -> fava_helpers.BudgetDict:

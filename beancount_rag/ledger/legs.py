@@ -113,6 +113,7 @@ class Columns:
         self.size: NDArray[np.float64] = np.array(written, np.float64) * self.number.astype(bool)
         self.day = np.array([t.date.toordinal() for t in transactions], np.intp)[owners]
         self.has_cost = np.array([posting.cost is not None for posting in postings], bool)
+        self.has_price = np.array([posting.price is not None for posting in postings], bool)
         self.account = Coded.of([*map(attrgetter("account"), postings)])
         self.currency = Coded.of([*map(attrgetter("units.currency"), postings)])
         self.payee = Coded.of([entry.payee or "" for entry in transactions]).at(owners)

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from beancount_rag.ask.parse.question import Question, Word
+from beancount_rag.models.question import Question, Word
 from beancount_rag.text.thesaurus import slots_of
 from beancount_rag.text.words import fold, is_filler
 

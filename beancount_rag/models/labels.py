@@ -23,6 +23,9 @@ FOCUSES = ("none", "purpose", "story", "summary")
 # The part a word plays in a question.
 ROLES = ("none", "topic", "from", "not", "vs", "anchor", "field", "n", "currency", "odd")
 
+#: The roles whose words are linked to the ledger.
+LINKED_ROLES = ("topic", "from", "not", "vs", "anchor")
+
 #: Kinds about what is held on a day, about entries themselves, and with two sides.
 HELD_KINDS = ("balance", "units", "cost", "gain", "price", "unpaid")
 PICK_KINDS = ("first", "last", "exists", "find", "field")

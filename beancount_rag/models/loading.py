@@ -13,8 +13,6 @@ import torch
 from safetensors import SafetensorError
 from threadpoolctl import threadpool_limits
 
-from beancount_rag.ask.parse.opener import Opener
-from beancount_rag.ask.parse.reader import Reader
 from beancount_rag.collector import collector_paused
 from beancount_rag.errors import ModelError
 from beancount_rag.models import tower
@@ -22,6 +20,8 @@ from beancount_rag.models.encoder import Encoder, Layers
 from beancount_rag.models.familiar import Familiar
 from beancount_rag.models.hub import ENCODER
 from beancount_rag.models.meanings import LinkerTower, Taxonomy, Vectors
+from beancount_rag.models.opener import Opener
+from beancount_rag.models.reader import Reader
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.progress import Progress, silent
 from beancount_rag.text import thesaurus

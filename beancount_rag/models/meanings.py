@@ -12,12 +12,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from beancount_rag.index.term_index import Floats
 from beancount_rag.models.encoder import WIDTH, Encoder, States, batches_by_length
 from beancount_rag.models.glosses import glossed
 from beancount_rag.models.tower import Tower
 
 Vectors = NDArray[np.float16]
+Floats = NDArray[np.float32]
 
 #: A phrase names a whole category, one thing in it, a business, or none of these.
 SORTS = ("category", "item", "merchant", "other")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +56,10 @@ class Scorer(nn.Module):
     def probabilities(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
         logits: Tensor = self(torch.from_numpy(rows)).mean(1)
         return (logits / self.temperature).softmax(1).numpy()
+
+    def of_each(self, items: Sequence[Features]) -> NDArray[np.float32]:
+        """The probability of each class, for items that each have their own features."""
+        return self.probabilities(np.concatenate([*map(matrix, items)]))
 
     def yes(self, features: Features) -> NDArray[np.float32]:
         """P(yes) / (P(yes) + P(no)) for each item."""

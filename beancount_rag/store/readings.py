@@ -17,6 +17,8 @@ class Remembered:
     key: str
     reading: str
     history: tuple[str, ...] = ()
+    #: The query in its text form, as of the day on which the question was asked.
+    query: str = ""
     #: In place of the reading's own.
     accounts: tuple[str, ...] = ()
     period: Period | None = None

@@ -46,6 +46,8 @@ class AmountMention:
     low_open: bool = False
     high_open: bool = False
     currency: str | None = None
+    #: It is written like 1.234, which may be a thousand times what it is taken for.
+    is_ambiguous: bool = False
     bare: bool = False  # only a small integer, which may as well be the 5 of "top 5"
 
 
@@ -59,6 +61,7 @@ class _Figure:
     scale: int = 1
     spelled: bool = False
     plain_integer: bool = False
+    is_ambiguous: bool = False
 
 
 def find_amounts(
@@ -154,6 +157,7 @@ class _Reader:
             low_open=limit == ">",
             high_open=limit == "<",
             currency=self._one_of(figure.codes),
+            is_ambiguous=figure.is_ambiguous,
             bare=bare,
         )
         return mention, end
@@ -233,7 +237,9 @@ class _Reader:
             return None
         dot_groups = sentence.continental or codes == ("EUR",) or written.endswith("000")
         value = _decimal(written, digits["group"], dot_groups) * scale + (rest or 0) * scale // 10
-        return _Figure(end, value, codes, scale, plain_integer=written.isdigit() and scale == 1)
+        is_plain = written.isdigit() and scale == 1
+        is_ambiguous = not dot_groups and bool(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written))
+        return _Figure(end, value, codes, scale, plain_integer=is_plain, is_ambiguous=is_ambiguous)
 
     def _token_after(self, at: int, offset: int) -> int:
         tokens = self.sentence.tokens

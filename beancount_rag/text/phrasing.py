@@ -17,11 +17,14 @@ def joined(*parts: str) -> str:
     return " ".join(filter(None, parts))
 
 
+def plural(noun: str) -> str:
+    """The plural of a regular noun."""
+    return f"{noun[:-1]}ies" if noun.endswith("y") and noun[-2:-1] not in "aeiou" else f"{noun}s"
+
+
 def counted(number: int, noun: str) -> str:
     """The number and its noun: "1 payee", "1,200 payees"."""
-    is_y_plural = noun.endswith("y") and noun[-2:-1] not in "aeiou"
-    plural = f"{noun[:-1]}ies" if is_y_plural else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
 def sentence(text: str) -> str:

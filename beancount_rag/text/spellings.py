@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA, Prefix
 
 from beancount_rag.recent import Recent
@@ -14,6 +15,12 @@ from beancount_rag.text.words import is_cjk
 TYPO, ABBREVIATED, RELATED = 0.85, 0.8, 0.6
 
 _DOUBLED = re.compile(r"(.)\1+")
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known name that is spelt most like a word, if any is known."""
+    found = process.extractOne(word, sorted(known), scorer=fuzz.ratio, processor=str.casefold)
+    return found[0] if found else None
 
 
 def _skeleton(term: str) -> str:

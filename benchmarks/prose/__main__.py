@@ -125,7 +125,7 @@ def _row(name: str, answers: Sequence[tuple[Case, Said]], asked: int) -> str:
         precision.append(fmean(fmean(line in case.fair for line in own) for own in lines))
         if case.about:
             coverage.append(len(case.about & {n for own in lines for n in own}) / len(case.about))
-        spellings = case.pipeline.snapshot.names.spellings
+        spellings = case.pipeline.snapshot.spellings
         inventing += any(invented(text, entries, spellings) for text, entries in said if text)
     words = median(sum(len(text.split()) for text, _ in said) for _, said in given)
     shares = f"{fmean(precision):.1%} | {sum(coverage) / asked:.1%}"

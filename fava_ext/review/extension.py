@@ -123,7 +123,7 @@ class Review(Page):
         item, engine, mask = self._asked_item(), self._ask.state(), current_mask()
         if isinstance(engine, Loading | Failed):
             return unready(engine, mask)
-        from beancount_rag.review.answers import offers
+        from beancount_rag.ask.settling import offers
 
         found = offers(item, partial(engine.ask, self._desk.queue.store))
         shown = [vars(replace(o, reading=mask(o.reading), text=mask(o.text))) for o in found]
@@ -171,7 +171,7 @@ class Review(Page):
     def settle(self) -> Json:
         item, desk = self._posted_items()[0], self._desk
         ask = partial(self._ask.engine().ask, desk.queue.store)
-        from beancount_rag.review.answers import settle
+        from beancount_rag.ask.settling import settle
 
         key, accounts = posted_text("key"), posted_texts("accounts")
         first, last = _posted_day("first"), _posted_day("last")

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, dropout
 
-from beancount_rag.ask.parse.opener import OPEN, Opener
+from beancount_rag.models.opener import OPEN, Opener
 from beancount_rag.models.encoder import States
 from beancount_rag.models.labels import FOCUSES
 from beancount_rag.models.loading import OPENING, Models

@@ -23,7 +23,7 @@ from beancount_rag.cli.options import day_option
 from beancount_rag.errors import BeancountRagError
 from beancount_rag.history.taught import Taught
 from beancount_rag.ledger import files
-from beancount_rag.planning.understanding import read
+from beancount_rag.ask.link.understanding import read
 from beancount_rag.settings import Settings
 from beancount_rag.store import Store
 from beancount_rag.text.normalise import normalise

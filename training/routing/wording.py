@@ -10,7 +10,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from beancount_rag.ask.link.route_wording import blank, grams
-from beancount_rag.planning.routes import route_of
+from beancount_rag.ask.link.routes import route_of
 from beancount_rag.text.normalise import normalise
 from beancount_rag.text.words import WORD
 from router.model import Wording, choices_of

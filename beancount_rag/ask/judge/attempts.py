@@ -1,63 +1,71 @@
-"""A candidate, carried out."""
+"""A candidate, run."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 
-from beancount_rag.execution.evidence import are_same
-from beancount_rag.execution.execute import execute
-from beancount_rag.execution.result import Result
-from beancount_rag.execution.run import Run
-from beancount_rag.planning.candidates import Candidate, Planner
-from beancount_rag.planning.plan import Aggregate, Compare, Pick, Plan, Rank
+from beancount_rag.ask.link.candidates import Candidate
+from beancount_rag.ledger.books import Books
+from beancount_rag.query import tree
+from beancount_rag.query.context import Context
+from beancount_rag.query.parts import last_step
+from beancount_rag.query.result import Result
+from beancount_rag.query.run import run
+from beancount_rag.query.view import View, applied
+
+#: The fields of a result that someone who asks each kind of question is after.
+_ASKED_FOR = {
+    "count": ("count", "rows"),
+    "rank": ("name",),
+    "exists": ("yes", "evidence"),
+    "find": ("evidence",),
+    **dict.fromkeys(("first", "last"), ("date", "amounts")),
+    **dict.fromkeys(
+        ("total", "balance", "breakdown", "average", "units", "cost", "gain"), ("amounts", "rows")
+    ),
+    **dict.fromkeys(
+        ("compare", "exceeds", "change", "share", "why"), ("amounts", "percent", "yes", "count")
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """A reading with its result."""
+
     candidate: Candidate
-    #: The plan with any earlier step filled in.
-    plan: Plan
+    #: The query that ran, which is the candidate's under Fava's filters, and what those did.
+    query: tree.Expression
+    view_notes: Sequence[str]
     result: Result
-    run: Run
+    books: Books
 
     @property
     def absent(self) -> list[str]:
-        """The words that the plan needs and the ledger lacks."""
-        intent = self.candidate.intent
-        needed = (*intent.topic, *intent.paid, *intent.versus, *intent.anchor)
-        reads_words = intent.kind in ("notes", "documents", "events")
-        return [c.words for c in needed if not c.keys and not reads_words]
+        """The words that the query needs and the ledger lacks."""
+        return list(dict.fromkeys(self.result.log.absent))
 
     def _asked_for(self) -> tuple[str, ...]:
-        match self.plan:
-            case Aggregate(measure="count"):
-                return "count", "rows"
-            case Aggregate():
-                return "amounts", "rows"
-            case Rank():
-                return ("rows",) if self.plan.limit else ("name",)
-            case Pick(which="exists"):
-                return "yes", "evidence"
-            case Pick(which="find"):
-                return ("evidence",)
-            case Pick():
-                return "date", "amounts"
-            case Compare():
-                return "amounts", "percent", "yes", "count"
-        return "amounts", "percent", "yes", "name", "rows"
+        top = last_step(self.query, tree.Top)
+        usual = _ASKED_FOR.get(self.candidate.kind, ("amounts", "percent", "yes", "name", "rows"))
+        return ("rows",) if top and top.count else usual
 
     def is_answered_by(self, other: Attempt) -> bool:
         """Whether someone who meant this reading would get what they asked for from the other."""
-        if self.absent or other.absent:
-            return bool(self.absent) and _is_blank(other.result)
         mine, theirs = self.result, other.result
+        if self.absent or other.absent:
+            return (
+                bool(self.absent)
+                and not theirs.evidence
+                and not any((theirs.amounts or {}).values())
+            )
         if not mine.evidence and not theirs.evidence:
-            return self.candidate.intent.topic == other.candidate.intent.topic
+            return self.candidate.said.topic == other.candidate.said.topic
         for name in self._asked_for():
             wanted, got = getattr(mine, name), getattr(theirs, name)
             if name == "evidence":
-                wanted, got = True, are_same(mine.evidence, theirs.evidence)
+                wanted, got = True, mine.evidence.is_same(theirs.evidence, self.books)
             elif name == "rows":
                 wanted, got = ([(row.label, row.amounts) for row in rows] for rows in (wanted, got))
             if wanted not in (None, [], got):
@@ -65,19 +73,7 @@ class Attempt:
         return True
 
 
-def _is_blank(result: Result) -> bool:
-    return not result.evidence and not any((result.amounts or {"": Decimal(0)}).values())
-
-
-def attempt(candidate: Candidate, planner: Planner) -> Attempt:
-    snapshot = planner.understanding.linker.snapshot
-    run = Run(
-        snapshot.books,
-        snapshot.mirror,
-        planner.today,
-        candidate.intent.currency or planner.view.conversion,
-        snapshot.names.spellings,
-        {entry: score for link in candidate.links for entry, score in link.relevance.items()},
-        planner.tallies,
-    )
-    return Attempt(candidate, *execute(candidate.plan, run), run)
+def attempt(candidate: Candidate, context: Context, view: View) -> Attempt:
+    """Runs a candidate's query under Fava's filters."""
+    query, notes = applied(candidate.query, view)
+    return Attempt(candidate, query, notes, run(query, context), context.books)

@@ -1,70 +1,75 @@
-"""Which reading is shown: the user's choice, else the one confirmed in review, else the best."""
+"""Names for a question's readings, and the user's changes to one of them."""
 
 from __future__ import annotations
 
+import hashlib
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from beancount_rag.ask.judge.corrections import Correction, choice_of, corrected
+from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.judge.critic import Verdict
-from beancount_rag.ask.judge.reading_keys import reading_keys
-from beancount_rag.planning.candidates import Planner
-
-READING_GONE = "The reading that was picked is no longer on offer, so the best one is shown."
-AS_REVIEWED = "Read as it was confirmed in the review queue."
-
-
-@dataclass(frozen=True)
-class Chosen:
-    verdict: Verdict
-    number: int
-    keys: Sequence[str]
-    #: Of the reading as it was offered: a corrected one has the conversation filled in.
-    follows: bool
-    is_corrected: bool = False
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+from beancount_rag.ask.parse import editing
+from beancount_rag.ask.parse.parse import Parse
+from beancount_rag.ask.parse.scopes import Scopes
+from beancount_rag.ask.parse.subjects import Lookup, subject_of
+from beancount_rag.errors import CorrectionError
+from beancount_rag.ledger.books import Books
+from beancount_rag.query import tree
+from beancount_rag.query.text_form import to_text
+from beancount_rag.query.tree import Expression
 
 
-def _still_applies(remembered: Correction, verdict: Verdict, best: Verdict) -> bool:
-    if remembered.accounts:
-        return all(best.attempt.run.books.with_children([name]) for name in remembered.accounts)
-    # "There is no such thing" was confirmed of the ledger as it was then.
-    return not verdict.attempt.absent or bool(best.attempt.absent) or best.is_use <= 3
+def _undated(part: tree.Node) -> tree.Node:
+    return tree.When("") if isinstance(part, tree.When) else part
 
 
-def choose(
-    verdicts: Sequence[Verdict],
-    planner: Planner,
-    correction: Correction | None,
-    remembered: Correction | None,
-) -> Chosen:
-    keys = reading_keys(verdicts, planner)
+def reading_keys(verdicts: Sequence[Verdict]) -> list[str]:
+    """A name for each reading that holds on other days, when "last month" is another month."""
+    candidates = [verdict.attempt.candidate for verdict in verdicts]
+    shapes = [to_text(tree.rewritten(candidate.query, _undated)) for candidate in candidates]
+    # Readings that differ only in their dates are told apart by the order of those.
+    dated = [(-candidate.dates, to_text(candidate.query)) for candidate in candidates]
+    pairs = list(zip(shapes, dated, strict=True))
+    places = [len({d for s, d in pairs if s == shape and d < own}) for shape, own in pairs]
+    texts = (f"{shape} {place}" for shape, place in zip(shapes, places, strict=True))
+    return [hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12] for text in texts]
 
-    def reading(number: int, changes: Correction | None) -> Chosen:
-        verdict = verdicts[number]
-        follows = verdict.attempt.candidate.said.follow == "yes"
-        verdict = corrected(changes, verdict, planner) if changes else verdict
-        return Chosen(verdict, number, keys, follows, is_corrected=bool(changes))
 
-    known = choice_of(remembered, keys) if remembered else None
-    if remembered and known is not None:
-        known = known if _still_applies(remembered, verdicts[known], verdicts[0]) else None
-    if correction:
-        edits = correction if correction.accounts or correction.period else None
-        if remembered and known is not None and edits and edits.choice == 0:
-            # The user edits the reading that they were shown.
-            accounts, period = (
-                edits.accounts or remembered.accounts,
-                edits.period or remembered.period,
-            )
-            return reading(known, replace(edits, accounts=accounts, period=period))
-        if (number := choice_of(correction, keys)) is None:
-            return replace(reading(0, edits), warnings=(READING_GONE,))
-        return reading(number, correction)
-    if known is None:
-        return reading(0, None)
-    chosen = reading(known, remembered)
-    # The reviewer has seen which words it leaves unused. A wrong sum is not theirs to overrule.
-    is_use = 5 if chosen.verdict.attempt.run.agreed else chosen.verdict.is_use
-    return replace(chosen, verdict=replace(chosen.verdict, is_use=is_use), notes=(AS_REVIEWED,))
+def choice_of(correction: Correction, keys: Sequence[str]) -> int | None:
+    """The number of the chosen reading, or None if it is no longer on offer."""
+    if isinstance(correction.choice, str):
+        return keys.index(correction.choice) if correction.choice in keys else None
+    if not 0 <= correction.choice < len(keys):
+        raise CorrectionError(f"This question has no reading number {correction.choice}.")
+    return correction.choice
+
+
+def _known_account(name: str, books: Books) -> str:
+    """As the ledger spells it, which may be with its accents in another Unicode form."""
+    for form in ("NFC", "NFD"):
+        for spelling in (name, unicodedata.normalize(form, name)):
+            if books.with_children([spelling]):
+                return spelling
+    raise CorrectionError(f"The ledger has no account {name}.")
+
+
+def corrected(query: Expression, correction: Correction, lookup: Lookup) -> Expression:
+    """The query with the user's accounts and period in place of its own."""
+    accounts = tree.named(
+        "account", [_known_account(name, lookup.books) for name in correction.accounts]
+    )
+
+    def with_accounts(parse: Parse) -> Parse:
+        # They stand for the words that named accounts, or else for a topic that was searched for.
+        subject = "account" if "account" in map(subject_of, parse.topic) else "text"
+        others = (condition for condition in parse.topic if subject_of(condition) != subject)
+        return replace(parse, topic=(accounts, *others))
+
+    if correction.accounts:
+        query = editing.reselected(query, with_accounts, Scopes(lookup))
+    if period := correction.period:
+        if period.first and period.last and period.first > period.last:
+            raise CorrectionError(f"The period ends on {period.last}, before it begins.")
+        query = editing.with_periods(query, [period], shift=False)
+    return query

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from beancount_rag.ask.link.link import WAYS, Link, Phrase
+from beancount_rag.ask.link.link import WAYS, Link
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.execution.recompute import matching_legs
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books, Root
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.models.labels import HELD_KINDS, PICK_KINDS
 from beancount_rag.models.scorer import matrix
+from beancount_rag.query.mirror.recompute import matching_legs
 from router.query import Query
 
 _ROOTS_OF_SCOPE: dict[str, tuple[Root, ...]] = {
@@ -29,8 +30,8 @@ _ROOTS_OF_SCOPE: dict[str, tuple[Root, ...]] = {
 
 
 @dataclass(frozen=True)
-class Setting:
-    """Where a phrase stands."""
+class PhraseContext:
+    """The role of a phrase and the kind of question it is in."""
 
     role: str
     labels: Mapping[str, Mapping[str, float]]
@@ -51,7 +52,12 @@ def legs_of(link: Link, books: Books) -> Legs:
 
 
 def link_features(
-    links: Sequence[Link], phrase: Phrase, setting: Setting, snapshot: Snapshot, *, retrieved: bool
+    links: Sequence[Link],
+    phrase: Phrase,
+    context: PhraseContext,
+    snapshot: Snapshot,
+    *,
+    retrieved: bool,
 ) -> NDArray[np.float32]:
     books = snapshot.books
     legs = [legs_of(link, books) for link in links]
@@ -63,25 +69,25 @@ def link_features(
     for link, own in zip(links, roots, strict=True):
         if link.source == "accounts":
             own.add(books.root(str(min(link.conditions[0].keys))))
-    fits = [setting.fit(own) for own in roots]
+    fits = [context.fit(own) for own in roots]
     by_root = {
         root: float(snapshot.models.taxonomy.of_root(root) @ phrase.meaning.concepts)
         for root in ROOTS
     }
     shared: dict[str, float] = {
         "retrieved": retrieved,
-        "paid from": setting.role == "from",
-        "main": setting.role == "topic",
-        "held": setting.kind(HELD_KINDS),
-        "holdings": setting.kind(("units", "cost", "gain", "price")),
-        "picks": setting.kind(PICK_KINDS),
-        "any scope": setting.labels["scope"]["any"],
-        "by payee": setting.labels["group"]["payee"],
+        "paid from": context.role == "from",
+        "main": context.role == "topic",
+        "held": context.kind(HELD_KINDS),
+        "holdings": context.kind(("units", "cost", "gain", "price")),
+        "picks": context.kind(PICK_KINDS),
+        "any scope": context.labels["scope"]["any"],
+        "by payee": context.labels["group"]["payee"],
         "words in texts": snapshot.index.words.cover(phrase.terms).best,
         "words in narrations": snapshot.index.narration_words.cover(phrase.terms).best,
         "reworded in texts": float(snapshot.index.words.in_any_words(phrase.text).max()),
-        "counts": setting.kind(("count", "rank", "average", "breakdown")),
-        "owed": setting.labels["scope"]["receivable"] + setting.labels["scope"]["debts"],
+        "counts": context.kind(("count", "rank", "average", "breakdown")),
+        "owed": context.labels["scope"]["receivable"] + context.labels["scope"]["debts"],
     } | phrase.features()
 
     rows = []
@@ -108,7 +114,7 @@ def link_features(
             - max(other.likeness for other in links if other.way == link.way),
             "fit": fits[index],
             "root suits the words": sum(by_root[root] for root in roots[index]),
-            "route": setting.sources.get(link.source, 0),
+            "route": context.sources.get(link.source, 0),
             "agreed": max(
                 (n / (own_size + sizes[i] - n) for n, i in zip(overlaps, others, strict=True) if n),
                 default=0,
@@ -148,10 +154,15 @@ def link_features(
 
 
 def chosen(
-    links: Sequence[Link], phrase: Phrase, setting: Setting, snapshot: Snapshot, *, retrieved: bool
+    links: Sequence[Link],
+    phrase: Phrase,
+    context: PhraseContext,
+    snapshot: Snapshot,
+    *,
+    retrieved: bool,
 ) -> list[Link]:
     """The links with their scores, best first."""
-    features = link_features(links, phrase, setting, snapshot, retrieved=retrieved)
+    features = link_features(links, phrase, context, snapshot, retrieved=retrieved)
     scores = snapshot.models.scorer("chooser").probabilities(features)[:, 1].tolist()
     scored = (replace(link, score=score) for link, score in zip(links, scores, strict=True))
     return sorted(scored, key=lambda link: -link.score)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from beancount_rag.ask.link.chooser import Setting
-from beancount_rag.ask.link.link import Link, Phrase
+from beancount_rag.ask.link.chooser import PhraseContext
+from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.models.labels import HELD_KINDS, PICK_KINDS
 
 
 def gate_features(
-    named: Sequence[Link], phrase: Phrase, setting: Setting, snapshot: Snapshot
+    named: Sequence[Link], phrase: Phrase, context: PhraseContext, snapshot: Snapshot
 ) -> dict[str, float]:
     """`named` is what the phrase could be linked to without any search, best first."""
     best = next(
@@ -24,9 +25,9 @@ def gate_features(
         "cover": best.cover,
         "likeness": best.likeness,
         "accounts": best.source == "accounts",
-        "route": setting.sources.get("transactions", 0),
-        "picks": setting.kind(PICK_KINDS),
-        "held": setting.kind(HELD_KINDS),
+        "route": context.sources.get("transactions", 0),
+        "picks": context.kind(PICK_KINDS),
+        "held": context.kind(HELD_KINDS),
         "words in narrations": snapshot.index.narration_words.cover(phrase.terms).best,
         "reworded in narrations": float(
             snapshot.index.narration_words.in_any_words(phrase.text).max()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from beancount_rag.ask.link.link import Phrase
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import Floats
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.legs import Ids

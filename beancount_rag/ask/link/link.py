@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from beancount_rag.models.meanings import SORTS, Meanings
-from beancount_rag.text.thesaurus import slots_of
-from beancount_rag.text.words import content_terms, fold, terms
+from beancount_rag.query.tree import About, Expression
 from router.query import Condition
 
 #: How a link was made.
@@ -15,28 +12,9 @@ WAYS = ("name", "meaning", "payees", "tags", "links", "metadata", "commodities",
 
 
 @dataclass(frozen=True)
-class Phrase:
-    text: str
-    meaning: Meanings
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return content_terms(self.text) or terms(self.text)
-
-    def features(self) -> dict[str, float]:
-        slots = slots_of(self.text)
-        return dict(zip(SORTS, self.meaning.sorts.tolist(), strict=True)) | {
-            "category sureness": float(self.meaning.concepts.max()),
-            "has a category": float(self.meaning.concepts.sum()),
-            "terms": min(len(self.terms), 4),
-            "things": min(len(slots), 4),
-            "in the thesaurus": sum(bool(slot.senses) for slot in slots) / max(len(slots), 1),
-            "other script": not fold(self.text).isascii(),
-        }
-
-
-@dataclass(frozen=True)
 class Link:
+    """Its `conditions` select postings on the mirror, and its `filters` say the same as a query."""
+
     conditions: tuple[Condition, ...]
     way: str
     #: What the linker, IsRel or the embeddings made of it.
@@ -49,12 +27,11 @@ class Link:
     doubt: float = 0.0
     #: The chance that it is what was meant.
     score: float = 1.0
-    #: IsRel by transaction, where retrieval made it.
-    relevance: Mapping[int, float] = field(default_factory=dict)
     #: Items of a list that match nothing, beside others that do.
     absent: tuple[str, ...] = ()
     #: Words that were taken to restrict nothing.
     passed_over: tuple[str, ...] = ()
+    filters: tuple[Expression, ...] = ()
 
     @property
     def source(self) -> str:
@@ -76,7 +53,11 @@ def source_of(conditions: tuple[Condition, ...]) -> str:
 
 def nothing(words: str) -> Link:
     """Not being in the ledger is always an option."""
-    return Link((Condition("transactions", frozenset(), words=words),), "nothing")
+    return Link(
+        (Condition("transactions", frozenset(), words=words),),
+        "nothing",
+        filters=(About(words, unmatched=True),),
+    )
 
 
 NO_TOPIC = Link((), "name", 1.0, 1.0, 1.0)

@@ -8,15 +8,19 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from beancount_rag.ask.link.chooser import Setting, chosen, legs_of
+from beancount_rag.ask.link.chooser import PhraseContext, chosen, legs_of
+from beancount_rag.ask.link.filters import with_filters
 from beancount_rag.ask.link.gate import gate_features
-from beancount_rag.ask.link.link import NO_TOPIC, Link, Phrase, nothing
+from beancount_rag.ask.link.link import NO_TOPIC, Link, nothing
 from beancount_rag.ask.link.options import name_links
 from beancount_rag.ask.link.phrases import Group, split_at_name
-from beancount_rag.ask.link.relevance import text_links
+from beancount_rag.ask.link.relevance import Retrieved
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.history.taught import Taught
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import TermIndex
+from beancount_rag.query import tree
+from beancount_rag.query.context import Hits
 from beancount_rag.settings import Settings
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.words import content_terms, readable
@@ -48,13 +52,23 @@ def _likeliest(options: Sequence[Sequence[Link]]) -> list[tuple[Link, ...]]:
 
 def _merged(parts: Sequence[Link], conditions: Iterable[Condition]) -> Link:
     weakest = min(parts, key=lambda link: link.score)
-    relevance = {entry: score for link in parts for entry, score in link.relevance.items()}
+    filters = tuple(dict.fromkeys(own for link in parts for own in link.filters))
     score = math.prod(link.score for link in parts)
     passed_over = tuple(words for link in parts for words in link.passed_over)
     distinct = tuple(dict.fromkeys(conditions))
     return replace(
-        weakest, conditions=distinct, score=score, relevance=relevance, passed_over=passed_over
+        weakest, conditions=distinct, score=score, filters=filters, passed_over=passed_over
     )
+
+
+def _either(links: Sequence[Link]) -> tree.Expression:
+    """Names of one kind make one list."""
+    each = [tree.all_of(link.filters) for link in links]
+    for column in ("account", "payee", "tag", "link", "commodity"):
+        names = [tree.names_in(one, column) for one in each]
+        if all(names) and not any(getattr(one, "operator", "") == "is" for one in each):
+            return tree.named(column, sorted({name for own in names for name in own or ()}))
+    return tree.any_of(each)
 
 
 @dataclass
@@ -69,7 +83,7 @@ class Linker:
     retrieved: bool = False
     _phrases: dict[str, Phrase] = field(default_factory=dict)
     _named: dict[str, list[Link]] = field(default_factory=dict)
-    _found: dict[str, list[Link]] = field(default_factory=dict)
+    _found: dict[str, Retrieved] = field(default_factory=dict)
 
     @property
     def searched_by_words(self) -> bool:
@@ -95,22 +109,32 @@ class Linker:
         books = self.snapshot.books
         names = books.with_children(alias.names) if alias.source == "accounts" else alias.names
         condition = Condition(alias.source, frozenset[Key](names), words=text)
-        return Link((condition,), "name" if alias.source == "accounts" else alias.source, 1, 1, 1)
+        way = "name" if alias.source == "accounts" else alias.source
+        return with_filters(Link((condition,), way, 1, 1, 1), books)
+
+    def _retrieved(self, text: str) -> Retrieved:
+        if text not in self._found:
+            index, models = self.snapshot.index, self.snapshot.models
+            correct = self.settings.correct_retrieval
+            self._found[text] = Retrieved(self.phrase(text), index, models, correct=correct)
+        return self._found[text]
+
+    def search(self, mentions: tree.Mentions) -> Hits:
+        """The entries that a query's `mentions` stands for."""
+        self.retrieved = True
+        return self._retrieved(mentions.words).hits(mentions.strictness)
 
     def options(self, text: str, *, retrieve: bool) -> list[Link]:
-        phrase, snapshot = self.phrase(text), self.snapshot
         if text not in self._named:
-            self._named[text] = name_links(phrase, snapshot)
-        if retrieve and text not in self._found:
-            correct = self.settings.correct_retrieval
-            self._found[text] = text_links(phrase, snapshot.index, snapshot.models, correct=correct)
-        return [*self._named[text], *(self._found[text] if retrieve else ()), nothing(text)]
+            self._named[text] = name_links(self.phrase(text), self.snapshot)
+        found = self._retrieved(text).links() if retrieve else ()
+        return [*self._named[text], *found, nothing(text)]
 
-    def _links(self, text: str, setting: Setting, *, retrieve: bool) -> list[Link]:
+    def _links(self, text: str, context: PhraseContext, *, retrieve: bool) -> list[Link]:
         if taught := self._taught(text):
             return [taught]
         options = self.options(text, retrieve=retrieve)
-        links = chosen(options, self.phrase(text), setting, self.snapshot, retrieved=retrieve)
+        links = chosen(options, self.phrase(text), context, self.snapshot, retrieved=retrieve)
         # Generic words that were taken for a topic restrict nothing, unless they are a name here.
         narrations = self.snapshot.index.passages.narrations.names
         named = (text in narration and text in narration.split()[1:] for narration in narrations)
@@ -122,11 +146,13 @@ class Linker:
             else [NO_TOPIC]
         )
 
-    def _part(self, text: str, sureness: float, setting: Setting, *, retrieve: bool) -> list[Link]:
+    def _part(
+        self, text: str, sureness: float, context: PhraseContext, *, retrieve: bool
+    ) -> list[Link]:
         """One of several phrases, which may turn out to restrict nothing."""
-        links = self._links(text, setting, retrieve=False)
+        links = self._links(text, context, retrieve=False)
         if retrieve and (links[0].is_nothing or links[0].score < 0.8):
-            links = self._links(text, setting, retrieve=True)
+            links = self._links(text, context, retrieve=True)
         found = [link for link in links if not link.is_nothing][:3]
         # A business that is not in the ledger is never beside the point.
         is_name = self.phrase(text).features()["merchant"]
@@ -158,27 +184,27 @@ class Linker:
             for link in likeliest[: 3 * BEAM]
         )
 
-    def _cut(self, text: str, setting: Setting, *, retrieve: bool) -> list[Link]:
+    def _cut(self, text: str, context: PhraseContext, *, retrieve: bool) -> list[Link]:
         """A phrase read as a payee, tag or commodity, and something more."""
         cut = split_at_name(text, self.snapshot.names)
         if cut is None:
             return []
         named = [
             k
-            for k in self._links(cut[0], setting, retrieve=False)
+            for k in self._links(cut[0], context, retrieve=False)
             if k.way in ("payees", "tags", "commodities")
         ]
-        rest = [k for k in self._part(cut[1], 1, setting, retrieve=retrieve) if not k.is_nothing]
+        rest = [k for k in self._part(cut[1], 1, context, retrieve=retrieve) if not k.is_nothing]
         return [replace(link, score=link.score * CUT_APART) for link in self._all_of([named, rest])]
 
-    def readings(self, group: Group, setting: Setting, *, retrieve: bool) -> list[Link]:
+    def readings(self, group: Group, context: PhraseContext, *, retrieve: bool) -> list[Link]:
         """A group of phrases read as one, and as several that must all hold."""
-        whole = self._links(group.whole, setting, retrieve=retrieve)
+        whole = self._links(group.whole, context, retrieve=retrieve)
         if len(group.parts) > 1:
             pairs = list(zip(group.parts, group.sureness, strict=True))
-            apart = self._all_of([self._part(*pair, setting, retrieve=retrieve) for pair in pairs])
+            apart = self._all_of([self._part(*pair, context, retrieve=retrieve) for pair in pairs])
         elif whole[0].cover < TYPO or whole[0].score < 0.5:
-            apart = self._cut(group.whole, setting, retrieve=retrieve)
+            apart = self._cut(group.whole, context, retrieve=retrieve)
         else:
             apart = []
         # Read as one, a link may have passed over what a reading in parts accounts for.
@@ -193,17 +219,17 @@ class Linker:
             )
         return _best(whole + apart)
 
-    def _group(self, group: Group, setting: Setting) -> list[Link]:
-        named = self.readings(group, setting, retrieve=False)
+    def _group(self, group: Group, context: PhraseContext) -> list[Link]:
+        named = self.readings(group, context, retrieve=False)
         if self._taught(group.whole) or named == [NO_TOPIC]:
             return named
-        features = gate_features(named, self.phrase(group.whole), setting, self.snapshot)
+        features = gate_features(named, self.phrase(group.whole), context, self.snapshot)
         chance = float(self.snapshot.models.scorer("gate").yes(features)[0])
         self.gate = max(self.gate, chance)
         if chance < self.settings.gate_threshold or self.settings.gate_threshold == 1:
             return named
         self.retrieved = True
-        return self.readings(group, setting, retrieve=True)
+        return self.readings(group, context, retrieve=True)
 
     def any_of(self, links: Sequence[Link]) -> Link:
         found = [link for link in links if link.conditions and not link.is_nothing] or links[:1]
@@ -220,15 +246,16 @@ class Linker:
         absent = [
             c.words for link in links if link.is_nothing for c in link.conditions if not c.keys
         ]
-        return replace(_merged(links, merged), absent=tuple(absent))
+        filters = found[0].filters if len(found) == 1 else (_either(found),)
+        return replace(_merged(links, merged), absent=tuple(absent), filters=filters)
 
-    def link(self, groups: list[Group], setting: Setting) -> list[Link]:
+    def link(self, groups: list[Group], context: PhraseContext) -> list[Link]:
         """The best readings of all that a role says."""
         if not groups:
             return [NO_TOPIC]
-        options = [self._group(group, setting) for group in groups]
+        options = [self._group(group, context) for group in groups]
         links = _best(map(self.any_of, _likeliest(options)[:BEAM])) if options[1:] else options[0]
-        return [self._as_one(link) for link in links] if setting.role == "not" else links
+        return [self._as_one(link) for link in links] if context.role == "not" else links
 
     def _as_one(self, link: Link) -> Link:
         """Leaving out "taxis in Rome" leaves out neither all taxis nor all of Rome."""
@@ -236,7 +263,8 @@ class Linker:
             return link
         ids = frozenset[Key](legs_of(link, self.snapshot.books).ids.tolist())
         words = " ".join(condition.words for condition in link.conditions)
-        return replace(link, conditions=(Condition("postings", ids, words=words),))
+        conditions = (Condition("postings", ids, words=words),)
+        return replace(link, conditions=conditions, filters=(tree.all_of(link.filters),))
 
     def field(self, text: str, kind: str) -> tuple[str | None, float]:
         """The metadata key or event type that some words name, and how sure that is."""

@@ -10,8 +10,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from beancount_rag.ask.link.link import Link, Phrase
+from beancount_rag.ask.link.filters import with_filters
+from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import Floats
 from beancount_rag.ledger.books import ROOTS, Books
 from beancount_rag.text.amounts import read_currency
@@ -79,7 +81,7 @@ def _usual_account(payee: str, snapshot: Snapshot) -> str:
 
 def _same_payee(names: list[str], explained: Floats, snapshot: Snapshot) -> list[str]:
     """Beside an exact name, a longer one is another business if it is booked elsewhere."""
-    spellings = snapshot.names.spellings
+    spellings = snapshot.spellings
     exact = {spellings[name] for name, share in zip(names, explained, strict=True) if share > 0.8}
     if not exact or len(exact) == len(names):
         return names
@@ -136,7 +138,7 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
     names = [catalogue.names[row] for row in rows]
     link = Link((), source, float(alike[rows].max()), words.best, float(words.text[rows].max()))
     if source == "payees":
-        spellings = snapshot.names.spellings
+        spellings = snapshot.spellings
         usual = {spellings[name] for name in _same_payee(names, words.text[rows], snapshot)}
         names = [name for name in catalogue.names if spellings[name] in usual]
         link = replace(link, doubt=1 - 1 / len(usual))
@@ -147,7 +149,8 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
 
 def name_links(phrase: Phrase, snapshot: Snapshot) -> list[Link]:
     named = (_catalogue_link(source, phrase, snapshot) for source in snapshot.names.catalogues)
-    return [*account_links(phrase, snapshot), *filter(None, named)]
+    links = [*account_links(phrase, snapshot), *filter(None, named)]
+    return [with_filters(link, snapshot.books) for link in links]
 
 
 def nearest_names(phrase: Phrase, snapshot: Snapshot, count: int = 3) -> list[str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from beancount_rag.ask.parse.reader import Reading, Span
 from beancount_rag.index.names import Names
+from beancount_rag.models.reader import Reading, Span
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.words import content_terms, is_grammar
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
-from beancount_rag.ask.link.link import Link, Phrase
+from beancount_rag.ask.link.link import Link
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import SYNONYM, Floats
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.legs import Ids, Mask
 from beancount_rag.models.loading import Models
+from beancount_rag.query.context import Hits
+from beancount_rag.query.tree import Mentions, Strictness
 from router.query import Condition, Key
 
 RELEVANT = 0.5
@@ -48,7 +49,7 @@ def _by_words(phrase: Phrase, index: TextIndex) -> Floats:
     return np.where(shares >= SYNONYM * 0.9, 0.95 * shares, 0).astype(np.float32)
 
 
-def _link(phrase: Phrase, scores: Floats, chosen: Mask, index: TextIndex) -> Link:
+def _hits(phrase: Phrase, scores: Floats, chosen: Mask, index: TextIndex) -> Hits:
     legs, passages = index.passages.legs(np.flatnonzero(chosen))
     # A posting's own text is more exact than its transaction's, which lists everything bought.
     is_own = index.passages.own[passages]
@@ -56,31 +57,52 @@ def _link(phrase: Phrase, scores: Floats, chosen: Mask, index: TextIndex) -> Lin
     legs, passages = legs.where(kept), passages[kept]
     relevance = dict(zip(legs.transaction_of.tolist(), scores[passages].tolist(), strict=True))
     keys = frozenset[Key](legs.ids.tolist() if is_own.any() else relevance)
-    condition = Condition("postings" if is_own.any() else "transactions", keys, words=phrase.text)
-    own, missed = scores[chosen], scores[~chosen & (scores > _NEGLIGIBLE)]
-    doubt = float(missed.sum() + (1 - own).sum()) / len(own)
-    cover = float(index.words.in_any_words(phrase.text)[chosen].min())
-    return Link((condition,), "text", float(own.max()), cover, doubt=doubt, relevance=relevance)
+    source = "postings" if is_own.any() else "transactions"
+    return Hits(Condition(source, keys, words=phrase.text), relevance)
 
 
-def text_links(
-    phrase: Phrase, index: TextIndex, models: Models, *, correct: bool = True
-) -> list[Link]:
-    """The relevant entries, and a stricter or looser reading where the scores allow one."""
-    if index.meanings.known.all():
-        scores = _by_meaning(phrase, index, models, correct=correct)
-    else:
-        scores = _by_words(phrase, index)
-    best = scores.max()
-    if best < (POSSIBLE if correct else RELEVANT):
-        return []
-    thresholds = [RELEVANT, 0.85 * best, 0.25] if best >= RELEVANT else [0.7 * best, 0.35 * best]
-    # Just the entries that have every word is always one reading, and the chooser should know it.
-    literal = index.words.cover(phrase.terms).phrase == 1
-    sets = {one.tobytes(): one for one in (*(scores >= least for least in thresholds), literal)}
-    links = [
-        replace(_link(phrase, scores, one, index), name_cover=float((one == literal).all()))
-        for one in sets.values()
-        if one.any()
-    ]
-    return list({link.conditions: link for link in links}.values())
+class Retrieved:
+    """The passages that a phrase is about, at each of the language's levels of strictness."""
+
+    def __init__(self, phrase: Phrase, index: TextIndex, models: Models, *, correct: bool) -> None:
+        self._phrase, self._index = phrase, index
+        if index.meanings.known.all():
+            self._scores = _by_meaning(phrase, index, models, correct=correct)
+        else:
+            self._scores = _by_words(phrase, index)
+        best = self._scores.max()
+        self._is_found = best >= (POSSIBLE if correct else RELEVANT)
+        least: dict[Strictness, float] = {"usually": 0.7 * best, "loosely": 0.35 * best}
+        if best >= RELEVANT:
+            least = {"usually": RELEVANT, "strictly": 0.85 * best, "loosely": 0.25}
+        self._chosen = {name: (self._scores >= n) & self._is_found for name, n in least.items()}
+        self._chosen["literally"] = index.words.cover(phrase.terms).phrase == 1
+        self._hits: dict[Strictness, Hits] = {}
+
+    def hits(self, strictness: Strictness) -> Hits:
+        if strictness not in self._hits:
+            chosen = self._chosen.get(strictness, self._chosen["usually"])
+            self._hits[strictness] = _hits(self._phrase, self._scores, chosen, self._index)
+        return self._hits[strictness]
+
+    def _link(self, strictness: Strictness) -> Link:
+        scores, chosen, text = self._scores, self._chosen[strictness], self._phrase.text
+        own, missed = scores[chosen], scores[~chosen & (scores > _NEGLIGIBLE)]
+        return Link(
+            (self.hits(strictness).condition,),
+            "text",
+            likeness=float(own.max()),
+            cover=float(self._index.words.in_any_words(text)[chosen].min()),
+            name_cover=float((chosen == self._chosen["literally"]).all()),
+            doubt=float(missed.sum() + (1 - own).sum()) / len(own),
+            filters=(Mentions(text, strictness),),
+        )
+
+    def links(self) -> list[Link]:
+        """The relevant entries, and a stricter or looser reading where the scores allow one."""
+        distinct: dict[bytes, Strictness] = {}
+        for strictness, chosen in self._chosen.items():
+            if self._is_found and chosen.any():
+                distinct.setdefault(chosen.tobytes(), strictness)
+        links = map(self._link, distinct.values())
+        return list({link.conditions: link for link in links}.values())

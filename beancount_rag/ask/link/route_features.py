@@ -11,20 +11,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from beancount_rag.ask.link.link import Phrase
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.phrases import Group, alternatives, split_at_name
 from beancount_rag.ask.link.route_wording import grams_of
-from beancount_rag.ask.parse.reader import Reading
+from beancount_rag.ask.link.routes import route_of
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.index.names import NAME_HINTS, Names
+from beancount_rag.index.names import Names
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import Floats, TermIndex
 from beancount_rag.ledger.books import ROOTS
-from beancount_rag.models.labels import HEADS, HELD_KINDS, PICK_KINDS
+from beancount_rag.models.labels import HEADS, HELD_KINDS, LINKED_ROLES, PICK_KINDS
 from beancount_rag.models.meanings import SORTS
+from beancount_rag.models.question import NAME_HINTS
+from beancount_rag.models.reader import Reading
 from beancount_rag.models.scorer import matrix
-from beancount_rag.planning.intent import ROLE_FIELDS
-from beancount_rag.planning.routes import route_of
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.words import content_terms, terms
 from router.model import CHOICES, PHRASES, Observation
@@ -124,7 +124,7 @@ def _of_phrase(phrase: Phrase, ledger: Snapshot) -> dict[str, float]:
 
 def phrase_texts(reading: Reading, names: Names) -> list[str]:
     """Every phrase that linking will want a meaning for, so that one pass embeds them all."""
-    groups = [group for role in ROLE_FIELDS for group in alternatives(reading, role, names)]
+    groups = [group for role in LINKED_ROLES for group in alternatives(reading, role, names)]
     cuts = (text for group in groups for text in split_at_name(group.whole, names) or ())
     return sorted({*cuts, *(text for group in groups for text in (group.whole, *group.parts))})
 

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from beancount_rag.ask.parse.reader import Reading
+from beancount_rag.models.reader import Reading
 from router.model import BUCKETS
 
 _LONGEST, _LETTERS = 3, 4

@@ -2,66 +2,102 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-
-from beancount.core import data
 
 from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS, Answer, Interpretation
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.judge.critic import Verdict
-from beancount_rag.ask.link.options import nearest_names
-from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.planning.candidates import Planner
-from beancount_rag.planning.plan import Aggregate, Compare, Pick, Rank, group_of, selects
-from beancount_rag.planning.wording import describe
-from beancount_rag.query.mirror.bql import to_bql
-from beancount_rag.query.mirror.shown import shown_mql
-from beancount_rag.reflection import Citation, Reflection
-from beancount_rag.settings import Settings
-from beancount_rag.text.phrasing import listed, sentence
-from router.mql import Mql
-from router.query import Query
+from beancount_rag.ask.parse.kinds import group_of
+from beancount_rag.ledger.errors import lost_entries
+from beancount_rag.query import tree
+from beancount_rag.query.context import Context
+from beancount_rag.query.intervals import resolved
+from beancount_rag.query.json_form import to_json
+from beancount_rag.query.mirror.ids import StableIds
+from beancount_rag.query.parts import names_of, selections
+from beancount_rag.query.sentence import to_sentence
+from beancount_rag.query.shown import shown_bql, shown_mql
+from beancount_rag.query.sources import SOURCES
+from beancount_rag.query.text_form import to_text
+from beancount_rag.reflection import Reflection
+from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import listed
 
 READINGS_OFFERED = 3
-BY_WORDS = "The index is not finished, so entries were searched by their words and not by meaning."
-
-
-def _interpretation(attempt: Attempt) -> Interpretation:
-    books, intent = attempt.run.books, attempt.candidate.intent
-    select = next(selects(attempt.plan))
-
-    def names(source: str) -> list[str]:
-        return sorted(
-            str(k)
-            for c in select.conditions
-            if c.source == source and not c.negated
-            for k in c.keys
-        )
-
-    text = sentence(describe(attempt.candidate.plan, books))
-    return Interpretation(
-        f"Nothing in this ledger is {_quoted(attempt.absent)}" if attempt.absent else text,
-        intent.kind,
-        group_of(attempt.plan) if attempt.result.rows else None,
-        books.abridged(select.accounts),
-        names("payees"),
-        names("tags"),
-        select.period.first,
-        select.period.last,
-        intent.topic[0].words if len(intent.topic) == 1 else None,
-    )
+_ROOTS = {
+    "spending": ["expenses"],
+    "paid": ["expenses"],
+    "income": ["income"],
+    "received": ["income"],
+}
+_ROOTS |= {
+    "profit": ["expenses", "income"],
+    "debts": ["liabilities"],
+    "balances": ["assets", "liabilities"],
+}
 
 
 def _quoted(phrases: Sequence[str]) -> str:
     return listed([f"“{phrase}”" for phrase in phrases])
 
 
-def _notes(attempt: Attempt, planner: Planner) -> Iterator[str]:
-    candidate, run, view = attempt.candidate, attempt.run, planner.view
-    if not run.agreed:
+def _period(query: tree.Query, attempt: Attempt, context: Context) -> Period:
+    """The days that a selection names, or that its first step found."""
+    if isinstance(query.period, tree.When):
+        named = resolved(query.period, context.today, context.books.fiscal_year_end).period
+    else:
+        selected = attempt.result.log.selected.get(query)
+        named = (selected is not None and selected.context.period) or Period()
+    if not SOURCES[str(query.source)].is_state:
+        return named
+    is_trend = any(row.label[:2] in ("FY", "19", "20") for row in attempt.result.rows[:1])
+    return Period(named.first if is_trend else None, replace(context, period=named).as_of)
+
+
+def _interpretation(attempt: Attempt, context: Context) -> Interpretation:
+    candidate, main = attempt.candidate, next(selections(attempt.query), tree.Query("postings"))
+    period, words = _period(main, attempt, context), [c.words for c in candidate.topic.conditions]
+    roots = [context.books.options[f"name_{root}"] for root in _ROOTS.get(str(main.source), ())]
+    return Interpretation(
+        f"Nothing in this ledger is {_quoted(attempt.absent)}"
+        if attempt.absent
+        else to_sentence(attempt.query),
+        candidate.kind,
+        group_of(attempt.query) if attempt.result.rows else None,
+        names_of(main, "account") or roots,
+        names_of(main, "payee"),
+        names_of(main, "tag"),
+        period.first,
+        period.last,
+        words[0] if len(words) == 1 else None,
+        to_text(candidate.query),
+    )
+
+
+def _coverage(attempt: Attempt, context: Context) -> Iterator[str]:
+    """Where the periods reach past what the books tell of."""
+    books, today = context.books, context.today
+    periods = [_period(query, attempt, context) for query in selections(attempt.query)]
+    began, kept = books.transactions[0].date, books.last_day(today)
+    if any(period.first and period.first > kept for period in periods):
+        yield f"That period lies past the ledger's last entry, of {kept}."
+    elif any((min(period.last or today, today) - kept).days > 31 for period in periods):
+        yield f"The ledger's last entry is of {kept}."
+    if any(period.last and period.last < began for period in periods):
+        yield f"The ledger begins on {began}."
+    for period in dict.fromkeys(periods) if len(set(periods)) > 1 else ():
+        if period.first and period.last and period.first <= today < period.last:
+            yield f"The period that began on {period.first} is not over yet."
+
+
+def _notes(attempt: Attempt, context: Context) -> Iterator[str]:
+    candidate, log = attempt.candidate, attempt.result.log
+    if not log.agreed:
         yield "The mirror and the ledger's entries disagree about this figure. Please report that."
-    yield from candidate.caveats
+    if lost_entries(context.books):
+        yield "Some of the ledger's entries failed to load, and any of them could change this."
+    yield from (*candidate.caveats, *log.doubts)
     if "off scope" in candidate.doubts:
         yield "These entries are on another side of the books than the question suggests."
     if candidate.unused:
@@ -70,98 +106,55 @@ def _notes(attempt: Attempt, planner: Planner) -> Iterator[str]:
         yield f"Nothing in this ledger is {_quoted(absent)}."
     if idle := [words for link in candidate.links for words in link.passed_over]:
         yield f"Took {_quoted(idle)} to restrict nothing."
-    yield from run.notes
-    periods = [select.period for select in selects(attempt.plan)]
-    began, kept = run.books.transactions[0].date, run.books.last_day(run.today)
-    if any(period.first and period.first > kept for period in periods):
-        yield f"That period lies past the ledger's last entry, of {kept}."
-    elif any(((period.last or run.today) - kept).days > 31 for period in periods):
-        yield f"The ledger's last entry is of {kept}."
-    if any(period.last and period.last < began for period in periods):
-        yield f"The ledger begins on {began}."
-    if isinstance(attempt.plan, Compare) and periods[0] != periods[1]:
-        running = [p for p in periods if p.first and p.last and p.first <= run.today < p.last]
-        yield from (
-            f"The period that began on {period.first} is not over yet." for period in running
-        )
-    if view.period:
-        dated = candidate.intent.periods or "all time" in candidate.intent.cues
-        overridden = "is overridden by the question" if dated else "applies"
-        yield f"Fava's time filter ({view.period}) {overridden}."
-    if view.filters:
-        yield f"Fava's filters apply: {view.filters}."
+    yield from (*log.notes, *_coverage(attempt, context), *attempt.view_notes)
+    if len(attempt.result.rows) > MAX_ROWS:
+        yield f"Only the first {MAX_ROWS} of {len(attempt.result.rows)} rows are shown."
 
 
-def _bql(attempt: Attempt) -> str | None:
-    plan = attempt.plan
-    if not isinstance(plan, Aggregate | Rank | Pick):
-        return None
-    select = next(selects(plan))
-    if isinstance(plan, Aggregate) and plan.measure == "count" and not plan.group:
-        return to_bql(select.query(), "entry", attempt.run.books)
-    return to_bql(select.query(), group_of(plan), attempt.run.books)
-
-
-def _mql(attempt: Attempt, snapshot: Snapshot) -> Mql | None:
-    """Of the queries that ran, the one for the main selection rather than an earlier step."""
-    main = next(selects(attempt.plan)).query()
-
-    def likeness(query: Query) -> tuple[bool, ...]:
-        return query.conditions == main.conditions, query.last == main.last, bool(query.group)
-
-    ran = max(attempt.run.queries, key=likeness, default=None)
-    return shown_mql(ran, snapshot.books, snapshot.ids) if ran else None
-
-
-def _offered(verdicts: Sequence[Verdict]) -> dict[int, Interpretation]:
+def _offered(verdicts: Sequence[Verdict], context: Context) -> dict[int, Interpretation]:
     """The best readings that would give different answers."""
     distinct: dict[int, Attempt] = {}
     for choice, verdict in enumerate(verdicts):
         if not any(verdict.attempt.is_answered_by(other) for other in distinct.values()):
             distinct[choice] = verdict.attempt
     shown = list(distinct.items())[:READINGS_OFFERED]
-    return {choice: _interpretation(attempt) for choice, attempt in shown} if shown[1:] else {}
+    return {choice: _interpretation(one, context) for choice, one in shown} if shown[1:] else {}
+
+
+def _about_nothing(answer: Answer, attempt: Attempt, nearest: Sequence[str]) -> Answer:
+    text = f"nothing like {_quoted(attempt.absent)} here. The nearest names are {listed(nearest)}."
+    if attempt.candidate.kind == "exists":
+        return replace(answer, text=f"No: there is {text}", yes=False, nearest=nearest)
+    status = "declined" if answer.status == "answered" else answer.status
+    return replace(answer, status=status, text=f"There is {text}", nearest=nearest)  # type: ignore[arg-type]
 
 
 def present(
-    verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner, settings: Settings
+    verdict: Verdict,
+    verdicts: Sequence[Verdict],
+    context: Context,
+    ids: StableIds,
+    nearest_names: Callable[[str], Sequence[str]],
+    *,
+    min_use: int,
+    retrieved: bool,
 ) -> Answer:
-    attempt, linker = verdict.attempt, planner.understanding.linker
-    result, run = attempt.result, attempt.run
-    is_rel = None if verdict.is_rel is None else round(verdict.is_rel, 3)
-    sure = verdict.is_use >= settings.min_use
+    """The answer for one verdict, with the others as further readings."""
+    attempt, books = verdict.attempt, context.books
+    result, relevance = attempt.result, attempt.result.log.relevance
+    is_rel = round(max(relevance.values(), default=0.0), 3) if retrieved else None
     answer = Answer(
-        "answered" if sure else "flagged",
+        "answered" if verdict.is_use >= min_use else "flagged",
         result.text,
-        Reflection(linker.retrieved, is_rel, verdict.is_sup, verdict.is_use),
-        _interpretation(attempt),
+        Reflection(retrieved, is_rel, verdict.is_sup, verdict.is_use),
+        _interpretation(attempt, context),
+        to_json(attempt.query),
         route=attempt.candidate.route,
-        readings=_offered(verdicts),
-        notes=[BY_WORDS] * linker.searched_by_words,
+        readings=_offered(verdicts, context),
     )
     if attempt.absent:
-        nearest = nearest_names(linker.phrase(attempt.absent[0]), linker.snapshot)
-        text = (
-            f"nothing like {_quoted(attempt.absent)} here. The nearest names are {listed(nearest)}."
-        )
-        if attempt.candidate.intent.kind == "exists":
-            return replace(answer, text=f"No: there is {text}", yes=False, nearest=nearest)
-        return replace(
-            answer,
-            status="declined" if sure else "flagged",
-            text=f"There is {text}",
-            nearest=nearest,
-        )
-
-    def cited(entry: object) -> Citation:
-        if not run.relevance or not isinstance(entry, data.Transaction):
-            return Citation(entry)
-        score = run.relevance.get(run.books.position(entry))
-        return Citation(entry, score and round(score, 3))
-
-    notes = [*answer.notes, *_notes(attempt, planner)]
-    if len(result.rows) > MAX_ROWS:
-        notes.append(f"Only the first {MAX_ROWS} of {len(result.rows)} rows are shown.")
+        return _about_nothing(answer, attempt, nearest_names(attempt.absent[0]))
+    bql, differs = shown_bql(attempt.query, result)
     return replace(
         answer,
         amounts=result.amounts,
@@ -171,10 +164,12 @@ def present(
         yes=result.yes,
         name=result.name,
         rows=result.rows[:MAX_ROWS],
-        entries=[*map(cited, result.evidence[:MAX_ENTRIES])],
-        entry_count=len(result.evidence),
-        mql=_mql(attempt, linker.snapshot),
-        bql=_bql(attempt),
+        entries=result.evidence.citations(books, relevance, MAX_ENTRIES),
+        entry_count=result.evidence.count(books),
+        whole=lambda: (result.rows, result.evidence.citations(books, relevance)),
+        mql=shown_mql(attempt.query, result, ids),
+        bql=bql,
+        bql_differs=differs,
         steps=result.steps,
-        notes=notes,
+        notes=[*_notes(attempt, context)],
     )

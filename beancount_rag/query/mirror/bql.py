@@ -103,11 +103,10 @@ def _condition(condition: Condition, books: Books) -> str:
 
 def _bounded(bounds: Bounds, where: str) -> str:
     def within(value: str) -> str:
-        return " AND ".join(f"abs({value}) {op} {limit:f}" for op, limit in bounds.comparisons())
+        return " AND ".join(f"{value} {op} {limit:f}" for op, limit in bounds.comparisons())
 
     sizes = f"SELECT id + currency FROM #postings WHERE {where} GROUP BY 1"
-    test = f"id + currency IN ({sizes} HAVING {within('sum(number)')})"
-    return f"({test} OR ({within('number')}))" if bounds.exact else test
+    return f"id + currency IN ({sizes} HAVING {within('sum(number)')})"
 
 
 def to_bql(query: Query, group: str | None, books: Books) -> str | None:

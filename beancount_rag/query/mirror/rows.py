@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from beancount.core import data
 
 from beancount_rag.ledger.books import Books, metadata_name
+from beancount_rag.ledger.budgets import interval_name
 
 Row = tuple[object, ...]
 
@@ -49,7 +50,13 @@ def rows_of(books: Books) -> dict[str, list[Row]]:
         "prices": [(commodities[e.currency], e.date, *e.amount) for e in books.of_type(data.Price)],
         "balances": [(account(e.account), e.date, *e.amount) for e in books.of_type(data.Balance)],
         "budgets": [
-            (account(b.account), b.date_start, str(b.period.label), b.number, b.currency)
+            (
+                account(b.account),
+                b.date_start,
+                interval_name(b, books).capitalize(),
+                b.number,
+                b.currency,
+            )
             for budgets in books.budgets.values()
             for b in budgets
         ],

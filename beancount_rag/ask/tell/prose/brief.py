@@ -12,11 +12,11 @@ from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.tell.prose import results
 from beancount_rag.ask.tell.prose.entries import Sides, entry_fact, in_money, is_part
 from beancount_rag.ask.tell.prose.fact import Fact, sizes
-from beancount_rag.execution.run import Run
 from beancount_rag.ledger.books import FLOW_ROOTS
 from beancount_rag.ledger.legs import Leg
-from beancount_rag.planning.candidates import Planner
-from beancount_rag.planning.plan import selects
+from beancount_rag.query.context import Context
+from beancount_rag.query.parts import last_step, selections
+from beancount_rag.query.tree import Aggregate, Top
 from beancount_rag.text.money import EXACT
 
 #: Up to this many entries are each a fact. Of more, only those that stand out are.
@@ -44,9 +44,9 @@ class Brief:
     is_confirmed: bool = False
 
 
-def _with_linked(legs: Sequence[Leg], run: Run) -> dict[int, Sequence[Leg]]:
+def _with_linked(legs: Sequence[Leg], context: Context) -> dict[int, Sequence[Leg]]:
     """By transaction, in order of date: the selected postings, and all of a linked entry's."""
-    books, entries = run.books, defaultdict(list)
+    books, entries = context.books, defaultdict(list)
     for leg in legs:
         entries[leg.transaction_id].append(leg)
     found: dict[int, Sequence[Leg]] = dict(entries)
@@ -58,23 +58,25 @@ def _with_linked(legs: Sequence[Leg], run: Run) -> dict[int, Sequence[Leg]]:
         seen.add(link)
         tied = {books.legs[i].transaction_id for i in books.index("links").having[link]}
         for other in tied if len(tied) <= _MOST_LINKED else ():
-            if other not in found and books.transactions[other].date <= run.today:
+            if other not in found and books.transactions[other].date <= context.today:
                 found[other] = books.legs_of[other]
                 waiting += books.transactions[other].links or ()
     return dict(sorted(found.items()))
 
 
-def _measured(selected: Sequence[Leg], run: Run) -> Sequence[Leg]:
+def _measured(selected: Sequence[Leg], context: Context) -> Sequence[Leg]:
     """The postings that an entry's size is the sum of."""
-    if is_part(selected, run.books):
+    if is_part(selected, context.books):
         return selected
-    whole = in_money(run.books.legs_of[selected[0].transaction_id], run.books)
+    whole = in_money(context.books.legs_of[selected[0].transaction_id], context.books)
     return [leg for leg in whole if leg.number > 0]
 
 
-def _entry_facts(entries: Entries, own: list[int], sides: Sides, run: Run) -> Iterator[Fact]:
+def _entry_facts(
+    entries: Entries, own: list[int], sides: Sides, context: Context
+) -> Iterator[Fact]:
     """`own` are those asked about. One that only a link brought in is not their largest."""
-    measured = sizes({i: _measured(entries[i], run) for i in own}, run.books)
+    measured = sizes({i: _measured(entries[i], context) for i in own}, context.books)
     worth = {i: abs(size) for i, size in measured.items()}
     ids = list(entries)
     places = {"first": ids[0], "latest": ids[-1]} if len(ids) > 2 else {}
@@ -96,35 +98,44 @@ def _entry_facts(entries: Entries, own: list[int], sides: Sides, run: Run) -> It
         yield replace(entry_fact(entries[i], sides), marks=marks)
 
 
-def facts_of(legs: Sequence[Leg], sides: Sides, run: Run) -> tuple[list[Fact], int]:
+def facts_of(legs: Sequence[Leg], sides: Sides, context: Context) -> tuple[list[Fact], int]:
     """Of these postings and the entries linked to theirs; and how many entries those are."""
-    entries, own = _with_linked(legs, run), sorted({leg.transaction_id for leg in legs})
+    entries, own = _with_linked(legs, context), sorted({leg.transaction_id for leg in legs})
     facts = []
     if len(own) > 2:
-        facts += [results.overview(legs, run), *results.shares(legs, run)]
+        facts += [results.overview(legs, context), *results.shares(legs, context)]
     if len(own) > EACH:
         facts += results.reasons(legs)
-    facts += _entry_facts(entries, own, sides, run)
-    facts += results.standing([leg for i in entries for leg in run.books.legs_of[i]], sides, run)
+    facts += _entry_facts(entries, own, sides, context)
+    facts += results.standing(
+        [leg for i in entries for leg in context.books.legs_of[i]], sides, context
+    )
     return facts, len(entries)
 
 
-def brief_of(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner) -> Brief | None:
-    """None unless the question is open, and has entries that the mirror agrees on."""
-    attempt, linker = verdict.attempt, planner.understanding.linker
-    candidate, run = attempt.candidate, attempt.run
-    if not candidate.intent.focus or not attempt.result.evidence or attempt.absent:
+def brief_of(
+    verdict: Verdict,
+    verdicts: Sequence[Verdict],
+    question: str,
+    context: Context,
+    loans: frozenset[str],
+) -> Brief | None:
+    """None unless the question, as masked, is open and has entries that the mirror agrees on."""
+    attempt, books = verdict.attempt, context.books
+    candidate, result = attempt.candidate, attempt.result
+    if not candidate.said.focus or not result.evidence or attempt.absent or not result.log.agreed:
         return None
-    legs = run.tally(next(selects(attempt.plan))).legs
-    if candidate.intent.only and len(attempt.result.evidence) == 1:
-        legs = legs.where(legs.transaction_of == run.books.position(attempt.result.evidence[0]))
-    if not legs or not run.agreed:
+    selected = result.log.selected.get(next(selections(attempt.query)))
+    legs = selected.every_leg if selected is not None else result.evidence.legs(books)
+    if last_step(attempt.query, (Aggregate, Top)):
+        (best,) = result.evidence.citations(books, {}, 1)
+        legs = legs.where(legs.transaction_of == books.position(best.entry))
+    if not legs:
         return None
-    profiles, declared = linker.snapshot.accounts, linker.taught.roles
-    owed, owing = (profiles.with_role(role, declared) for role in ("receivable", "payable"))
-    idle = profiles.loans | run.books.under("assets") - profiles.with_role("cash", declared)
+    idle = loans | books.under("assets") - context.with_role("cash")
+    sides = Sides(books, context.with_role("receivable"), context.with_role("payable"), idle)
     with localcontext(EXACT):
-        facts, count = facts_of(legs, Sides(run.books, owed, owing, idle), run)
+        facts, count = facts_of(legs, sides, context)
     rivals = (
         link
         for other in verdicts
@@ -133,8 +144,8 @@ def brief_of(verdict: Verdict, verdicts: Sequence[Verdict], planner: Planner) ->
         if link not in candidate.links
     )
     return Brief(
-        planner.understanding.reading.question.masked,
-        candidate.intent.focus,
+        question,
+        candidate.said.focus,
         candidate.links,
         max(rivals, key=lambda link: link.cover, default=None),
         bool(candidate.unused or candidate.caveats),

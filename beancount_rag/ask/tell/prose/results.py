@@ -18,10 +18,10 @@ from beancount_rag.ask.tell.prose.fact import (
     sizes,
     total,
 )
-from beancount_rag.execution.run import Run
 from beancount_rag.index.names import below_root
 from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.ledger.legs import Leg
+from beancount_rag.query.context import Context
 from beancount_rag.text.phrasing import listed
 
 _NAMED = 3
@@ -35,17 +35,17 @@ def _only(values: set[str]) -> str:
     return next(iter(values)) if len(values) == 1 else ""
 
 
-def _side(legs: Sequence[Leg], root: str, run: Run) -> list[Leg]:
+def _side(legs: Sequence[Leg], root: str, context: Context) -> list[Leg]:
     """Its postings, unless refunds outweigh them."""
-    own = [leg for leg in legs if run.books.root(leg.account) == root]
+    own = [leg for leg in legs if context.books.root(leg.account) == root]
     sums = total(own, -1 if root == "income" else 1).values()
     return own if sums and min(sums) > 0 else []
 
 
-def overview(legs: Sequence[Leg], run: Run) -> Fact:
-    entries, books = _entries(legs), run.books
+def overview(legs: Sequence[Leg], context: Context) -> Fact:
+    entries, books = _entries(legs), context.books
     first, last = entries[0].date, entries[-1].date
-    spent, earned = _side(legs, "expenses", run), _side(legs, "income", run)
+    spent, earned = _side(legs, "expenses", context), _side(legs, "income", context)
     texts = {(entry.narration or "").strip() for entry in entries}
     said = {
         "count": f"{len(entries):,}",
@@ -73,12 +73,12 @@ def overview(legs: Sequence[Leg], run: Run) -> Fact:
 
 
 def _shares(
-    kind: str, legs: Sequence[Leg], name_of: Callable[[Leg], str], sign: int, run: Run
+    kind: str, legs: Sequence[Leg], name_of: Callable[[Leg], str], sign: int, context: Context
 ) -> Iterator[Fact]:
     groups: dict[str, list[Leg]] = defaultdict(list)
     for leg in legs:
         groups[name_of(leg)].append(leg)
-    worth = {name: sign * size for name, size in sizes(groups, run.books).items()}
+    worth = {name: sign * size for name, size in sizes(groups, context.books).items()}
     ranked = sorted((name for name in worth if worth[name] > 0), key=lambda name: -worth[name])
     largest = [*filter(None, ranked)][:_NAMED]
     # If most went to entries without a payee, it did not go to those that have one.
@@ -89,18 +89,18 @@ def _shares(
         yield fact(kind, _entries(cited), **{"parts" if is_all else "top": parts})
 
 
-def shares(legs: Sequence[Leg], run: Run) -> Iterator[Fact]:
+def shares(legs: Sequence[Leg], context: Context) -> Iterator[Fact]:
     """By account and by payee, for what was spent and what was earned."""
 
     def payee(leg: Leg) -> str:
         name = leg.transaction.payee or ""
-        return shortened(run.spellings.get(name, name))
+        return shortened(context.spellings.get(name, name))
 
     sides = ("expenses", 1, "categories", "payees"), ("income", -1, "sources", "payers")
     for root, sign, by_account, by_payee in sides:
-        own = _side(legs, root, run)
-        yield from _shares(by_account, own, lambda leg: below_root(leg.account), sign, run)
-        yield from _shares(by_payee, own, payee, sign, run)
+        own = _side(legs, root, context)
+        yield from _shares(by_account, own, lambda leg: below_root(leg.account), sign, context)
+        yield from _shares(by_payee, own, payee, sign, context)
 
 
 def reasons(legs: Sequence[Leg]) -> Iterator[Fact]:
@@ -117,20 +117,22 @@ def reasons(legs: Sequence[Leg]) -> Iterator[Fact]:
         yield fact("reasons", cited, **{"parts" if is_all else "top": listed(parts)})
 
 
-def _is_whole(owed: Sequence[Leg], run: Run) -> bool:
+def _is_whole(owed: Sequence[Leg], context: Context) -> bool:
     """Whether these have links, and are all that those links tie to their accounts."""
-    books, known, names = run.books, {leg.id for leg in owed}, {leg.account for leg in owed}
+    books, known, names = context.books, {leg.id for leg in owed}, {leg.account for leg in owed}
     links = {link for leg in owed for link in leg.transaction.links or ()}
     tied = (books.legs[i] for link in links for i in books.index("links").having[link])
     return all(leg.transaction.links for leg in owed) and all(
-        leg.id in known for leg in tied if leg.account in names and leg.date <= run.today
+        leg.id in known for leg in tied if leg.account in names and leg.date <= context.today
     )
 
 
-def _is_open(owed: Sequence[Leg], sign: int, run: Run) -> bool:
+def _is_open(owed: Sequence[Leg], sign: int, context: Context) -> bool:
     """Not if the account has been cleared since, or a payment without a link may be for these."""
     names, first = {leg.account for leg in owed}, min(leg.date for leg in owed)
-    every = [leg for name in names for leg in run.books.legs_in[name] if leg.date <= run.today]
+    every = [
+        leg for name in names for leg in context.books.legs_in[name] if leg.date <= context.today
+    ]
     if any(
         not leg.transaction.links for leg in every if leg.date >= first and sign * leg.number < 0
     ):
@@ -139,13 +141,15 @@ def _is_open(owed: Sequence[Leg], sign: int, run: Run) -> bool:
     return all(0 < number <= balance.get(unit, 0) for unit, number in total(owed, sign).items())
 
 
-def standing(legs: Sequence[Leg], sides: Sides, run: Run) -> Iterator[Fact]:
+def standing(legs: Sequence[Leg], sides: Sides, context: Context) -> Iterator[Fact]:
     """Whether what these entries left owing has been paid. Only links can tell."""
     signs = {"receivable": 1, "payable": -1}
     debts = {side: own for side in signs if (own := [leg for leg in legs if sides.of(leg) == side])}
     for side, owed in debts.items():
-        if total(owed) and _is_whole(owed, run) and _is_open(owed, signs[side], run):
+        if total(owed) and _is_whole(owed, context) and _is_open(owed, signs[side], context):
             rest = amount(owed, signs[side])
             yield fact("open", _entries(owed), amount=rest, account=accounts(owed))
-    if debts and all(own[1:] and not total(own) and _is_whole(own, run) for own in debts.values()):
+    if debts and all(
+        own[1:] and not total(own) and _is_whole(own, context) for own in debts.values()
+    ):
         yield fact("settled", _entries([leg for own in debts.values() for leg in own]))

@@ -1,0 +1,64 @@
+"""What a condition is about, and which of the ledger's postings it selects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.legs import Legs
+from beancount_rag.query import tree
+from beancount_rag.query.context import Context, Log
+from beancount_rag.query.execute import outcome_of
+from beancount_rag.query.parts import selecting
+from beancount_rag.query.table import Table
+from beancount_rag.query.tree import Expression
+
+_THRESHOLDS = ("amount", "size", "abs")
+
+
+def subject_of(condition: tree.Node) -> str:
+    """A condition's column, or "text", "meta" or "amount". One of several kinds is "text"."""
+    match condition:
+        case tree.Comparison(_, tree.Column(name) | tree.Call(name)):
+            return "amount" if name in _THRESHOLDS else name
+        case tree.Not(inner) | tree.With(inner):
+            return subject_of(inner)
+        case tree.And(parts) | tree.Or(parts) if len(subjects := {*map(subject_of, parts)}) == 1:
+            return subjects.pop()
+    return "text"
+
+
+def accounts_in(condition: Expression, books: Books) -> frozenset[str]:
+    """The accounts that a condition names, with their children. Empty for any other condition."""
+    if isinstance(condition, tree.Or):
+        parts = [accounts_in(part, books) for part in condition.conditions]
+        return frozenset[str]().union(*parts) if all(parts) else frozenset()
+    names = tree.names_in(condition, "account") or []
+    is_exact = isinstance(condition, tree.Comparison) and condition.operator == "is"
+    return frozenset(names) if is_exact else books.with_children(names)
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Tries out conditions on a ledger, for choices that depend on what they select."""
+
+    context: Context
+    _rows: dict[tree.Query, Table] = field(default_factory=dict)
+
+    @property
+    def books(self) -> Books:
+        return self.context.books
+
+    def rows(self, query: tree.Query) -> Table:
+        if query not in self._rows:
+            found = outcome_of(query, replace(self.context, log=Log()))
+            assert isinstance(found, Table)
+            self._rows[query] = found
+        return self._rows[query]
+
+    def legs(self, conditions: Iterable[Expression], source: str = "postings") -> Legs:
+        """The postings, up to today, that meet the conditions."""
+        legs = self.rows(selecting(source, None, [*conditions])).legs
+        assert legs is not None
+        return legs

@@ -1,0 +1,96 @@
+"""Settling how a flagged question is to be read. Importing this imports torch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Protocol
+
+from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.correction import Correction
+from beancount_rag.ask.lessons import settled_lesson
+from beancount_rag.errors import ReviewError
+from beancount_rag.review.desk import Desk
+from beancount_rag.review.items import Item
+from beancount_rag.review.steps import Put, Step, Teach
+from beancount_rag.store import Flagged
+from beancount_rag.store.conversation import conversation_id
+from beancount_rag.store.readings import Remembered
+from beancount_rag.store.store import FLAGGED, READINGS
+from beancount_rag.text.periods import Period
+
+#: One for each digit key.
+MAX_OFFERS = 9
+
+
+class Ask(Protocol):
+    """As `Assistant.ask`."""
+
+    def __call__(
+        self, question: str, *, today: date, history: Sequence[str], correction: Correction | None
+    ) -> Answer: ...
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One way to read the question, and the answer that it gives."""
+
+    key: str
+    #: In place of the reading's own, where its topic is not in the ledger.
+    accounts: tuple[str, ...]
+    reading: str
+    text: str
+    #: Whether this is how the flagged answer read it.
+    was_given: bool
+
+
+def _flagged(item: Item) -> Flagged:
+    if not isinstance(item.subject, Flagged):
+        raise ReviewError(f"Item {item.id} is no flagged answer.")
+    return item.subject
+
+
+def _again(doubt: Flagged, ask: Ask, correction: Correction | None = None) -> Answer:
+    answer = ask(doubt.question, today=doubt.today, history=doubt.history, correction=correction)
+    if answer.reading is None:
+        raise ReviewError(f"The question is no longer answered. {answer.text}")
+    return answer
+
+
+def offers(item: Item, ask: Ask) -> list[Offer]:
+    """As of the day on which the question was asked."""
+    doubt = _flagged(item)
+    first = _again(doubt, ask)
+    # Those too that give the same answer today: the one that is picked holds on other days.
+    keys = [first.reading_keys[number] for number in (first.choice, *first.readings)]
+    keys += first.reading_keys
+    choices = [(key, ()) for key in keys] + [(keys[0], (name,)) for name in first.nearest]
+    found: dict[str, Offer] = {}
+    for key, accounts in dict.fromkeys(choices):
+        answer = _again(doubt, ask, Correction(key, accounts))
+        reading = answer.reading.text if answer.reading else ""
+        text = answer.text.removeprefix(f"{reading}: ")
+        offer = Offer(key, accounts, reading, text, reading == doubt.reading)
+        found.setdefault(f"{reading}\n{text}", offer)
+    return list(found.values())[:MAX_OFFERS]
+
+
+def settle(
+    desk: Desk, item: Item, ask: Ask, key: str, accounts: Sequence[str], period: Period | None
+) -> Step:
+    """Remembers the reading for this question, and what it says of a phrase for all others."""
+    doubt = _flagged(item)
+    answer = _again(doubt, ask, Correction(key, accounts, period))
+    if key not in answer.reading_keys or answer.reading is None:
+        raise ReviewError("That reading is no longer on offer. Look at the readings again.")
+    history = doubt.history if answer.follows else ()
+    own = conversation_id(history, doubt.question)
+    said, query = answer.reading.text, answer.reading.query
+    reading = Remembered(own, doubt.question, key, said, history, query, as_of=doubt.today)
+    updates: list[Put | Teach] = [Put(READINGS, own, reading), Put(FLAGGED, doubt.id)]
+    label = f"“{doubt.question}” is now read as: {answer.reading.text}"
+    if lesson := settled_lesson(answer, accounts):
+        updates.append(Teach(*lesson))
+        label += f". From now on “{lesson[0]}” means {', '.join(lesson[1].names)}"
+    return desk.take(label, [item], updates=updates)

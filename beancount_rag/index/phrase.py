@@ -1,0 +1,32 @@
+"""Some words of a question, with their embedding."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from beancount_rag.models.meanings import SORTS, Meanings
+from beancount_rag.text.thesaurus import slots_of
+from beancount_rag.text.words import content_terms, fold, terms
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words to look for in the ledger."""
+
+    text: str
+    meaning: Meanings
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return content_terms(self.text) or terms(self.text)
+
+    def features(self) -> dict[str, float]:
+        slots = slots_of(self.text)
+        return dict(zip(SORTS, self.meaning.sorts.tolist(), strict=True)) | {
+            "category sureness": float(self.meaning.concepts.max()),
+            "has a category": float(self.meaning.concepts.sum()),
+            "terms": min(len(self.terms), 4),
+            "things": min(len(slots), 4),
+            "in the thesaurus": sum(bool(slot.senses) for slot in slots) / max(len(slots), 1),
+            "other script": not fold(self.text).isascii(),
+        }

@@ -1,1 +1,0 @@
-"""From a read question to candidate plans."""

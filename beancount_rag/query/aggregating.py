@@ -1,0 +1,227 @@
+"""Applies a measure to all of a table's rows, or to each group of them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beancount_rag.errors import QueryError
+from beancount_rag.ledger.legs import Ids
+from beancount_rag.query import tree
+from beancount_rag.query.arithmetic import divided
+from beancount_rag.query.averages import spread
+from beancount_rag.query.comparing import numbers_of
+from beancount_rag.query.grouping import Grouping, filled, grouped, interval_key, known_until
+from beancount_rag.query.groups import Group, Groups, label_of
+from beancount_rag.query.intervals import Span
+from beancount_rag.query.measures import MEASURES
+from beancount_rag.query.ordering import in_order, measured, sort_keys
+from beancount_rag.query.postings import FLOW_SUMS, HELD_SUMS, Postings
+from beancount_rag.query.sizes import doubt_unpriced
+from beancount_rag.query.table import Evaluate, Figure, Outcome, Table, Values, zero
+from beancount_rag.query.valuation import Holding
+from beancount_rag.query.values import AMOUNTS, NUMBERS, Repeated
+from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import counted
+
+#: The collection by which the mirror groups for each of these keys.
+_COLLECTIONS = {
+    "account": "accounts",
+    "payee": "payees",
+    "tag": "tags",
+    "link": "links",
+    "transaction": "transactions",
+}
+
+
+class _Measured(NamedTuple):
+    """A figure for each group, and the rows that they were made of."""
+
+    figures: Values
+    table: Table
+    #: The group of each row, and for a measure that picks, the row picked in each group.
+    groups: Ids
+    picked: Sequence[int | None] = ()
+
+
+def _summed_column(table: Table, step: tree.Aggregate) -> str | None:
+    """The column, if it is one that is added up from the postings themselves."""
+    name = step.of.name if isinstance(step.of, tree.Column) else None if step.of else table.main
+    sums = HELD_SUMS if table.source.is_state else FLOW_SUMS
+    adds = step.measure == "sum" or (step.measure == "mean" and not table.source.is_state)
+    return name if isinstance(table, Postings) and adds and name in sums else None
+
+
+def _over_time(table: Postings, name: str, grouping: Grouping, place: int) -> list[Any]:
+    """What is held at the end of each interval, at that day's prices."""
+    keys, context = grouping.keys, table.context
+    changes = Holding.by_group(*table.counted(grouping.rows, grouping.groups), len(keys))
+    held: dict[tuple[Any, ...], Holding] = defaultdict(lambda: Holding({}, {}, {}))
+    figures: list[Any] = [None] * len(keys)
+    for group in sorted(range(len(keys)), key=lambda group: keys[group][place]):
+        span, others = keys[group][place], keys[group][:place] + keys[group][place + 1 :]
+        held[others] += changes[group]
+        if span.period.overlaps(context.period or Period()):
+            figures[group] = table.measured(held[others], name, min(span.last, context.as_of))
+    return figures
+
+
+def _of_postings(table: Postings, name: str, grouping: Grouping, step: tree.Aggregate) -> _Measured:
+    count, over_time = len(grouping.keys), interval_key(grouping)
+    if table.source.is_state and over_time:
+        sums: Sequence[Any] = _over_time(table, name, grouping, over_time[0])
+    else:
+        sums = table.sums(name, grouping.rows, grouping.groups, count)
+    merged, groups = table, grouping.groups
+    if not table.source.is_state:
+        merged, groups = table.within_groups(grouping.rows, grouping.groups)
+    if step.measure == "mean":
+        sums = [*map(divided, sums, np.bincount(groups, minlength=count).tolist())]
+    return _Measured(Values("units" if name == "units" else "money", sums), merged, groups)
+
+
+def _measured(
+    table: Table, grouping: Grouping, step: tree.Aggregate, evaluate: Evaluate
+) -> _Measured:
+    if isinstance(table, Postings) and (name := _summed_column(table, step)):
+        return _of_postings(table, name, grouping, step)
+    measure = MEASURES[step.measure]
+    table, groups = table.within_groups(grouping.rows, grouping.groups)
+    if step.of is None and (
+        step.measure == "count" or (measure.picks is not None and not table.main)
+    ):
+        column = Values("number", Repeated.constant(Decimal(1), len(table)))
+    else:
+        column = measured(step.of, table, evaluate, step)
+    if measure.needs_figures:
+        if column.type not in NUMBERS:
+            raise QueryError(f"{step.measure} needs figures, and this is {column.type}", step)
+        column = numbers_of(column)
+    keys = sort_keys(column, table) if measure.needs_sorting else None
+    doubt_unpriced(keys.unpriced.values() if keys else (), table.context)
+    kind = "number" if measure.counts else column.type
+    figures, picked = [], []
+    for rows in replace(grouping, rows=table.every_row(), groups=groups).rows_by_group():
+        order = in_order(keys, rows) if keys else rows.tolist()
+        if measure.picks is not None and step.of is None:
+            order = order[:1] + order[-1:]
+        known = [row for row in order if column.values[row] is not None]
+        is_zero = not known and (measure.is_additive or measure.counts)
+        values = [column.values[row] for row in known]
+        figures.append(measure.compute(values) if known else zero(kind) if is_zero else None)
+        picked.append(known[measure.picks] if known and measure.picks is not None else None)
+    return _Measured(Values(kind, figures), table, groups, picked)
+
+
+def _per(found: _Measured, divisor: Decimal | None) -> Values:
+    kind, figures = found.figures
+    if divisor is None:
+        return found.figures
+    return Values(kind, [None if value is None else divided(value, divisor) for value in figures])
+
+
+def _whole(
+    table: Table, step: tree.Aggregate, divisor: Decimal | None, evaluate: Evaluate
+) -> Figure:
+    table = table.addable() if step.measure == "sum" else table
+    found = _measured(table, grouped(table, (), evaluate), step, evaluate)
+    kind, (value,) = _per(found, divisor)
+    if MEASURES[step.measure].picks is None:
+        return Figure(kind, value, table.evidence(), found.table)
+    row = found.table.take(np.array([row for row in found.picked if row is not None], np.intp))
+    return Figure(kind, value, row.evidence(), row, is_picked=True)
+
+
+def _natural_order(table: Groups) -> Ids:
+    """Periods in order of date, and anything else with the largest first."""
+    assert table.figures
+    if table.time_key is None and len(table.keys) == 1 and table.figures.type in NUMBERS:
+        keys = sort_keys(table.figures, table)
+        return np.array(in_order(keys, table.every_row(), descending=True), np.intp)
+
+    def place(row: int) -> list[tuple[Any, ...]]:
+        pairs = zip(table.groups[row].key, table.key_types.values(), strict=True)
+        return [
+            (str(v.first) if isinstance(v, Span) else label_of(v, k, table.context),)
+            for v, k in pairs
+        ]
+
+    known = (row for row, value in enumerate(table.figures.values) if value is not None)
+    return np.array(sorted(known, key=place), np.intp)
+
+
+def _by_group(
+    table: Table, step: tree.Aggregate, divisor: Decimal | None, evaluate: Evaluate
+) -> Groups:
+    measure, grouping = MEASURES[step.measure], grouped(table, step.by, evaluate)
+    is_trend = table.source.is_state and isinstance(table, Postings) and interval_key(grouping)
+    if is_trend and not _summed_column(table, step):
+        raise QueryError("balances over time can only be summed. Sum them first", step)
+    if measure.is_additive and not isinstance(table, Groups):
+        grouping = filled(grouping, table)
+    found = _measured(table, grouping, step, evaluate)
+    sizes = np.bincount(found.groups, minlength=len(grouping.keys)).tolist()
+    rows, cite = grouping.rows_by_group(), table.evidence
+    if measure.picks is not None:
+        rows = [np.array([] if row is None else [row], np.intp) for row in found.picked]
+        cite = found.table.evidence
+    figures = _per(found, divisor)
+    if table.source.is_state and isinstance(table, Postings) and not is_trend:
+        figures = Values(figures.type, [value or None for value in figures.values])
+    groups = Groups(
+        source=table.source,
+        context=table.context,
+        figures=figures,
+        is_additive=measure.is_additive and not is_trend and len(grouping.rows) <= len(table),
+        key_types=grouping.key_types,
+        groups=[
+            Group(key, (own,), n) for key, own, n in zip(grouping.keys, rows, sizes, strict=True)
+        ],
+        cite=(cite,),
+        known_until=known_until(table),
+    )
+    in_a_group = np.flatnonzero(np.bincount(grouping.rows, minlength=len(table)))
+    whole = table if len(in_a_group) == len(table) else table.take(in_a_group)
+    return replace(
+        groups.take(_natural_order(groups)), total=_whole(whole, step, divisor, evaluate)
+    )
+
+
+def _check(table: Table, step: tree.Aggregate) -> None:
+    if isinstance(table, Postings):
+        names = [key.name for key in step.by if isinstance(key, tree.Column)]
+        collection = next(filter(None, map(_COLLECTIONS.get, names)), None)
+        table.check(collection, monthly=not {"month", "quarter", "year"}.isdisjoint(names))
+
+
+def aggregate(table: Table, step: tree.Aggregate, evaluate: Evaluate, *, is_trip: bool) -> Outcome:
+    """A figure, or with keys a table of groups. `first` and `last` alone give that row."""
+    measure, divisor = MEASURES[step.measure], None
+    is_main_money = step.of is None and table.main == "amount" and not measure.counts
+    if is_main_money or step.of in map(tree.Column, ("amount", "cost", "gain")):
+        table = table.in_money()
+    if measure.needs_whole_periods and isinstance(table, Groups):
+        table = table.finished()
+    if step.per:
+        if not measure.is_additive or table.source.is_state or not table.column("date"):
+            raise QueryError("only a sum or a count of dated rows can be spread over time", step)
+        table, divisor = spread(table.unmerged(), step.per, is_trip=is_trip)
+    _check(table, step)
+    if step.by:
+        return _by_group(table.unmerged(), step, divisor, evaluate)
+    figure = _whole(table, step, divisor, evaluate)
+    if step.measure in ("first", "last") and step.of is None and figure.rows is not None:
+        return replace(figure.rows, order=tree.Top())
+    if figure.type in AMOUNTS and step.measure == "mean" and figure.rows is not None:
+        table.context.note(f"Averaged over {_rows_said(figure.rows)}.")
+    return figure
+
+
+def _rows_said(table: Table) -> str:
+    row = table.keys[0].replace("_", " ") if isinstance(table, Groups) else table.source.row
+    return counted(len(table), row)

@@ -1,0 +1,57 @@
+"""Checks the names in a query against those of the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from beancount.core.account import parents
+
+from beancount_rag.errors import QueryError
+from beancount_rag.ledger.books import ROOTS, Books
+from beancount_rag.query import tree
+from beancount_rag.query.comparing import account_pattern
+from beancount_rag.query.table import Table
+from beancount_rag.text.spellings import nearest
+
+
+def known_names(column: str, books: Books) -> Collection[str]:
+    """Every account with its parents, or every payee, tag, link or commodity."""
+    match column:
+        case "account":
+            roots = (books.options[f"name_{root}"] for root in ROOTS)
+            return {*roots, *(parent for name in books.accounts for parent in parents(name))}
+        case "payee":
+            return [name for name in books.columns.payee.names if name]
+        case "commodity":
+            return books.commodities
+    return [*map(str, books.index(f"{column}s").having)]
+
+
+def _own_parts(node: tree.Node) -> Iterator[tree.Node]:
+    """An inner query's names are checked when it runs."""
+    yield node
+    for _, child in tree.children(node):
+        if not isinstance(child, tree.Query):
+            yield from _own_parts(child)
+
+
+def _check_account(name: str, node: tree.Node, books: Books) -> None:
+    known = books.derived("known accounts", lambda: known_names("account", books))
+    if name not in known and not any(map(account_pattern([name]).fullmatch, known)):
+        hint = nearest(name, known)
+        raise QueryError(f"the ledger has no account {name}. The nearest is {hint}", node)
+
+
+def check_names(step: tree.Step, table: Table) -> None:
+    """An unknown account is an error. Any other unknown name matches nothing, and is a doubt."""
+    context, books = table.context, table.context.books
+    for node in _own_parts(step):
+        for name in tree.names_in(node, "account") or ():
+            _check_account(name, node, books)
+        for column in ("payee", "tag", "link", "commodity"):
+            if wanted := tree.names_in(node, column):
+                known = known_names(column, books)
+                folded = set(map(str.casefold, known))
+                for name in (name for name in wanted if name.casefold() not in folded):
+                    hint = f" The nearest is “{nearest(name, known)}”." if known else ""
+                    context.doubt(f"The ledger has no {column} “{name}”.{hint}")

@@ -1,0 +1,179 @@
+"""Fava's budgets, against what was spent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from beancount_rag.ledger.books import FLOW_ROOTS
+from beancount_rag.ledger.budgets import INTERVALS, directive_of, interval_name
+from beancount_rag.ledger.fava_helpers import budgeted
+from beancount_rag.query.arithmetic import ratios
+from beancount_rag.query.context import Context
+from beancount_rag.query.evidence import Evidence
+from beancount_rag.query.intervals import Span, when_of
+from beancount_rag.query.postings import Postings
+from beancount_rag.query.sources import postings
+from beancount_rag.query.table import Items, Say, Source, Summary, Values, attribute, each
+from beancount_rag.query.valuation import valued
+from beancount_rag.query.values import Money
+from beancount_rag.text import money
+from beancount_rag.text.periods import Period
+
+
+def _is_under(account: str, parent: str) -> bool:
+    return f"{account}:".startswith(f"{parent}:")
+
+
+@dataclass(frozen=True, eq=False)
+class Budget:
+    """As in Fava, an account's budget and its spending both include its children's."""
+
+    account: str
+    interval: str
+    span: Span
+    context: Context
+
+    @cached_property
+    def _accounts(self) -> list[str]:
+        return [name for name in self.context.books.budgets if _is_under(name, self.account)]
+
+    @cached_property
+    def limit(self) -> Money:
+        """Positive, although a budget for income may be written either way."""
+        books, first, last = self.context.books, self.span.first, self.span.last
+        each_one = (budgeted(books.budgets, name, first, last) for name in self._accounts)
+        amounts = money.total({unit: abs(n) for unit, n in own.items() if n} for own in each_one)
+        limit = valued(
+            amounts, min(last, self.context.today), self.context.currency, books, held=True
+        )
+        return replace(limit, is_quotient=True)
+
+    @cached_property
+    def _postings(self) -> Postings:
+        context, books = replace(self.context, period=self.span.period), self.context.books
+        root = books.root(self.account)
+        source, sign = postings.SOURCES["postings"], -1 if root == "income" else 1
+        is_flow = root in FLOW_ROOTS
+        every = (
+            postings.flows((root,), sign, source, context)
+            if is_flow
+            else source.open(source, context)
+        )
+        assert isinstance(every, Postings)
+        own = postings.on_accounts(books.with_children([self.account]))
+        return every.selected(
+            replace(every.query, conditions=(*every.query.conditions, own))
+        ).in_money()
+
+    @cached_property
+    def spent(self) -> Money:
+        table = self._postings
+        table.check()
+        return table.sums("amount", table.every_row(), np.zeros(len(table), np.intp), 1)[0]
+
+    @property
+    def left(self) -> Money:
+        return self.limit - self.spent
+
+    @property
+    def evidence(self) -> Evidence:
+        books = self.context.books
+        set_by = (b for name in self._accounts for b in reversed(books.budgets[name]))
+        directives = [
+            directive_of(one, books) for one in set_by if one.date_start <= self.span.last
+        ]
+        return Evidence(self._postings.evidence().parts, tuple(directives))
+
+
+def _used(spent: Money, limit: Money, context: Context) -> Decimal | None:
+    (ratio,) = ratios(Values("money", [spent]), Values("money", [limit]), context).values
+    return None if ratio is None else 100 * ratio
+
+
+def _outermost(rows: Sequence[Budget]) -> list[Budget]:
+    def is_inside(row: Budget) -> bool:
+        return any(other is not row and _is_under(row.account, other.account) for other in rows)
+
+    return [row for row in rows if not is_inside(row)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budgets(Items):
+    def addable(self) -> Self:
+        rows = _outermost(self.items)
+        if len({row.span for row in rows}) > 1:
+            self.context.doubt("These budgets run over different periods. Name one to add them up.")
+        return self.take(np.flatnonzero([row in rows for row in self.items]))
+
+
+def _open(source: Source, context: Context) -> Budgets:
+    books, asked, rows = context.books, context.period or Period(), []
+    day = max(min(asked.last or context.today, context.today), asked.first or date.min)
+    for account, budgets in sorted(books.budgets.items()):
+        current = [budget for budget in budgets if budget.date_start <= day] or budgets[:1]
+        interval = INTERVALS[interval_name(current[-1], books)]
+        span = context.span(day, interval)
+        if asked.first:
+            period = Period(asked.first, asked.last or day)
+            span = Span.of(period, when_of(period).value)
+        if (row := Budget(account, interval, span, context)).limit:
+            rows.append(row)
+    if context.passing is not None:
+        rows = [
+            r
+            for r in rows
+            if len(r.evidence.ids) or any(map(context.passes, r.evidence.directives))
+        ]
+    return Budgets(source=source, context=context, items=rows)
+
+
+def _standing(spent: Money, limit: Money, say: Say, context: Context) -> Summary:
+    used = _used(spent, limit, context)
+    used = used and used.quantize(Decimal("0.01"))
+    gap = f"over by {say(spent - limit)}" if (used or 0) > 100 else f"{say(limit - spent)} left"
+    return Summary(f"{say(spent)} of a budget of {say(limit)} ({used}%), {gap}", used)
+
+
+def _summary(rows: Sequence[Budget], say: Say, context: Context) -> Summary | None:
+    for row in rows:
+        if (began := context.books.budgets[row.account][0].date_start) > row.span.first:
+            context.note(f"The budget for {row.account} begins on {began}.")
+    if len({row.span for row in rows}) != 1:
+        return None
+    outer = _outermost(rows)
+    spent, limit = Money.total(r.spent for r in outer), Money.total(r.limit for r in outer)
+    text, used = _standing(spent, limit, say, context)
+    return Summary(f"For {rows[0].span.label} that is {text}.", used)
+
+
+SOURCES = {
+    "budgets": Source(
+        meaning="each budget over a period, by default its own current one",
+        noun="budget",
+        row="budget",
+        preposition="for",
+        fields={
+            "account": attribute("account", "the budget's account", "account"),
+            "interval": attribute("text", "day, week, month, quarter or year", "interval"),
+            "period": attribute("period", "the days that it is taken over", "span"),
+            "budget": attribute("money", "what may be spent in them", "limit"),
+            "spent": attribute("money", "what was spent", "spent"),
+            "left": attribute("money", "the budget less that", "left"),
+            "used": each(
+                "percent", "the share spent", lambda r: _used(r.spent, r.limit, r.context)
+            ),
+        },
+        main="budget",
+        label="account",
+        open=_open,
+        detail=lambda row, say: _standing(row.spent, row.limit, say, row.context).text,
+        summary=_summary,
+    )
+}

@@ -1,0 +1,140 @@
+"""Income and expenses on a cash basis: on the day when the money moved."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import partial
+
+import numpy as np
+from beancount.core.convert import get_weight
+
+from beancount_rag.history.settlements import Invoice, booked_for
+from beancount_rag.ledger.books import BALANCE_ROOTS, Root
+from beancount_rag.ledger.legs import Leg
+from beancount_rag.query.context import Context
+from beancount_rag.query.evidence import Evidence
+from beancount_rag.query.sources.columns import LEG_FIELDS
+from beancount_rag.query.sources.invoices import settled_by
+from beancount_rag.query.sources.postings import flows
+from beancount_rag.query.table import Items, Source, attribute, each
+from beancount_rag.query.valuation import flow_value
+from beancount_rag.query.values import Money
+
+
+@dataclass(frozen=True)
+class Payment:
+    """Money that moved for one posting of income or expense."""
+
+    #: What it was for, and the posting of the payment. They are one where nothing was invoiced.
+    leg: Leg
+    paying: Leg
+    #: The share of the paying posting, with the sign that makes it positive.
+    share: Decimal
+    context: Context
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence((np.array([self.paying.id], np.intp),))
+
+    @property
+    def amount(self) -> Money:
+        return flow_value(self.paying, self.context.currency, self.context.books).scaled(self.share)
+
+
+def _weight(leg: Leg) -> Decimal:
+    return abs(get_weight(leg.posting).number or Decimal(0))
+
+
+def billed(root: Root, context: Context) -> list[Invoice]:
+    """The invoices, or the bills, whose money moves later than they are booked.
+
+    What a member paid out of pocket has been paid, though the member is still to be repaid.
+    """
+    by_account, books = defaultdict(list), context.books
+    for invoice in settled_by(date.max, context).invoices:
+        if (books.root(invoice.leg.account) == "assets") == (root == "income"):
+            by_account[invoice.leg.account].append(invoice)
+    found = []
+    for invoices in by_account.values():
+        repaid = {leg.transaction.payee for one in invoices for leg, _ in one.payments}
+        entries = [one.leg.transaction for one in invoices]
+        own = sum(bool(entry.links) or entry.payee in repaid for entry in entries)
+        has_one_party = len({entry.payee for entry in entries}) == 1 and not repaid
+        if root == "income" or has_one_party or 2 * own > len(entries):
+            found += [one for one in invoices if booked_for(one, books)]
+    return found
+
+
+def _moves_money(payment: Leg, context: Context) -> bool:
+    """A write-off or a credit note settles an invoice too, and moves none."""
+    books, owed = context.books, context.with_role("receivable", "payable")
+    others = (leg for leg in books.legs_of[payment.transaction_id] if leg.account not in owed)
+    return any(books.root(leg.account) in BALANCE_ROOTS and not leg.posting.cost for leg in others)
+
+
+def _of_invoice(invoice: Invoice, context: Context) -> Iterator[Payment]:
+    parts = booked_for(invoice, context.books)
+    whole = sum(map(_weight, parts), Decimal(0)) or Decimal(1)
+    for paying, number in invoice.payments:
+        if paying.date in context.days and _moves_money(paying, context):
+            for part in parts:
+                yield Payment(part, paying, number / paying.number * _weight(part) / whole, context)
+
+
+def _open(root: Root, sign: int, source: Source, context: Context) -> Items:
+    invoices, books = billed(root, context), context.books
+    # How much of each entry was left owing, or was settled without money.
+    deferred: dict[int, Decimal] = defaultdict(Decimal)
+    for invoice in invoices:
+        whole = sum(map(_weight, booked_for(invoice, books)))
+        deferred[invoice.leg.transaction_id] += _weight(invoice.leg) / whole if whole else 1
+        unpaid = (leg for leg, _ in invoice.payments if not _moves_money(leg, context))
+        deferred |= dict.fromkeys((leg.transaction_id for leg in unpaid), Decimal(1))
+    payments = [
+        Payment(leg, leg, sign * share, context)
+        for leg in flows((root,), sign, source, context).every_leg
+        if (share := 1 - min(deferred.get(leg.transaction_id, Decimal(0)), Decimal(1)))
+    ]
+    later = (payment for invoice in invoices for payment in _of_invoice(invoice, context))
+    payments += [payment for payment in later if context.passes(payment.paying.transaction)]
+    return Items(source=source, context=context, items=sorted(payments, key=lambda p: p.paying.id))
+
+
+def _source(meaning: str, noun: str, preposition: str, root: Root, sign: int) -> Source:
+    fields = LEG_FIELDS | {
+        "date": each("date", "the day on which the money moved", lambda row: row.paying.date),
+        "transaction": each("transaction", "the payment", lambda row: row.paying.transaction_id),
+        "amount": attribute("money", "the money that moved", "amount"),
+    }
+    return Source(
+        meaning=meaning,
+        noun=noun,
+        row="payment",
+        preposition=preposition,
+        fields=fields,
+        main="amount",
+        label="transaction",
+        open=partial(_open, root, sign),
+    )
+
+
+SOURCES = {
+    "paid": _source(
+        "spending on a cash basis: a bill counts when it is paid",
+        "money paid",
+        "for",
+        "expenses",
+        1,
+    ),
+    "received": _source(
+        "income on a cash basis: an invoice counts when it is paid",
+        "money received",
+        "from",
+        "income",
+        -1,
+    ),
+}

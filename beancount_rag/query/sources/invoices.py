@@ -1,0 +1,151 @@
+"""Invoices and bills as they stand on a day."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+
+import numpy as np
+
+from beancount_rag.history.settlements import Invoice, Settlements, settlements
+from beancount_rag.ledger.legs import Leg
+from beancount_rag.query.context import Context
+from beancount_rag.query.evidence import Evidence
+from beancount_rag.query.sources.columns import LEG_FIELDS
+from beancount_rag.query.table import Items, Say, Source, Summary, attribute, each
+from beancount_rag.query.valuation import valued
+from beancount_rag.query.values import Money
+from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import listed
+
+
+def settled_by(day: date, context: Context) -> Settlements:
+    """The matching of payments to invoices in all receivable and payable accounts."""
+    books, accounts = context.books, context.with_role("receivable", "payable")
+    return books.derived(("settlements", accounts, day), lambda: settlements(books, accounts, day))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An invoice on the context's day."""
+
+    invoice: Invoice
+    context: Context
+
+    @property
+    def leg(self) -> Leg:
+        return self.invoice.leg
+
+    @property
+    def evidence(self) -> Evidence:
+        legs = [self.leg, *(payment for payment, _ in self.invoice.payments)]
+        return Evidence((np.array([leg.id for leg in legs], np.intp),))
+
+    @property
+    def name(self) -> str:
+        entry = self.leg.transaction
+        links = listed(sorted(entry.links or ()))
+        return links or self.invoice.number or entry.narration or self.leg.account
+
+    def _valued(self, number: Decimal, day: date) -> Money:
+        context, amounts = self.context, {self.leg.currency: number}
+        return valued(amounts, day, context.currency, context.books, held=day == context.as_of)
+
+    @property
+    def amount(self) -> Money:
+        return self._valued(abs(self.leg.number), self.leg.date)
+
+    @property
+    def outstanding(self) -> Money:
+        return self._valued(self.invoice.outstanding, self.context.as_of)
+
+    @property
+    def is_unpaid(self) -> bool:
+        return bool(self.invoice.outstanding)
+
+    @property
+    def settled(self) -> date | None:
+        days = (payment.date for payment, _ in self.invoice.payments)
+        return None if self.is_unpaid else max(days)
+
+    def days_since(self, day: date | None) -> Decimal | None:
+        """Until it was settled, or while it is not, until the context's day."""
+        return day and Decimal(((self.settled or self.context.as_of) - day).days)
+
+    @property
+    def is_overdue(self) -> bool:
+        if self.is_unpaid and self.invoice.due is None:
+            self.context.doubt("An unpaid invoice has no due date, so it may be overdue or not.")
+        return self.is_unpaid and (self.days_since(self.invoice.due) or 0) > 0
+
+
+def _open(source: Source, context: Context) -> Items:
+    period = context.period or Period()
+    # A single day is the day on which they stand, and not the one on which they were written.
+    written = Period(None if period.first == period.last else period.first, period.last)
+    day = context.as_of if written.first is None else max(context.as_of, context.today)
+    standing = replace(context, period=Period(None, day))
+    invoices = settled_by(day, context).invoices
+    chosen = (
+        one for one in invoices if one.leg.date in written and context.passes(one.leg.transaction)
+    )
+    return Items(source=source, context=context, items=[Standing(one, standing) for one in chosen])
+
+
+def _detail(row: Standing, say: Say) -> str:
+    party, due = row.leg.transaction.payee, row.invoice.due
+    if not row.is_unpaid:
+        state = f"{say(row.amount)}, settled on {row.settled}"
+    else:
+        state = f"{say(row.outstanding)} open" + f" of {say(row.amount)}" * bool(
+            row.invoice.payments
+        )
+        state += f", due {due}" if due else ""
+    return f"{party}, {state}" if party else state
+
+
+def _summary(rows: Sequence[Standing], say: Say, context: Context) -> Summary | None:
+    accounts = {row.leg.account for row in rows}
+    if not all(row.leg.transaction.links or row.invoice.number for row in rows):
+        context.note("Payments without a link are taken to settle the oldest invoices first.")
+    for payment, number in settled_by(context.as_of, context).unmatched:
+        if payment.account in accounts:
+            excess = say(Money.unvalued({payment.currency: number}))
+            context.note(
+                f"{excess} paid on {payment.date} to {payment.account} matches no invoice."
+            )
+    return None
+
+
+SOURCES = {
+    "invoices": Source(
+        meaning="invoices and bills as they stand on a day, or those written in a period",
+        noun="invoiced amount",
+        row="invoice",
+        fields=LEG_FIELDS
+        | {
+            "invoice": attribute("text", "its link, its number or its narration", "name"),
+            "amount": attribute("money", "what it was written for", "amount"),
+            "outstanding": attribute("money", "what is still open", "outstanding"),
+            "unpaid": attribute("boolean", "whether anything is open", "is_unpaid"),
+            "due": each("date", "its `due` metadata", lambda row: row.invoice.due),
+            "overdue": attribute("boolean", "whether it is unpaid and past due", "is_overdue"),
+            "settled": attribute("date", "the day of the payment that cleared it", "settled"),
+            "age": each(
+                "number",
+                "days from its date until settled, or until the day",
+                lambda row: row.days_since(row.leg.date),
+            ),
+            "days_late": each(
+                "number", "the same from its due date", lambda row: row.days_since(row.invoice.due)
+            ),
+        },
+        main="amount",
+        label="invoice",
+        open=_open,
+        detail=_detail,
+        summary=_summary,
+    )
+}
