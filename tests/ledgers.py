@@ -1,12 +1,12 @@
-"""Short ways to write ledgers and plans in tests."""
+"""Short ways to write ledgers and to run queries in tests."""
 
 from datetime import date
 from decimal import Decimal
 
-from beancount_rag.execution.execute import execute
-from beancount_rag.query.context import Run
-from beancount_rag.planning.plan import Select
+from beancount_rag.query.context import Context, Hits
 from beancount_rag.query.mirror.duck import Mirror
+from beancount_rag.query.run import run
+from beancount_rag.query.text_parser import from_text
 from beancount_rag.text.periods import Period
 from router.query import Condition
 
@@ -30,23 +30,28 @@ def usd(number):
 
 
 def having(source, *keys, **flags):
-    return Condition(source, frozenset(keys), words=" ".join(map(str, keys)), **flags)
+    """A condition of the mirror's own queries."""
+    return Condition(source, frozenset(keys), **flags)
 
 
-def spending(books, under="Expenses", *conditions, **fields):
-    return Select(books.with_children([under]), conditions, noun="spending", **fields)
+def context_of(books, today=TODAY, roles=None, mirror=None):
+    """Without models: `mentions` finds its words letter for letter."""
+
+    def search(node):
+        texts = (f"{entry.payee} {entry.narration}".lower() for entry in books.transactions)
+        found = {place: 1.0 for place, text in enumerate(texts) if node.words.lower() in text}
+        return Hits(having("transactions", *found), found)
+
+    mirror = mirror or books.derived("test mirror", lambda: Mirror(books))
+    return Context(books, mirror, today, roles or {}, search)
 
 
-def held(books, under="Assets", *conditions, **fields):
-    return Select(books.with_children([under]), conditions, noun="balance", **fields)
-
-
-def answer(books, plan, today=TODAY, **settings):
-    """The result and its notes."""
-    run = Run(books, Mirror(books), today, **settings)
-    result = execute(plan, run)[1]
-    assert run.agreed
-    return result, list(run.notes)
+def answer(books, query, today=TODAY, roles=None, mirror=None):
+    """The result of a query's text or tree. Its notes and doubts are in its `log`."""
+    tree = from_text(query) if isinstance(query, str) else query
+    result = run(tree, context_of(books, today, roles, mirror))
+    assert result.log.agreed
+    return result
 
 
 def table(result):
