@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -24,6 +25,11 @@ def _days(when: str, random: Random) -> list[date]:
     if when.isdigit():
         return sorted(START + timedelta(random.randrange(DAYS)) for _ in range(int(when)))
     return [date.fromisoformat(day) for day in when.split()]
+
+
+def _metadata(value: str) -> str:
+    """A date or a number is written as one, and anything else as a text."""
+    return value if re.fullmatch(r"\d{4}-\d\d-\d\d|[1-9]\d{0,3}(\.\d+)?", value) else f'"{value}"'
 
 
 class _Writer:
@@ -65,7 +71,7 @@ class _Writer:
             lines = [
                 " ".join([f"{day} *", *head, *tags]),
                 f'labels: "{labels}"',
-                *(f'{key}: "{value}"' for key, _, value in metadata),
+                *(f"{key}: {_metadata(value)}" for key, _, value in metadata),
                 *self._postings(to, source, round(Decimal(number) * varied / 100, 2), unit),
             ]
             yield "\n  ".join(lines)
@@ -75,6 +81,8 @@ class _Writer:
         yield f'option "operating_currency" "{self.currency}"'
         for names in self.settings["roots"]:
             yield from (f'option "name_{r}" "{n}"' for r, n in zip(ROOTS, names, strict=True))
+        for (end,) in self.settings["fiscal"]:
+            yield f'{START} custom "fava-option" "fiscal-year-end" "{end}"'
         for ticker, *name in self.settings["commodity"]:
             yield f"{START} commodity {ticker}" + f'\n  name: "{" ".join(name)}"' * bool(name)
         for account, number in self.settings["budget"]:
@@ -86,9 +94,9 @@ class _Writer:
 
 
 def sketched_books(
-    name: str, settings: Sequence[str], lines: Sequence[str]
+    name: str, settings: Sequence[str], lines: Sequence[str], verbatim: str = ""
 ) -> tuple[Books, dict[str, set[int]]]:
-    """The books, and the transactions that bear each @label."""
+    """The books, and the transactions that bear each @label. `verbatim` is more Beancount text."""
     writer = _Writer(settings, Random(name))
     written: list[str] = []
     for line in lines:
@@ -96,13 +104,13 @@ def sketched_books(
             written += writer.entries(line)
         except (ValueError, ArithmeticError) as error:
             raise ValueError(f"{name}: {error!r} in: {line}") from error
-    text = "\n".join([*writer.directives(), *written]) + "\n"
+    text = "\n".join([*writer.directives(), *written, verbatim]) + "\n"
     entries, errors, options = loader.load_string(text)
     if errors:
         at = text.splitlines()[max((errors[0].source or {}).get("lineno", 1), 1) - 1]
         raise ValueError(f"{name}: {errors[0].message} at: {at}")
     books, labelled = Books(entries, errors, options), defaultdict(set)
     for index, entry in enumerate(books.transactions):
-        for label in entry.meta.pop("labels").split():
+        for label in entry.meta.pop("labels", "").split():
             labelled[label].add(index)
     return books, dict(labelled)
