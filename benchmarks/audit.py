@@ -24,6 +24,7 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.twins import open_findings
 from beancount_rag.settings import Settings
 from benchmarks.peers import Marks, by_noduplicates, by_quidclaw, marks_of
 from benchmarks.planting.draft import Draft
@@ -85,7 +86,7 @@ def planted(
 def _audit(ledger: Path, today: date) -> tuple[Books, Sequence[Finding]]:
     books = files.load(ledger).books
     audit_ledger(ledger, books, today, Settings())
-    return books, Queue(ledger).open_findings(Places(books.entries, books.errors), today)
+    return books, open_findings(Queue(ledger), Places(books.entries, books.errors), today)
 
 
 def _lines(findings: Sequence[Finding]) -> set[tuple[str, int]]:

@@ -14,8 +14,8 @@ from fava.core import FavaLedger
 from flask import request
 
 from beancount_rag.review import queued
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.review.steps import Step
 from fava_ext.evidence import cited
 from fava_ext.incognito import Mask, current_mask
@@ -120,7 +120,7 @@ class Drafts(Page):
 
         if current_mask().is_on:
             raise RequestError("An entry cannot be added while its figures are hidden.")
-        desk, settles = Desk(Queue(self._path)), [str(posted().get("id", ""))]
+        desk, settles = ReviewSession(Queue(self._path)), [str(posted().get("id", ""))]
         again = posted().get("again") is True
         try:
             step = adding.add_once(desk, posted_text("entry"), again=again, settles=settles)
@@ -130,4 +130,4 @@ class Drafts(Page):
 
     @endpoint("POST")
     def undo_entry(self) -> Json:
-        return self._done(Desk(Queue(self._path)).undo(posted_text("step")))
+        return self._done(ReviewSession(Queue(self._path)).undo(posted_text("step")))

@@ -9,12 +9,13 @@ from babel.numbers import is_currency
 from fava.core import FavaLedger
 from flask import request
 
+from beancount_rag.ask.flagging import flag
+from beancount_rag.ask.lessons import settled_lesson
 from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.history.taught import Alias
 from beancount_rag.review.queue import Queue
 from beancount_rag.store import Store
 from beancount_rag.store.conversation import conversation_id
-from beancount_rag.ask.lessons import settled_lesson
 from fava_ext.address import Asked
 from fava_ext.config import written_config
 from fava_ext.display import displayed
@@ -153,7 +154,7 @@ class Ask(Drafts):
         engine = self.engine()
         asked, answer = self._reply(engine)
         answer = engine.written(answer)
-        self._store.flag(asked.question, date.today(), asked.history, answer)
+        flag(self._store, asked.question, date.today(), asked.history, answer)
         if answer.status != "flagged":  # the user's word, which outweighs an earlier dismissal
             Queue(self._path).decisions.put({conversation_id(asked.history, asked.question): None})
         return {}

@@ -16,8 +16,8 @@ from pymongo import MongoClient
 from beancount_rag import Assistant, LedgerError, StoreError
 from beancount_rag.cli import main
 from beancount_rag.ledger import files
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.store import Store
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -144,7 +144,7 @@ def test_a_store_in_the_clear_opens_whole_and_is_encrypted_by_the_first_write(tm
         queue = Queue(ledger)
         store, decisions = queue.store, queue.decisions.rows().values()
         taught = [store.taught(), store.history(), store.flagged(), store.readings.rows()]
-        last = Desk(queue).last_step()
+        last = ReviewSession(queue).last_step()
         return [*taught, queue.report(), last, [(d.id, d.until, d.before) for d in decisions]]
 
     before = contents()

@@ -47,7 +47,7 @@ def test_without_rows_the_entries_are_given(books):
     2025-03-02 note Assets:Cash "Counted"
     """
     entries = [Citation(entry) for entry in books.entries[-2:]]
-    assert [line[:6] + line[7:] for line in cells(entries=entries)] == [
+    assert [line[:6] + line[7:8] for line in cells(entries=entries)] == [
         ["date", "payee", "narration", "account", "amount", "currency", "lineno"],
         ["2025-03-01", "'=Shop", "'@home", "Expenses:Food", "5.00", "USD", "2"],
         ["2025-03-01", "'=Shop", "'@home", "Assets:Cash", "-5.00", "USD", "2"],

@@ -15,11 +15,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beancount_rag.ask.answer import Answer, Interpretation
+from beancount_rag.ask.flagging import flag
+from beancount_rag.ask.lessons import lesson
 from beancount_rag.errors import CorrectionError, StoreError
 from beancount_rag.history.taught import Alias, Taught, alias_key
 from beancount_rag.reflection import Reflection
 from beancount_rag.store import Store, folder, questions, taught
-from beancount_rag.ask.lessons import lesson
 from beancount_rag.store.unknown import taught_warnings
 from router.paths import Route
 
@@ -39,7 +40,7 @@ WRITES = {
     "taught.toml": lambda store: store.teach("rides", UBER),
     "saved.toml": lambda store: store.save("rides?"),
     "history.jsonl": lambda store: store.remember("rides?"),
-    "flagged.jsonl": lambda store: store.flag("rides?", TODAY, [], DOUBTFUL),
+    "flagged.jsonl": lambda store: flag(store, "rides?", TODAY, [], DOUBTFUL),
 }
 
 
@@ -79,7 +80,7 @@ def test_version_1_opens(old):
     assert old.history() == ["net worth", "rent in 2025"]
     [item] = old.flagged()
     assert (item.today, item.history, item.is_use) == (TODAY, ("rent in 2025",), 2)
-    old.flag(item.question, TODAY, item.history, DOUBTFUL)
+    flag(old, item.question, TODAY, item.history, DOUBTFUL)
     assert [again.id for again in old.flagged()] == [item.id]
 
 
@@ -200,14 +201,14 @@ def test_history_is_newest_first_without_repeats_and_bounded(store, monkeypatch)
 
 def test_a_conversation_is_queued_once_with_its_latest_answer(store):
     store.doubts = replace(store.doubts, limit=2)
-    store.flag("cabs?", TODAY, [], DOUBTFUL)
-    store.flag("cabs?", TODAY, ["rent"], DOUBTFUL)
-    store.flag("Cabs", date(2026, 2, 1), [], replace(DOUBTFUL, text="a\u2028b"))
+    flag(store, "cabs?", TODAY, [], DOUBTFUL)
+    flag(store, "cabs?", TODAY, ["rent"], DOUBTFUL)
+    flag(store, "Cabs", date(2026, 2, 1), [], replace(DOUBTFUL, text="a\u2028b"))
     assert [(item.history, item.text) for item in store.flagged()] == [
         ((), "a\u2028b"),
         (("rent",), DOUBTFUL.text),
     ]
-    store.flag("vans?", TODAY, [], DOUBTFUL)
+    flag(store, "vans?", TODAY, [], DOUBTFUL)
     assert [item.question for item in store.flagged()] == ["cabs?", "vans?"]
 
 

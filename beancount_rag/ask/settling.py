@@ -11,8 +11,8 @@ from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.lessons import settled_lesson
 from beancount_rag.errors import ReviewError
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.items import Item
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.review.steps import Put, Step, Teach
 from beancount_rag.store import Flagged
 from beancount_rag.store.conversation import conversation_id
@@ -77,7 +77,12 @@ def offers(item: Item, ask: Ask) -> list[Offer]:
 
 
 def settle(
-    desk: Desk, item: Item, ask: Ask, key: str, accounts: Sequence[str], period: Period | None
+    session: ReviewSession,
+    item: Item,
+    ask: Ask,
+    key: str,
+    accounts: Sequence[str],
+    period: Period | None,
 ) -> Step:
     """Remembers the reading for this question, and what it says of a phrase for all others."""
     doubt = _flagged(item)
@@ -93,4 +98,4 @@ def settle(
     if lesson := settled_lesson(answer, accounts):
         updates.append(Teach(*lesson))
         label += f". From now on “{lesson[0]}” means {', '.join(lesson[1].names)}"
-    return desk.take(label, [item], updates=updates)
+    return session.take(label, [item], updates=updates)

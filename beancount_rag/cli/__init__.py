@@ -2,11 +2,7 @@
 
 import click
 
-from beancount_rag.cli.ask import ask
-from beancount_rag.cli.audit import audit
-from beancount_rag.cli.mirror import mirror
-from beancount_rag.cli.propose import propose
-from beancount_rag.cli.review import review
+from beancount_rag.cli import ask, audit, mirror, propose, review
 from beancount_rag.cli.terminal import Commands
 
 __all__ = ["main"]
@@ -27,8 +23,8 @@ def main() -> None:
     """
 
 
-main.add_command(ask)
-main.add_command(audit)
-main.add_command(mirror)
-main.add_command(propose)
-main.add_command(review)
+main.add_command(ask.ask)
+main.add_command(audit.audit)
+main.add_command(mirror.mirror)
+main.add_command(propose.propose)
+main.add_command(review.review)

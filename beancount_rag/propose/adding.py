@@ -16,8 +16,8 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile, checksum, read_bytes
 from beancount_rag.propose.checking import Checker, one_line, parse
 from beancount_rag.review import queued
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.items import Item
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.review.steps import Put, Step
 
 
@@ -61,14 +61,14 @@ def changes_adding(
 
 
 def add(
-    desk: Desk,
+    session: ReviewSession,
     loaded: files.Loaded,
     texts: Sequence[str],
     settles: Sequence[str] = (),
     directives: Sequence[str] = (),
 ) -> Step:
     """`settles` are the ids of the queued drafts that this takes out of the queue."""
-    changes = changes_adding(texts, loaded.books, desk.queue.ledger, directives)
+    changes = changes_adding(texts, loaded.books, session.queue.ledger, directives)
     # The places were worked out from the ledger as it was loaded.
     if not loaded.is_current():
         raise StaleError("The ledger has changed meanwhile, so nothing was added. Try again.")
@@ -76,32 +76,34 @@ def add(
     head = next(line for line in every[0].strip().split("\n") if not line.lstrip().startswith(";"))
     first = one_line(head).removesuffix(' ""')[:80]
     label = f"Added {len(every):,} entries" if every[1:] else f"Added {first}"
-    waiting = queued.table(desk.queue.store).rows() if settles else {}
+    waiting = queued.table(session.queue.store).rows() if settles else {}
     updates = [Put(queued.FILE, draft_id) for draft_id in settles if draft_id in waiting]
     try:
-        return desk.take(label, (), changes, updates)
+        return session.take(label, (), changes, updates)
     except StoreError as error:
         if all(checksum(read_bytes(Path(change.file))) == change.after for change in changes):
             raise AddedError(f"{label}, but the queue still has the draft. {error}") from error
         raise
 
 
-def add_queued(desk: Desk, item: Item) -> Step:
+def add_queued(session: ReviewSession, item: Item) -> Step:
     if not isinstance(item.subject, queued.QueuedDraft):
         raise ReviewError(f"Item {item.id} is no draft.")
-    return replace(add_once(desk, item.subject.entry, settles=[item.id]), items=(item.id,))
+    return replace(add_once(session, item.subject.entry, settles=[item.id]), items=(item.id,))
 
 
-def add_once(desk: Desk, text: str, *, again: bool = False, settles: Sequence[str] = ()) -> Step:
+def add_once(
+    session: ReviewSession, text: str, *, again: bool = False, settles: Sequence[str] = ()
+) -> Step:
     """Unless it is wanted `again`, an entry that the ledger has already is refused."""
 
     def attempt() -> Step:
-        loaded = files.load(desk.queue.ledger)
+        loaded = files.load(session.queue.ledger)
         entry = Checker(loaded.books).checked(text)
         twins = (t for t in loaded.books.transactions if t.date == entry.date)
         if not again and _essence(entry) in map(_essence, twins):
             raise AlreadyThereError("The ledger has this very entry already.")
-        return add(desk, loaded, [text], settles)
+        return add(session, loaded, [text], settles)
 
     try:
         return attempt()

@@ -11,9 +11,7 @@ from pathlib import Path
 from beancount_rag.review import kinds
 from beancount_rag.review import report as reports
 from beancount_rag.review.finding import Finding, Reminder
-from beancount_rag.review.places import Places
 from beancount_rag.review.report import Report
-from beancount_rag.review.standing import standing
 from beancount_rag.store import Store
 from beancount_rag.store.table import Table
 
@@ -90,18 +88,3 @@ class Queue:
 
         self.store.folder.update(FINDINGS, edit)
         return report
-
-    def standing_findings(self, places: Places) -> list[Finding]:
-        """Those not fixed since the audit, decided or not. Worst first, with today's lines."""
-        report = self.report()
-        found = (standing(finding, places) for finding in (report.findings if report else ()))
-        return sorted(filter(None, found), key=worst_first)
-
-    def open_findings(self, places: Places, today: date) -> list[Finding]:
-        """`places` is of the ledger as it now is, with its errors. `Report.new` tells the new."""
-        decisions = self.decisions.rows()
-        return [
-            finding
-            for finding in self.standing_findings(places)
-            if not holding(finding.id, decisions, today) and not is_accepted(finding, decisions)
-        ]

@@ -9,12 +9,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from functools import cache
 
 from beancount_rag.errors import StoreError
 from beancount_rag.review.finding import Finding, Place
 from beancount_rag.review.places import Places
-from beancount_rag.review.queue import Queue, worst_first
+from beancount_rag.review.queue import Queue, holding, is_accepted, worst_first
 from beancount_rag.review.standing import standing
 from beancount_rag.review.steps import UNDO, Step
 from beancount_rag.store.table import Table
@@ -64,3 +65,13 @@ def standing_findings(queue: Queue, places: Places) -> list[Finding]:
     claims = cache(lambda: _claims(queue))
     kept = (f for g in groups.values() for f in (_survivors(g, places, claims) if g[1:] else g))
     return sorted(filter(None, (standing(f, places) for f in kept)), key=worst_first)
+
+
+def open_findings(queue: Queue, places: Places, today: date) -> list[Finding]:
+    """The standing findings that are not dismissed, snoozed or accepted."""
+    decisions = queue.decisions.rows()
+    return [
+        finding
+        for finding in standing_findings(queue, places)
+        if not holding(finding.id, decisions, today) and not is_accepted(finding, decisions)
+    ]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from beancount_rag.errors import StoreError
 from beancount_rag.history.taught import Alias, Taught
@@ -15,9 +14,6 @@ from beancount_rag.store.folder import ContentError, Folder
 from beancount_rag.store.location import locate
 from beancount_rag.store.readings import Remembered
 from beancount_rag.store.table import Table
-
-if TYPE_CHECKING:
-    from beancount_rag.ask.answer import Answer
 
 TAUGHT, SAVED, HISTORY, FLAGGED = "taught.toml", "saved.toml", "history.jsonl", "flagged.jsonl"
 READINGS = "readings.jsonl"
@@ -96,17 +92,19 @@ class Store:
         """Oldest first."""
         return list(self.doubts.rows().values())
 
-    def flag(self, question: str, today: date, history: Sequence[str], answer: Answer) -> None:
+    def flag(
+        self,
+        question: str,
+        today: date,
+        history: Sequence[str],
+        *,
+        text: str,
+        reading: str,
+        is_use: int,
+    ) -> None:
         """Queues an answer for review, in place of an earlier one to the same conversation."""
         question = _required(question, "A flagged question")
         earlier = tuple(filter(None, map(_tidy, history[-MAX_HISTORY:])))
-        item = flagged.Flagged(
-            conversation_id(earlier, question),
-            question,
-            today,
-            earlier,
-            answer.text,
-            answer.reading.text if answer.reading else "",
-            answer.reflection.is_use,
-        )
-        self.doubts.put({item.id: item})
+        own = conversation_id(earlier, question)
+        item = flagged.Flagged(own, question, today, earlier, text, reading, is_use)
+        self.doubts.put({own: item})

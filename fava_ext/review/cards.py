@@ -13,11 +13,11 @@ from beancount_rag.ledger.source import Change
 from beancount_rag.reflection import Citation
 from beancount_rag.review import diff
 from beancount_rag.review.copies import has_two_copies, kept_copy
-from beancount_rag.review.desk import fix_for
 from beancount_rag.review.finding import Finding, Place, Reminder
 from beancount_rag.review.items import OTHER, Item, Listing, with_other_copy
 from beancount_rag.review.places import Places
 from beancount_rag.review.queued import QueuedDraft
+from beancount_rag.review.session import fix_for
 from beancount_rag.store import Flagged
 from fava_ext.evidence import account_link, cited, context_link, source_link
 from fava_ext.incognito import Mask

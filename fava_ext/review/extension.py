@@ -11,9 +11,9 @@ from fava.core import FavaLedger
 from flask import request
 
 from beancount_rag.errors import StoreError
-from beancount_rag.review.desk import Desk, fix_for, snooze_end
 from beancount_rag.review.items import Item, Listing, listing
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.session import ReviewSession, fix_for, snooze_end
 from beancount_rag.review.steps import Step
 from beancount_rag.text.periods import Period
 from fava_ext.config import written_config
@@ -67,8 +67,8 @@ class Review(Page):
             self._current.follow_files()
 
     @property
-    def _desk(self) -> Desk:
-        return Desk(Queue(self._path))
+    def _desk(self) -> ReviewSession:
+        return ReviewSession(Queue(self._path))
 
     @property
     def _ask(self) -> Ask:

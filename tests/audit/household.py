@@ -10,6 +10,7 @@ from beancount_rag.audit.run import audit_ledger
 from beancount_rag.ledger import files
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.twins import open_findings
 from beancount_rag.settings import Settings
 
 TODAY = date(2025, 7, 1)
@@ -118,7 +119,7 @@ class Home:
         books = self.write() if write else files.load(self.file).books
         self.report = audit_ledger(self.file, books, today, Settings())
         self.places = Places(books.entries, books.errors)
-        return self.queue.open_findings(self.places, today)
+        return open_findings(self.queue, self.places, today)
 
     def line(self, text):
         content = self.file.read_text(encoding="utf-8")

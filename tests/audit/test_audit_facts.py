@@ -8,14 +8,15 @@ from household import CARD, TODAY
 from ledgers import paid
 
 from beancount_rag.errors import StoreError
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.items import listing
+from beancount_rag.review.session import ReviewSession
+from beancount_rag.review.twins import open_findings
 
 QUARTERS = ("2024-04-01", "2024-07-01", "2024-10-01", "2025-01-01", "2025-04-01")
 
 
 def dismiss(home):
-    Desk(home.queue).dismiss(listing(home.queue, home.places, TODAY).open)
+    ReviewSession(home.queue).dismiss(listing(home.queue, home.places, TODAY).open)
 
 
 def reminders(home, kind, today=TODAY):
@@ -84,7 +85,7 @@ def test_missing_documents(home):
     entry = home.change("2025-02", "Oak", '" \n', '"\n  document: "lease.pdf"\n')
     home.only("missing-document", entry)
     (home.file.parent / "lease.pdf").touch()
-    assert home.queue.open_findings(home.places, TODAY) == []
+    assert open_findings(home.queue, home.places, TODAY) == []
     home.insert(*(f'2025-03-0{n} document Assets:Bank "moved/{n}.pdf"\n' for n in range(1, 8)))
     assert "7 documents" in home.only("missing-document").message
 

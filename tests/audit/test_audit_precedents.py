@@ -11,17 +11,18 @@ from ledgers import paid
 from beancount_rag.audit.fixes import times
 from beancount_rag.history.precedents import neighbours
 from beancount_rag.review import diff
-from beancount_rag.review.desk import Desk, fix_for
 from beancount_rag.review.finding import SetAccount
 from beancount_rag.review.items import listing
 from beancount_rag.review.places import Places
+from beancount_rag.review.session import ReviewSession, fix_for
+from beancount_rag.review.twins import open_findings
 
 
 def fixed(home):
     """The ledger's text once the open finding's fix is applied."""
     items = listing(home.queue, home.places, home.report.today).open
     changes = fix_for(items, home.places)
-    Desk(home.queue).fix([items[0].id], diff.fingerprint(changes), home.report.today)
+    ReviewSession(home.queue).fix([items[0].id], diff.fingerprint(changes), home.report.today)
     return home.file.read_text()
 
 
@@ -177,7 +178,7 @@ def test_a_missing_payment_points_at_the_one_before_until_it_is_booked(either):
     either.only("missing-payment", either.entry("2024-08", "Netflix"))
     either.insert(gone)
     books = either.write()
-    assert either.queue.open_findings(Places(books.entries), either.report.today) == []
+    assert open_findings(either.queue, Places(books.entries), either.report.today) == []
 
 
 def test_a_missing_payment_shows_though_its_account_has_other_entries(tmp_path):

@@ -13,7 +13,7 @@ from proposing import half
 
 from beancount_rag.cli import main
 from beancount_rag.errors import StoreError
-from beancount_rag.review.desk import Desk
+from beancount_rag.review.session import ReviewSession
 
 RIDE = half("Lyft", "-14.00")
 CASH = "2026-01-09 balance Assets:Cash 0 USD ; counted\n"
@@ -151,6 +151,6 @@ def test_a_write_is_a_success_even_if_the_store_fails_afterwards(ledger, monkeyp
     def fail(*_):
         raise StoreError("The disk is full.")
 
-    monkeypatch.setattr(Desk, "_update", fail)
+    monkeypatch.setattr(ReviewSession, "_update", fail)
     assert "The disk is full" in run(ledger, RIDE, "--write").stderr
     assert len(added(ledger)) == 1

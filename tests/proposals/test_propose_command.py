@@ -12,8 +12,8 @@ from proposing import half
 
 from beancount_rag.cli import main
 from beancount_rag.propose import adding
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.session import ReviewSession
 
 LYFT = "paid Lyft 12.40 from checking yesterday"
 
@@ -141,7 +141,7 @@ def test_clicks_at_the_same_moment_add_once(ledger):
 
     def click(_):
         try:
-            return adding.add_once(Desk(Queue(ledger)), text)
+            return adding.add_once(ReviewSession(Queue(ledger)), text)
         except adding.AlreadyThereError:
             return None
 

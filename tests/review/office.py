@@ -5,11 +5,11 @@ from textwrap import dedent
 
 from beancount_rag.ledger import files
 from beancount_rag.review import diff
-from beancount_rag.review.desk import Desk, fix_for
 from beancount_rag.review.finding import Finding, Fix, stable_id
 from beancount_rag.review.items import listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.session import ReviewSession, fix_for
 
 TODAY = date(2025, 1, 10)
 HEAD = 'plugin "beancount.plugins.auto_accounts"\n\n'
@@ -33,7 +33,7 @@ class Office:
         self.file = file
         file.write_bytes(text if isinstance(text, bytes) else dedent(text).encode())
         self.queue = Queue(file)
-        self.desk = Desk(self.queue)
+        self.session = ReviewSession(self.queue)
 
     def books(self):
         return files.load(self.file).books
@@ -73,7 +73,7 @@ class Office:
 
     def fix(self, *findings):
         ids = self.record(*findings)
-        return self.desk.fix(ids, diff.fingerprint(self.preview(ids)), TODAY)
+        return self.session.fix(ids, diff.fingerprint(self.preview(ids)), TODAY)
 
     def edit(self, old, new):
         assert old in self.file.read_text()

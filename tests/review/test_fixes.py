@@ -123,7 +123,7 @@ def test_a_file_saved_on_windows_is_fixed_and_restored_to_the_byte(file, codec):
     office.fix(finding)
     assert file.read_bytes() == text.replace("Food     12", "Taxi     12").encode(codec)
     assert office.open_ids() == []
-    office.desk.undo()
+    office.session.undo()
     assert file.read_bytes() == text.encode(codec)
     assert office.open_ids() == [finding.id]
 
@@ -151,7 +151,7 @@ def test_a_deletion_leaves_no_hole_and_no_comment_goes_with_it(file, text, index
     office = Office(file, HEAD + text)
     office.fix(*(office.finding(index, DeleteEntry()) for index in indexes))
     assert file.read_text() == HEAD + left
-    office.desk.undo()
+    office.session.undo()
     assert file.read_text() == HEAD + text
 
 
@@ -160,7 +160,7 @@ def test_of_identical_twins_the_right_one_is_edited_after_lines_have_moved(file)
     office = Office(file, HEAD + "\n".join(twins))
     ids = office.record(office.finding(1, TAXI))
     office.edit(HEAD, HEAD + "; moved\n" * 4)
-    office.desk.fix(ids, diff.fingerprint(office.preview(ids)), TODAY)
+    office.session.fix(ids, diff.fingerprint(office.preview(ids)), TODAY)
     assert [line for line in file.read_text().splitlines() if "Taxi" in line] == [
         "  Expenses:Taxi     12.40 EUR  ; second"
     ]
@@ -175,7 +175,7 @@ def test_several_fixes_in_two_files_are_one_step(file):
     office.fix(office.finding(0, TAXI), office.finding(2, TAXI), rename)
     assert "Expenses:Taxi" in other.read_text()
     assert '"Uber" "Ride"\n  Expenses:Taxi' in file.read_text()
-    office.desk.undo()
+    office.session.undo()
     assert (file.read_bytes(), other.read_bytes()) == before
 
 
@@ -185,7 +185,7 @@ def test_a_fix_is_refused_if_the_file_changed_after_its_diff(file):
     seen = diff.fingerprint(office.preview(ids))
     office.edit('"Rent"', '"Flat"')
     with pytest.raises(StaleError, match="changed since the diff"):
-        office.desk.fix(ids, seen, TODAY)
+        office.session.fix(ids, seen, TODAY)
     assert "Taxi" not in file.read_text()
 
 
@@ -193,7 +193,7 @@ def test_a_fix_that_breaks_an_assertion_is_refused_and_leaves_nothing_to_undo(fi
     office = Office(file, text := LEDGER + "\n2024-12-01 balance Assets:Cash  -922.40 EUR\n")
     with pytest.raises(WriteError, match=r"would add an error.*Balance failed"):
         office.fix(office.finding(1, DeleteEntry()))
-    assert (file.read_text(), office.desk.last_step()) == (text, None)
+    assert (file.read_text(), office.session.last_step()) == (text, None)
 
 
 @pytest.mark.parametrize(
@@ -256,14 +256,14 @@ def test_an_undo_that_is_refused_does_not_block_the_steps_before_it(file):
     office = Office(file)
     rent, ride = office.finding(2), office.finding(1, TAXI)
     office.record(rent)
-    office.desk.dismiss(office.listing().open)
+    office.session.dismiss(office.listing().open)
     office.fix(ride)
     office.edit("Shop", "Market")
     with pytest.raises(StaleError, match="Not undone"):
-        office.desk.undo()
-    assert office.desk.last_step().items == (rent.id,)
+        office.session.undo()
+    assert office.session.last_step().items == (rent.id,)
     office.edit("Market", "Shop")
-    office.desk.undo()
+    office.session.undo()
     assert file.read_text() == LEDGER
 
 

@@ -81,9 +81,9 @@ def test_an_audit_and_a_decision_show_through_the_load_cache(office, cached):
     assert (flagged(cached()), flagged(cached()), cached.misses) == ([], [], 1)
     office.record(office.finding(1))
     assert (flagged(cached()), flagged(cached()), cached.misses) == (["Lyft"], ["Lyft"], 2)
-    office.desk.dismiss(office.listing().open)
+    office.session.dismiss(office.listing().open)
     assert flagged(cached()) == []
-    office.desk.undo()
+    office.session.undo()
     assert flagged(cached()) == ["Lyft"]
 
 
@@ -94,7 +94,7 @@ def test_the_end_of_a_snooze_shows_through_the_load_cache(office, cached, monkey
             return date(9000, 1, 1)
 
     office.record(office.finding(1))
-    office.desk.snooze(office.listing().open, Later.today())
+    office.session.snooze(office.listing().open, Later.today())
     assert flagged(cached()) == []
     monkeypatch.setattr(plugin, "date", Later)
     assert flagged(cached()) == ["Lyft"]

@@ -14,6 +14,7 @@ import pytest
 from office import HEAD, LEDGER, TODAY, Office
 
 from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.flagging import flag
 from beancount_rag.errors import ReviewError, StoreError
 from beancount_rag.reflection import Reflection
 from beancount_rag.review import diff
@@ -21,18 +22,19 @@ from beancount_rag.review import finding as kinds
 from beancount_rag.review.finding import Booked, FileExists, Finding, Reminder
 from beancount_rag.review.places import error_gone
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.twins import open_findings
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "review-v1"
 STALE = Reminder(id="r1", kind="stale-price", message="GLD has no recent price.")
 DISMISS = """
 import sys
-from beancount_rag.review.desk import Desk
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.review.items import Item
 from beancount_rag.review.queue import Queue
 
 queue = Queue(sys.argv[1])
 for number in range(int(sys.argv[3])):
-    Desk(queue).dismiss([Item(f"{sys.argv[2]}{number}", "flag", "", "m", None, 2, None)])
+    ReviewSession(queue).dismiss([Item(f"{sys.argv[2]}{number}", "flag", "", "m", None, 2, None)])
     queue.record(queue.report().findings, [], queue.report().today)
 """
 
@@ -47,7 +49,7 @@ def test_the_worst_come_first_and_answers_stand_among_findings(office):
     mild = office.finding(2, kind="flag", is_use=3)
     office.record(mild, old, new, worst, reminders=[STALE])
     doubtful = Answer("flagged", "1 EUR.", Reflection(False, None, "partial", 2))
-    office.queue.store.flag("cabs?", TODAY, [], doubtful)
+    flag(office.queue.store, "cabs?", TODAY, [], doubtful)
     [answer] = office.queue.store.flagged()
     assert office.open_ids() == [worst.id, new.id, old.id, answer.id, mild.id]
     assert [item.id for item in office.listing().reminders] == ["r1"]
@@ -63,7 +65,7 @@ def test_an_audit_knows_what_is_new_since_the_one_before(office):
 
 def test_a_dismissal_outlasts_audits_edits_elsewhere_reformatting_and_a_move(office):
     office.record(office.finding(1))
-    office.desk.dismiss(office.listing().open)
+    office.session.dismiss(office.listing().open)
     office.edit("Shop", "Market")
     office.edit("Food     12.40 EUR  ; home", "Food  12.400 EUR")
     office.file.with_name("2024.bean").write_text(office.file.read_text().removeprefix(HEAD))
@@ -72,35 +74,35 @@ def test_a_dismissal_outlasts_audits_edits_elsewhere_reformatting_and_a_move(off
     assert office.open_ids() == []
     [aside] = office.listing().aside
     assert (Path(aside.subject.filename).name, aside.subject.lineno) == ("2024.bean", 5)
-    office.desk.reopen([aside])
+    office.session.reopen([aside])
     assert office.open_ids() == [aside.id]
 
 
 def test_a_snooze_runs_out(office):
     ids = office.record(office.finding(1))
-    office.desk.snooze(office.listing().open, date(2025, 1, 17))
+    office.session.snooze(office.listing().open, date(2025, 1, 17))
     assert (office.open_ids(date(2025, 1, 16)), office.open_ids(date(2025, 1, 17))) == ([], ids)
 
 
 def test_undo_goes_back_step_by_step_and_a_second_click_does_nothing(office):
     ids = office.record(office.finding(1))
     [item] = office.listing().open
-    office.desk.snooze([item], date(2025, 1, 17))
-    step = office.desk.dismiss([item])
-    office.desk.undo(step.id)
+    office.session.snooze([item], date(2025, 1, 17))
+    step = office.session.dismiss([item])
+    office.session.undo(step.id)
     with pytest.raises(ReviewError, match="nothing to undo"):
-        office.desk.undo(step.id)
+        office.session.undo(step.id)
     assert (office.open_ids(), office.open_ids(date(2025, 2, 1))) == ([], ids)
-    office.desk.undo()
+    office.session.undo()
     assert office.open_ids() == ids
 
 
 def test_old_entries_are_accepted_in_one_step(office):
     ids = office.record(*map(office.finding, range(3)))
-    office.desk.accept_before(date(2024, 9, 9))
+    office.session.accept_before(date(2024, 9, 9))
     assert (office.open_ids(), len(office.listing().accepted)) == ([ids[2]], 2)
-    assert [f.id for f in office.queue.open_findings(office.places(), TODAY)] == [ids[2]]
-    office.desk.undo()
+    assert [f.id for f in open_findings(office.queue, office.places(), TODAY)] == [ids[2]]
+    office.session.undo()
     assert len(office.open_ids()) == 3
 
 
@@ -165,7 +167,7 @@ def test_a_damaged_file_is_reported_and_never_overwritten(office, name, damage):
     items = office.listing().open
     (office.queue.store.path / name).write_text(damage)
     with pytest.raises(StoreError, match=name):
-        office.record(finding) if name == "findings.jsonl" else office.desk.dismiss(items)
+        office.record(finding) if name == "findings.jsonl" else office.session.dismiss(items)
     assert (office.queue.store.path / name).read_text() == damage
     assert len(office.listing().faults) == (name != "undo.jsonl")
 
@@ -197,7 +199,7 @@ def test_a_version_1_queue_opens_wherever_its_folder_lies(tmp_path, monkeypatch)
     assert [len(group) for group in (found.aside, found.accepted, found.reminders)] == [1, 1, 1]
     assert office.queue.store.readings.rows()
     assert office.preview(office.open_ids())
-    office.desk.undo()
+    office.session.undo()
     assert len(office.open_ids()) == 2
 
 
@@ -213,7 +215,7 @@ def test_a_reviewer_and_an_audit_in_each_of_two_processes_lose_nothing(office):
 FIX_AND_DIE = """
 import os, sys
 from datetime import date
-from beancount_rag.review.desk import Desk
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.review.queue import Queue
 
 renames, rename = iter(range(9)), os.replace
@@ -222,7 +224,7 @@ def replace(*paths):
         os.kill(os.getpid(), 9)
     rename(*paths)
 os.replace = replace
-Desk(Queue(sys.argv[1])).fix(sys.argv[2].split(), sys.argv[3], date.today())
+ReviewSession(Queue(sys.argv[1])).fix(sys.argv[2].split(), sys.argv[3], date.today())
 """
 
 
@@ -238,7 +240,7 @@ def test_a_kill_at_each_stage_of_a_fix_to_two_files_can_be_undone(tmp_path, rena
     assert killed.returncode == -signal.SIGKILL
     assert len(office.open_ids()) == (1 if renames == 2 else 2)
     if renames:
-        office.desk.undo()
+        office.session.undo()
     assert (office.file.read_bytes(), other.read_bytes()) == before
 
 
@@ -246,7 +248,7 @@ def test_decisions_are_lines_that_git_and_people_can_read(tmp_path, monkeypatch)
     monkeypatch.delenv("BEANCOUNT_RAG_STATE")
     office = Office(tmp_path / "main.beancount")
     [finding] = office.record(office.finding(1))
-    office.desk.dismiss(office.listing().open)
+    office.session.dismiss(office.listing().open)
     lines = (Queue(office.file).store.path / "decisions.jsonl").read_text().splitlines()
     about = "wrong-category: 2024-06-07 Lyft, Ride, 12.40 EUR"
     assert list(map(json.loads, lines)) == [{"version": 1}, {"id": finding, "about": about}]
@@ -254,5 +256,5 @@ def test_decisions_are_lines_that_git_and_people_can_read(tmp_path, monkeypatch)
 
 def test_accepting_old_entries_does_not_hide_what_is_done_to_them_later(office):
     ids = office.record(office.finding(0, kind="changed-history"), office.finding(1))
-    office.desk.accept_before(date(2024, 9, 9))
+    office.session.accept_before(date(2024, 9, 9))
     assert office.open_ids() == [ids[0]]

@@ -16,6 +16,7 @@ from office import LEDGER, TODAY, Office
 
 import beancount_rag
 from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.flagging import flag
 from beancount_rag.cli import main
 from beancount_rag.reflection import Reflection
 from beancount_rag.review import queued
@@ -131,7 +132,7 @@ def test_walking_the_queue_in_a_terminal_needs_no_torch(office):
     walk(office, "jdkauaq")
     assert "Taxi" in office.file.read_text()
     assert list(office.queue.decisions.rows()) == [dismissed]
-    assert office.desk.last_step().items == (fixed,)
+    assert office.session.last_step().items == (fixed,)
 
 
 def test_fixing_one_of_two_identical_entries_leaves_the_others_dismissal(office, review):
@@ -162,7 +163,7 @@ def wait_for_raw_mode(terminal):
 def flag(office, question, history=()):
     assistant = beancount_rag.Assistant(office.file)
     answer = assistant.ask(question, today=TODAY, history=history)
-    office.queue.store.flag(question, TODAY, history, answer)
+    flag(office.queue.store, question, TODAY, history, answer)
     return assistant, answer, office.open_ids()[0]
 
 
@@ -213,9 +214,9 @@ def test_a_named_period_holds_until_the_question_means_other_days(office, review
 
 def test_a_flagged_answer_can_be_dismissed_but_not_fixed(office, review):
     doubtful = Answer("flagged", "1 EUR.", Reflection(False, None, "partial", 2))
-    office.queue.store.flag("cabs?", TODAY, [], doubtful)
+    flag(office.queue.store, "cabs?", TODAY, [], doubtful)
     [item] = office.open_ids()
     assert "Only a finding" in review("fix", item, status=2)
     review("dismiss", item)
-    office.queue.store.flag("Cabs", date(2025, 2, 1), [], doubtful)
+    flag(office.queue.store, "Cabs", date(2025, 2, 1), [], doubtful)
     assert office.open_ids() == []

@@ -12,9 +12,9 @@ from beancount_rag.audit import reconciled
 from beancount_rag.audit.reconciled import Reconciled, Row
 from beancount_rag.errors import StaleError
 from beancount_rag.history.taught import Alias
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.finding import SetAccount
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.store import Store
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures/store-v1/main.rag"
@@ -76,7 +76,7 @@ def fixed(tmp_path):
 @pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
 def test_undo_follows_the_ledger(fixed, tmp_path, move):
     move(fixed, tmp_path / "new")
-    Desk(Queue(tmp_path / "new/main.beancount")).undo()
+    ReviewSession(Queue(tmp_path / "new/main.beancount")).undo()
     assert (tmp_path / "new/2024/main.beancount").read_text() == LEDGER.removeprefix(HEAD)
     assert not fixed.exists() or "Taxi" in (fixed / "2024/main.beancount").read_text()
 
@@ -85,7 +85,7 @@ def test_undo_after_a_move_still_spares_a_later_edit(fixed, tmp_path):
     file = fixed.rename(tmp_path / "new") / "2024/main.beancount"
     file.write_text(edited := file.read_text() + "; mine\n")
     with pytest.raises(StaleError):
-        Desk(Queue(tmp_path / "new/main.beancount")).undo()
+        ReviewSession(Queue(tmp_path / "new/main.beancount")).undo()
     assert file.read_text() == edited
 
 
@@ -93,7 +93,7 @@ def test_undo_after_a_move_still_spares_a_later_edit(fixed, tmp_path):
 def office(tmp_path):
     office = Office(tmp_path / "main.beancount")
     office.ids = office.record(*map(office.finding, range(3)))
-    office.dismiss = lambda i: office.desk.dismiss(office.listing().items([office.ids[i]]))
+    office.dismiss = lambda i: office.session.dismiss(office.listing().items([office.ids[i]]))
     return office
 
 
@@ -136,7 +136,7 @@ def test_what_two_branches_add_is_all_kept(office, has_files):
 def test_a_merge_does_not_bring_a_lifted_dismissal_back(office, step):
     office.dismiss(0)
     first = office.listing().items(office.ids[:1])
-    assert merge(office, *[lambda: office.desk.reopen(first), lambda: office.dismiss(1)][::step])
+    assert merge(office, *[lambda: office.session.reopen(first), lambda: office.dismiss(1)][::step])
     assert set(office.open_ids()) == {office.ids[0], office.ids[2]}
     office.dismiss(0)
     assert office.open_ids() == [office.ids[2]]

@@ -12,7 +12,8 @@ from ledgers import USD, paid
 
 import beancount_rag
 from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS
-from beancount_rag.cli import batch, main
+from beancount_rag.cli import main
+from beancount_rag.cli.ask import batch
 from beancount_rag.cli.propose import MAX_MEGABYTES
 from beancount_rag.propose import incomplete_entries
 from beancount_rag.propose.checking import MAX_ENTRY

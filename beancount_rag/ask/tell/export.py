@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -13,6 +14,12 @@ from typing import Any
 from beancount_rag.ask.answer import Answer
 
 Cell = str | Decimal | int | date | None
+
+_DETAILS = ("date", "count", "percent", "text")
+_POSTING_COLUMNS = (
+    *("date", "payee", "narration", "account", "amount", "currency"),
+    *("filename", "lineno", "counted"),
+)
 
 # Where a spreadsheet splits cells at semicolons or tabs, a cell also begins after one of those.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-=+@＝＋－＠])|^(?=[\t\r])""")
@@ -37,7 +44,7 @@ def entry_text(entry: Any) -> str:
 def row_table(answer: Answer) -> list[list[Cell]]:
     """A heading, then the rows, with a column for each commodity."""
     rows = answer.rows
-    extras = [key for key in ("date", "count") if any(getattr(r, key) is not None for r in rows)]
+    extras = [key for key in _DETAILS if any(getattr(r, key) is not None for r in rows)]
     currencies = list(dict.fromkeys(currency for row in rows for currency in row.amounts))
     group = answer.reading and answer.reading.group
     table: list[list[Cell]] = [[group or "label", *extras, *currencies]]
@@ -48,16 +55,18 @@ def row_table(answer: Answer) -> list[list[Cell]]:
 
 
 def _postings(answer: Answer) -> Iterator[list[Cell]]:
-    yield ["date", "payee", "narration", "account", "amount", "currency", "filename", "lineno"]
+    yield [*_POSTING_COLUMNS]
     for citation in answer.entries:
         entry = citation.entry
-        legs: list[list[Cell]] = [
-            [p.account, getattr(p.units, "number", None), getattr(p.units, "currency", None)]
-            for p in getattr(entry, "postings", ())
-        ]
         said = [entry.date, getattr(entry, "payee", None), entry_text(entry)]
-        for leg in legs or [[None, None, None]]:
-            yield [*said, *leg, citation.filename, citation.lineno]
+        place: list[Cell] = [citation.filename, citation.lineno]
+        postings = getattr(entry, "postings", ())
+        for posting in postings:
+            units = [getattr(posting.units, part, None) for part in ("number", "currency")]
+            counted = "yes" if posting in citation.postings else "no"
+            yield [*said, posting.account, *units, *place, counted]
+        if not postings:
+            yield [*said, None, None, None, *place, None]
 
 
 def _headline(answer: Answer) -> list[list[Cell]]:
@@ -70,7 +79,10 @@ def _headline(answer: Answer) -> list[list[Cell]]:
 
 
 def to_csv(answer: Answer) -> str:
-    """The answer's rows, or else its cited entries (a line a posting), or else its headline."""
+    """All the answer's rows, or else its entries (a line a posting), or else its headline."""
+    if answer.whole:
+        rows, entries = answer.whole()
+        answer = replace(answer, rows=rows, entries=entries)
     table = row_table if answer.rows else _postings if answer.entries else _headline
     text = io.StringIO()
     csv.writer(text).writerows([_written(cell) for cell in line] for line in table(answer))

@@ -49,7 +49,9 @@ def fix_for(items: Sequence[Item], places: Places) -> list[Change]:
     return changes_for(findings, places)
 
 
-class Desk:
+class ReviewSession:
+    """Takes a reviewer's steps on one queue, and takes them back."""
+
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
         self._steps = Table(queue.store.folder, UNDO, Step, MAX_STEPS, is_merged=False)

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 
 import click
 
-from beancount_rag.cli import review_forms as forms
-from beancount_rag.cli.reviewing import Reviewing
+from beancount_rag.cli import item_output
+from beancount_rag.cli.review.run import ReviewRun
 from beancount_rag.cli.terminal import CannotRunError, warn
 from beancount_rag.errors import BeancountRagError, ReviewError
-from beancount_rag.review.desk import snooze_end
 from beancount_rag.review.finding import Finding, Place
 from beancount_rag.review.items import OTHER, Item, Listing, with_other_copy
+from beancount_rag.review.session import snooze_end
 
 _MOVES = {"j": 1, "\x1b[B": 1, "k": -1, "\x1b[A": -1}
 
@@ -36,16 +36,16 @@ def _key() -> str:
         return "q"
 
 
-def _is_confirmable(shown: forms.Json) -> bool:
+def _is_confirmable(shown: item_output.Json) -> bool:
     return "readings" in shown or "entry" in shown
 
 
-def _shown(work: Reviewing, item: Item, found: Listing) -> forms.Json:
+def _shown(work: ReviewRun, item: Item, found: Listing) -> item_output.Json:
     try:
         record, lines = work.shown(item, found)
     except BeancountRagError as error:
         warn(str(error))
-        record, lines = {}, list(forms.brief(item, found))
+        record, lines = {}, list(item_output.brief(item, found))
     keys = ["a apply"] * ("seen" in record)
     keys += ["o other copy"] * ("keeps" in record)
     keys += ["a confirm"] * _is_confirmable(record)
@@ -57,22 +57,22 @@ def _shown(work: Reviewing, item: Item, found: Listing) -> forms.Json:
     return record
 
 
-def _decide(work: Reviewing, item: Item, key: str, shown: forms.Json, *, other: bool) -> None:
+def _decide(work: ReviewRun, item: Item, key: str, shown: item_output.Json, *, other: bool) -> None:
     if key == "a" and "seen" in shown:
-        work.tell(work.desk.fix([item.id + OTHER * other], shown["seen"], work.today))
+        work.tell(work.session.fix([item.id + OTHER * other], shown["seen"], work.today))
     elif key == "a" and _is_confirmable(shown):
         work.confirm(item, None)
     elif key == "d":
-        work.tell(work.desk.dismiss([item]))
+        work.tell(work.session.dismiss([item]))
     elif key == "s":
-        work.tell(work.desk.snooze([item], snooze_end(work.today)))
+        work.tell(work.session.snooze([item], snooze_end(work.today)))
     elif key == "e" and isinstance(item.subject, Finding):
         _edit(item.subject.place)
     elif key in tuple("123456789") and "readings" in shown:
         work.confirm(item, int(key))
 
 
-def walk(work: Reviewing, kinds: Sequence[str]) -> None:
+def walk(work: ReviewRun, kinds: Sequence[str]) -> None:
     if not sys.stdin.isatty():
         raise CannotRunError("walk needs a terminal. A script can use the other actions.")
     at, is_first, swapped = 0, True, None
@@ -87,7 +87,7 @@ def walk(work: Reviewing, kinds: Sequence[str]) -> None:
             work.say(["", click.style(f"{at + 1} of {len(items):,}", bold=True)])
             shown = _shown(work, with_other_copy(items[at]) if other else items[at], found)
         elif is_first:
-            return work.say([forms.overview(found)])
+            return work.say([item_output.overview(found)])
         else:
             work.say(["", "That was the last.  u undo  q quit"])
         key, is_first = _key(), False

@@ -126,12 +126,12 @@ def review(
         raise click.UsageError(f"--until {until} is not after today.")
 
     with running() as output:
-        from beancount_rag.cli.reviewing import Reviewing
-        from beancount_rag.cli.walking import walk
-        from beancount_rag.review.desk import snooze_end
+        from beancount_rag.cli.review.run import ReviewRun
+        from beancount_rag.cli.review.walk import walk
+        from beancount_rag.review.session import snooze_end
 
         path = Path(ledger).expanduser()
-        work = Reviewing(path, today, Settings(prose=False, **tuning), output, as_json=as_json)
+        work = ReviewRun(path, today, Settings(prose=False, **tuning), output, as_json=as_json)
         match action:
             case "list":
                 work.overview(kinds, aside=aside)
@@ -142,11 +142,11 @@ def review(
             case "fix":
                 work.fix(ids, agreed=yes, other=other)
             case "dismiss":
-                work.tell(work.desk.dismiss(work.items(ids)))
+                work.tell(work.session.dismiss(work.items(ids)))
             case "snooze":
-                work.tell(work.desk.snooze(work.items(ids), until or snooze_end(today)))
+                work.tell(work.session.snooze(work.items(ids), until or snooze_end(today)))
             case "reopen":
-                work.tell(work.desk.reopen(work.items(ids)))
+                work.tell(work.session.reopen(work.items(ids)))
             case "confirm":
                 period = Period(first, last) if first or last else None
                 work.confirm(work.items(ids)[0], reading, accounts, period)

@@ -81,10 +81,10 @@ def propose(
         )
         with progress_bars() as bars:
             bars("Starting", 0, None)
-            from beancount_rag.cli.proposing import Proposing
+            from beancount_rag.cli.propose.run import ProposeRun
 
-            proposing = Proposing(path, settings, output, bars, as_json=as_json, write=write)
+            work = ProposeRun(path, settings, output, bars, as_json=as_json, write=write)
             if blocks is None:
-                proposing.sentence(" ".join(words), today or date.today())
+                work.sentence(" ".join(words), today or date.today())
             else:
-                proposing.entries(blocks, str(entries))
+                work.entries(blocks, str(entries))

@@ -10,21 +10,21 @@ from pathlib import Path
 import click
 
 from beancount_rag.audit.web_page import page
-from beancount_rag.cli import review_forms as forms
-from beancount_rag.cli import untold
+from beancount_rag.cli import item_output
+from beancount_rag.cli.audit import known_ids
 from beancount_rag.cli.bars import progress_bars
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.ledger import files
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.items import Item, listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.settings import Settings
 from beancount_rag.text.phrasing import counted
 
 
-class Auditing:
+class AuditRun:
     def __init__(self, ledger: Path, today: date, output: Output) -> None:
         self._queue, self._today, self._output = Queue(ledger), today, output
         with progress_bars() as bars:
@@ -43,8 +43,8 @@ class Auditing:
         books = self._loaded.books
         self._is_first = self._queue.report() is None
         if accept_before:
-            Desk(self._queue).accept_before(accept_before)
-        known = untold.begin(self._queue)
+            ReviewSession(self._queue).accept_before(accept_before)
+        known = known_ids.begin(self._queue)
         with progress_bars() as bars:
             bars("Starting", 0, None)
             from beancount_rag.audit.run import audit_ledger
@@ -71,9 +71,9 @@ class Auditing:
             [item.subject for item in reminders if isinstance(item.subject, Reminder)],
         )
 
-    def _record(self, findings: Sequence[Item], reminders: Sequence[Item]) -> forms.Json:
-        def record(item: Item) -> forms.Json:
-            about, fields = item.subject, forms.item_json(item, self._found)
+    def _record(self, findings: Sequence[Item], reminders: Sequence[Item]) -> item_output.Json:
+        def record(item: Item) -> item_output.Json:
+            about, fields = item.subject, item_output.item_json(item, self._found)
             if isinstance(about, Finding):
                 fields["is_sup"] = about.is_sup
             elif isinstance(about, Reminder):
@@ -93,7 +93,7 @@ class Auditing:
         self, findings: Sequence[Item], reminders: Sequence[Item], new: str
     ) -> Iterator[str]:
         for item in findings:
-            yield from (*forms.brief(item, self._found), "")
+            yield from (*item_output.brief(item, self._found), "")
         if reminders:
             yield from ("Reminders:", *(f"  {printable(item.message)}" for item in reminders), "")
         yield from (f"Note: {printable(note)}" for note in self._report.notes)
@@ -120,7 +120,7 @@ class Auditing:
             lines = self._lines(findings, reminders, "new " * only_new)
             text = "".join(f"{line}\n" for line in lines)
             self._output.write(text if self._output.is_terminal else click.unstyle(text))
-        untold.end(self._queue)
+        known_ids.end(self._queue)
         return bool(findings)
 
     def write_page(self, file: Path) -> None:

@@ -23,8 +23,8 @@ from beancount_rag.propose.incomplete_entries import Block, InputEntry, parse_bl
 from beancount_rag.propose.proposer import Proposer
 from beancount_rag.reflection import Json
 from beancount_rag.review import queued
-from beancount_rag.review.desk import Desk
 from beancount_rag.review.queue import Queue
+from beancount_rag.review.session import ReviewSession
 from beancount_rag.settings import Settings
 
 _VERDICTS = {"answered": "Sure", "flagged": "DOUBTFUL", "declined": "No draft"}
@@ -57,7 +57,7 @@ def _type_of(given: InputEntry) -> str | None:
     return type(given.entry).__name__.lower() if given.entry else None
 
 
-class Proposing:
+class ProposeRun:
     """One run of the command."""
 
     def __init__(
@@ -72,7 +72,7 @@ class Proposing:
     ) -> None:
         self._output, self._bars, self._as_json, self._write = output, bars, as_json, write
         bars("Reading the ledger", 0, None)
-        self._loaded, self._desk = files.load(path), Desk(Queue(path))
+        self._loaded, self._session = files.load(path), ReviewSession(Queue(path))
         self._proposer = Proposer(self._loaded.books, settings, progress=bars)
         self._warnings = list(filter(None, [files.error_warning(self._loaded.books)]))
         self._has_written = False
@@ -85,7 +85,7 @@ class Proposing:
         if is_added and draft.entry:
             said = self._add([draft.entry], settles=[key])
         elif self._write and draft.entry:
-            queued.table(self._desk.queue.store).put({key: draft.queued(key, sentence, today)})
+            queued.table(self._session.queue.store).put({key: draft.queued(key, sentence, today)})
             said = ["Not added, since it is doubtful. It is queued for review."]
         elif self._write:
             said = ["Nothing was added."]
@@ -144,7 +144,7 @@ class Proposing:
     ) -> list[str]:
         self._bars("Checking the ledger with the new entries", 0, None)
         try:
-            step = adding.add(self._desk, self._loaded, texts, settles, directives)
+            step = adding.add(self._session, self._loaded, texts, settles, directives)
         except adding.AddedError as error:
             done = str(error)
         else:

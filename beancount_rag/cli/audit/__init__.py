@@ -69,9 +69,9 @@ def audit(
     if as_json and html == "-":
         raise click.UsageError("--html - cannot be used with --json.")
     with running() as output:
-        from beancount_rag.cli.auditing import Auditing
+        from beancount_rag.cli.audit.run import AuditRun
 
-        work = Auditing(Path(ledger).expanduser(), today or date.today(), output)
+        work = AuditRun(Path(ledger).expanduser(), today or date.today(), output)
         page = None if html in (None, "-") else work.checked_target(Path(str(html)).expanduser())
         work.run(Settings(min_use=min_use, encoder=encoder, gpu=gpu), accept_before)
         form = "json" if as_json else "html" if html == "-" else "text"

@@ -8,11 +8,12 @@ from typing import Literal
 
 from beancount_rag.ask.answer import Answer, declined
 from beancount_rag.ask.correction import Correction
+from beancount_rag.ask.flagging import flag
 from beancount_rag.ask.lessons import lesson
 from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.assistant import Assistant
+from beancount_rag.cli.ask.batch import Asked, BadLine
 from beancount_rag.cli.bars import Bars
-from beancount_rag.cli.batch import Asked, BadLine
 from beancount_rag.cli.readable import readable
 from beancount_rag.cli.terminal import Output, printable, unexpected, warn
 from beancount_rag.errors import BeancountRagError, CorrectionError, StoreError
@@ -26,7 +27,7 @@ def _warned(answer: Answer, warning: str) -> Answer:
 
 
 @dataclass
-class Asking:
+class AskRun:
     assistant: Assistant
     store: Store
     output: Output
@@ -100,7 +101,7 @@ class Asking:
         # The queue holds no corrections, so a corrected answer could not be had again from it.
         if self.record and answer.status == "flagged" and not correction:
             try:
-                self.store.flag(asked.question, asked.today, asked.history, answer)
+                flag(self.store, asked.question, asked.today, asked.history, answer)
             except StoreError as error:
                 return _warned(answer, f"Not queued for review. {error}")
         return answer
@@ -136,6 +137,4 @@ def _lost_in_csv(answer: Answer) -> list[str]:
     lost = list(answer.notes)
     if answer.status == "flagged":
         lost.append(f"The answer is doubtful. {answer.reading.text if answer.reading else ''}")
-    if not answer.rows and answer.entry_count > len(answer.entries):
-        lost.append(f"Only {len(answer.entries)} of the {answer.entry_count:,} entries are given.")
     return lost

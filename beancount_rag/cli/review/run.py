@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from beancount_rag.cli import review_forms as forms
+from beancount_rag.cli import item_output
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.errors import ReviewError, WriteError
 from beancount_rag.ledger import files
 from beancount_rag.propose.adding import add_queued
 from beancount_rag.review import diff
-from beancount_rag.review.desk import Desk, fix_for
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.items import OTHER, Item, Listing, listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.queued import QueuedDraft
+from beancount_rag.review.session import ReviewSession, fix_for
 from beancount_rag.review.steps import Step
 from beancount_rag.settings import Settings
 from beancount_rag.store import Flagged
@@ -32,23 +32,23 @@ if TYPE_CHECKING:
     from beancount_rag.ask.settling import Ask, Offer
 
 
-class Reviewing:
+class ReviewRun:
     def __init__(
         self, ledger: Path, today: date, settings: Settings, output: Output, *, as_json: bool
     ) -> None:
         files.check_readable(ledger)
-        self.desk, self.today = Desk(Queue(ledger)), today
+        self.session, self.today = ReviewSession(Queue(ledger)), today
         self._settings, self._output, self._as_json = settings, output, as_json
         self._loaded: tuple[files.Loaded, Places] | None = None
 
     def places(self) -> Places:
         if not self._loaded or not self._loaded[0].is_current():
-            loaded = files.load(self.desk.queue.ledger)
+            loaded = files.load(self.session.queue.ledger)
             self._loaded = loaded, Places(loaded.books.entries, loaded.books.errors)
         return self._loaded[1]
 
     def listing(self) -> Listing:
-        return listing(self.desk.queue, self.places(), self.today)
+        return listing(self.session.queue, self.places(), self.today)
 
     def items(self, ids: Sequence[str], *, other: bool = False) -> list[Item]:
         return self.listing().items([one + OTHER * other for one in ids])
@@ -57,7 +57,7 @@ class Reviewing:
         text = "".join(f"{line}\n" for line in lines)
         self._output.write(text if self._output.is_terminal else click.unstyle(text))
 
-    def _print(self, record: forms.Json, lines: Iterable[str]) -> None:
+    def _print(self, record: item_output.Json, lines: Iterable[str]) -> None:
         self._output.write_json(record) if self._as_json else self.say(lines)
 
     def tell(self, step: Step, label: str | None = None) -> None:
@@ -71,14 +71,14 @@ class Reviewing:
             for group in ((found.aside, []) if aside else (found.open, found.reminders))
         )
         record = {
-            "items": [forms.item_json(item, found) for item in items],
-            "reminders": [forms.item_json(item, found) for item in reminders],
+            "items": [item_output.item_json(item, found) for item in items],
+            "reminders": [item_output.item_json(item, found) for item in reminders],
             "audited_at": found.report and found.report.at.isoformat(),
         }
-        lines = [line for item in items for line in (*forms.brief(item, found), "")]
+        lines = [line for item in items for line in (*item_output.brief(item, found), "")]
         lines += ["Reminders:"] if reminders else []
-        lines += [line for item in reminders for line in forms.brief(item, found)]
-        self._print(record, [*lines, *[""] * bool(reminders), forms.overview(found)])
+        lines += [line for item in reminders for line in item_output.brief(item, found)]
+        self._print(record, [*lines, *[""] * bool(reminders), item_output.overview(found)])
         if found.faults:
             raise CannotRunError(" ".join(found.faults))
 
@@ -90,7 +90,7 @@ class Reviewing:
             bars("Starting", 0, None)
             from beancount_rag import Assistant
 
-            return Assistant(self.desk.queue.ledger, self._settings, progress=bars).ask
+            return Assistant(self.session.queue.ledger, self._settings, progress=bars).ask
 
     def offers(self, item: Item) -> list[Offer]:
         ask = self.ask
@@ -98,9 +98,9 @@ class Reviewing:
 
         return offers(item, ask)
 
-    def shown(self, item: Item, found: Listing) -> tuple[forms.Json, list[str]]:
+    def shown(self, item: Item, found: Listing) -> tuple[item_output.Json, list[str]]:
         """In full. The JSON's `seen` is the fingerprint of the diff among the lines."""
-        record, lines = forms.item_json(item, found), list(forms.brief(item, found))
+        record, lines = item_output.item_json(item, found), list(item_output.brief(item, found))
         if isinstance(item.subject, Flagged):
             offers = self.offers(item)
             record["readings"] = [{"reading": o.reading, "text": o.text} for o in offers]
@@ -117,9 +117,9 @@ class Reviewing:
                     hunks, record["seen"] = diff.hunks(changes), diff.fingerprint(changes)
             except WriteError as error:
                 warn(str(error))
-            record["diff"] = forms.hunks_json(hunks)
-            lines += [*forms.hunk_lines(hunks), *forms.kept_lines(item)]
-            lines += forms.evidence(item.subject)
+            record["diff"] = item_output.hunks_json(hunks)
+            lines += [*item_output.hunk_lines(hunks), *item_output.kept_lines(item)]
+            lines += item_output.evidence(item.subject)
         return record, lines
 
     def show(self, items: Sequence[Item]) -> None:
@@ -133,15 +133,15 @@ class Reviewing:
         changes = fix_for(items, self.places())
         hunks, ids, step = diff.hunks(changes), [item.id for item in items], None
         if not self._as_json:
-            self.say(forms.hunk_lines(hunks))
-            if len(items) == 1 and (kept := list(forms.kept_lines(items[0]))):
+            self.say(item_output.hunk_lines(hunks))
+            if len(items) == 1 and (kept := list(item_output.kept_lines(items[0]))):
                 self.say([*kept, *["To delete that copy instead, add --other."] * (not other)])
             if not agreed and sys.stdin.isatty():
                 agreed = click.confirm("Apply this?", err=True)
         if agreed:
             asked = [one + OTHER * other for one in ids]
-            step = self.desk.fix(asked, diff.fingerprint(changes), self.today)
-        record = {"done": step and step.label, "ids": ids, "diff": forms.hunks_json(hunks)}
+            step = self.session.fix(asked, diff.fingerprint(changes), self.today)
+        record = {"done": step and step.label, "ids": ids, "diff": item_output.hunks_json(hunks)}
         told = f"{step.label}." if step else "Nothing was changed. --yes applies it without asking."
         self._print(record, [printable(told)])
 
@@ -155,7 +155,7 @@ class Reviewing:
         if isinstance(item.subject, QueuedDraft):
             if number or accounts or period:
                 raise ReviewError(f"Item {item.id} is a draft, which is added as it stands.")
-            return self.tell(add_queued(self.desk, item))
+            return self.tell(add_queued(self.session, item))
         if not isinstance(item.subject, Flagged):
             raise ReviewError(f"Item {item.id} is no flagged answer. Fix it or dismiss it.")
         offers = self.offers(item)
@@ -168,10 +168,10 @@ class Reviewing:
 
         offer = offers[number - 1]
         accounts = accounts or offer.accounts
-        return self.tell(settle(self.desk, item, self.ask, offer.key, accounts, period))
+        return self.tell(settle(self.session, item, self.ask, offer.key, accounts, period))
 
     def undo(self) -> None:
-        step = self.desk.undo()
+        step = self.session.undo()
         self.tell(step, f"Undone: {step.label}")
 
 

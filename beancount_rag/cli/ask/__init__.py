@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from beancount_rag.cli.batch import MAX_QUESTIONS, Asked, read_questions
+from beancount_rag.cli.ask.batch import MAX_QUESTIONS, Asked, read_questions
 from beancount_rag.cli.options import day_option, mongo_uri_option, prose_options, settings_options
 from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings, mongo_uri
@@ -140,16 +140,16 @@ def ask(
                 server_at(uri).check()
             bars("Starting", 0, None)
             from beancount_rag import Assistant, Correction, Period
-            from beancount_rag.cli.asking import Asking, Form
+            from beancount_rag.cli.ask.run import AskRun, Form
             from beancount_rag.store import Store
 
             assistant = Assistant(path, settings, progress=bars, wait=lines is not None)
             form: Form = "json" if as_json else "csv" if as_csv else "readable"
-            asking = Asking(assistant, Store(path), output, bars, form, record=not no_record)
+            work = AskRun(assistant, Store(path), output, bars, form, record=not no_record)
             if lines is not None:
-                asking.many(lines)
+                work.many(lines)
                 return
             period = Period(first, last) if first or last else None
             is_corrected = any(corrections.values())
             correction = Correction(reading or 0, accounts, period) if is_corrected else None
-            asking.one(Asked(" ".join(words), today, after), correction, remember=remember)
+            work.one(Asked(" ".join(words), today, after), correction, remember=remember)
