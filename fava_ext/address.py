@@ -16,17 +16,20 @@ from beancount_rag.text.periods import Period
 @dataclass(frozen=True)
 class Corrected:
     #: The key of the reading that the user picked.
-    reading: str | None
-    accounts: tuple[str, ...]
-    period: Period | None
+    reading: str | None = None
+    accounts: tuple[str, ...] = ()
+    period: Period | None = None
+    #: A whole query, as text or as JSON.
+    query: str | None = None
 
     @classmethod
     def from_args(cls, args: MultiDict[str, str]) -> Corrected | None:
         reading, period = args.get("reading") or None, args.get("period")
         accounts = tuple(filter(None, args.getlist("accounts")))
-        if not (reading or accounts or period):
+        query = args.get("query", "").strip() or None
+        if not (reading or accounts or period or query):
             return None
-        return cls(reading, accounts, _period(period) if period else None)
+        return cls(reading, accounts, _period(period) if period else None, query)
 
 
 @dataclass(frozen=True)

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
+from beancount_rag.errors import QueryError
+from beancount_rag.query.intervals import resolved
+from beancount_rag.query.tree import When
 from fava_ext.responses import Json
 
 if TYPE_CHECKING:
-    from beancount_rag.ask.answer import Answer
     from beancount_rag.query.result import Row
 
 Values = dict[str, float]
 
-#: Fava's interval for each grouping by time.
+#: Fava's interval for each grouping by time. It labels no bar as a fiscal quarter.
 INTERVALS = {name: name for name in ("day", "week", "month", "quarter", "year")}
-INTERVALS["fiscal year"] = "year"
-_PARTS = ("account", "payee", "tag", "commodity")
+INTERVALS["fiscal_year"] = "year"
 
 
 def _values(row: Row) -> Values:
-    amounts = {currency: float(number) for currency, number in row.amounts.items()}
-    return amounts or {"transactions": float(row.count or 0)}
+    """A row's figure by its unit. A text has none."""
+    if row.percent is not None:
+        return {"%": float(row.percent)}
+    if row.amounts or row.text is not None:
+        return {currency: float(number) for currency, number in row.amounts.items()}
+    return {"count": float(row.count)} if row.count else {}
 
 
 def shares(rows: Sequence[Row]) -> list[float] | None:
@@ -31,7 +35,7 @@ def shares(rows: Sequence[Row]) -> list[float] | None:
     values = [_values(row) for row in rows]
     if len(rows) < 2 or len({unit for value in values for unit in value}) != 1:
         return None
-    sizes = [number for value in values for number in value.values()]
+    sizes = [sum(value.values()) for value in values]
     largest = max(map(abs, sizes))
     return [round(size / largest, 2) for size in sizes] if largest else None
 
@@ -42,21 +46,20 @@ def _relative(values: Sequence[Values]) -> list[Values]:
     return [{unit: round(100 * n / largest) for unit, n in value.items()} for value in values]
 
 
-def _first_day(label: str) -> date:
-    """Of 2025, FY2025, 2025-Q3, 2025-03, 2025-W07 or a date."""
-    year, *rest = map(int, re.findall(r"\d+", label))
-    if "W" in label:
-        return date.fromisocalendar(year, rest[0], 1)
-    if "Q" in label:
-        return date(year, 3 * rest[0] - 2, 1)
-    month, day, *_ = *rest, 1, 1
-    return date(year, month, day)
+def _first_days(labels: Sequence[str]) -> list[date] | None:
+    """None unless each label is a period, and they are in order."""
+    try:
+        days = [
+            resolved(When(label.removeprefix("FY")), date.max, (12, 31)).first for label in labels
+        ]
+    except QueryError:
+        return None
+    return days if days == sorted(set(days)) else None
 
 
-def _bars(labels: Sequence[str], values: Sequence[Values]) -> list[Json]:
-    days = [_first_day(label).isoformat() for label in labels]
+def _bars(days: Sequence[date], values: Sequence[Values]) -> list[Json]:
     return [
-        {"date": day, "balance": value, "budgets": {}, "account_balances": {}}
+        {"date": day.isoformat(), "balance": value, "budgets": {}, "account_balances": {}}
         for day, value in zip(days, values, strict=True)
     ]
 
@@ -84,17 +87,32 @@ def _tree(labels: Sequence[str], values: Sequence[Values], *, nested: bool) -> J
 
 
 def chart(
-    answer: Answer, labels: Sequence[str], currencies: Collection[str], *, masked: bool
+    rows: Sequence[Row],
+    labels: Sequence[str],
+    keys: Sequence[str],
+    currencies: Collection[str],
+    *,
+    is_whole: bool,
+    masked: bool,
 ) -> Json | None:
-    """Bars for a trend, a treemap for a breakdown. Fava's treemap draws only `currencies`."""
-    reading = answer.reading
-    if not reading or reading.measure == "rank" or len(answer.rows) < 2:
+    """Bars for a trend, and a treemap where the rows are the parts of a whole.
+
+    Fava's treemap draws only `currencies`, and nothing whose sign is not that of the total.
+    """
+    values = [_values(row) for row in rows]
+    if len(rows) < 2 or len(keys) != 1 or not any(values):
         return None
-    values = [_values(row) for row in answer.rows]
     values = _relative(values) if masked else values
-    if interval := INTERVALS.get(reading.group or ""):
-        return {"type": "bar", "data": _bars(labels, values), "interval": interval}
-    if reading.group in _PARTS and any(unit in currencies for value in values for unit in value):
-        tree = _tree(labels, values, nested=reading.group == "account")
+    if interval := INTERVALS.get(keys[0]):
+        days = _first_days([row.label for row in rows])
+        return {"type": "bar", "data": _bars(days, values), "interval": interval} if days else None
+    signs = {
+        number > 0
+        for value in values
+        for unit, number in value.items()
+        if number and unit in currencies
+    }
+    if is_whole and len(signs) == 1 and all(labels):
+        tree = _tree(labels, values, nested=keys[0] == "account")
         return {"type": "hierarchy", "data": tree, "interval": None}
     return None

@@ -6,17 +6,15 @@ import json
 import re
 from typing import TYPE_CHECKING
 
-from fava.context import g
 from flask import url_for
 
-from beancount_rag.models.labels import COMPARE_KINDS
 from beancount_rag.text.money import spoken
 from beancount_rag.text.periods import Period
-from fava_ext.charts import INTERVALS, chart, shares
 from fava_ext.evidence import account_link, cited
 from fava_ext.incognito import Mask
 from fava_ext.prose import sentence_shown
 from fava_ext.responses import Json
+from fava_ext.rows import table
 
 if TYPE_CHECKING:
     from beancount_rag.ask.answer import Answer, Interpretation
@@ -44,41 +42,15 @@ def _offered(answer: Answer, mask: Mask) -> list[Json]:
     return [_reading(answer.readings[n], answer.reading_keys[n], mask) for n in numbers]
 
 
-def _labels(answer: Answer, mask: Mask) -> list[str]:
-    reading = answer.reading
-    has_years = reading and (reading.group in INTERVALS or reading.measure in COMPARE_KINDS)
-    return [
-        row.label if has_years and re.fullmatch(r"\d{4}", row.label) else mask(row.label)
-        for row in answer.rows
-    ]
-
-
-def _table(answer: Answer, mask: Mask) -> Json | None:
-    if not answer.rows or not answer.reading:
-        return None
-    group, labels = answer.reading.group, _labels(answer, mask)
-    accounts, sizes = set(g.ledger.attributes.accounts), shares(answer.rows)
-    currencies = [*g.ledger.options["operating_currency"], g.conversion]
-    rows = [
-        {
-            "label": label,
-            "url": account_link(label)["url"] if label in accounts else None,
-            "date": row.date.isoformat() if row.date and group != "day" else None,
-            "count": None if row.count is None or group == "entry" else mask(f"{row.count:,}"),
-            "amounts": {unit: mask(f"{number:,f}") for unit, number in row.amounts.items()},
-            "share": sizes[index] if sizes else None,
-        }
-        for index, (label, row) in enumerate(zip(labels, answer.rows, strict=True))
-    ]
-    drawn = chart(answer, labels, currencies, masked=mask.is_on)
-    units = list(dict.fromkeys(unit for row in answer.rows for unit in row.amounts))
-    return {"group": group, "units": units, "rows": rows, "chart": drawn}
-
-
-def _query(bql: str, mask: Mask) -> Json:
+def _query(bql: str, differs: str | None, mask: Mask) -> Json:
     # The query has its own dates, and Fava's time filter would cut off what comes before them.
+    # The other filters stay: they drop only entries that the answer left out too.
     url = url_for("report", report_name="query", query_string=bql, time=None)
-    return {"text": mask(bql), "url": url if mask(bql) == bql else None}
+    return {
+        "text": mask(bql),
+        "url": url if mask(bql) == bql else None,
+        "differs": differs and mask(differs),
+    }
 
 
 def _for_mongosh(mql: Mql) -> str:
@@ -88,7 +60,7 @@ def _for_mongosh(mql: Mql) -> str:
 
 def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
     reading = answer.reading
-    accounts = reading.accounts if reading else ()
+    key = answer.reading_keys[answer.choice] if answer.reading_keys else ""
     return {
         "question": mask(asked.question),
         "earlier": list(map(mask, asked.history)),
@@ -98,19 +70,19 @@ def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
         "prose": [sentence_shown(sentence, mask) for sentence in answer.prose],
         "is_writing": answer.brief is not None,
         "figure": mask(spoken(answer.amounts)) if answer.amounts else None,
-        "reading": _reading(reading, answer.reading_keys[answer.choice], mask) if reading else None,
+        "reading": _reading(reading, key, mask) if reading else None,
         "readings": _offered(answer, mask),
         "nearest": list(answer.nearest),
         "steps": list(map(mask, answer.steps)),
         "notes": list(map(mask, answer.notes)),
         "warnings": list(map(mask, answer.warnings)),
-        "table": _table(answer, mask),
-        "entries": [cited(citation, accounts, mask) for citation in answer.entries],
+        "table": table(answer, mask),
+        "entries": [cited(citation, mask) for citation in answer.entries],
         "entry_count": mask(f"{answer.entry_count:,}"),
         "has_more_entries": answer.entry_count > len(answer.entries),
         "reflection": dict(vars(answer.reflection)),
         "route": answer.route._asdict() if answer.route else None,
-        "bql": _query(answer.bql, mask) if answer.bql else None,
+        "bql": _query(answer.bql, answer.bql_differs, mask) if answer.bql else None,
         "mql": mask(_for_mongosh(answer.mql)) if answer.mql else None,
         "ms": round(answer.ms),
     }

@@ -47,7 +47,7 @@ def _shown(draft: Draft, mask: Mask) -> Json:
         "reflection": vars(draft.reflection),
         "guesses": [{"account": account, "chance": chance} for account, chance in draft.guesses],
         "needs": needs,
-        "precedents": [cited(c, (), mask) | {"is_rel": c.is_rel} for c in draft.entries],
+        "precedents": [cited(c, mask) | {"is_rel": c.is_rel} for c in draft.entries],
     }
 
 

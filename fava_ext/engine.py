@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
-from uuid import uuid4
 
 from fava.core import FavaLedger
 
@@ -17,14 +19,13 @@ from beancount_rag.ask.starters import starter_questions
 from beancount_rag.ask.tell.prose.writing import is_loaded, with_prose
 from beancount_rag.assistant import answer_with, build_snapshot
 from beancount_rag.ledger.books import Books
-from beancount_rag.query.view import View
 from beancount_rag.progress import Progress
 from beancount_rag.query.mirror.fallback import FallbackMirror
 from beancount_rag.settings import Settings, model_folder, mongo_uri
 from beancount_rag.store import Store
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
 from fava_ext.address import Asked, Corrected
-from fava_ext.filters import conversion_note, view_of
+from fava_ext.filters import view_of
 
 if TYPE_CHECKING:
     from fava_ext.loader import Source
@@ -38,24 +39,29 @@ class Engine:
     LIMITS: ClassVar = {"question": MAX_QUESTION, "history": MAX_HISTORY}
 
     pipeline: Pipeline
+    #: Of the ledger's files.
+    checksum: str
     mongo: FallbackMirror | None = None
-    #: Tells one version of the ledger from the next.
-    version: str = field(default_factory=lambda: uuid4().hex)
     _starters: list[Sequence[str]] = field(default_factory=list)
 
     @classmethod
     def build(cls, source: Source, settings: Settings, progress: Progress) -> Engine:
         """Where much is still to be embedded, that is left to `indexed`."""
-        books = Books(source.entries, source.errors, source.options)
+        books, checksum = Books(source.entries, source.errors, source.options), _checksum(source)
         uri = mongo_uri(settings)
         mongo = FallbackMirror(books, uri, progress) if uri else None
         snapshot = build_snapshot(books, settings, progress, mongo, most=_WAITED_FOR)
-        return cls(Pipeline(snapshot, settings), mongo)
+        return cls(Pipeline(snapshot, settings), checksum, mongo)
 
     def indexed(self, progress: Progress) -> Engine:
         snapshot, settings = self.pipeline.snapshot, self.pipeline.settings
         whole = build_snapshot(snapshot.books, settings, progress, snapshot.mirror)
-        return replace(self, pipeline=Pipeline(whole, settings), version=uuid4().hex)
+        return replace(self, pipeline=Pipeline(whole, settings))
+
+    @property
+    def version(self) -> str:
+        """Tells one state of the ledger and its index from the next, alike in every process."""
+        return f"{self.checksum}-{self.pipeline.snapshot.is_indexed:d}"
 
     def starters(self, *, work_out: bool) -> Sequence[str]:
         if work_out and not self._starters:
@@ -103,19 +109,16 @@ class Engine:
         request = Request(
             asked.question, date.today(), asked.history, view, correction, earlier=earlier
         )
-        answer = self._answer(store, request)
-        if answer.entries and (note := conversion_note(args)):
-            answer = replace(answer, notes=[*answer.notes, note])
-        if view.transactions is not None and answer.entries:
-            answer = replace(answer, bql=self._unfiltered_bql(store, request, answer) or answer.bql)
-        return answer
+        return self._answer(store, request)
 
-    def _unfiltered_bql(self, store: Store, request: Request, answer: Answer) -> str | None:
-        """The Query page applies Fava's filters itself, so the query need not list entries."""
-        view = View(request.view.period, conversion=request.view.conversion)
-        unfiltered = self._answer(store, replace(request, view=view))
-        return unfiltered.bql if unfiltered.reading == answer.reading else None
+
+def _checksum(source: Source) -> str:
+    digest = hashlib.sha256()
+    for name in sorted({str(source.path), *source.options["include"]}):
+        with suppress(OSError):  # it has just gone, and Fava is about to reload
+            digest.update(Path(name).read_bytes())
+    return digest.hexdigest()[:16]
 
 
 def _correction(given: Corrected) -> Correction:
-    return Correction(given.reading or 0, given.accounts, given.period)
+    return Correction(given.reading or 0, given.accounts, given.period, given.query)

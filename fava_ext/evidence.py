@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect, bisect_left
-from collections.abc import Sequence
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -14,8 +11,6 @@ from fava.beans.funcs import hash_entry
 from fava.context import g
 from flask import url_for
 
-from beancount_rag.ledger.marks import MARK, unmarked
-from beancount_rag.plugin import Includes
 from beancount_rag.reflection import Citation
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json
@@ -28,14 +23,6 @@ def account_link(account: str) -> Json:
 
 
 def context_link(entry: Any) -> str:
-    """Fava knows an entry by a hash, which the marks of the review plugin are part of."""
-    if isinstance(g.ledger.options["include"], Includes):
-        entries, day = g.ledger.all_entries, attrgetter("date")
-        own = entries[
-            bisect_left(entries, entry.date, key=day) : bisect(entries, entry.date, key=day)
-        ]
-        marked: list[Any] = [other for other in own if MARK in other.meta]
-        entry = next((other for other in marked if unmarked(other) == entry), entry)
     return f"#context-{hash_entry(entry)}"
 
 
@@ -65,17 +52,15 @@ def _description(entry: Any) -> str:
     return type(entry).__name__
 
 
-def _postings(entry: Any, accounts: Sequence[str]) -> list[Any]:
-    """Those that the question is about, or failing that all. The largest come first."""
-    postings = [p for p in getattr(entry, "postings", ()) if getattr(p.units, "number", None)]
-    postings.sort(key=lambda posting: (-abs(posting.units.number), posting.units.number < 0))
-    prefixes = tuple(f"{account}:" for account in accounts)
-    return [p for p in postings if f"{p.account}:".startswith(prefixes)] or postings
+def _postings(citation: Citation) -> list[Any]:
+    """Those that were counted, or failing that all. The largest come first."""
+    own = citation.postings or getattr(citation.entry, "postings", ())
+    postings = [p for p in own if getattr(p.units, "number", None)]
+    return sorted(postings, key=lambda p: (-abs(p.units.number), p.units.number < 0))
 
 
-def cited(citation: Citation, accounts: Sequence[str], mask: Mask) -> Json:
-    entry = citation.entry
-    postings = _postings(entry, accounts)
+def cited(citation: Citation, mask: Mask) -> Json:
+    entry, postings = citation.entry, _postings(citation)
     marks = [f"#{tag}" for tag in sorted(getattr(entry, "tags", None) or ())]
     marks += [f"^{link}" for link in sorted(getattr(entry, "links", None) or ())]
     return {

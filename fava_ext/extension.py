@@ -95,7 +95,8 @@ class Ask(Drafts):
         fallback = state.mongo.warning if state.mongo else None
         indexing = self._loader.indexing
         starters = state.starters(work_out=request.args.get("starters") != "no")
-        warning = " ".join(filter(None, [state.pipeline.snapshot.warning, fallback]))
+        warnings = [state.pipeline.snapshot.warning, fallback, self.encoding_notice]
+        warning = " ".join(filter(None, warnings))
         return {
             "state": "ready",
             "read_only": is_read_only(),

@@ -61,7 +61,7 @@ def sentence_shown(sentence: Sentence, mask: Mask) -> Json:
     return {
         "text": mask(sentence.text),
         "is_sup": sentence.is_sup,
-        "entries": [cited(citation, (), mask) for citation in sentence.entries[-ENTRIES_SHOWN:]],
+        "entries": [cited(citation, mask) for citation in sentence.entries[-ENTRIES_SHOWN:]],
         "entry_count": mask(f"{sentence.entry_count:,}"),
         "has_more_entries": sentence.entry_count > ENTRIES_SHOWN,
     }

@@ -38,11 +38,6 @@ def marked(entry: data.Directive, message: str, kind: str) -> data.Directive:
     return entry._replace(meta=MarkedMeta(entry.meta, {MARK: message, KIND: kind}))
 
 
-def unmarked(entry: data.Directive) -> data.Directive:
-    """The entry with no marks to look up."""
-    return entry._replace(meta=dict(entry.meta.items()))
-
-
 class FindingError(NamedTuple):
     """An open finding, shown as one of Beancount's errors. It is no fault of the ledger."""
 

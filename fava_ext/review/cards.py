@@ -81,7 +81,7 @@ def _cited(place: Place, places: Places, mask: Mask, is_rel: float | None = None
     entry = places.entry_at(place)
     if entry is None:
         return None
-    shown = cited(Citation(entry), (), mask) | {"is_rel": is_rel}
+    shown = cited(Citation(entry), mask) | {"is_rel": is_rel}
     return shown if hasattr(entry, "postings") else shown | {"description": mask(place.summary)}
 
 

@@ -57,9 +57,15 @@ function flagButton(page) {
   return control;
 }
 
+function queryLink({ url, differs }) {
+  const link = el("a", { href: url, "aria-describedby": differs && "ask-differs" }, "Open in Query");
+  if (!differs) return link;
+  return el("span", { class: "ask-differs" }, link, " ", el("span", { id: "ask-differs", class: "ask-quiet" }, differs));
+}
+
 export function actions(reply, page) {
   return el("div", { class: "ask-line ask-actions" },
-    reply.bql?.url && el("a", { href: reply.bql.url }, "Open in Query"),
+    reply.bql?.url && queryLink(reply.bql),
     (reply.table || reply.entries.length > 0) && button("Download CSV", () => download(page)),
     button("Copy link", ({ currentTarget }) => copyLink(currentTarget, page)),
     page.canWrite && reply.stands_alone && saveButton(page),

@@ -7,13 +7,13 @@ const ROWS_SHOWN = 12;
 /** With more commodities than this, they share one column. */
 const UNIT_COLUMNS = 3;
 
-function chartView({ type, data, interval }, group) {
+function chartView({ type, data, interval }, heading) {
   if (interval) useInterval(interval);
   // Fava reads the script through innerHTML.
   const json = JSON.stringify([{ type, data, label: "" }]).replaceAll("<", "\\u003c");
   const chart = el("svelte-component", { type: "charts" }, el("script", { type: "application/json" }, json));
   // Fava's treemap takes every label for an account and links it.
-  const isUnlinked = type === "hierarchy" && group !== "account";
+  const isUnlinked = type === "hierarchy" && heading !== "Account";
   const onclick = (event) => isUnlinked && event.target.closest("svg a") && event.preventDefault();
   const label = "Chart of the table below";
   return el("div", { class: `ask-chart ${isUnlinked ? "unlinked" : ""}`, role: "group", "aria-label": label, onclick }, chart);
@@ -31,15 +31,16 @@ function amountColumns(units) {
   return [{ title: "Amount", style: "num", cell: lines }];
 }
 
-function columnsOf({ group, units, rows, chart }) {
-  const name = { entry: "Transaction" }[group] ?? (group ? group[0].toUpperCase() + group.slice(1) : "Item");
+function columnsOf({ heading, count_heading: counted, units, rows, chart }) {
   const any = (field) => rows.some((row) => row[field] !== null);
   const label = (row) => (row.url ? accountLink(row.label, row.url) : el("bdi", {}, row.label));
   return [
     any("date") && { title: "Date", cell: (row) => row.date },
-    { title: name, style: "text", cell: label },
-    any("count") && { title: "Entries", style: "num count", cell: (row) => row.count },
+    { title: heading, style: "text", cell: label },
+    any("count") && { title: counted, style: `num ${counted === "Entries" ? "count" : ""}`, cell: (row) => row.count },
     ...amountColumns(units),
+    any("percent") && { title: "Per cent", style: "num", cell: (row) => row.percent },
+    any("text") && { title: "Value", style: "text", cell: (row) => el("bdi", {}, row.text) },
     any("share") && !chart && { title: "", style: "ask-share", cell: shareBar, isDecoration: true },
   ].filter(Boolean);
 }
@@ -50,7 +51,7 @@ export function rowsView(table) {
     el(tag, { class: style, scope: tag === "th" && "col", "aria-hidden": isDecoration && "true" }, content);
   const rows = table.rows.map((row) => el("tr", {}, columns.map((column) => cell("td", column, column.cell(row)))));
   return el("section", { "aria-label": "Figures" },
-    table.chart && chartView(table.chart, table.group),
+    table.chart && chartView(table.chart, table.heading),
     el("div", { class: "ask-scroll" },
       el("table", { class: `ask-rows ${table.units.length ? "priced" : ""}` },
         el("thead", {}, el("tr", {}, columns.map((column) => cell("th", column, column.title)))),

@@ -80,7 +80,7 @@ def test_the_other_filters_apply_here_and_on_the_query_page(home, params, total)
 def test_only_an_explicit_conversion_counts(home):
     converted = home.ask(GROCERIES, conversion="EUR")
     assert converted["figure"] == "834.24 EUR"
-    assert "Fava's currency switch applies: converted to EUR." in converted["notes"]
+    assert "Fava's currency switch applies: in EUR." in converted["notes"]
     assert not any("switch" in note for note in home.ask(GROCERIES)["notes"])
 
 
