@@ -7,18 +7,21 @@ from pathlib import Path
 
 import pytest
 
-from beancount_rag.ask.judge.attempts import attempt
 from beancount_rag.ask.correction import Correction
+from beancount_rag.ask.judge.attempts import attempt
 from beancount_rag.ask.judge.critic import judge
+from beancount_rag.ask.link.link import NO_TOPIC
 from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.verdicts import parser_for
 from beancount_rag.assistant import build_snapshot
 from beancount_rag.history.taught import Alias, Taught
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger import files
+from beancount_rag.query.view import View
 from beancount_rag.settings import Settings
 from beancount_rag.text.periods import Period
 from router.paths import Route
-from router.query import Condition
+from training.true_links import planted_link
 
 TODAY = date(2025, 10, 15)
 
@@ -135,7 +138,7 @@ def test_nothing_said_is_lost(ask, history, question, field, expected):
         "What was my second biggest expense?",
     ],
 )
-def test_what_no_plan_can_say_is_flagged(ask, question):
+def test_what_the_parser_cannot_say_is_flagged(ask, question):
     assert ask(question).status == "flagged"
 
 
@@ -190,7 +193,7 @@ def test_an_ambiguous_date_is_flagged_with_both_readings(ask):
     assert {date(2025, 3, 4), date(2025, 4, 3)} <= {r.first for r in answer.readings.values()}
 
 
-def test_a_condition_that_no_plan_has_is_flagged(ask):
+def test_a_condition_that_the_parser_lacks_is_flagged(ask):
     answer = ask("how much did I spend on restaurants on rainy days?")
     assert answer.status != "answered"
 
@@ -234,20 +237,30 @@ def test_the_route_decides_what_a_name_is(ask):
 
 
 @pytest.mark.parametrize(
-    "plant",
+    ("periods", "links"),
     [
-        {"topic": (Condition("accounts", frozenset({"Expenses:Home:Rent"}), words="food"),)},
-        {"periods": (Period(date(2024, 1, 1), date(2024, 12, 31)),)},
-        {"excluded": ()},
+        (None, {"topic": "Expenses:Home:Rent"}),
+        ((Period(date(2024, 1, 1), date(2024, 12, 31)),), {}),
+        (None, {"not": None}),
     ],
 )
-def test_the_critic_flags_a_planted_mistake(pipeline, plant):
-    question = "how much did I spend on food in 2025, excluding restaurants?"
-    planner = pipeline.planner(Request(question, TODAY))
-    sound = planner.candidates()[0]
-    planted = planner.candidate(replace(sound.said, **plant))
-    assert judge([attempt(sound, planner)], planner, Settings())[0].is_use >= 4
-    assert judge([attempt(planted, planner)], planner, Settings())[0].is_use <= 3
+def test_the_critic_flags_a_planted_mistake(pipeline, periods, links):
+    request = Request("how much did I spend on food in 2025, excluding restaurants?", TODAY)
+    linker, context = pipeline.tools(TODAY)
+    parser = parser_for(request, linker, context)
+    sound, options = parser.candidates()[0], parser.understanding.links
+
+    def is_use(candidate):
+        attempts, models = [attempt(candidate, context, View())], pipeline.snapshot.models
+        return judge(attempts, parser.labelling, options["topic"], models, Settings())[0].is_use
+
+    by_role = {role: own[0] for role, own in options.items()} | {
+        role: planted_link(name, "food", linker) if name else NO_TOPIC
+        for role, name in links.items()
+    }
+    planted = parser.candidate(replace(sound.said, periods=periods or sound.said.periods), by_role)
+    assert is_use(sound) >= 4
+    assert is_use(planted) <= 3
 
 
 def test_a_mirror_that_disagrees_with_the_entries_is_not_believed(pipeline, monkeypatch):

@@ -12,11 +12,11 @@ import numpy as np
 
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.route_features import observe, phrase_texts
-from beancount_rag.models.reader import Reading
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.models.encoder import WIDTH, Encoder, States
 from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Vectors
+from beancount_rag.models.reader import Reading
 from beancount_rag.text.words import readable
 from router.paths import Route
 from training.data.questions import Sample

@@ -10,11 +10,11 @@ from beancount_rag.ask.link.chooser import PhraseContext, legs_of, link_features
 from beancount_rag.ask.link.gate import gate_features
 from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
 from beancount_rag.ask.link.link import Link
-from beancount_rag.index.phrase import Phrase
 from beancount_rag.ask.link.phrases import Group
+from beancount_rag.ask.link.understanding import sources_of
+from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.models.scorer import matrix
-from beancount_rag.ask.link.understanding import sources_of
 from router.query import Condition
 from training.bench import Bench
 from training.scorers import Labels

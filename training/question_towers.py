@@ -13,13 +13,11 @@ from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pad_sequence
 
 from beancount_rag.ask.parse.question import prepare
-from beancount_rag.models.question import HINTS
-from beancount_rag.models.question import Question
-from beancount_rag.models.reader import Reader
-from beancount_rag.models.question import NAME_HINTS
 from beancount_rag.models.encoder import Encoder, States
 from beancount_rag.models.familiar import Familiar
 from beancount_rag.models.labels import HEADS, ROLES
+from beancount_rag.models.question import HINTS, NAME_HINTS, Question
+from beancount_rag.models.reader import Reader
 from beancount_rag.text.words import fold, is_filler
 from training.data.ledgers import TODAY
 from training.data.questions import Sample

@@ -15,7 +15,7 @@ from router.mql import Mql
 from router.paths import Route
 
 if TYPE_CHECKING:
-    from beancount_rag.ask.tell.prose.brief import Brief
+    from beancount_rag.ask.brief import Brief
 
 #: Entries and rows in one answer. `entry_count` tells how many entries there are in all.
 MAX_ENTRIES, MAX_ROWS = 200, 1000

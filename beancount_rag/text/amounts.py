@@ -188,8 +188,9 @@ class _Reader:
         if low.scale == 1 and least * high.scale <= high.value:
             least *= high.scale  # "2 to 3k"
         least, most = sorted((least, high.value))
-        span = sentence.span(at, end)
-        return AmountMention(*span, least, most, currency=self._one_of(codes)), end
+        span, currency = sentence.span(at, end), self._one_of(codes)
+        is_ambiguous = low.is_ambiguous or high.is_ambiguous
+        return AmountMention(*span, least, most, currency=currency, is_ambiguous=is_ambiguous), end
 
     def _is_a_name(self, at: int) -> bool:
         """Uber is not "über", nor Max "max"."""

@@ -11,7 +11,8 @@ _CUES = {
     "received": r"receiv\w+|came in|collect\w+|erhalten|eingegangen|re[çc]u\w*|encaiss\w+|recib\w+"
     r"|دریافت\w*|收到",
     "overdue": r"overdue|past (?:\w+ )?due|überfällig\w*|en retard|vencid[oa]s?|معوق\w*|逾期",
-    "units": r"shares|units|coins|anteile|stück|aktien|parts|actions|acciones|participaciones|سهم|股",
+    "units": r"shares|units|coins|anteile|stück|aktien|parts|actions|acciones|participaciones"
+    r"|سهم|股",
     "median": r"median\w*|m[ée]diane?|میانه|中位数",
     "invoice": r"invoices?|bills?|rechnung\w*|factur[ae]s?|فاکتور|发票|發票|账单|帳單",
     "bought": r"b(?:uy|ought)|purchased?|(?:ge)?kauf\w*|achet\w+|compr[aéeo]\w*|خرید\w*|买|買",
@@ -27,6 +28,7 @@ _CUES = {
     "all time": r"all[ -]time|ever|overall|in total|insgesamt|jemals|au total|en total|有史以来",
     "deducted": r"after|less|minus|net of|deducting|nach|abzüglich"
     r"|après|moins|menos|después|扣除|减",
+    "excluding": r"excluding|excl|except|without|außer|ausser|ohne|sauf|hors|excepto|salvo",
     "including": r"including|incl|inklusive|y compris|incluyendo|包括",
     "trip": r"trips?|holidays?|vacations?|\w*reise|urlaub|voyages?|séjours?|viajes?|旅行|之行|سفر",
     "there": r"there|dort|là-bas|allí|那里",
@@ -34,7 +36,8 @@ _CUES = {
     "earned": r"earn\w*|income|revenue|sales|verdien\w+|gagn\w+|gan[éeóo]|收入|赚",
     "spent": r"spen[dt]\w*|expensive|priciest|costliest|dearest|cheapest|ausge\w+|teuerste\w*|花",
     # The reader has no label for these.
-    "moved": r"grew|grown|rose|risen|fell|fallen|(?:in|de)creased|dropped|(?:went|gone) (?:up|down)",
+    "moved": r"grew|grown|rose|risen|fell|fallen|(?:in|de)creased|dropped"
+    r"|(?:went|gone) (?:up|down)",
     "shifted": r"(?:day|week|month|quarter|year) (?:before|after|following|prior to)",
     "runner-up": r"(?:second|third|2nd|3rd|next)[ -](?:\w+est|most|least|last|to last)",
     "fiscal": r"fiscal|financial year|FY|gesch[aä]ftsjahr\w*|exercices?|ejercicios?|مالی|财年|財年",

@@ -6,14 +6,15 @@ from random import Random
 import pytest
 from ledgers import USD, paid
 
+from beancount_rag.ask.brief import Brief
 from beancount_rag.ask.tell.prose import results
-from beancount_rag.ask.tell.prose.brief import Brief, facts_of
+from beancount_rag.ask.tell.prose.briefing import facts_of
 from beancount_rag.ask.tell.prose.entries import Sides, entry_fact
 from beancount_rag.ask.tell.prose.generator import Generator
 from beancount_rag.ask.tell.prose.phrasebook import filled, words
 from beancount_rag.ask.tell.prose.tokens import IS_REL, IS_SUP, IS_USE
-from beancount_rag.query.context import Context
 from beancount_rag.models.hub import GENERATOR
+from beancount_rag.query.context import Context
 from beancount_rag.query.mirror.duck import Mirror
 from training.prose import adapter
 from training.prose.corpus import Example, wording
@@ -26,10 +27,14 @@ def sides(books):
     return Sides(books, *map(frozenset, roles))
 
 
+def context_of(books, today):
+    return Context(books, Mirror(books), today, roles={}, search=None)
+
+
 def told(books, under="Expenses"):
     """Each sentence about the postings to an account, by its marks or else its kind."""
     legs = [leg for leg in books.legs if leg.account.startswith(under)]
-    facts, _ = facts_of(legs, sides(books), Context(books, Mirror(books), date(2025, 1, 1)))
+    facts, _ = facts_of(legs, sides(books), context_of(books, date(2025, 1, 1)))
     return {
         name: filled(wording(STORY, fact), fact)
         for fact in facts
@@ -121,7 +126,7 @@ def test_an_invoice_paid_without_a_link_is_not_called_open(books_from, payment, 
     invoice = paid("2024-01-05", "Assets:Owed", 50, marks="^a", source="Income:Work")
     books = books_from(USD + invoice + paid("2024-02-05", "Assets:Owed", -payment, marks=link))
     linked = [leg for leg in books.legs if leg.transaction.links]
-    context = Context(books, Mirror(books), date(2024, 6, 1))
+    context = context_of(books, date(2024, 6, 1))
     assert [fact.kind for fact in results.standing(linked, sides(books), context)] == kinds
 
 

@@ -9,7 +9,11 @@ from click.testing import CliRunner
 from studio import studio
 
 from beancount_rag import Assistant, Settings
+from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.tell.prose.writing import with_prose
+from beancount_rag.assistant import build_snapshot
 from beancount_rag.cli import main
+from beancount_rag.query.view import View
 from benchmarks.prose.grounding import invented
 
 TODAY = date(2024, 6, 15)
@@ -107,6 +111,14 @@ def test_an_instruction_in_a_narration_is_only_quoted(ledger):
     assert [vars(s) | {"text": "", "entries": ()} for s in told.prose] == [
         vars(s) | {"text": "", "entries": ()} for s in plain.prose
     ]
+
+
+def test_a_summary_claims_no_conversion_that_it_did_not_make(books_from):
+    books = books_from(studio() + "2024-01-01 price EUR 2 USD\n")
+    request = Request(BERLIN, TODAY, view=View(conversion="USD"))
+    answer = with_prose(Pipeline(build_snapshot(books, Settings())).answer(request), Settings())
+    assert ("1,157.00 USD" in answer.text, "578.50 EUR" in texts(answer)[0]) == (True, True)
+    assert "The sentences give amounts as they were booked, without conversion." in answer.notes
 
 
 def test_a_figure_gets_no_prose(ledger):

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from random import Random
 
-from beancount_rag.models.question import Question
-from beancount_rag.models.labels import HELD_KINDS
 from beancount_rag.ask.link.routes import route_of
+from beancount_rag.models.labels import HELD_KINDS
+from beancount_rag.models.question import Question
 from beancount_rag.text.normalise import normalise
 from router.paths import Route
 from router.query import Condition

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+from beancount_rag.ask.brief import Brief, Fact
 from beancount_rag.ask.judge.critic import SUPPORT, Verdict
 from beancount_rag.ask.link.relevance import RELEVANT
-from beancount_rag.ask.pipeline import DeclinedError, Pipeline, Request
-from beancount_rag.ask.tell.prose.brief import EACH, Brief, brief_of
-from beancount_rag.ask.tell.prose.fact import Fact
+from beancount_rag.ask.pipeline import Pipeline
+from beancount_rag.ask.request import DeclinedError, Request
+from beancount_rag.ask.tell.prose.briefing import EACH, brief_of
 from beancount_rag.ask.tell.prose.phrasebook import (
     OPTIONAL,
     Words,
@@ -22,6 +23,7 @@ from beancount_rag.ask.tell.prose.phrasebook import (
 )
 from beancount_rag.ask.tell.prose.prompts import retrieve_prompt, sentence_prompt
 from beancount_rag.ask.tell.prose.tokens import IS_REL, IS_SUP, IS_USE, RETRIEVE
+from beancount_rag.ask.verdicts import parser_for, question_verdicts
 
 #: How often a sentence that the fact does not bear out is added, for IsSup to learn from.
 PLANTED = 0.06
@@ -92,8 +94,8 @@ def wording(brief: Brief, fact: Fact) -> Words:
 
 def reflections(brief: Brief, fact: Fact, verdict: Verdict) -> tuple[str, str, str]:
     """The critic's IsRel, IsSup and IsUse for the reading, brought down to one fact of it."""
-    run = verdict.attempt.run
-    found = [run.relevance.get(run.books.position(entry)) for entry in fact.entries[:50]]
+    relevance, books = verdict.attempt.result.log.relevance, verdict.attempt.books
+    found = [relevance.get(books.position(entry)) for entry in fact.entries[:50]]
     is_rel = min(verdict.attempt.candidate.linked, max(filter(None, found), default=1)) >= RELEVANT
     is_use = min(worth(brief, fact), max(verdict.is_use, 2))
     return IS_REL[is_rel], IS_SUP[SUPPORT.index(verdict.is_sup)], IS_USE[is_use - 1]
@@ -135,11 +137,13 @@ def with_plants(examples: Sequence[Example], random: Random) -> list[Example]:
 
 def briefs(pipeline: Pipeline, request: Request) -> Iterator[tuple[Brief, Verdict]]:
     """Of each reading that has entries, the best first."""
+    linker, context = pipeline.tools(request.today)
     try:
-        planner = pipeline.planner(request)
-        verdicts = pipeline.verdicts(planner)
+        parser = parser_for(request, linker, context)
+        verdicts = question_verdicts(request, parser)
     except DeclinedError:
         return
+    masked, loans = parser.understanding.reading.question.masked, pipeline.snapshot.accounts.loans
     for verdict in verdicts:
-        if brief := brief_of(verdict, verdicts, planner):
+        if brief := brief_of(verdict, verdicts, masked, context, loans):
             yield brief, verdict

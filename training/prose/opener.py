@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, dropout
 
-from beancount_rag.models.opener import OPEN, Opener
 from beancount_rag.models.encoder import States
 from beancount_rag.models.labels import FOCUSES
 from beancount_rag.models.loading import OPENING, Models
+from beancount_rag.models.opener import OPEN, Opener
 from beancount_rag.text.words import is_filler
 from training.corpus.patterns import Pattern, open_patterns, patterns
 from training.data.questions import Sample, samples

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.phrases import alternatives
-from beancount_rag.models.reader import Reading
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.history.taught import Taught
+from beancount_rag.models.reader import Reading
 from beancount_rag.settings import Settings
 from beancount_rag.text.spellings import TYPO
 from router.model import CHOICES, Observation

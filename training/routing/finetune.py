@@ -12,10 +12,11 @@ import click
 import torch
 from torch import Tensor
 
-from beancount_rag.ask.judge.choosing import AS_REVIEWED
+from beancount_rag.ask.choice import AS_REVIEWED
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.route_features import observe
 from beancount_rag.ask.link.route_wording import frame_bucket, topic_buckets
+from beancount_rag.ask.link.understanding import read
 from beancount_rag.ask.pipeline import Request
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.assistant import answer_with, build_snapshot
@@ -23,7 +24,6 @@ from beancount_rag.cli.options import day_option
 from beancount_rag.errors import BeancountRagError
 from beancount_rag.history.taught import Taught
 from beancount_rag.ledger import files
-from beancount_rag.ask.link.understanding import read
 from beancount_rag.settings import Settings
 from beancount_rag.store import Store
 from beancount_rag.text.normalise import normalise

@@ -8,9 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from beancount_rag.query.mirror.recompute import cells_of
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.books import Books
+from beancount_rag.query.mirror.recompute import cells_of
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.words import content_terms, terms
 from router.paths import LEGAL_ROUTES, Route

@@ -16,6 +16,8 @@ from beancount_rag.ask.parse.subjects import Lookup, subject_of
 from beancount_rag.errors import CorrectionError
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
+from beancount_rag.query.parts import selections
+from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.text_form import to_text
 from beancount_rag.query.tree import Expression
 
@@ -54,22 +56,31 @@ def _known_account(name: str, books: Books) -> str:
     raise CorrectionError(f"The ledger has no account {name}.")
 
 
-def corrected(query: Expression, correction: Correction, lookup: Lookup) -> Expression:
-    """The query with the user's accounts and period in place of its own."""
-    accounts = tree.named(
-        "account", [_known_account(name, lookup.books) for name in correction.accounts]
-    )
+def _with_accounts(query: Expression, names: Sequence[str], lookup: Lookup) -> Expression:
+    accounts = tree.named("account", [_known_account(name, lookup.books) for name in names])
 
-    def with_accounts(parse: Parse) -> Parse:
+    def change(parse: Parse) -> Parse:
         # They stand for the words that named accounts, or else for a topic that was searched for.
         subject = "account" if "account" in map(subject_of, parse.topic) else "text"
-        others = (condition for condition in parse.topic if subject_of(condition) != subject)
+        replaced = (subject, "role", "root")
+        others = (condition for condition in parse.topic if subject_of(condition) not in replaced)
         return replace(parse, topic=(accounts, *others))
 
+    edited = editing.reselected(query, change, Scopes(lookup))
+    sources = [SOURCES[str(side.source)] for side in selections(edited) if side.source in SOURCES]
+    if accounts not in tree.walk(edited) or any("account" not in s.fields for s in sources):
+        raise CorrectionError("This query is not about accounts, so it cannot be given others.")
+    return edited
+
+
+def corrected(query: Expression, correction: Correction, lookup: Lookup) -> Expression:
+    """The query with the user's accounts and period in place of its own."""
     if correction.accounts:
-        query = editing.reselected(query, with_accounts, Scopes(lookup))
+        query = _with_accounts(query, correction.accounts, lookup)
     if period := correction.period:
         if period.first and period.last and period.first > period.last:
             raise CorrectionError(f"The period ends on {period.last}, before it begins.")
+        if not any(selections(query)):
+            raise CorrectionError("This query selects nothing, so it cannot be given a period.")
         query = editing.with_periods(query, [period], shift=False)
     return query

@@ -17,7 +17,7 @@ from beancount_rag.ask.parse.composer import Composer
 from beancount_rag.ask.parse.follow_ups import followed, period_of_query
 from beancount_rag.ask.parse.kinds import group_of, kind_of
 from beancount_rag.ask.parse.labelling import Labelling
-from beancount_rag.ask.parse.parse import ROLE_FIELDS, Parse
+from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.ask.parse.scopes import Scopes
 from beancount_rag.ask.parse.subjects import Lookup
 from beancount_rag.ask.parse.timeframes import Timeframe, timeframes
@@ -147,17 +147,23 @@ class Parser:
         in_payees = any(link.way == "payees" and link.name_cover < 0.8 for link in links)
         if said.focus and "trip" in said.cues and in_payees:
             yield "No trip is marked so. These entries have its name in their payee."
-        for mention in self.understanding.reading.amounts():
-            if mention.is_ambiguous:
-                yield "A number such as 1.234 may be a decimal or have thousands. It was read as a decimal."
+        if any(mention.is_ambiguous for mention in self.understanding.reading.amounts()):
+            yield "A number such as 1.234 may be in thousands. It was read as a decimal."
 
     def candidate(self, said: Parse, by_role: Mapping[str, Link]) -> Candidate:
         """Builds the query for a parse, and scores how well the question supports it."""
         understanding, scopes = self.understanding, Scopes(self.lookup)
         reading, (kind, _), topic = understanding.reading, self._before(said), by_role["topic"]
         phrases = zip(topic.filters, (own.words for own in topic.conditions), strict=False)
-        fields = {ROLE_FIELDS[role]: link.filters for role, link in by_role.items()}
-        said = replace(said, phrases=tuple(phrases), **fields)  # type: ignore[arg-type]
+        said = replace(
+            said,
+            phrases=tuple(phrases),
+            topic=topic.filters,
+            paid=by_role["from"].filters,
+            excluded=by_role["not"].filters,
+            versus=by_role["vs"].filters,
+            anchor=by_role["anchor"].filters,
+        )
         if self.previous is not None and said.follow == "yes":
             query = followed(self.previous, said, scopes)
         else:
@@ -183,7 +189,7 @@ class Parser:
             routed=1.0 if said.follow == "yes" else understanding.routes.get(route, 0.0),
             unused=(
                 *unused_phrases(
-                    said, kind, reading, understanding.links, has_field=named_field > 0.8
+                    said, kind, query, reading, understanding.links, has_field=named_field > 0.8
                 ),
                 *unused_values(said, kind, frame, reading),
             ),

@@ -20,15 +20,17 @@ _FAR_APART = 20
 def unused_phrases(
     said: Parse,
     kind: str,
+    query: tree.Expression,
     reading: Reading,
     links: Mapping[str, Sequence[Link]],
     *,
     has_field: bool,
 ) -> Iterator[str]:
     """`kind` is that of the conversation. `has_field`: the field's words name a metadata key."""
+    counts = {part.count for part in tree.walk(query) if isinstance(part, tree.Top)}
     placed = {
         "odd": False,
-        "n": said.limit is not None,
+        "n": said.limit is not None and said.limit in counts,
         "currency": said.currency is not None,
         "field": kind in ("field", "events")
         or not content_terms(reading.words("field"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from beancount_rag.history.taught import Taught
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import TermIndex
 from beancount_rag.query import tree
-from beancount_rag.query.context import Hits
+from beancount_rag.query.context import Context, Hits
 from beancount_rag.settings import Settings
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.words import content_terms, readable
@@ -88,6 +89,11 @@ class Linker:
     @property
     def searched_by_words(self) -> bool:
         return self.retrieved and not self.snapshot.is_indexed
+
+    def context(self, today: date) -> Context:
+        """What queries run against, with this linker to search for their `mentions`."""
+        snapshot, roles = self.snapshot, self.snapshot.accounts.roles(self.taught.roles)
+        return Context(snapshot.books, snapshot.mirror, today, roles, self.search)
 
     def learn(self, texts: Iterable[str]) -> None:
         """Embeds these phrases in one pass of the encoder."""

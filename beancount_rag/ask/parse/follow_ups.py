@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from msgspec import structs
-
 from beancount_rag.ask.parse import editing
 from beancount_rag.ask.parse.composer import Composer
 from beancount_rag.ask.parse.kinds import group_of, kind_of
@@ -15,10 +13,12 @@ from beancount_rag.ask.parse.subjects import subject_of
 from beancount_rag.models.labels import COMPARE_KINDS, HEADS
 from beancount_rag.query import tree
 from beancount_rag.query.intervals import INTERVALS, resolved
-from beancount_rag.query.parts import last_step, selections, with_selections
+from beancount_rag.query.parts import last_step, selections
 from beancount_rag.query.tree import Column, Comparison, Expression, Query
 from beancount_rag.text.periods import Period
 
+NOT_APPLIED = "Part of this follow-up could not be applied to the query before it."
+NOT_CARRIED = "This leaves out part of what the query before it was about."
 _OF_ENTRIES = ("find", "field", "total")
 
 
@@ -61,9 +61,9 @@ def _merged(before: Parse, said: Parse, scopes: Scopes) -> Parse:
 def _edited(previous: Expression, said: Parse, scopes: Scopes) -> Expression:
     node = editing.reselected(previous, lambda before: _merged(before, said, scopes), scopes)
     if said.periods:
-        node = editing.with_periods(node, [*said.periods], shift=True)
+        node = editing.with_periods(node, said.periods, shift=True)
     elif "all time" in said.cues:
-        node = with_selections(node, lambda q: structs.replace(q, period=tree.When("all time")))
+        node = editing.with_periods(node, [Period(), Period()], shift=False)
     if said.group not in ("none", "entry"):
         node = editing.with_key(node, Composer(said, scopes).key(said.group))
     node = editing.with_limit(node, said.limit) if said.limit else node
@@ -131,9 +131,53 @@ def _asked_anew(previous: Expression, main: Query, said: Parse, scopes: Scopes) 
     )
 
 
+def _is_applied(said: Parse, previous: Expression, node: Expression, scopes: Scopes) -> bool:
+    """Whether an edit has found a place for all that the follow-up says."""
+    sides, parts = [*selections(node)], {*tree.walk(node)}
+    if not sides or editing.has_twin_sides(node) > editing.has_twin_sides(previous):
+        return False
+    keys = {key for part in parts if isinstance(part, tree.Aggregate) for key in part.by}
+    keys |= {Column(part.per) for part in parts if isinstance(part, tree.Aggregate) and part.per}
+    if said.group not in ("none", "entry") and Composer(said, scopes).key(said.group) not in keys:
+        return False
+    if "including" in said.cues and node != previous:
+        return True
+    # Which of three sides a new topic is to replace, nothing says.
+    holding = sum({*said.topic} <= {*tree.walk(side)} for side in sides)
+    return parts >= {*said.topic, *said.paid} and (len(sides) < 3 or holding == len(sides))
+
+
+def _only_regroups(said: Parse, previous: Expression, main: Query) -> bool:
+    """Whether "by month" keeps the measure and the sides before it, and asks for no new sum."""
+    is_bare = said.kind == "breakdown" and said.scope == "any" and not said.topic
+    sides = [*selections(previous)]
+    if sides[1:]:
+        is_interval = said.group in INTERVALS
+        return is_bare and not (is_interval and any(side.period != main.period for side in sides))
+    return is_bare and (kind_of(previous) in ("count", "average") or not editing.has_scope(main))
+
+
+def _is_carried(said: Parse, previous: Expression, node: Expression) -> bool:
+    """Whether a new question is still about the rows before it, where it names no others."""
+    if said.scope != "any" or said.focus:
+        return True
+    before, after = [*selections(previous)], [*selections(node)]
+    if previous in tree.walk(node) or not before:
+        return bool(before)
+    if not editing.has_scope(before[0]):
+        return before[0].source in {side.source for side in after}
+    return len(after) >= len(before) or said.kind not in ("total", "breakdown") or bool(said.topic)
+
+
 def followed(previous: Expression, said: Parse, scopes: Scopes) -> Expression:
-    """The query that a follow-up asks, given the one before it."""
+    """The query that a follow-up asks, given the one before it. A misfit leaves a caveat."""
     main = next(selections(previous), None)
-    if said.kind == "same":
-        return _edited(previous, said, scopes)
-    return Composer(_asked_anew(previous, main, said, scopes) if main else said, scopes).composed()
+    if said.kind == "same" or (main and _only_regroups(said, previous, main)):
+        node = _edited(previous, said, scopes)
+        if not _is_applied(said, previous, node, scopes):
+            scopes.caveats.append(NOT_APPLIED)
+        return node
+    node = Composer(_asked_anew(previous, main, said, scopes) if main else said, scopes).composed()
+    if not _is_carried(said, previous, node):
+        scopes.caveats.append(NOT_CARRIED)
+    return node

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 from beancount_rag.ask.parse.parse import Parse, heads_for
 from beancount_rag.models.labels import HEADS
 from beancount_rag.models.reader import Reading
 from beancount_rag.text.cues import cues
+from beancount_rag.text.words import is_grammar
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,22 @@ class Labelling:
     def cues(self) -> frozenset[str]:
         return cues(self.reading.question.text)
 
+    @cached_property
+    def _is_only_a_value(self) -> bool:
+        """Whether it is a date or a threshold alone, such as "in 2024", which asks nothing new."""
+        words = self.reading.question.words
+        rest = [word for word in words if not word.mention and any(map(str.isalnum, word.text))]
+        is_led_in = all(word is words[0] and is_grammar(word.text) for word in rest)
+        has_value = bool(self.reading.dates() or self.reading.amounts())
+        return self.in_conversation and is_led_in and has_value
+
     def _follows(self) -> float:
         """Most questions in training stood alone. In a conversation, far more lean on the last."""
         reading = self.reading
         if not self.in_conversation:
             return 0.0
+        if self._is_only_a_value:
+            return 1.0
         bare = not reading.spans("topic")
         odds = reading.labels["follow"]["yes"] / (reading.labels["follow"]["no"] + 1e-6)
         odds *= (3 if bare else 1) * (40 if bare and "refers back" in self.cues else 1)
@@ -41,6 +54,9 @@ class Labelling:
         if head == "follow":
             return {"yes": self._follows(), "no": 1 - self._follows()}
         chances = dict(self.reading.labels[head])
+        if self._is_only_a_value:
+            sure = "same" if head == "kind" else HEADS[head][0]
+            return {value: float(value == sure) for value in chances}
         if not self.in_conversation and head == "kind":
             # With nothing before it, "and petrol?" can only ask for a total.
             chances["total"] += chances.pop("same")
@@ -84,9 +100,9 @@ class Labelling:
             for values in product(
                 *(likely(self.label_chances(kind, head), 0.06) for head in heads)
             ):
-                labels = {"follow": "yes"} | {h: v for h, (v, _) in zip(heads, values, strict=True)}
-                parse = replace(Parse(kind), **labels)  # type: ignore[arg-type]
-                yield parse, chance * math.prod(p for _, p in values)
+                labels: dict[str, Any] = {"follow": "yes"}
+                labels |= {head: value for head, (value, _) in zip(heads, values, strict=True)}
+                yield Parse(kind, **labels), chance * math.prod(p for _, p in values)
 
     def chance_of(self, said: Parse) -> float:
         heads = heads_for(said.kind) + ["follow"] * (said.kind != "same")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.reader import Reading
 from beancount_rag.text.cues import cues
+from beancount_rag.text.dates import DateMention
 
 
 def _with_home_currency(reading: Reading, books: Books) -> Reading:
@@ -43,6 +44,15 @@ def _with_deduction(reading: Reading) -> Reading:
     return replace(reading, roles=roles)
 
 
+def _with_skipped_date(reading: Reading) -> Reading:
+    """A date straight after "excluding" is what is left out."""
+    roles, words = list(reading.roles), reading.question.words
+    for index, word in enumerate(words[1:], 1):
+        if isinstance(word.mention, DateMention) and "excluding" in cues(words[index - 1].text):
+            roles[index] = "not", 1.0
+    return replace(reading, roles=roles)
+
+
 def _without_idle_anchor(reading: Reading) -> Reading:
     """In a question of one step, what looked like a first step is part of the topic."""
     if reading.labels["bind"]["none"] < 0.8:
@@ -52,5 +62,5 @@ def _without_idle_anchor(reading: Reading) -> Reading:
 
 def mended(reading: Reading, books: Books) -> Reading:
     """The reading with each of these mistakes put right."""
-    reading = _with_deduction(_with_home_currency(reading, books))
+    reading = _with_skipped_date(_with_deduction(_with_home_currency(reading, books)))
     return _with_second_side(_without_idle_anchor(reading))

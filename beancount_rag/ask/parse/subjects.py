@@ -22,6 +22,8 @@ def subject_of(condition: tree.Node) -> str:
     match condition:
         case tree.Comparison(_, tree.Column(name) | tree.Call(name)):
             return "amount" if name in _THRESHOLDS else name
+        case tree.Column(name):
+            return name
         case tree.Not(inner) | tree.With(inner):
             return subject_of(inner)
         case tree.And(parts) | tree.Or(parts) if len(subjects := {*map(subject_of, parts)}) == 1:

@@ -12,7 +12,7 @@ from beancount_rag.ask.parse.kinds import group_of
 from beancount_rag.ledger.errors import lost_entries
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
-from beancount_rag.query.intervals import resolved
+from beancount_rag.query.intervals import INTERVALS, resolved
 from beancount_rag.query.json_form import to_json
 from beancount_rag.query.mirror.ids import StableIds
 from beancount_rag.query.parts import names_of, selections
@@ -20,18 +20,17 @@ from beancount_rag.query.sentence import to_sentence
 from beancount_rag.query.shown import shown_bql, shown_mql
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.text_form import to_text
-from beancount_rag.reflection import Reflection
+from beancount_rag.reflection import Reflection, Status
 from beancount_rag.text.periods import Period
 from beancount_rag.text.phrasing import listed
 
 READINGS_OFFERED = 3
+LOST_ENTRIES = "Some of the ledger's entries failed to load, and any of them could change this."
 _ROOTS = {
     "spending": ["expenses"],
     "paid": ["expenses"],
     "income": ["income"],
     "received": ["income"],
-}
-_ROOTS |= {
     "profit": ["expenses", "income"],
     "debts": ["liabilities"],
     "balances": ["assets", "liabilities"],
@@ -40,6 +39,11 @@ _ROOTS |= {
 
 def _quoted(phrases: Sequence[str]) -> str:
     return listed([f"“{phrase}”" for phrase in phrases])
+
+
+def _is_trend(query: tree.Query) -> bool:
+    keys = (key for step in query.steps if isinstance(step, tree.Aggregate) for key in step.by)
+    return any(isinstance(key, tree.Column) and key.name in INTERVALS for key in keys)
 
 
 def _period(query: tree.Query, attempt: Attempt, context: Context) -> Period:
@@ -51,8 +55,7 @@ def _period(query: tree.Query, attempt: Attempt, context: Context) -> Period:
         named = (selected is not None and selected.context.period) or Period()
     if not SOURCES[str(query.source)].is_state:
         return named
-    is_trend = any(row.label[:2] in ("FY", "19", "20") for row in attempt.result.rows[:1])
-    return Period(named.first if is_trend else None, replace(context, period=named).as_of)
+    return Period(named.first if _is_trend(query) else None, replace(context, period=named).as_of)
 
 
 def _interpretation(attempt: Attempt, context: Context) -> Interpretation:
@@ -96,7 +99,7 @@ def _notes(attempt: Attempt, context: Context) -> Iterator[str]:
     if not log.agreed:
         yield "The mirror and the ledger's entries disagree about this figure. Please report that."
     if lost_entries(context.books):
-        yield "Some of the ledger's entries failed to load, and any of them could change this."
+        yield LOST_ENTRIES
     yield from (*candidate.caveats, *log.doubts)
     if "off scope" in candidate.doubts:
         yield "These entries are on another side of the books than the question suggests."
@@ -125,8 +128,8 @@ def _about_nothing(answer: Answer, attempt: Attempt, nearest: Sequence[str]) -> 
     text = f"nothing like {_quoted(attempt.absent)} here. The nearest names are {listed(nearest)}."
     if attempt.candidate.kind == "exists":
         return replace(answer, text=f"No: there is {text}", yes=False, nearest=nearest)
-    status = "declined" if answer.status == "answered" else answer.status
-    return replace(answer, status=status, text=f"There is {text}", nearest=nearest)  # type: ignore[arg-type]
+    status: Status = "declined" if answer.status == "answered" else answer.status
+    return replace(answer, status=status, text=f"There is {text}", nearest=nearest)
 
 
 def present(
@@ -153,6 +156,7 @@ def present(
         readings=_offered(verdicts, context),
     )
     if attempt.absent:
+        answer = replace(answer, notes=[LOST_ENTRIES] if lost_entries(books) else [])
         return _about_nothing(answer, attempt, nearest_names(attempt.absent[0]))
     bql, differs = shown_bql(attempt.query, result)
     return replace(

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from beancount_rag.ask.answer import MAX_ENTRIES, Sentence
+from beancount_rag.ask.brief import Brief, Fact
 from beancount_rag.ask.judge.critic import SUPPORT
-from beancount_rag.ask.tell.prose.brief import Brief
-from beancount_rag.ask.tell.prose.fact import Fact
 from beancount_rag.ask.tell.prose.phrasebook import filled
 from beancount_rag.ask.tell.prose.prompts import retrieve_prompt, sentence_prompt
 from beancount_rag.ask.tell.prose.tokens import Segment, likeliest

@@ -6,7 +6,8 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from beancount_rag.ask.tell.prose.fact import Fact, accounts, amount, fact, quoted, shortened, total
+from beancount_rag.ask.brief import Fact
+from beancount_rag.ask.tell.prose.fact import accounts, amount, fact, quoted, shortened, total
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.text.phrasing import listed

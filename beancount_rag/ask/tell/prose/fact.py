@@ -1,15 +1,15 @@
-"""One piece of evidence that a sentence can be written from."""
+"""The values of a fact in words: amounts as booked, accounts and quoted texts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypeVar
 
 from beancount.core import data
 from beancount.core.convert import get_weight
 
+from beancount_rag.ask.brief import Fact
 from beancount_rag.index.names import below_root
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Leg
@@ -21,18 +21,6 @@ Key = TypeVar("Key")
 #: Of a narration or payee, in characters.
 _LONGEST = 120
 _STRAIGHT = str.maketrans("“”", '""')
-
-
-@dataclass(frozen=True, eq=False)
-class Fact:
-    """An entry, or a result computed from several. `kind` is a heading of the phrasebook."""
-
-    kind: str
-    #: What each pointer stands for.
-    values: Mapping[str, str]
-    entries: Sequence[data.Transaction]
-    #: An entry's place among the others: first, latest, largest, or the main one but for transfers.
-    marks: tuple[str, ...] = ()
 
 
 def shortened(text: str) -> str:

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 
-from beancount_rag.ask.tell.prose.fact import Fact
+from beancount_rag.ask.brief import Fact
 
 Words = tuple[str, ...]
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from beancount_rag.ask.brief import Brief, Fact
 from beancount_rag.ask.link.link import Link
-from beancount_rag.ask.tell.prose.brief import EACH, Brief
-from beancount_rag.ask.tell.prose.fact import Fact
+from beancount_rag.ask.tell.prose.briefing import EACH
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.words import readable
 

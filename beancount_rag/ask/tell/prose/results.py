@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from beancount.core import data
 
+from beancount_rag.ask.brief import Fact
 from beancount_rag.ask.tell.prose.entries import Sides
 from beancount_rag.ask.tell.prose.fact import (
-    Fact,
     accounts,
     amount,
     fact,

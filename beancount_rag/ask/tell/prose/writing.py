@@ -15,6 +15,8 @@ from beancount_rag.models.loading import WEIGHTS
 from beancount_rag.progress import Progress, silent
 from beancount_rag.settings import Settings, model_folder
 
+AS_BOOKED = "The sentences give amounts as they were booked, without conversion."
+
 _loaded: dict[Path | None, Writer] = {}
 _loading = threading.Lock()
 
@@ -48,6 +50,7 @@ def written_by(writer: Writer, answer: Answer, settings: Settings) -> Answer:
         status="flagged" if is_use < settings.min_use else answer.status,
         reflection=replace(answer.reflection, is_use=is_use),
         prose=sentences,
+        notes=[*answer.notes, *[AS_BOOKED] * bool(sentences and brief and brief.is_converted)],
         brief=None,
         ms=answer.ms + 1000 * (time.perf_counter() - started),
     )

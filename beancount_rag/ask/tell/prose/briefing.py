@@ -1,22 +1,22 @@
-"""All that the generator is given: the question, how its topic was found, and the facts."""
+"""Gathers the facts of an open question's entries into a brief for the generator."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import localcontext
 
+from beancount_rag.ask.brief import Brief, Fact
 from beancount_rag.ask.judge.critic import Verdict
-from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.tell.prose import results
 from beancount_rag.ask.tell.prose.entries import Sides, entry_fact, in_money, is_part
-from beancount_rag.ask.tell.prose.fact import Fact, sizes
+from beancount_rag.ask.tell.prose.fact import sizes
 from beancount_rag.ledger.books import FLOW_ROOTS
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.query.context import Context
 from beancount_rag.query.parts import last_step, selections
-from beancount_rag.query.tree import Aggregate, Top
+from beancount_rag.query.tree import Aggregate, Convert, Top, walk
 from beancount_rag.text.money import EXACT
 
 #: Up to this many entries are each a fact. Of more, only those that stand out are.
@@ -25,23 +25,6 @@ EACH = 6
 _MOST_LINKED = 12
 
 Entries = Mapping[int, Sequence[Leg]]
-
-
-@dataclass(frozen=True)
-class Brief:
-    question: str
-    focus: str
-    #: What the reading's words were linked to, and the best other thing that they may mean.
-    links: Sequence[Link]
-    rival: Link | None
-    has_leftovers: bool
-    #: Training shows it readings that were passed over, too.
-    is_runner_up: bool
-    entry_count: int
-    #: In the order in which their sentences are shown.
-    facts: Sequence[Fact]
-    #: The user chose this reading, so the generator cannot put it in doubt.
-    is_confirmed: bool = False
 
 
 def _with_linked(legs: Sequence[Leg], context: Context) -> dict[int, Sequence[Leg]]:
@@ -152,4 +135,5 @@ def brief_of(
         attempt is not verdicts[0].attempt,
         count,
         facts,
+        is_converted=any(isinstance(part, Convert) for part in walk(attempt.query)),
     )
