@@ -142,7 +142,7 @@ def test_what_the_parser_cannot_say_is_flagged(ask, question):
     assert ask(question).status == "flagged"
 
 
-def test_a_threshold_that_conversion_would_move_is_flagged(books):
+def test_a_threshold_holds_for_the_converted_amount(books):
     """
     option "operating_currency" "EUR"
     2025-01-01 price USD 0.5 EUR
@@ -152,8 +152,8 @@ def test_a_threshold_that_conversion_would_move_is_flagged(books):
     """
     pipeline = Pipeline(build_snapshot(books, Settings()))
     answer = pipeline.answer(Request("How many purchases over 100 EUR did I make?", TODAY))
-    assert answer.status == "flagged"
-    assert "Amounts in USD were compared with the threshold unconverted." in answer.notes
+    assert (answer.status, answer.count) == ("answered", 0)
+    assert pipeline.answer(Request("How many purchases over 50 EUR did I make?", TODAY)).count == 1
 
 
 def test_an_opening_entry_is_no_transfer(books):

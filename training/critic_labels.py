@@ -105,13 +105,13 @@ def _plants(
 
 
 def _planted(said: Parse, links: dict[str, Link], parser: Parser) -> Attempt | None:
-    """The critic meets each link with the score that the linker gave it, or else as a long shot."""
+    """The critic meets each link with the score that the linker gave it, or else with none."""
     books = parser.lookup.books
 
     def scored(role: str, link: Link) -> Link:
         offered = parser.understanding.links[role]
         same = (own for own in offered if selects_alike(own, link, books))
-        unoffered = replace(link, score=0.0) if link.conditions else link
+        unoffered = replace(link, way="nothing", score=0.0) if link.conditions else link
         return next(same, unoffered)
 
     try:

@@ -59,9 +59,9 @@ class TrueLinker(Linker):
 
 
 def planted_link(account: str, words: str, linker: Linker) -> Link:
-    """A link from these words to an account, scored as the linker would never have made it."""
+    """A link from these words to an account, which the linker did not offer."""
     condition = Condition("accounts", frozenset[Key]([account]), words=words)
-    return with_filters(Link((condition,), "name", score=0.0), linker.snapshot.books)
+    return with_filters(Link((condition,), "nothing", score=0.0), linker.snapshot.books)
 
 
 def selects_alike(one: Link, other: Link, books: Books) -> bool:
