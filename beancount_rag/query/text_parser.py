@@ -20,7 +20,7 @@ Read = TypeVar("Read")
 
 _MEASURES, _INTERVALS = get_args(tree.Measure), get_args(tree.Interval)
 _COMPARISONS = (*get_args(tree.Operator), "!=")
-_STEPS = (
+STEPS = (
     *("where", "top", "bottom", "sort", "running", "change", "get", "any", "all", "in", "fava"),
     *_MEASURES,
 )
@@ -231,10 +231,10 @@ class _Parser:
         return tree.Top(count, lowest, skip, self.after("of"), self.after("within"))
 
     def step(self) -> Step:
-        name: Any = self.tokens.accept(*_STEPS)
+        name: Any = self.tokens.accept(*STEPS)
         match name:
             case None:
-                hint = nearest(self.tokens.peek().text, _STEPS)
+                hint = nearest(self.tokens.peek().text, STEPS)
                 raise self.tokens.error(f"expected a step. The nearest is {hint}")
             case "where":
                 return tree.Where(self.disjunction())
