@@ -33,3 +33,10 @@ def test_two_banks_are_not_one_misspelt(home):
 def test_a_placeholder_is_offered_the_account_of_a_bank_worded_merchant(home):
     home.insert(paid("2025-03-17", "Expenses:Uncategorized", "58.13", "SQ *FRESH MARKET 0423"))
     assert home.only("placeholder").fix.label == "Move to Expenses:Groceries"
+
+
+def test_equal_gifts_from_two_numbered_donors_are_no_duplicate(home):
+    for donor in ("Anonymous Donor 10", "Anonymous Donor 11"):
+        home.insert(paid("2025-03-17", "Assets:Savings", "25.17", donor))
+        home.insert(paid("2025-04-17", "Expenses:Books", "21.35", donor))
+    assert home.audit() == []
