@@ -175,12 +175,12 @@ def _account_meta(table: Table, keys: Values) -> Values:
 
 FUNCTIONS: dict[str, Function] = {
     "share": Function("{} as a share of {}", (NUMBERS, NUMBERS), _share),
-    "growth": Function("the change in per cent of {} from {}", (NUMBERS, NUMBERS), _growth),
-    "abs": Function("the size of {}", (NUMBERS,), _absolute),
-    "bucket": Function("the range of {}", (NUMBERS, ("number",)), _bucket, repeats=True),
+    "growth": Function("percentage change from {1} to {0}", (NUMBERS, NUMBERS), _growth),
+    "abs": Function("unsigned {}", (NUMBERS,), _absolute),
+    "bucket": Function("range of {}, split at {}", (NUMBERS, ("number",)), _bucket, repeats=True),
     "level": Function("{} at depth {}", (("account",), ("number",)), _level),
-    "meta": Function("{}", (("text",),), _meta, needs_rows=True),
-    "account_meta": Function("the account's {}", (("text",),), _account_meta, needs_rows=True),
+    "meta": Function("{} metadata", (("text",),), _meta, needs_rows=True),
+    "account_meta": Function("{} account metadata", (("text",),), _account_meta, needs_rows=True),
     **{
         name: Function(
             f"the {name.replace('_', ' ')} of {{}}",
@@ -194,8 +194,8 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "after": Function("the time after {}", (TIMES,), _of_time("period", _after)),
     "before": Function("the time before {}", (TIMES,), _of_time("period", _before)),
-    "span": Function("the days of {}", (TIMES,), _of_time("period", lambda span, _: span)),
-    "days": Function("the number of days of {}", (TIMES,), _of_time("number", _days)),
+    "span": Function("the time spanned by {}", (TIMES,), _of_time("period", lambda span, _: span)),
+    "days": Function("the number of days covered by {}", (TIMES,), _of_time("number", _days)),
 }
 #: These are columns too, of any table that has a date.
 OF_THE_DATE = (*INTERVALS, "weekday")

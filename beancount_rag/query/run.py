@@ -12,8 +12,8 @@ from beancount_rag.query.context import Context, Log
 from beancount_rag.query.execute import NothingFoundError, outcome_of
 from beancount_rag.query.parts import selections
 from beancount_rag.query.result import Result
-from beancount_rag.query.table import Figure, Outcome
-from beancount_rag.query.telling import Teller
+from beancount_rag.query.table import Outcome
+from beancount_rag.query.telling import told
 from beancount_rag.query.text_form import to_text
 from beancount_rag.query.tree import Expression
 from beancount_rag.text.money import EXACT
@@ -45,10 +45,7 @@ def _told(outcome: Outcome, node: Expression, context: Context) -> Result:
         if isinstance(node.source, str) or not is_wrapper:
             break
         node = node.source
-    teller = Teller(outcome, context)
-    return (
-        teller.figure(outcome, node) if isinstance(outcome, Figure) else teller.table(outcome, node)
-    )
+    return told(outcome, node, context)
 
 
 def _earlier_steps(query: Expression, context: Context) -> list[str]:

@@ -20,10 +20,12 @@ from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.intervals import Span, when_of
 from beancount_rag.query.postings import Postings
 from beancount_rag.query.sources import postings
+from beancount_rag.query.sources.register import Register
 from beancount_rag.query.table import Items, Say, Source, Summary, Values, attribute, each
 from beancount_rag.query.valuation import valued
 from beancount_rag.query.values import Money
 from beancount_rag.text import money
+from beancount_rag.text.money import Amounts
 from beancount_rag.text.periods import Period
 
 
@@ -50,14 +52,22 @@ class Budget:
         books, first, last = self.context.books, self.span.first, self.span.last
         each_one = (budgeted(books.budgets, name, first, last) for name in self._accounts)
         amounts = money.total({unit: abs(n) for unit, n in own.items() if n} for own in each_one)
-        limit = valued(
-            amounts, min(last, self.context.today), self.context.currency, books, held=True
-        )
-        return replace(limit, is_quotient=True)
+        return self._valued(amounts)
+
+    def _valued(self, amounts: Amounts) -> Money:
+        context, day = self.context, min(self.span.last, self.context.today)
+        value = valued(amounts, day, context.currency, context.books, held=True)
+        return replace(value, is_quotient=True)
+
+    @property
+    def _currency(self) -> str | None:
+        """The one currency in which the budget is set, if there is one."""
+        return next(iter(self.limit.booked)) if len(self.limit.booked) == 1 else None
 
     @cached_property
     def _postings(self) -> Postings:
         context, books = replace(self.context, period=self.span.period), self.context.books
+        context = context.converting(self._currency) if self._currency else context
         root = books.root(self.account)
         source, sign = postings.SOURCES["postings"], -1 if root == "income" else 1
         is_flow = root in FLOW_ROOTS
@@ -74,9 +84,15 @@ class Budget:
 
     @cached_property
     def spent(self) -> Money:
+        """In the budget's currency, and then converted as the budget is, so the verdict holds."""
         table = self._postings
         table.check()
-        return table.sums("amount", table.every_row(), np.zeros(len(table), np.intp), 1)[0]
+        spent = table.sums("amount", table.every_row(), np.zeros(len(table), np.intp), 1)[0]
+        if self._currency is None:
+            return spent
+        for note in sorted(spent.notes):
+            self.context.note(note)
+        return self._valued(spent.valued or {self._currency: Decimal(0)})
 
     @property
     def left(self) -> Money:
@@ -108,8 +124,6 @@ def _outermost(rows: Sequence[Budget]) -> list[Budget]:
 class Budgets(Items):
     def addable(self) -> Self:
         rows = _outermost(self.items)
-        if len({row.span for row in rows}) > 1:
-            self.context.doubt("These budgets run over different periods. Name one to add them up.")
         return self.take(np.flatnonzero([row in rows for row in self.items]))
 
 
@@ -138,23 +152,24 @@ def _standing(spent: Money, limit: Money, say: Say, context: Context) -> Summary
     used = _used(spent, limit, context)
     used = used and used.quantize(Decimal("0.01"))
     gap = f"over by {say(spent - limit)}" if (used or 0) > 100 else f"{say(limit - spent)} left"
-    return Summary(f"{say(spent)} of a budget of {say(limit)} ({used}%), {gap}", used)
+    share = "" if used is None else f", or {used}%"
+    return Summary(f"{say(spent)} used of {say(limit)}{share}; {gap}", used)
 
 
 def _summary(rows: Sequence[Budget], say: Say, context: Context) -> Summary | None:
     for row in rows:
         if (began := context.books.budgets[row.account][0].date_start) > row.span.first:
             context.note(f"The budget for {row.account} begins on {began}.")
-    if len({row.span for row in rows}) != 1:
+    if len({(row.span, context.books.root(row.account)) for row in rows}) != 1:
         return None
     outer = _outermost(rows)
     spent, limit = Money.total(r.spent for r in outer), Money.total(r.limit for r in outer)
     text, used = _standing(spent, limit, say, context)
-    return Summary(f"For {rows[0].span.label} that is {text}.", used)
+    return Summary(f"For {rows[0].span.label}: {text}.", used)
 
 
 SOURCES = {
-    "budgets": Source(
+    "budgets": Register(
         meaning="each budget over a period, by default its own current one",
         noun="budget",
         row="budget",
@@ -174,6 +189,9 @@ SOURCES = {
         label="account",
         open=_open,
         detail=lambda row, say: _standing(row.spent, row.limit, say, row.context).text,
+        detailed=("budget", "spent", "left", "used"),
+        kind_of=lambda row, _: (row.span, row.context.books.root(row.account)),
+        unlike="This adds up budgets over different periods, or for income and for spending.",
         summary=_summary,
     )
 }

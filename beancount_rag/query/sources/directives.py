@@ -13,6 +13,7 @@ from beancount.core import data
 from beancount_rag.query.context import Context
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.intervals import Span
+from beancount_rag.query.sources.register import Register
 from beancount_rag.query.table import Field, Items, Source, each
 from beancount_rag.query.valuation import valued
 from beancount_rag.query.values import Money, Type
@@ -108,7 +109,7 @@ def _on_account(row: Directive, _: object) -> str:
 
 
 SOURCES = {
-    "prices": Source(
+    "prices": Register(
         meaning="price directives in a period, or up to a day",
         noun="price",
         row="price",
@@ -123,8 +124,10 @@ SOURCES = {
         main="price",
         label="commodity",
         open=_prices,
+        kind_of=lambda row, _: id(row),
+        unlike="This adds up prices.",
     ),
-    "assertions": Source(
+    "assertions": Register(
         meaning="balance assertions",
         noun="asserted balance",
         row="balance assertion",
@@ -139,6 +142,8 @@ SOURCES = {
         main="amount",
         label="account",
         open=_dated(data.Balance),
+        kind_of=lambda row, _: row.entry.date,
+        unlike="This adds up balances of different days.",
     ),
     "accounts": Source(
         meaning="the accounts opened by a day",

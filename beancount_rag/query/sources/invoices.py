@@ -14,6 +14,7 @@ from beancount_rag.ledger.legs import Leg
 from beancount_rag.query.context import Context
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.sources.columns import LEG_FIELDS
+from beancount_rag.query.sources.register import Register
 from beancount_rag.query.table import Items, Say, Source, Summary, attribute, each
 from beancount_rag.query.valuation import valued
 from beancount_rag.query.values import Money
@@ -77,7 +78,9 @@ class Standing:
     @property
     def is_overdue(self) -> bool:
         if self.is_unpaid and self.invoice.due is None:
-            self.context.doubt("An unpaid invoice has no due date, so it may be overdue or not.")
+            self.context.doubt(
+                f"“{self.name}” is unpaid and has no due date, so it may be overdue."
+            )
         return self.is_unpaid and (self.days_since(self.invoice.due) or 0) > 0
 
 
@@ -99,9 +102,8 @@ def _detail(row: Standing, say: Say) -> str:
     if not row.is_unpaid:
         state = f"{say(row.amount)}, settled on {row.settled}"
     else:
-        state = f"{say(row.outstanding)} open" + f" of {say(row.amount)}" * bool(
-            row.invoice.payments
-        )
+        of_all = f" of {say(row.amount)}" if row.invoice.payments else ""
+        state = f"{say(row.outstanding)}{of_all} outstanding"
         state += f", due {due}" if due else ""
     return f"{party}, {state}" if party else state
 
@@ -120,9 +122,9 @@ def _summary(rows: Sequence[Standing], say: Say, context: Context) -> Summary | 
 
 
 SOURCES = {
-    "invoices": Source(
+    "invoices": Register(
         meaning="invoices and bills as they stand on a day, or those written in a period",
-        noun="invoiced amount",
+        noun="amount of invoices",
         row="invoice",
         fields=LEG_FIELDS
         | {
@@ -146,6 +148,9 @@ SOURCES = {
         label="invoice",
         open=_open,
         detail=_detail,
+        detailed=("amount", "outstanding", "due", "settled"),
+        kind_of=lambda row, _: row.context.books.root(row.leg.account),
+        unlike="This adds up what you are owed and what you owe.",
         summary=_summary,
     )
 }

@@ -165,11 +165,15 @@ SOURCES = {
         "income less expenses", "net income", "transaction", "in", partial(flows, FLOW_ROOTS, -1)
     ),
     "inflows": _flow_source(
-        "debits to assets and liabilities", "money in", "transaction", "to", partial(_moved, 1)
+        "debits to assets and liabilities",
+        "money coming in",
+        "transaction",
+        "to",
+        partial(_moved, 1),
     ),
     "outflows": _flow_source(
         "credits to assets and liabilities, as positive amounts",
-        "money out",
+        "money going out",
         "transaction",
         "of",
         partial(_moved, -1),
@@ -183,7 +187,7 @@ SOURCES = {
     ),
     "transactions": _flow_source(
         "whole transactions, each with its spending, its income or what it moved",
-        "amount",
+        "amount of transactions",
         "transaction",
         "in",
         _transactions,

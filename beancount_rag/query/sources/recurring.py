@@ -19,6 +19,7 @@ from beancount_rag.ledger.legs import Leg, Legs
 from beancount_rag.query.context import Context
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.sources.columns import LEG_FIELDS
+from beancount_rag.query.sources.register import Register
 from beancount_rag.query.table import Items, Say, Source, Summary, attribute, each
 from beancount_rag.query.valuation import flow_value
 from beancount_rag.query.values import Money
@@ -139,6 +140,12 @@ def _open(source: Source, context: Context) -> Items:
     return Items(source=source, context=context, items=chosen)
 
 
+def _kind(row: Standing, column: str) -> tuple[bool, str | None]:
+    """Only what is stated for the same length of time adds up."""
+    is_income = row.context.books.root(row.leg.account) == "income"
+    return is_income, None if column in ("monthly", "yearly") else row.series.rhythm.name
+
+
 def _detail(row: Standing, say: Say) -> str:
     price = f"{say(row.price(-1))} every {row.series.rhythm.name}"
     return f"{price}, next on {row.due}" if row.due else f"{price}, last on {row.leg.date}"
@@ -151,9 +158,9 @@ def _summary(rows: Sequence[Standing], _: Say, context: Context) -> Summary | No
 
 
 SOURCES = {
-    "recurring": Source(
+    "recurring": Register(
         meaning="payments and income that recur, each with its latest posting",
-        noun="recurring amount",
+        noun="amount of recurring payments",
         row="recurring payment",
         fields=LEG_FIELDS
         | {
@@ -181,6 +188,9 @@ SOURCES = {
         open=_open,
         is_state=True,
         detail=_detail,
+        detailed=("amount", "due"),
+        kind_of=_kind,
+        unlike="This adds up payments of different rhythms, or income and spending.",
         summary=_summary,
     )
 }

@@ -17,10 +17,12 @@ from beancount_rag.ledger.trades import cost_of, own_price
 from beancount_rag.query.context import AT_COST, Context
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.sources.columns import LEG_FIELDS
+from beancount_rag.query.sources.register import Register
 from beancount_rag.query.table import Items, Say, Source, attribute
 from beancount_rag.query.valuation import valued
 from beancount_rag.query.values import Money
 from beancount_rag.text.periods import STEPS
+from beancount_rag.text.phrasing import joined
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Lot:
 
     @property
     def name(self) -> str:
-        return f"{self.leg.currency} of {self.acquired}" if self.acquired else self.leg.currency
+        return joined(self.leg.currency, f"bought on {self.acquired}" if self.acquired else "")
 
     @property
     def days_held(self) -> Decimal | None:
@@ -140,7 +142,11 @@ def _held(source: Source, context: Context) -> Items:
 
 
 def _detail(lot: Lot, say: Say) -> str:
-    return f"{say(lot.units)} for {say(lot.amount if not lot.is_held else lot.cost)}"
+    if lot.is_held:
+        return f"{say(lot.units)} that cost {say(lot.cost)}"
+    if lot.leg.number > 0:
+        return f"{say(lot.units)} for {say(lot.amount)}"
+    return f"{say(lot.units)} sold on {lot.day} for {say(lot.amount)}"
 
 
 def _source(
@@ -157,7 +163,7 @@ def _source(
         "days_held": attribute("number", "days since then", "days_held"),
         "long_term": attribute("boolean", "whether held for more than a year", "is_long_term"),
     }
-    return Source(
+    return Register(
         meaning=meaning,
         noun=noun,
         row=row,
@@ -166,6 +172,8 @@ def _source(
         label="lot",
         open=open_,
         detail=_detail,
+        kind_of=lambda lot, column: id(lot) if column == "price" else None,
+        unlike="This adds up prices for one unit.",
         **more,
     )
 
@@ -177,6 +185,7 @@ SOURCES = {
         "purchase",
         "what was paid",
         partial(_trades, 1),
+        detailed=("amount", "units"),
     ),
     "sales": _source(
         "sales, a row for each lot",
@@ -184,6 +193,7 @@ SOURCES = {
         "sale",
         "the proceeds",
         partial(_trades, -1),
+        detailed=("amount", "units"),
     ),
     "lots": _source(
         "the lots held on a day",
@@ -191,6 +201,7 @@ SOURCES = {
         "lot",
         "the value on the day",
         _held,
+        detailed=("cost", "units"),
         is_state=True,
     ),
 }
