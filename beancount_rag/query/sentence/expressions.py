@@ -112,6 +112,11 @@ class Wording:
         is_bracketed = isinstance(node, tree.Arithmetic)
         return f"({self.phrase(node)})" if is_bracketed else self.total(node)
 
+    def _leading(self, node: Expression) -> str:
+        """An operand that more words follow. Conditions that a comma opened, a comma closes."""
+        is_open = isinstance(node, tree.Query) and self.said(node).has_clauses
+        return self._operand(node) + "," * is_open
+
     def _over_time(self, now: Expression, before: Expression) -> str | None:
         """Two queries that differ only in their periods, as "spending from 2024 to 2025"."""
         if not isinstance(now, tree.Query) or not isinstance(before, tree.Query):
@@ -131,9 +136,11 @@ class Wording:
             case tree.Arithmetic("*", tree.Number(_, "%") as share, whole):
                 return f"{self.phrase(share)} of {self._operand(whole)}"
             case tree.Arithmetic(sign, left, right):
-                return f"{self._operand(left)} {SIGNS[sign]} {self._operand(right)}"
+                return f"{self._leading(left)} {SIGNS[sign]} {self._operand(right)}"
             case tree.Call("growth", (now, before)) if text := self._over_time(now, before):
                 return f"percentage change in {text}"
+            case tree.Call("share", (part, whole)):
+                return FUNCTIONS["share"].words.format(self._leading(part), self._operand(whole))
         assert isinstance(node, tree.Call)
         function = FUNCTIONS.get(node.function)
         is_of_time = function and "period" in function.takes[0]
@@ -149,7 +156,7 @@ class Wording:
         match node:
             case tree.Comparison(sign, left, right):
                 other = self.phrase(right) if sign == "in" else self._operand(right)
-                return f"whether {self._operand(left)} {_VERDICTS[sign]} {other}"
+                return f"whether {self._leading(left)} {_VERDICTS[sign]} {other}"
             case tree.Not(inner):
                 return f"the opposite of ({self.phrase(inner)})"
             case tree.And(parts) | tree.Or(parts):

@@ -47,7 +47,8 @@ class Said:
         keys = series([words.phrase(key) for key in by], "and")
         text = f"{figure}{',' * comma} by {keys}" if by else figure
         one, rows = (f"{kind} with {figure}" for kind in _groups(by, words))
-        return cls(text, one, rows, figure, _groups(by, words)[0], Conditions(words), None, by)
+        row = _groups(by, words)[0]
+        return cls(text, one, rows, figure, row, Conditions(words), None, by, comma and not by)
 
     def of(self, value: Expression | None) -> str:
         """The figures that a step is about."""

@@ -10,8 +10,9 @@ from beancount_rag.query.tree import Expression
 class Words(Protocol):
     """Words the parts of a query."""
 
-    #: How many names of a list are spelled out. None for all.
-    most: int | None
+    @property
+    def most(self) -> int | None:
+        """How many names of a list are spelled out. None for all."""
 
     def phrase(self, node: Expression) -> str: ...
 
@@ -26,6 +27,7 @@ NOUNS = {
     "closed": "closing date",
     "count": "number of entries",
     "covers": "stated period",
+    "days_from_purchase": "number of days from the nearest other purchase",
     "days_held": "number of days held",
     "days_late": "number of days late",
     "due": "due date",

@@ -73,7 +73,7 @@ class Standing:
 
     def days_since(self, day: date | None) -> Decimal | None:
         """Until it was settled, or while it is not, until the context's day."""
-        return day and Decimal(((self.settled or self.context.as_of) - day).days)
+        return Decimal(((self.settled or self.context.as_of) - day).days) if day else None
 
     @property
     def is_overdue(self) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.ledger.trades import cost_of, own_price
 from beancount_rag.query.context import AT_COST, Context
@@ -60,7 +61,18 @@ class Lot:
 
     @property
     def days_held(self) -> Decimal | None:
-        return self.acquired and Decimal((self.day - self.acquired).days)
+        return Decimal((self.day - self.acquired).days) if self.acquired else None
+
+    @property
+    def days_from_purchase(self) -> Decimal | None:
+        """Before or after its day. The purchase of the lot itself does not count."""
+        context, own = self.context, (self.leg.account, self.acquired)
+        others = (
+            leg.date
+            for leg in _purchases(context.books).get(self.leg.currency, ())
+            if leg.date <= context.today and (leg.account, leg.date) != own
+        )
+        return min((Decimal(abs((day - self.day).days)) for day in others), default=None)
 
     @property
     def is_long_term(self) -> bool:
@@ -102,7 +114,8 @@ class Lot:
             return Decimal(0)
         proceeds = -sum(leg.number for leg in gains) - sum(g.number * c.number for g, c in sold)
         own = next(cost for leg, cost in sold if leg is self.leg)
-        return self.number * (proceeds / -sum(leg.number for leg, _ in sold) - own.number)
+        units = -sum((leg.number for leg, _ in sold), Decimal(0))
+        return self.number * (proceeds / units - own.number)
 
     @property
     def gain(self) -> Money | None:
@@ -116,16 +129,30 @@ class Lot:
         return self.amount.scaled(1 / self.number)
 
 
-def _trades(direction: int, source: Source, context: Context) -> Items:
-    books, days = context.books, context.days
+def _traded(direction: int, books: Books) -> list[Leg]:
+    """The postings that buy (1) or sell (-1)."""
     columns, moved = books.columns, {leg.id for legs in books.rearrangements for leg in legs}
     is_asset = columns.account.among(books.under("assets")) & (columns.size * direction > 0)
     legs = books.legs.where(is_asset & (columns.has_cost | columns.has_price))
+    return [leg for leg in legs if leg.id not in moved and leg.currency != books.currency]
+
+
+def _purchases(books: Books) -> dict[str, list[Leg]]:
+    def by_commodity() -> dict[str, list[Leg]]:
+        found = defaultdict(list)
+        for leg in _traded(1, books):
+            found[leg.currency].append(leg)
+        return found
+
+    return books.derived("purchases", by_commodity)
+
+
+def _trades(direction: int, source: Source, context: Context) -> Items:
+    days = context.days
     lots = [
         Lot(context, [leg], abs(leg.number), leg.date)
-        for leg in legs
-        if leg.date in days and leg.id not in moved and context.passes(leg.transaction)
-        if leg.currency != books.currency
+        for leg in _traded(direction, context.books)
+        if leg.date in days and context.passes(leg.transaction)
     ]
     return Items(source=source, context=context, items=lots)
 
@@ -161,6 +188,11 @@ def _source(
         "gain": attribute("money", "the amount less the cost", "gain"),
         "acquired": attribute("date", "the lot's date", "acquired"),
         "days_held": attribute("number", "days since then", "days_held"),
+        "days_from_purchase": attribute(
+            "number",
+            "days to the nearest other purchase of the commodity, before or after",
+            "days_from_purchase",
+        ),
         "long_term": attribute("boolean", "whether held for more than a year", "is_long_term"),
     }
     return Register(

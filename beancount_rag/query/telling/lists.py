@@ -86,10 +86,10 @@ def listing(table: Table, node: tree.Expression, teller: Teller) -> Result:
         return _entries(table, node, teller)
     rows, text = teller.rows(table), rows_said(table, node, teller)
     if len(rows) == 1:
-        headline = {"count": 1} | teller.first_row(table)
+        headline: Headline = {"count": 1, **teller.first_row(table)}
         return Result(text, rows=rows, evidence=table.evidence(), **headline)
     total, in_all = _total(table, node, teller)
     if not isinstance(node, tree.Sides):
         text = f"{text}. That is {counted(len(rows), _row_noun(table))}{in_all}"
-    headline = {"count": len(rows), "name": rows[0].label} | (total or {"date": rows[0].date})
+    headline = {"count": len(rows), "name": rows[0].label, **(total or {"date": rows[0].date})}
     return Result(text, rows=rows, evidence=table.evidence(), **headline)
