@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from beancount_rag.query import tree
 from beancount_rag.query.sentence import vocabulary
 from beancount_rag.query.sentence.periods import during
-from beancount_rag.query.sentence.vocabulary import ADJECTIVES, DATED, NAMED, NAMED_IN, Words
+from beancount_rag.query.sentence.vocabulary import (
+    ADJECTIVES,
+    DATED,
+    NAMED,
+    NAMED_IN,
+    SIGNED,
+    Words,
+)
 from beancount_rag.query.tree import Expression
 from beancount_rag.text.phrasing import joined
 
@@ -67,6 +75,8 @@ class Conditions:
     source: str = ""
     #: As in "spending on Expenses:Food".
     preposition: str = "in"
+    #: Between the names of accounts. A sum is over one "and" the other.
+    conjunction: str = "or"
 
     def clause(self, node: Expression) -> Clause:
         if found := as_names(node):
@@ -105,7 +115,7 @@ class Conditions:
     def _named(self, node: Expression, column: str, names: list[str]) -> Clause:
         if column == "account":
             is_exact = isinstance(node, tree.Comparison) and node.operator == "is"
-            said = series(names, "or", self.words.most)
+            said = series(names, self.conjunction, self.words.most)
             return Clause(joined(self.preposition, said, "without subaccounts" * is_exact))
         marked = [_MARKS.get(column, "") + name for name in names]
         form = NAMED_IN.get(self.source, {}).get(column, NAMED[column])
@@ -113,7 +123,7 @@ class Conditions:
 
     def _opposite(self, node: Expression) -> Clause:
         match node:
-            case tree.Column(name) if name in ADJECTIVES:
+            case tree.Column(name) if name in ADJECTIVES and ADJECTIVES[name][1]:
                 return Clause(ADJECTIVES[name][1])
             case tree.Not(inner):
                 return self.clause(inner)
@@ -141,7 +151,7 @@ class Conditions:
 
     def _operand(self, node: Expression) -> str:
         if isinstance(node, tree.Column):
-            return f"its {vocabulary.noun(node.name)}"
+            return f"the {vocabulary.noun(node.name)}"
         is_long = any(isinstance(part, tree.Query | tree.Arithmetic) for part in tree.walk(node))
         return f"({self.words.total(node)})" if is_long else self.words.phrase(node)
 
@@ -149,6 +159,8 @@ class Conditions:
         left, sign, right = node.left, node.operator, node.right
         column = left.name if isinstance(left, tree.Column) else ""
         subject, other = self._subject(left), self._operand(right)
+        if right == tree.Number(Decimal(0)) and self.source and (column, sign) in SIGNED:
+            return Clause(SIGNED[column, sign])
         if sign == "contains":
             return Clause(f"{subject} containing {other}", is_had=True)
         if column in DATED or isinstance(right, tree.When):

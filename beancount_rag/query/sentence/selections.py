@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from beancount_rag.query import tree
 from beancount_rag.query.functions import OF_THE_DATE
@@ -53,8 +53,11 @@ class Selection:
 
 
 def _adjective(node: Expression) -> str | None:
-    if isinstance(node, tree.Column) and node.name in ADJECTIVES:
-        return ADJECTIVES[node.name][0]
+    match node:
+        case tree.Column(name) if name in ADJECTIVES:
+            return ADJECTIVES[name][0]
+        case tree.Not(tree.Column(name)) if name in ADJECTIVES:
+            return ADJECTIVES[name][1]
     return None
 
 
@@ -85,7 +88,8 @@ def selection_of(query: tree.Query, words: Words, *, is_dated: bool = True) -> S
         if found := as_names(part):
             named.setdefault(found[0], part)
     conditions = _conditions(name, [*named], words)
-    near = (conditions.bracketed(named[own]) for own in ("account", *NAMED) if own in named)
+    together = replace(conditions, conjunction="or" if name == "transactions" else "and")
+    near = (together.bracketed(named[own]) for own in ("account", *NAMED) if own in named)
     rest = [part for part in parts if part not in named.values() and not _adjective(part)]
     clauses = [*map(conditions.bracketed, rest)]
     if len(rest) == 1:

@@ -99,9 +99,11 @@ def _measured(said: Said, step: tree.Aggregate) -> str:
         keys = series([*map(said.conditions.words.phrase, said.by)], "and")
         return f"{measure.words.format(figure)}, taken by {keys}"
     if step.measure == "sum":
-        return figure if said.selection else measure.words.format(figure)
+        is_total = said.selection and not isinstance(step.of, tree.Call | tree.Arithmetic)
+        return figure if is_total else measure.words.format(figure)
     if step.of is None and said.selection and said.figure == said.selection.figure(None):
-        return measure.words.format(f"amount of {said.rows}")
+        size = {"min": "smallest", "max": "largest"}.get(step.measure)
+        return f"{size} {said.one}" if size else measure.words.format(f"amount per {said.one}")
     return measure.words.format(figure)
 
 
@@ -138,11 +140,13 @@ def _top(said: Said, step: tree.Top) -> Said:
 
 
 def _where(said: Said, condition: Expression) -> Said:
-    clause = said.conditions.clause(condition).after_noun
-    kept = said.followed(f"only those {clause}")
-    return (
-        replace(kept, one=f"{said.one} {clause}", rows=f"{said.rows} {clause}") if said.by else kept
-    )
+    clause = said.conditions.clause(condition)
+    kept = said.followed(f"only those {clause.after_noun}")
+    if not said.by or _VALUE not in tree.walk(condition):
+        return kept
+    kinds = _groups(said.by, said.conditions.words)
+    one, rows = (f"{kind} whose {said.figure} {clause.with_verb}" for kind in kinds)
+    return replace(kept, one=one, rows=rows)
 
 
 def _sort(said: Said, step: tree.Sort) -> Said:

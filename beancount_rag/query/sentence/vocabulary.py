@@ -47,14 +47,23 @@ NOUNS = {
     "used": "share used",
     "yearly": "yearly amount",
 }
-#: A yes-or-no column as an adjective, and its opposite.
+#: A yes-or-no column as an adjective, and its opposite if there is a word for that.
 ADJECTIVES = {
     "active": ("active", "lapsed"),
     "failed": ("failing", "passing"),
     "flagged": ("flagged", "unflagged"),
     "long_term": ("long-term", "short-term"),
-    "overdue": ("overdue", "not overdue"),
+    "overdue": ("overdue", ""),
     "unpaid": ("unpaid", "fully paid"),
+}
+#: A comparison with zero.
+SIGNED = {
+    ("left", "<"): "over budget",
+    ("left", ">="): "within budget",
+    ("gain", "<"): "at a loss",
+    ("gain", ">"): "at a gain",
+    ("rise", ">"): "dearer than before",
+    ("rise", "<"): "cheaper than before",
 }
 #: A date column as in "settled in 2025".
 DATED = {
@@ -92,11 +101,11 @@ ROWS = {
     "spending": "expense transaction",
     "income": "income transaction",
     "profit": "income or expense transaction",
-    "inflows": "incoming transaction",
-    "outflows": "outgoing transaction",
 }
 #: What a row is called in any case.
 OWN_ROWS = {
+    "inflows": "incoming transaction",
+    "outflows": "outgoing transaction",
     "postings": "journal entry",
     "paid": "outgoing payment",
     "received": "incoming payment",
@@ -108,6 +117,8 @@ FIGURES = {
     ("balances", "units"): "units held",
     ("balances", "cost"): "cost basis",
     ("balances", "gain"): "unrealised gain",
+    ("inflows", "units"): "units coming in",
+    ("outflows", "units"): "units going out",
     ("buys", "units"): "units bought",
     ("sales", "units"): "units sold",
     ("sales", "cost"): "cost basis of sales",

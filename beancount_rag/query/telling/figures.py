@@ -43,7 +43,7 @@ def _working(node: tree.Expression, left: Figure, right: Figure, teller: Teller)
     """How a figure comes of its two sides."""
     first, second = (teller.say(side.value, side.type) for side in (left, right))
     match node:
-        case tree.Call("share"):
+        case tree.Call("share") | tree.Arithmetic("*", tree.Number(_, "%")):
             return f" ({first} of {second})"
         case tree.Call("growth"):
             return f" (from {second} to {first})"

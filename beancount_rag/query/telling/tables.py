@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
 from beancount_rag.query import tree
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.groups import Groups
+from beancount_rag.query.ordering import sort_keys
+from beancount_rag.query.parts import names_of
 from beancount_rag.query.postings import Postings
 from beancount_rag.query.result import Result
-from beancount_rag.query.table import Figure, Table
+from beancount_rag.query.table import Figure, Items, Table
 from beancount_rag.query.telling.differences import difference
 from beancount_rag.query.telling.lists import are_entries, entry_said, listing, rows_said
-from beancount_rag.query.telling.teller import Teller, reading
+from beancount_rag.query.telling.teller import Headline, Teller, reading
 from beancount_rag.query.telling.totals import unlike_sum
 from beancount_rag.query.values import NUMBERS
+from beancount_rag.text import money
 
 #: So many rows of a ranking are cited in its order.
 _CITED_IN_ORDER = 20
@@ -31,6 +35,14 @@ def _ranked_evidence(table: Table) -> Evidence:
     return Evidence.in_turn(parts)
 
 
+def _is_named(table: Table, headline: Headline, node: tree.Expression) -> bool:
+    """Whether the only row is a dated amount of the very thing that the query names."""
+    is_plain = isinstance(table, Items) and len(table) == 1 and not table.source.detail
+    if not is_plain or not isinstance(node, tree.Query) or "amounts" not in headline:
+        return False
+    return names_of(node, table.source.label) == [headline["name"]]
+
+
 def _ranking(
     table: Table, order: tree.Top | tree.Sort, node: tree.Expression, teller: Teller
 ) -> Result:
@@ -38,13 +50,16 @@ def _ranking(
     is_one_entry = len(table) == 1 and are_entries(table) and isinstance(order, tree.Top)
     if isinstance(table, Postings) and is_one_entry:
         said = entry_said(table.legs[0].transaction, headline)
+    elif _is_named(table, headline, node):
+        said = f"{money.spoken(headline['amounts'])} on {headline['date']}"
     else:
         is_long = isinstance(order, tree.Top) and (order.count or 1) > 4
         said = rows_said(table, node, teller, 5 if is_long else 4)
     if isinstance(order, tree.Sort):
         headline.setdefault("count", len(table))
     key = table.column(order.of.name) if isinstance(order.of, tree.Column) else None
-    if key and key.type == "date":
+    main = table.column("value")
+    if key and key.type == "date" and not (main and isinstance(main.values[0], date)):
         headline["date"] = key.values[0]
     is_alone = is_one_entry and others is None and order == tree.Top()
     rows = [] if is_alone else teller.rows(table) + ([] if others is None else teller.rows(others))
@@ -59,7 +74,8 @@ def _changes(table: Groups, total: Figure, node: tree.Expression, teller: Teller
     whole, rows = difference(total, None, teller), teller.rows(changed)
     if not rows:
         return whole
-    causes = changed.take(changed.every_row()[:3])
+    sizes = sort_keys(changed.figures or table.figures, changed).numbers
+    causes = changed.take(np.argsort(-np.abs(sizes), kind="stable")[:3])
     are = "differences are" if rows[1:] else "difference is"
     text = f"{whole.text} The largest {are} {rows_said(causes, node, teller)}."
     evidence = Evidence.in_turn([causes.evidence(), total.evidence])
