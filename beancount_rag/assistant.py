@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
-from beancount_rag.ask.recall import recalled
+from beancount_rag.ask.recall import Recalled, awaiting_review, recalled
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.ask.tell.prose.writing import with_prose
 from beancount_rag.errors import CorrectionError, StoreError
@@ -24,6 +24,7 @@ from beancount_rag.ledger.answerable import check_answerable
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import shared_models
 from beancount_rag.progress import Progress, silent
+from beancount_rag.review.items import REQUEUED
 from beancount_rag.settings import Settings, model_folder, mongo_uri
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
@@ -67,13 +68,22 @@ def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: R
     except StoreError as error:
         taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
     try:
-        remembered = recalled(
-            store.readings.rows().values(), request.today, snapshot.books.fiscal_year_end
-        )
+        asked, rows = (*request.history, request.question), store.readings.rows().values()
+        readings = recalled(rows, asked, request.today, snapshot.books)
+        lost = None if request.correction else awaiting_review(store, readings, asked)
     except StoreError as error:
-        remembered, warnings = {}, [*warnings, f"{error} Its readings do not apply."]
-    answer = Pipeline(snapshot, settings, taught, remembered).answer(request)
-    return replace(answer, warnings=[*answer.warnings, *warnings])
+        readings, lost = Recalled(), None
+        warnings = [*warnings, f"{error} Its readings do not apply."]
+    answer = Pipeline(snapshot, settings, taught, readings.queries).answer(request)
+    answer = replace(answer, warnings=[*answer.warnings, *warnings])
+    return _doubted(answer, REQUEUED.format(lost.reading)) if lost else answer
+
+
+def _doubted(answer: Answer, note: str) -> Answer:
+    if answer.status == "declined":
+        return replace(answer, notes=[*answer.notes, note])
+    reflection = replace(answer.reflection, is_use=min(answer.reflection.is_use, 3))
+    return replace(answer, status="flagged", reflection=reflection, notes=[*answer.notes, note])
 
 
 def _texts(given: Sequence[Text], name: str) -> tuple[Text, ...]:

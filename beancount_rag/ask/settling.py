@@ -10,13 +10,16 @@ from typing import Protocol
 from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.lessons import settled_lesson
+from beancount_rag.ask.recall import floating
 from beancount_rag.errors import ReviewError
+from beancount_rag.query.text_form import to_text
+from beancount_rag.query.text_parser import from_text
 from beancount_rag.review.items import Item
 from beancount_rag.review.session import ReviewSession
 from beancount_rag.review.steps import Put, Step, Teach
 from beancount_rag.store import Flagged
 from beancount_rag.store.conversation import conversation_id
-from beancount_rag.store.readings import Remembered
+from beancount_rag.store.readings import ConfirmedReading
 from beancount_rag.store.store import FLAGGED, READINGS
 from beancount_rag.text.periods import Period
 
@@ -43,6 +46,8 @@ class Offer:
     text: str
     #: Whether this is how the flagged answer read it.
     was_given: bool
+    #: The reading in the query language's text form.
+    query: str = ""
 
 
 def _flagged(item: Item) -> Flagged:
@@ -71,7 +76,8 @@ def offers(item: Item, ask: Ask) -> list[Offer]:
         answer = _again(doubt, ask, Correction(key, accounts))
         reading = answer.reading.text if answer.reading else ""
         text = answer.text.removeprefix(f"{reading}: ")
-        offer = Offer(key, accounts, reading, text, reading == doubt.reading)
+        query = answer.reading.query if answer.reading else ""
+        offer = Offer(key, accounts, reading, text, reading == doubt.reading, query)
         found.setdefault(f"{reading}\n{text}", offer)
     return list(found.values())[:MAX_OFFERS]
 
@@ -83,19 +89,29 @@ def settle(
     key: str,
     accounts: Sequence[str],
     period: Period | None,
+    query: str | None = None,
 ) -> Step:
-    """Remembers the reading for this question, and what it says of a phrase for all others."""
+    """Remembers the reading for this question, and what it says of a phrase for all others.
+
+    With a `query`, that is the reading, and `key` is not used.
+    """
     doubt = _flagged(item)
-    answer = _again(doubt, ask, Correction(key, accounts, period))
-    if key not in answer.reading_keys or answer.reading is None:
+    answer = _again(doubt, ask, Correction(0 if query else key, accounts, period, query))
+    if answer.reading is None or (query is None and key not in answer.reading_keys):
         raise ReviewError("That reading is no longer on offer. Look at the readings again.")
-    history = doubt.history if answer.follows else ()
-    own = conversation_id(history, doubt.question)
-    said, query = answer.reading.text, answer.reading.query
-    reading = Remembered(own, doubt.question, key, said, history, query, as_of=doubt.today)
-    updates: list[Put | Teach] = [Put(READINGS, own, reading), Put(FLAGGED, doubt.id)]
+    # Nothing tells whether a written query took something from the earlier questions.
+    history = doubt.history if answer.follows or query else ()
+    own, text = conversation_id(history, doubt.question), answer.reading.query
+    if not (query or period):
+        questions = (*history, doubt.question)
+        text = to_text(floating(from_text(text), questions, doubt.today))
+    reading = ConfirmedReading(own, doubt.question, answer.reading.text, text, doubt.today, history)
+    # One that is stored for the whole conversation would come before the new one.
+    stored: dict[str, ConfirmedReading | None] = {doubt.id: None, own: reading}
+    updates: list[Put | Teach] = [Put(READINGS, one, row) for one, row in stored.items()]
+    updates.append(Put(FLAGGED, doubt.id))
     label = f"“{doubt.question}” is now read as: {answer.reading.text}"
-    if lesson := settled_lesson(answer, accounts):
+    if not query and (lesson := settled_lesson(answer, accounts)):
         updates.append(Teach(*lesson))
         label += f". From now on “{lesson[0]}” means {', '.join(lesson[1].names)}"
     return session.take(label, [item], updates=updates)

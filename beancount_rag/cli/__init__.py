@@ -2,7 +2,7 @@
 
 import click
 
-from beancount_rag.cli import ask, audit, mirror, propose, review
+from beancount_rag.cli import ask, audit, mirror, propose, query, review
 from beancount_rag.cli.terminal import Commands
 
 __all__ = ["main"]
@@ -27,4 +27,5 @@ main.add_command(ask.ask)
 main.add_command(audit.audit)
 main.add_command(mirror.mirror)
 main.add_command(propose.propose)
+main.add_command(query.query)
 main.add_command(review.review)

@@ -16,7 +16,7 @@ from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.tell.export import Cell, entry_text, row_table
 from beancount_rag.cli.terminal import printable
 from beancount_rag.reflection import Citation
-from beancount_rag.text.money import plain
+from beancount_rag.text.money import plain, total
 
 ROWS_SHOWN, ENTRIES_SHOWN = 40, 5
 #: Wider than any line: one that is too long wraps in the terminal, and no figure is ever cut.
@@ -44,6 +44,7 @@ def _sentence(answer: Answer) -> Iterator[Text]:
     yield _text(answer.text, "bold" if answer.status == "answered" else "")
     if answer.reading and answer.status != "declined":
         yield _labelled("Read as", answer.reading.text)
+        yield _labelled("Query", answer.reading.query)
     for number, step in enumerate(answer.steps, 1):
         yield _labelled(f"Step {number}", step)
     for note in answer.notes:
@@ -84,11 +85,16 @@ def _place(citation: Citation) -> str:
     return f"{shown}:{citation.lineno}"
 
 
-def _size(citation: Citation) -> str:
-    """The entry's largest posting, which for most entries is their total."""
-    units = [p.units for p in getattr(citation.entry, "postings", ()) if p.units]
-    alike = [amount for amount in units if amount.currency == units[0].currency]
-    return f"{plain(max(abs(a.number) for a in alike)):,f} {units[0].currency}" if units else ""
+def _counted(citation: Citation) -> tuple[str, str]:
+    """The account of the postings that were counted, and their sum in each commodity."""
+    postings = citation.postings or getattr(citation.entry, "postings", ())
+    if len(postings) == len(getattr(citation.entry, "postings", ())):
+        # A whole entry sums to nothing, so its debits stand for it.
+        postings = [p for p in postings if p.units and p.units.number > 0] or postings
+    accounts = {posting.account for posting in postings}
+    sums = total({p.units.currency: p.units.number} for p in postings if p.units)
+    figures = ", ".join(f"{plain(number):,f} {currency}" for currency, number in sums.items())
+    return f"{len(accounts)} accounts" if len(accounts) > 1 else "".join(accounts), figures
 
 
 def _entries(answer: Answer) -> Iterator[RenderableType]:
@@ -96,12 +102,14 @@ def _entries(answer: Answer) -> Iterator[RenderableType]:
     if not shown:
         return
     some = f" ({len(shown)} of {answer.entry_count:,})" if answer.entry_count > len(shown) else ""
-    table = Table.grid(Column(), Column(), Column(justify="right"), Column(), padding=(0, 2))
+    columns = Column(), Column(), Column(), Column(justify="right"), Column()
+    table = Table.grid(*columns, padding=(0, 2))
     for citation in shown:
         entry = citation.entry
         said = _text(" | ".join(filter(None, [getattr(entry, "payee", ""), entry_text(entry)])))
         said.truncate(40, overflow="ellipsis")
-        table.add_row(str(entry.date), said, _text(_size(citation)), _text(_place(citation), "dim"))
+        counted = map(_text, _counted(citation))
+        table.add_row(str(entry.date), said, *counted, _text(_place(citation), "dim"))
     yield from (Text(f"\nEntries{some}:", "dim"), table)
 
 

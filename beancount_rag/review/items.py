@@ -6,6 +6,9 @@ import datetime
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
+
+from beancount.utils.encryption import is_encrypted_file
 
 from beancount_rag.errors import ReviewError, StoreError
 from beancount_rag.review import queued
@@ -16,10 +19,14 @@ from beancount_rag.review.queue import ACCEPTED, Decision, Queue, holding, is_ac
 from beancount_rag.review.report import Report
 from beancount_rag.review.twins import standing_findings
 from beancount_rag.store import Flagged
+from beancount_rag.store.migration import migrated
+from beancount_rag.store.readings import KeyedReading
 
 ANSWER = "flagged-answer"
 #: After a duplicate's id, this asks for the fix that deletes its other copy.
 OTHER = ":other"
+REQUEUED = "An earlier release stored too little of its confirmed reading, “{}”. Confirm it again."
+ENCRYPTED = "Its file is encrypted, so edit the entry by hand."
 
 Subject = Finding | Flagged | queued.QueuedDraft | Reminder
 
@@ -37,9 +44,20 @@ class Item:
     subject: Subject
 
 
-def _findings(queue: Queue, places: Places) -> Iterator[Item]:
+def _is_encrypted(filename: str) -> bool:
+    """Beancount, and so Fava, calls an encrypted file "<string>"."""
+    try:
+        return filename == "<string>" or bool(is_encrypted_file(filename))
+    except OSError:
+        return False
+
+
+def _findings(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
+    is_encrypted = cache(_is_encrypted)
     for found in standing_findings(queue, places):
         f = keeping_richer(found, places)
+        if f.fix and is_encrypted((f.related[0] if f.fix.on_related else f.place).filename):
+            f = replace(f, fix=None, message=f"{f.message} {ENCRYPTED}")
         yield Item(f.id, f.kind, f.place.summary, f.message, f.date, f.is_use, f)
 
 
@@ -50,25 +68,37 @@ def with_other_copy(item: Item) -> Item:
     return replace(item, subject=deleting_other(item.subject))
 
 
-def _answers(queue: Queue, places: Places) -> Iterator[Item]:
+def _answers(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
     for a in reversed(queue.store.flagged()):
         yield Item(a.id, ANSWER, a.question, a.text, a.today, a.is_use, a)
 
 
-def _drafts(queue: Queue, places: Places) -> Iterator[Item]:
+def _requeued(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
+    """Readings that were confirmed before there were queries, and cannot be rebuilt as one."""
+    keyed = [row for row in queue.store.readings.rows().values() if isinstance(row, KeyedReading)]
+    flagged = queue.store.doubts.rows() if keyed else {}
+    for row in keyed:
+        if row.id not in flagged and not migrated(row, places.names):
+            day, text = row.as_of or today, REQUEUED.format(row.reading)
+            doubt = Flagged(row.id, row.question, day, row.history, text, row.reading, 3)
+            yield Item(row.id, ANSWER, row.question, text, day, doubt.is_use, doubt)
+
+
+def _drafts(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
     for d in reversed(queued.table(queue.store).rows().values()):
         yield Item(d.id, queued.KIND, d.sentence, d.text, d.today, d.is_use, d)
 
 
-def _reminders(queue: Queue, places: Places) -> Iterator[Item]:
+def _reminders(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
     report = queue.report()
     for r in report.reminders if report else ():
         yield Item(r.id, r.kind, r.account or "", r.message, None, None, r)
 
 
-SOURCES: list[Callable[[Queue, Places], Iterator[Item]]] = [
+SOURCES: list[Callable[[Queue, Places, datetime.date], Iterator[Item]]] = [
     _findings,
     _answers,
+    _requeued,
     _drafts,
     _reminders,
 ]
@@ -129,7 +159,7 @@ def listing(queue: Queue, places: Places, today: datetime.date) -> Listing:
         found.report = queue.report()
     for source in SOURCES:
         with found.noting_faults():
-            items += source(queue, places)
+            items += source(queue, places, today)
     # An answer that scored well is here because the user called it wrong.
     for item in sorted(items, key=lambda item: min(item.is_use or 3, 3)):
         if found.is_aside(item):

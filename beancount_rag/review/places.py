@@ -18,6 +18,7 @@ from beancount_rag.errors import WriteError
 from beancount_rag.ledger.marks import KIND, MARK, FindingError
 from beancount_rag.ledger.source import SourceFile
 from beancount_rag.review.finding import ErrorGone, Place
+from beancount_rag.store.migration import LedgerNames
 
 # The balance check sets diff_amount after plugins, and it changes with other entries.
 _DERIVED = {"diff_amount", "filename", "lineno", MARK, KIND}
@@ -148,6 +149,10 @@ class Places:
     def is_shared(self, entry: data.Directive) -> bool:
         """Whether a plugin made several entries of its lines."""
         return self._on_line[type(entry), *position(entry.meta)] > 1
+
+    @cached_property
+    def names(self) -> LedgerNames:
+        return LedgerNames(entry for day in self._days.values() for entry in day)
 
     def has_error(self, mark: str) -> bool:
         return bool(self._errors.get(mark))

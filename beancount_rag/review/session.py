@@ -15,7 +15,7 @@ from beancount_rag.ledger.source import Change, checksum, read_bytes
 from beancount_rag.review import diff, queued
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.fixing import changes_for
-from beancount_rag.review.items import Item, listing
+from beancount_rag.review.items import ENCRYPTED, Item, listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import ACCEPTED, DECISIONS, Decision, Queue
 from beancount_rag.review.steps import MAX_STEPS, UNDO, Put, Step, Teach
@@ -46,6 +46,8 @@ def fix_for(items: Sequence[Item], places: Places) -> list[Change]:
     findings = [item.subject for item in items if isinstance(item.subject, Finding)]
     if len(findings) < len(items):
         raise ReviewError("Only a finding can be fixed.")
+    if locked := [finding.id for finding in findings if finding.message.endswith(ENCRYPTED)]:
+        raise ReviewError(f"Finding {locked[0]} has no fix. {ENCRYPTED}")
     return changes_for(findings, places)
 
 

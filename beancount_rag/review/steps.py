@@ -9,12 +9,12 @@ from beancount_rag.ledger.source import Change
 from beancount_rag.review.queue import Decision
 from beancount_rag.review.queued import QueuedDraft
 from beancount_rag.store import Flagged
-from beancount_rag.store.readings import Remembered
+from beancount_rag.store.readings import Reading
 
 UNDO, MAX_STEPS = "undo.jsonl", 50
 
 #: The records of the tables that a step can change.
-Row = Decision | Flagged | QueuedDraft | Remembered
+Row = Decision | Flagged | QueuedDraft | Reading
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,14 @@ _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def _tag(kind: type) -> str:
-    return re.sub(r"(?<!^)(?=[A-Z])", "-", kind.__name__).lower()
+    return getattr(kind, "TAG", "") or re.sub(r"(?<!^)(?=[A-Z])", "-", kind.__name__).lower()
+
+
+def _fits(kind: type, record: dict[str, Any]) -> bool:
+    """A record without a type is of the first class whose required fields it has."""
+    if "type" in record:
+        return bool(_tag(kind) == record["type"])
+    return all(field.name in record for field in fields(kind) if field.default is MISSING)
 
 
 def _choices(kind: Any) -> list[Any]:
@@ -55,7 +62,8 @@ def _read(kind: Any, value: Any, name: str) -> Any:
         return None
     choices = _choices(kind)
     if choices[1:] and isinstance(value, dict):
-        choices = [choice for choice in choices if _tag(choice) == value.get("type")]
+        fitting = [choice for choice in choices if _fits(choice, value)]
+        choices = fitting if fitting or "type" in value else choices
     kind = choices[0] if choices else None
     try:
         if is_dataclass(kind) and isinstance(value, dict):
@@ -73,7 +81,7 @@ def _read(kind: Any, value: Any, name: str) -> Any:
     raise ContentError(f"“{name}” is missing or not valid")
 
 
-def from_record(kind: type[Value], record: dict[str, Any]) -> Value:
+def from_record(kind: type[Value] | UnionType, record: dict[str, Any]) -> Value:
     """Fields that `kind` lacks are passed over."""
     try:
         value: Value = _read(kind, record, "type")

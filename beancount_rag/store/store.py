@@ -12,7 +12,7 @@ from beancount_rag.store import flagged, questions, taught
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION, conversation_id
 from beancount_rag.store.folder import ContentError, Folder
 from beancount_rag.store.location import locate
-from beancount_rag.store.readings import Remembered
+from beancount_rag.store.readings import Reading
 from beancount_rag.store.table import Table
 
 TAUGHT, SAVED, HISTORY, FLAGGED = "taught.toml", "saved.toml", "history.jsonl", "flagged.jsonl"
@@ -45,7 +45,7 @@ class Store:
         self.folder = Folder(locate(Path(ledger)))
         self.path = self.folder.path
         self.doubts = Table(self.folder, FLAGGED, flagged.Flagged, flagged.MAX_FLAGGED)
-        self.readings = Table(self.folder, READINGS, Remembered)
+        self.readings: Table[Reading] = Table(self.folder, READINGS, Reading)
 
     def taught(self) -> Taught:
         return self.folder.read(TAUGHT, taught.parse)

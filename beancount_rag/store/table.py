@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from types import UnionType
 from typing import Generic, TypeVar
 
 from beancount_rag.store.folder import Folder
@@ -17,11 +18,11 @@ Row = TypeVar("Row")
 
 @dataclass(frozen=True)
 class Table(Generic[Row]):
-    """`kind` is a frozen dataclass with an `id`. Beyond `limit` the oldest records are dropped."""
+    """`kind` is a frozen dataclass with an `id`, or several. Past `limit` the oldest go."""
 
     folder: Folder
     name: str
-    kind: type[Row]
+    kind: type[Row] | UnionType
     limit: int | None = None
     #: Git's union merge brings a deleted line back, so a removed record leaves a line that wins.
     is_merged: bool = True
@@ -55,8 +56,9 @@ class Table(Generic[Row]):
                 if row is not None:
                     if records.get(key) == {REMOVED: key}:
                         del records[key]
-                    own = records.get(key, {})
-                    records[key] = to_record(row) | {k: own[k] for k in own if not hasattr(row, k)}
+                    own, former = records.get(key, {}), parsed.get(key, (None, None))[1]
+                    by_hand = [k for k in own if not hasattr(row, k) and not hasattr(former, k)]
+                    records[key] = to_record(row) | {k: own[k] for k in by_hand}
                 elif key in records:
                     records[key] = {REMOVED: key}
             held = [key for key, record in records.items() if "id" in record]

@@ -25,12 +25,15 @@ Environment:
 Exit status: 0 whether the question was answered, flagged or declined; 2 if it could not run.
 """
 
+_CORRECTIONS = ("--reading", "--query", "--account", "--from", "--to")
+
 
 def _check_together(given: dict[str, bool]) -> None:
     if given["QUESTION"] == given["--questions"]:
         raise click.UsageError("Give either one question, in quotes, or --questions FILE.")
-    for_one = ("--csv", "--after", "--reading", "--account", "--from", "--to", "--remember")
-    for first, second in [("--json", "--csv"), *(("--questions", name) for name in for_one)]:
+    for_one = ("--csv", "--after", "--remember", *_CORRECTIONS)
+    apart = [("--json", "--csv"), ("--query", "--reading"), ("--query", "--remember")]
+    for first, second in [*apart, *(("--questions", name) for name in for_one)]:
         if given[first] and given[second]:
             raise click.UsageError(f"{second} cannot be used with {first}.")
     if given["--remember"] and not (given["--account"] or given["--reading"]):
@@ -62,6 +65,7 @@ def _check_together(given: dict[str, bool]) -> None:
     metavar="N",
     help="Use reading N of those that a doubtful answer offered.",
 )
+@click.option("--query", metavar="QUERY", help="Read the question as this query, in text or JSON.")
 @click.option(
     "--account",
     "accounts",
@@ -90,6 +94,7 @@ def ask(
     after: tuple[str, ...],
     today: date | None,
     reading: int | None,
+    query: str | None,
     accounts: tuple[str, ...],
     first: date | None,
     last: date | None,
@@ -118,7 +123,7 @@ def ask(
     given = {"QUESTION": bool(words), "--questions": questions is not None}
     given |= {"--json": as_json, "--csv": as_csv, "--after": bool(after), "--remember": remember}
     corrections = {"--reading": reading is not None, "--account": bool(accounts)}
-    corrections |= {"--from": bool(first), "--to": bool(last)}
+    corrections |= {"--from": bool(first), "--to": bool(last), "--query": query is not None}
     _check_together(given | corrections)
     if first and last and first > last:
         raise click.UsageError(f"--to {last} is before --from {first}.")
@@ -131,6 +136,10 @@ def ask(
 
         settings, path = Settings(**tuning), Path(ledger).expanduser()
         check_readable(path)
+        if query is not None:
+            from beancount_rag.query.text_parser import read_query
+
+            read_query(query)
         lines = None if questions is None else read_questions(questions, today)
         with progress_bars() as bars:
             if uri := mongo_uri(settings):
@@ -140,16 +149,19 @@ def ask(
                 server_at(uri).check()
             bars("Starting", 0, None)
             from beancount_rag import Assistant, Correction, Period
-            from beancount_rag.cli.ask.run import AskRun, Form
+            from beancount_rag.cli.answer_output import AnswerPrinter, Form
+            from beancount_rag.cli.ask.run import AskRun
             from beancount_rag.store import Store
 
             assistant = Assistant(path, settings, progress=bars, wait=lines is not None)
             form: Form = "json" if as_json else "csv" if as_csv else "readable"
-            work = AskRun(assistant, Store(path), output, bars, form, record=not no_record)
+            work = AskRun(
+                assistant, Store(path), AnswerPrinter(output, bars, form), record=not no_record
+            )
             if lines is not None:
                 work.many(lines)
                 return
             period = Period(first, last) if first or last else None
             is_corrected = any(corrections.values())
-            correction = Correction(reading or 0, accounts, period) if is_corrected else None
+            correction = Correction(reading or 0, accounts, period, query) if is_corrected else None
             work.one(Asked(" ".join(words), today, after), correction, remember=remember)

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from beancount_rag.ask.answer import Answer, declined
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.flagging import flag
 from beancount_rag.ask.lessons import lesson
-from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.assistant import Assistant
+from beancount_rag.cli.answer_output import AnswerPrinter
 from beancount_rag.cli.ask.batch import Asked, BadLine
-from beancount_rag.cli.bars import Bars
-from beancount_rag.cli.readable import readable
-from beancount_rag.cli.terminal import Output, printable, unexpected, warn
+from beancount_rag.cli.terminal import printable, unexpected
 from beancount_rag.errors import BeancountRagError, CorrectionError, StoreError
 from beancount_rag.store import Store
-
-Form = Literal["readable", "json", "csv"]
 
 
 def _warned(answer: Answer, warning: str) -> Answer:
@@ -28,32 +23,31 @@ def _warned(answer: Answer, warning: str) -> Answer:
 
 @dataclass
 class AskRun:
+    """Answers the questions of one command, and queues those that are doubtful."""
+
     assistant: Assistant
     store: Store
-    output: Output
-    bars: Bars
-    form: Form
+    printer: AnswerPrinter
     record: bool
-    _warnings: set[str] = field(default_factory=set)
 
     def one(self, asked: Asked, correction: Correction | None, *, remember: bool) -> None:
         """A person gets an answer before a large ledger is indexed. A script's search waits."""
-        is_watched = self.form == "readable" and self.output.is_terminal
+        is_watched = self.printer.form == "readable" and self.printer.output.is_terminal
         if not is_watched and not self.assistant.is_indexed and self._searches(asked):
             self.assistant.index()
         shown: list[Answer] = []
 
         def show_early(early: Answer) -> None:
-            if self.form == "readable" and not remember:
-                self.bars.clear()
-                self._show(early)
+            if self.printer.form == "readable" and not remember:
+                self.printer.bars.clear()
+                self.printer.show(early)
                 shown.append(early)
 
         answer = self._answer(asked, correction, show_early)
         if correction and remember:
             answer = self._taught(answer, correction)
-        self.bars.clear()
-        self._show(answer, *shown)
+        self.printer.bars.clear()
+        self.printer.show(answer, *shown)
         if is_watched:
             self.assistant.index()
 
@@ -65,15 +59,15 @@ class AskRun:
     def many(self, lines: Sequence[Asked | BadLine]) -> None:
         for done, line in enumerate(lines):
             # On a terminal the answers themselves show the progress, and a bar would garble them.
-            if not self.output.is_terminal:
-                self.bars("Answering", done, len(lines))
+            if not self.printer.output.is_terminal:
+                self.printer.bars("Answering", done, len(lines))
             answer = self._answer_or_decline(line)
-            if self.output.is_terminal:
-                self.bars.clear()
-            if self.form == "readable":
+            if self.printer.output.is_terminal:
+                self.printer.bars.clear()
+            if self.printer.form == "readable":
                 heading = printable(line.question[:200]) if isinstance(line, Asked) else "?"
-                self.output.write("\n" * bool(done) + f"> {heading}\n")
-            self._show(answer)
+                self.printer.output.write("\n" * bool(done) + f"> {heading}\n")
+            self.printer.show(answer)
 
     def _answer_or_decline(self, line: Asked | BadLine) -> Answer:
         if isinstance(line, BadLine):
@@ -114,27 +108,3 @@ class AskRun:
         self.store.teach(phrase, alias)
         note = f"From now on “{phrase}” means {', '.join(alias.names)}. See {self.store.path}."
         return replace(answer, notes=[*answer.notes, note])
-
-    def _show(self, answer: Answer, early: Answer | None = None) -> None:
-        """`early` is what has been shown of it already."""
-        for warning in [*answer.warnings, *(_lost_in_csv(answer) if self.form == "csv" else ())]:
-            if warning not in self._warnings:
-                self._warnings.add(warning)
-                self.bars.clear()
-                warn(warning)
-        if self.form == "json":
-            self.output.write_json(answer.to_json())
-        elif self.form == "readable":
-            self.output.write(readable(answer, early, colour=self.output.is_terminal))
-        elif self.output.is_terminal:
-            self.output.write("\n".join(map(printable, to_csv(answer).split("\r\n"))))
-        else:
-            self.output.write(to_csv(answer))
-
-
-def _lost_in_csv(answer: Answer) -> list[str]:
-    """What bears on the figures, but has no place in a table of them."""
-    lost = list(answer.notes)
-    if answer.status == "flagged":
-        lost.append(f"The answer is doubtful. {answer.reading.text if answer.reading else ''}")
-    return lost

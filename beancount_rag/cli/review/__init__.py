@@ -32,6 +32,7 @@ _ONLY_WITH = {
     "--yes": ("fix",),
     "--other": ("show", "fix"),
     "--reading": ("confirm",),
+    "--query": ("confirm",),
     "--account": ("confirm",),
     "--from": ("confirm",),
     "--to": ("confirm",),
@@ -69,6 +70,9 @@ def _check_together(action: str, ids: tuple[str, ...], given: dict[str, object])
     help="Confirm reading N, as `show` numbers them.",
 )
 @click.option(
+    "--query", metavar="QUERY", help="Confirm this query, in text or JSON, as the reading."
+)
+@click.option(
     "--account",
     "accounts",
     multiple=True,
@@ -92,6 +96,7 @@ def review(
     yes: bool,
     other: bool,
     reading: int | None,
+    query: str | None,
     accounts: tuple[str, ...],
     first: date | None,
     last: date | None,
@@ -117,10 +122,15 @@ def review(
       beancount-rag review main.beancount
       beancount-rag review main.beancount fix 3f2a
       beancount-rag review main.beancount confirm 91c0 --reading 2
+      beancount-rag review main.beancount confirm 91c0 --query 'spending in last month | sum'
     """
     given = {"--kind": kinds, "--aside": aside, "--until": until, "--yes": yes, "--json": as_json}
     changes = {"--reading": reading, "--account": accounts, "--from": first, "--to": last}
-    _check_together(action, ids, {**given, **changes, "--other": other})
+    _check_together(
+        action, ids, {**given, **changes, "--other": other, "--query": query is not None}
+    )
+    if query is not None and reading:
+        raise click.UsageError("--reading cannot be used with --query.")
     today = today or date.today()
     if until and until <= today:
         raise click.UsageError(f"--until {until} is not after today.")
@@ -149,6 +159,6 @@ def review(
                 work.tell(work.session.reopen(work.items(ids)))
             case "confirm":
                 period = Period(first, last) if first or last else None
-                work.confirm(work.items(ids)[0], reading, accounts, period)
+                work.confirm(work.items(ids)[0], reading, accounts, period, query)
             case "undo":
                 work.undo()

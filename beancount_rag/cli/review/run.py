@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 
 class ReviewRun:
+    """Carries out the actions of one command, and prints what they did."""
+
     def __init__(
         self, ledger: Path, today: date, settings: Settings, output: Output, *, as_json: bool
     ) -> None:
@@ -103,7 +105,9 @@ class ReviewRun:
         record, lines = item_output.item_json(item, found), list(item_output.brief(item, found))
         if isinstance(item.subject, Flagged):
             offers = self.offers(item)
-            record["readings"] = [{"reading": o.reading, "text": o.text} for o in offers]
+            record["readings"] = [
+                {"reading": o.reading, "text": o.text, "query": o.query} for o in offers
+            ]
             lines += [printable(f"After: {question}") for question in item.subject.history]
             lines += _offer_lines(offers)
         if isinstance(item.subject, QueuedDraft):
@@ -151,24 +155,35 @@ class ReviewRun:
         number: int | None,
         accounts: Sequence[str] = (),
         period: Period | None = None,
+        query: str | None = None,
     ) -> None:
         if isinstance(item.subject, QueuedDraft):
-            if number or accounts or period:
+            if number or accounts or period or query is not None:
                 raise ReviewError(f"Item {item.id} is a draft, which is added as it stands.")
             return self.tell(add_queued(self.session, item))
         if not isinstance(item.subject, Flagged):
             raise ReviewError(f"Item {item.id} is no flagged answer. Fix it or dismiss it.")
+        if query is not None:
+            from beancount_rag.query.text_parser import read_query
+
+            read_query(query)  # a slip is refused before the models load
+        key, accounts = ("", accounts) if query else self._picked(item, number, accounts, period)
+        ask = self.ask
+        from beancount_rag.ask.settling import settle
+
+        return self.tell(settle(self.session, item, ask, key, accounts, period, query))
+
+    def _picked(
+        self, item: Item, number: int | None, accounts: Sequence[str], period: Period | None
+    ) -> tuple[str, Sequence[str]]:
+        """The key of a numbered reading, or else of the one that was given, and its accounts."""
         offers = self.offers(item)
         given = next((n for n, offer in enumerate(offers, 1) if offer.was_given), None)
         number = number or given or (1 if accounts or period else None)
         if not number or number > len(offers):
             cause = f"It has no reading {number}" if number else "It is now read in another way"
             raise ReviewError(f"{cause}: see `show {item.id}`, and pick one with --reading.")
-        from beancount_rag.ask.settling import settle
-
-        offer = offers[number - 1]
-        accounts = accounts or offer.accounts
-        return self.tell(settle(self.session, item, self.ask, offer.key, accounts, period))
+        return offers[number - 1].key, accounts or offers[number - 1].accounts
 
     def undo(self) -> None:
         step = self.session.undo()
@@ -179,3 +194,4 @@ def _offer_lines(offers: Sequence[Offer]) -> Iterator[str]:
     for number, offer in enumerate(offers, 1):
         yield printable(f"  {number}. {offer.reading}{' (as it was read)' * offer.was_given}")
         yield click.style(printable(f"     {offer.text}"), dim=True)
+        yield click.style(printable(f"     {offer.query}"), dim=True)
