@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -53,8 +54,14 @@ class Observation(NamedTuple):
     #: Another model's probability for each target.
     targets: NDArray[np.float32]
     #: Features of the question, and of each phrase that it gives.
-    facts: NDArray[np.float32]
-    phrases: list[NDArray[np.float32]]
+    facts: Mapping[str, float]
+    phrases: Sequence[Mapping[str, float]]
+
+
+def _in_order(features: Mapping[str, float], names: Sequence[str]) -> list[float]:
+    if differing := features.keys() ^ names:
+        raise ValueError(f"The router's weights and its features differ in {sorted(differing)}.")
+    return [features[name] for name in names]
 
 
 class Wording(nn.Module):
@@ -126,20 +133,25 @@ class Policy(nn.Module):
 
 
 class RouteModel(nn.Module):
-    def __init__(self, facts: int, features: int) -> None:
+    """Predicts a question's route. It takes the features of an observation by name."""
+
+    def __init__(self, facts: Sequence[str], features: Sequence[str]) -> None:
         super().__init__()
-        self.wording, self.policy = Wording(), Policy(facts, features)
+        #: The names of the question's features and of a phrase's, in the order of the inputs.
+        self.names = tuple(facts), tuple(features)
+        self.wording, self.policy = Wording(), Policy(len(facts), len(features))
 
     def vectors(self, observations: Sequence[Observation]) -> Tensor:
         """What the policy sees."""
         slots = np.zeros((len(observations), PHRASES, self.policy.phrase.in_features + 1), "f")
         for own, observation in zip(slots, observations, strict=True):
             for slot, features in zip(own, observation.phrases, strict=False):
-                slot[0], slot[1:] = 1, features
+                slot[0], slot[1:] = 1, _in_order(features, self.names[1])
+        facts = [_in_order(seen.facts, self.names[0]) for seen in observations]
         parts = [
             torch.from_numpy(np.stack([seen.targets for seen in observations])).log(),
             self.wording([seen.grams for seen in observations]),
-            torch.from_numpy(np.stack([seen.facts for seen in observations])),
+            torch.from_numpy(np.array(facts, "f")),
             torch.from_numpy(slots),
         ]
         return torch.cat([part.flatten(1) for part in parts], dim=1)
@@ -153,18 +165,22 @@ class RouteModel(nn.Module):
     def save(self, path: Path) -> None:
         weights = {name: value.half().contiguous() for name, value in self.state_dict().items()}
         draft = path.with_suffix(".draft")
-        save_file(weights, draft, {"version": VERSION})
+        save_file(weights, draft, {"version": VERSION, "features": json.dumps(self.names)})
         draft.replace(path)
 
     @classmethod
-    def load(cls, path: Path) -> RouteModel:
+    def load(cls, path: Path, like: RouteModel | None = None) -> RouteModel:
+        """`like` is the router that it was fine-tuned from, whose features it must have."""
         with safe_open(path, "pt") as file:
-            if (file.metadata() or {}).get("version") != VERSION:
-                raise ValueError(f"it is not a version {VERSION} router")
-            context, phrase = (
-                file.get_slice(f"policy.{name}.weight").get_shape()[1]
-                for name in ("context", "phrase")
-            )
-        model = cls(context - 2 * _SIZE, phrase)
+            metadata = file.metadata() or {}
+        if metadata.get("version") != VERSION:
+            raise ValueError(f"it is not a version {VERSION} router")
+        # Routers that were fine-tuned with release 0.1 do not name their features.
+        names = json.loads(metadata.get("features", "null")) or (like.names if like else None)
+        if not names:
+            raise ValueError("it does not name its features")
+        model = cls(*names)
+        if like and model.names != like.names:
+            raise ValueError("it was made for another release")
         model.load_state_dict({name: value.float() for name, value in load_file(path).items()})
         return model.eval().requires_grad_(False)

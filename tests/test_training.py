@@ -40,7 +40,7 @@ def test_a_scorer_learns_what_no_single_feature_tells():
     random, labels = np.random.default_rng(0), Labels()
     for part in ("train", "calibrate", "test"):
         rows = random.normal(size=(600, 2)).astype(np.float32)
-        labels.add(part, rows, rows[:, 0] * rows[:, 1] > 0)
+        labels.add(part, {"x": rows[:, 0], "y": rows[:, 1]}, rows[:, 0] * rows[:, 1] > 0)
     assert measure("xor", train_scorer(labels, steps=300), labels)["xor agreement"] > 0.9
 
 

@@ -18,7 +18,7 @@ from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Meanings, Vectors
-from beancount_rag.models.scorer import MEMBERS, Scorer
+from beancount_rag.models.scorer import MEMBERS, Scorer, matrix
 from beancount_rag.propose.draft import SURE
 from training.data.habits import CURRENCY, bank_text, generate_history
 from training.loop import fit
@@ -27,6 +27,10 @@ from training.scorers import PARTS
 
 @dataclass(frozen=True)
 class Cases:
+    """Entries with their shortlists and right answers."""
+
+    #: The features' names, in the order of the last axis of `rows`.
+    names: tuple[str, ...]
     #: By entry, shortlisted account and feature.
     rows: Tensor
     #: The right account's place in the shortlist, or its length if it is not there.
@@ -72,14 +76,15 @@ def cases_of(
     predictor = AccountPredictor(books, TextIndex(books, understand), understand, models.taxonomy)
     random = Random(seed)
     queries = [_query(entry, random) for entry in later]
-    rows, answers = [], []
+    names, rows, answers = tuple[str, ...](), [], []
     for entry, query, meanings in zip(later, queries, predictor.meanings(queries), strict=True):
         evidence = predictor.evidence(query, meanings)
         if len(evidence.accounts) == SHORTLIST:
             right = predictor.chart.ids[entry.postings[0].account]
-            rows.append(evidence.rows)
+            names = names or tuple(evidence.features)
+            rows.append(matrix(evidence.features, names))
             answers.append([*evidence.accounts, right].index(right))
-    return Cases(torch.from_numpy(np.array(rows, np.float32)), torch.tensor(answers))
+    return Cases(names, torch.from_numpy(np.array(rows, np.float32)), torch.tensor(answers))
 
 
 def labelled(
@@ -90,7 +95,9 @@ def labelled(
         if len((cases := cases_of(seed, models, embed)).answers):
             parts[PARTS[index % len(PARTS)]].append(cases)
     return {
-        part: Cases(torch.cat([c.rows for c in some]), torch.cat([c.answers for c in some]))
+        part: Cases(
+            some[0].names, torch.cat([c.rows for c in some]), torch.cat([c.answers for c in some])
+        )
         for part, some in parts.items()
     }
 
@@ -103,7 +110,7 @@ def _logits(scorer: Scorer, rows: Tensor) -> Tensor:
 
 def train_categories(cases: dict[str, Cases], steps: int) -> Scorer:
     rows, answers = cases["train"].rows, cases["train"].answers
-    scorer = Scorer(rows.shape[2], 1)
+    scorer = Scorer(cases["train"].names, 1)
     scorer.mean.copy_(rows.mean((0, 1)))
     scorer.spread.copy_(rows.std((0, 1)).clamp(min=0.2))
 

@@ -19,7 +19,6 @@ from beancount_rag.errors import QueryError
 from beancount_rag.models.labels import HEADS, LINKED_ROLES
 from beancount_rag.models.question import Question
 from beancount_rag.models.reader import Reading
-from beancount_rag.models.scorer import matrix
 from beancount_rag.query.execute import NothingFoundError
 from beancount_rag.query.tree import Expression
 from beancount_rag.query.view import View
@@ -173,7 +172,7 @@ def critic_labels(bench: Bench) -> tuple[Labels, Labels]:
     is_sup, is_use = Labels(), Labels()
     for trial in trials(bench):
         for tried, support in zip(trial.attempts, trial.supports, strict=False):
-            own = matrix(trial.features(tried))
+            own = trial.features(tried)
             is_sup.add(bench.part, own, SUPPORT.index(support))
             is_use.add(bench.part, own, support == "full")
     return is_sup, is_use

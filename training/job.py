@@ -15,6 +15,7 @@ from torch import nn
 
 from beancount_rag.models import tower
 from beancount_rag.models.encoder import Encoder
+from beancount_rag.models.scorer import Scorer
 from training import question_towers
 from training.bench import Bench, RememberingModels
 from training.data.ledgers import World, generate_world
@@ -49,7 +50,11 @@ class Job:
         return max(2, round(count * self.scale))
 
     def save(self, name: str, model: nn.Module) -> None:
-        tower.save(model, self.out / f"{name}.safetensors")
+        path = self.out / f"{name}.safetensors"
+        if isinstance(model, Scorer):
+            model.save(path)
+        else:
+            tower.save(model, path)
 
     def worlds(self, purpose: str, count: int, *, novel: bool = True) -> list[World]:
         """No two purposes share a ledger."""

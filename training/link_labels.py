@@ -14,7 +14,6 @@ from beancount_rag.ask.link.phrases import Group
 from beancount_rag.ask.link.understanding import sources_of
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
-from beancount_rag.models.scorer import matrix
 from router.query import Condition
 from training.bench import Bench
 from training.scorers import Labels
@@ -45,7 +44,8 @@ def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, truths: Truths) 
     alike = (np.asarray(features["all reworded"]) > 0.8) | (np.asarray(features["same"]) > 0.3)
     namesake = alike & [books.root(a) not in (roots or {"expenses"}) for a in books.accounts]
     wanted = np.array([account in meant for account in books.accounts])
-    labels.add(bench.part, matrix(features)[~namesake], wanted[~namesake])
+    kept = {name: np.broadcast_to(own, wanted.shape)[~namesake] for name, own in features.items()}
+    labels.add(bench.part, kept, wanted[~namesake])
 
 
 def _add_relevance(
@@ -56,7 +56,7 @@ def _add_relevance(
     hits, relevant = search.hits(near), _entries(truth, snapshot.books)
     wanted = [example in relevant for example in snapshot.index.passages.example[hits].tolist()]
     if wanted:
-        labels.add(bench.part, matrix(search.features(hits)), wanted)
+        labels.add(bench.part, search.features(hits), wanted)
 
 
 def match_labels(bench: Bench) -> tuple[Labels, Labels]:
@@ -90,8 +90,9 @@ def chooser_labels(bench: Bench) -> Labels:
         for retrieved in (False, True):
             links = linker.options(text, retrieve=retrieved)
             rows = link_features(links, linker.phrase(text), context, snapshot, retrieved=retrieved)
-            right = [any(_is_right(k, truth, snapshot.books) for truth in truths) for k in links]
-            labels.add(bench.part, rows, right)
+            for link, features in zip(links, rows, strict=True):
+                is_right = any(_is_right(link, truth, snapshot.books) for truth in truths)
+                labels.add(bench.part, features, is_right)
     return labels
 
 
@@ -100,6 +101,6 @@ def gate_labels(bench: Bench) -> Labels:
     labels, linker = Labels(), bench.linker()
     for text, context, truths in _cases(bench):
         named = linker.readings(Group.of(text), context, retrieve=False)
-        rows = matrix(gate_features(named, linker.phrase(text), context, bench.snapshot))
-        labels.add(bench.part, rows, all(truth.source == "transactions" for truth in truths))
+        features = gate_features(named, linker.phrase(text), context, bench.snapshot)
+        labels.add(bench.part, features, all(truth.source == "transactions" for truth in truths))
     return labels

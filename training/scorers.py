@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from beancount_rag.models.scorer import MEMBERS, Scorer
+from beancount_rag.models.scorer import MEMBERS, Features, Scorer, matrix
 from training.loop import fit
 
 #: Dealt out by ledger, so that no two parts share a ledger or a question.
@@ -20,11 +20,16 @@ PARTS = ("train", "train", "train", "train", "train", "train", "calibrate", "tes
 
 @dataclass
 class Labels:
+    """Items with their features and true classes, by part of the data."""
+
+    #: The features' names, in the order of the columns. The first items that are added set them.
+    names: tuple[str, ...] = ()
     _rows: dict[str, list[NDArray[np.float32]]] = field(default_factory=dict)
     _classes: dict[str, list[NDArray[np.int64]]] = field(default_factory=dict)
 
-    def add(self, part: str, rows: NDArray[np.float32], classes: ArrayLike) -> None:
-        self._rows.setdefault(part, []).append(rows)
+    def add(self, part: str, features: Features, classes: ArrayLike) -> None:
+        self.names = self.names or tuple(features)
+        self._rows.setdefault(part, []).append(matrix(features, self.names))
         self._classes.setdefault(part, []).append(np.atleast_1d(np.asarray(classes, np.int64)))
 
     @classmethod
@@ -32,7 +37,8 @@ class Labels:
         whole = cls()
         for labels in several:
             for part, rows in labels._rows.items():
-                whole.add(part, np.concatenate(rows), np.concatenate(labels._classes[part]))
+                features = dict(zip(labels.names, np.concatenate(rows).T, strict=True))
+                whole.add(part, features, np.concatenate(labels._classes[part]))
         return whole
 
     def part(self, part: str) -> tuple[Tensor, Tensor]:
@@ -53,7 +59,7 @@ def train_scorer(
 ) -> Scorer:
     """`balance`, from 0 to 1, is how far rare classes are weighed up towards common ones."""
     rows, wanted = labels.part("train")
-    scorer = Scorer(rows.shape[1], classes)
+    scorer = Scorer(labels.names, classes)
     scorer.mean.copy_(rows.mean(0))
     # A floor, or a feature that is nearly always 0 would be blown up wherever it is not.
     scorer.spread.copy_(rows.std(0).clamp(min=0.2))

@@ -16,7 +16,7 @@ from training.data.sketched import sketched
 from training.job import Job
 from training.linker_tower import measure_linker, train_linker, write_taxonomy
 from training.parallel import in_parallel
-from training.prose.opener import train_opener
+from training.prose.classifier import train_classifier
 from training.prose.stage import train_generator
 from training.routing.stage import train_router
 from training.scorers import PARTS, Labels, measure, train_scorer
@@ -97,7 +97,7 @@ def _categories(job: Job) -> Figures:
 STAGES: dict[str, Callable[[Job], Figures]] = {
     "linker": _linker,
     "reader": _reader,
-    "opener": train_opener,
+    "opener": train_classifier,
     "matchers": _matchers,
     "router": train_router,
     "chooser": _chooser_and_gate,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from beancount_rag.ask.link.chooser import legs_of
 from beancount_rag.ask.link.filters import filter_of, with_filters
 from beancount_rag.ask.link.link import NO_TOPIC, Link
@@ -68,4 +70,4 @@ def selects_alike(one: Link, other: Link, books: Books) -> bool:
     """Whether two links stand for the same postings."""
     if not one.conditions or not other.conditions:
         return one.conditions == other.conditions
-    return legs_of(one, books).ids.tolist() == legs_of(other, books).ids.tolist()
+    return np.array_equal(legs_of(one, books).ids, legs_of(other, books).ids)

@@ -20,7 +20,7 @@ from beancount_rag.models.encoder import Encoder, Layers
 from beancount_rag.models.familiar import Familiar
 from beancount_rag.models.hub import ENCODER
 from beancount_rag.models.meanings import LinkerTower, Taxonomy, Vectors
-from beancount_rag.models.opener import Opener
+from beancount_rag.models.open_questions import OpenQuestionClassifier
 from beancount_rag.models.reader import Reader
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.progress import Progress, silent
@@ -51,9 +51,7 @@ class Models:
         """The same models, but for a router that was fine-tuned into `folder`."""
         models, path = copy.copy(self), folder / self._file("router").name
         try:
-            models.router = RouteModel.load(path)
-            if models.router.policy.sizes != self.router.policy.sizes:
-                raise ValueError("it was made for another release")
+            models.router = RouteModel.load(path, like=self.router)
         except (OSError, SafetensorError, ValueError, RuntimeError) as error:
             raise ModelError(
                 f"Cannot use the router {path}: {error}."
@@ -73,9 +71,9 @@ class Models:
         return tower.load(Reader(Familiar.load(self.weights / FRAMING)), self._file("reader"))
 
     @cached_property
-    def opener(self) -> Opener:
+    def open_questions(self) -> OpenQuestionClassifier:
         familiar = Familiar.load(self.weights / FRAMING, self.weights / OPENING)
-        return tower.load(Opener(familiar), self._file("opener"))
+        return tower.load(OpenQuestionClassifier(familiar), self._file("opener"))
 
     @cached_property
     def router(self) -> RouteModel:
@@ -128,7 +126,7 @@ _loading = threading.Lock()
 def _ready(folder: Path) -> Models:
     models = Models(load_encoder(folder))
     try:
-        _ = models.reader, models.opener, models.router, models.linker
+        _ = models.reader, models.open_questions, models.router, models.linker
         _ = [models.scorer(name) for name in SCORERS]
     except (OSError, SafetensorError, ValueError) as error:
         raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error

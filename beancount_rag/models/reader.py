@@ -44,7 +44,7 @@ class Reading:
     #: Each word's role, and the probability of that.
     roles: list[tuple[str, float]]
     #: For each word, the chance that it has any role.
-    mattering: list[float]
+    role_probability: list[float]
     #: What an open question is after.
     focus: str | None = None
 
@@ -78,7 +78,7 @@ class Reading:
                     kept[-1] + 1 in indices and words[kept[-1] + 1].text.lower() in _PARTICLES
                 )
                 start, end = words[kept[0]].start, words[last].end
-                sureness = max(self.mattering[index] for index in kept)
+                sureness = max(self.role_probability[index] for index in kept)
                 spans.append(Span(role, self.question.text[start:end], start, end, sureness))
         return spans
 
@@ -113,9 +113,9 @@ class Reading:
 
 
 def word_roles(question: Question, tags: Tensor) -> tuple[list[tuple[str, float]], list[float]]:
-    """`Reading.roles` and `Reading.mattering`, from a tagger's logits."""
+    """`Reading.roles` and `Reading.role_probability`, from a tagger's logits."""
     by_token, hints = tags.softmax(1).numpy(), question.hints.numpy()
-    roles, mattering = [], []
+    roles, role_probability = [], []
     for tokens in question.tokens:
         # A word past the encoder's reach was not read, so nothing is sure about it.
         chances = by_token[tokens].mean(0) if tokens else np.zeros(len(ROLES))
@@ -123,8 +123,8 @@ def word_roles(question: Question, tags: Tensor) -> tuple[list[tuple[str, float]
         has_role = 0 < chances[0] < (_ACCOUNT_PASSED_OVER if is_account else _PASSED_OVER)
         best = int(chances[1:].argmax()) + 1 if has_role else 0
         roles.append((ROLES[best], float(chances[best])))
-        mattering.append(max(1 - float(chances[0]), 0.6 * is_account))
-    return roles, mattering
+        role_probability.append(max(1 - float(chances[0]), 0.6 * is_account))
+    return roles, role_probability
 
 
 class Reader(Tower):

@@ -38,10 +38,10 @@ class Tower(nn.Module):
         return {name: head(pooled) for name, head in self.heads.items()}
 
 
-def save(model: nn.Module, path: Path) -> None:
-    save_file(
-        {name: value.half().cpu().contiguous() for name, value in model.state_dict().items()}, path
-    )
+def save(model: nn.Module, path: Path, metadata: dict[str, str] | None = None) -> None:
+    """Writes a model's weights in half precision."""
+    weights = {name: value.half().cpu().contiguous() for name, value in model.state_dict().items()}
+    save_file(weights, path, metadata)
 
 
 def load(model: Model, path: Path) -> Model:

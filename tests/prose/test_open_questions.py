@@ -1,4 +1,4 @@
-"""Open questions, through the shipped opener and generator."""
+"""Open questions, through the shipped classifier and generator."""
 
 import json
 from datetime import date

@@ -111,13 +111,19 @@ def test_without_reviews_nothing_is_written(ledger):
         (lambda path: None, "No such file"),
         (lambda path: path.write_bytes(b"half a file"), "header"),
         (lambda path: save_file({"x": torch.ones(1)}, path), "not a version 1 router"),
-        (lambda path: RouteModel(3, 3).save(path), "another release"),
+        (lambda path: RouteModel(["a"], ["b"]).save(path), "another release"),
     ],
 )
 def test_a_folder_without_a_usable_router_is_explained(tmp_path, write, cause):
     write(tmp_path / "router.safetensors")
     with pytest.raises(ModelError, match=f"Cannot use the router .*{cause}.*Fine-tune it again"):
         snapshot_of(HOME, router=tmp_path)
+
+
+def test_a_router_that_was_fine_tuned_without_feature_names_still_loads(tmp_path):
+    shipped = snapshot_of(HOME)
+    save_file(shipped.models.router.state_dict(), tmp_path / "router.safetensors", {"version": "1"})
+    assert routes(snapshot_of(HOME, router=tmp_path), AT_BOLT) == routes(shipped, AT_BOLT)
 
 
 def test_the_flag_and_the_extension_name_the_folder(tmp_path):

@@ -1,1 +1,1 @@
-"""Training for open questions: the opener, the annotated corpus and the generator."""
+"""Training for open questions: the classifier, the annotated corpus and the generator."""

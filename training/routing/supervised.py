@@ -23,7 +23,7 @@ NOISE = 0.1
 
 def untrained(cases: Sequence[Case]) -> RouteModel:
     seen = next(case.observation for case in cases if case.observation.phrases)
-    return RouteModel(len(seen.facts), len(seen.phrases[0]))
+    return RouteModel([*seen.facts], [*seen.phrases[0]])
 
 
 @torch.no_grad()

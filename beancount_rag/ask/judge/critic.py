@@ -54,7 +54,7 @@ def _name_left_over(reading: Reading) -> float:
 
 def _strange_words(reading: Reading, models: Models) -> int:
     """How many words were passed over that no question in training passes over."""
-    familiar = (models.opener if reading.focus else models.reader).familiar
+    familiar = (models.open_questions if reading.focus else models.reader).familiar
     pairs = zip(reading.question.words, reading.roles, strict=True)
     return sum(role == "none" and familiar.is_strange(word) for word, (role, _) in pairs)
 

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from beancount_rag.ask.link.link import WAYS, Link
 from beancount_rag.ask.snapshot import Snapshot
@@ -15,7 +14,6 @@ from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books, Root
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.models.labels import HELD_KINDS, PICK_KINDS
-from beancount_rag.models.scorer import matrix
 from beancount_rag.query.mirror.recompute import matching_legs
 from router.query import Query
 
@@ -58,7 +56,8 @@ def link_features(
     snapshot: Snapshot,
     *,
     retrieved: bool,
-) -> NDArray[np.float32]:
+) -> list[dict[str, float]]:
+    """What the chooser knows of each link."""
     books = snapshot.books
     legs = [legs_of(link, books) for link in links]
     entries, sizes = (
@@ -149,8 +148,8 @@ def link_features(
             row[f"rival {way}"] = max(
                 (r.likeness or r.name_cover for r in rivals if r.way == way), default=0
             )
-        rows.append(matrix(row | shared))
-    return np.concatenate(rows)
+        rows.append(row | shared)
+    return rows
 
 
 def chosen(
@@ -163,6 +162,6 @@ def chosen(
 ) -> list[Link]:
     """The links with their scores, best first."""
     features = link_features(links, phrase, context, snapshot, retrieved=retrieved)
-    scores = snapshot.models.scorer("chooser").probabilities(features)[:, 1].tolist()
+    scores = snapshot.models.scorer("chooser").of_each(features)[:, 1].tolist()
     scored = (replace(link, score=score) for link, score in zip(links, scores, strict=True))
     return sorted(scored, key=lambda link: -link.score)

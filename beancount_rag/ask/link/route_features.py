@@ -24,7 +24,6 @@ from beancount_rag.models.labels import HEADS, HELD_KINDS, LINKED_ROLES, PICK_KI
 from beancount_rag.models.meanings import SORTS
 from beancount_rag.models.question import NAME_HINTS
 from beancount_rag.models.reader import Reading
-from beancount_rag.models.scorer import matrix
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.words import content_terms, terms
 from router.model import CHOICES, PHRASES, Observation
@@ -60,7 +59,7 @@ def _of_question(reading: Reading, groups: list[Group], ledger: Snapshot) -> dic
         "paid from": bool(reading.spans("from")),
         "listed": len(groups) > 1,
         "qualified": any(group.parts[1:] for group in groups),
-        "passed over": max((reading.mattering[index] for index in passed_over), default=0),
+        "passed over": max((reading.role_probability[index] for index in passed_over), default=0),
         "held": sum(kind[name] for name in HELD_KINDS),
         "holdings": sum(kind[name] for name in ("units", "cost", "gain", "price")),
         "picks": sum(kind[name] for name in PICK_KINDS),
@@ -130,6 +129,7 @@ def phrase_texts(reading: Reading, names: Names) -> list[str]:
 
 
 def observe(reading: Reading, linker: Linker) -> Observation:
+    """What the router is told of a question."""
     ledger, names = linker.snapshot, linker.snapshot.names
     groups = alternatives(reading, "topic", names) or alternatives(reading, "from", names)
     sureness = {p: sure for g in groups for p, sure in zip(g.parts, g.sureness, strict=True)}
@@ -142,8 +142,5 @@ def observe(reading: Reading, linker: Linker) -> Observation:
         for text in topics
     ]
     return Observation(
-        grams_of(reading),
-        _targets(reading),
-        matrix(_of_question(reading, groups, ledger))[0],
-        [matrix(features)[0] for features in phrases],
+        grams_of(reading), _targets(reading), _of_question(reading, groups, ledger), phrases
     )

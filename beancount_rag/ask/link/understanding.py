@@ -41,7 +41,7 @@ def read(text: str, today: date, linker: Linker) -> tuple[Reading, dict[Route, f
     models = snapshot.models
     question = prepare(text, today, snapshot.books, snapshot.names, models.encoder)
     lower = States.of(models.encoder.frozen([question.masked], lower_only=True))
-    reading = models.opener.reread(*models.reader.read(question, lower))
+    reading = models.open_questions.reread(*models.reader.read(question, lower))
     return reading, models.router.routes(observe(reading, linker))
 
 

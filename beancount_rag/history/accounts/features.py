@@ -35,9 +35,9 @@ class Evidence:
     likeness: Likeness
     #: The account that each precedent speaks for.
     labels: Ids
-    #: The shortlisted accounts, and a row of features for each.
+    #: The shortlisted accounts, and each feature's value for them.
     accounts: Ids
-    rows: NDArray[np.float32]
+    features: dict[str, ArrayLike]
 
 
 class _Votes:
@@ -142,8 +142,10 @@ class FeatureBuilder:
                 None: False,
             }[query.outgoing],
         }
-        columns = [np.broadcast_to(values, usable.shape)[accounts] for values in features.values()]
-        return Evidence(likeness, labels, accounts, np.stack(columns, 1).astype(np.float32))
+        shortlisted: dict[str, ArrayLike] = {
+            key: np.broadcast_to(values, usable.shape)[accounts] for key, values in features.items()
+        }
+        return Evidence(likeness, labels, accounts, shortlisted)
 
     def _by_precedent(
         self,

@@ -19,7 +19,7 @@ from beancount_rag.index.text_index import TextIndex, Understand
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Meanings, Taxonomy
-from beancount_rag.models.scorer import Scorer
+from beancount_rag.models.scorer import Scorer, matrix
 
 #: The name of the weights.
 SCORER = "category"
@@ -103,7 +103,7 @@ class AccountPredictor:
     ) -> Ranking:
         """The likeliest accounts other than `but`."""
         evidence = self.evidence(query, meanings, but)
-        logits = scorer(torch.from_numpy(evidence.rows)).mean(1)[:, 0]
+        logits = scorer(torch.from_numpy(matrix(evidence.features, scorer.names))).mean(1)[:, 0]
         chances = with_none(logits / scorer.temperature).softmax(0)[:-1].numpy()
         seen = int((evidence.likeness.merchant > FIRST_WORD).sum())
         chances *= 1 if seen or query.anonymous else _NEWCOMER

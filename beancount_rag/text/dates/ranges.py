@@ -23,31 +23,33 @@ class Ranges:
 
     def at(self, at: int) -> Iterator[Reading]:
         q = self.q
-        openers = [("", at)] + [
+        starts = [("", at)] + [
             (tag, end) for tag in ("from", "between") for _, end in q.find(at, tag)
         ]
-        openers += [(side, end) for side, end in q.find(at, "bound") if side in ("since", "after")]
-        for opener, start in openers:
+        starts += [(side, end) for side, end in q.find(at, "bound") if side in ("since", "after")]
+        for start_word, start in starts:
             for left in self.periods.at(start):
-                for side, second in self._joints(opener, left):
+                for side, second in self._joints(start_word, left):
                     for right in self._right_ends(left, second):
-                        doubtful = left.weak and right.weak and (not opener or left.kind != "month")
-                        if left.weak != right.weak and left.kind != right.kind and not opener:
+                        doubtful = (
+                            left.weak and right.weak and (not start_word or left.kind != "month")
+                        )
+                        if left.weak != right.weak and left.kind != right.kind and not start_word:
                             continue
                         if not doubtful:
-                            yield from self._range(left, right, opener, side)
+                            yield from self._range(left, right, start_word, side)
 
-    def _joints(self, opener: str, left: Reading) -> Iterator[tuple[str, int]]:
+    def _joints(self, start_word: str, left: Reading) -> Iterator[tuple[str, int]]:
         """How the range is closed, and where its second end starts."""
         q = self.q
         # "Compare March to April" names two periods.
-        if opener or not (self._compares and q.word(left.end) in ("to", "a")):
+        if start_word or not (self._compares and q.word(left.end) in ("to", "a")):
             yield from (("until", end) for _, end in q.find(left.end, "to"))
         if end := q.past(left.end, "and"):
             closed = any(q.past(r.end, "range_end") for r in self.periods.at(end))
-            if opener == "between" or (closed and is_han(q.word(left.end))):
+            if start_word == "between" or (closed and is_han(q.word(left.end))):
                 yield "until", end
-        if opener in ("since", "after"):
+        if start_word in ("since", "after"):
             bounds = q.find(q.skip(left.end, "but"), "bound")
             yield from ((side, end) for side, end in bounds if side in ("before", "until"))
 
@@ -67,14 +69,16 @@ class Ranges:
                     if year.year:
                         yield right.in_year(year.year, year.end)
 
-    def _range(self, left: Reading, right: Reading, opener: str, side: str) -> Iterator[Reading]:
+    def _range(
+        self, left: Reading, right: Reading, start_word: str, side: str
+    ) -> Iterator[Reading]:
         q = self.q
         end = q.skip(right.end, "range_end")
         if any(r.kind == "day" and not r.periods for r in (left, right)):
             yield Reading(end)  # one end is an impossible date
             return
         left, right = _written_like(left, right), _written_like(right, left)
-        found = _joined(left, right, opener, side, end)
+        found = _joined(left, right, start_word, side, end)
         if not found.periods:
             return
         if left.placers and right.placers:
@@ -83,7 +87,7 @@ class Ranges:
                 periods += (periods[0].earlier("year"),)  # the latest one that is over
 
             def range_in(year: Year) -> Reading:
-                return _joined(left.in_year(year), right, opener, side, end)
+                return _joined(left.in_year(year), right, start_word, side, end)
 
             found = replace(found, periods=periods, year=None, range_in=range_in)
         yield found
@@ -97,10 +101,10 @@ def _written_like(reading: Reading, other: Reading) -> Reading:
     return replace(reading, periods=(reading.periods[at],), placers=reading.placers[at : at + 1])
 
 
-def _joined(left: Reading, right: Reading, opener: str, side: str, end: int) -> Reading:
+def _joined(left: Reading, right: Reading, start_word: str, side: str, end: int) -> Reading:
     """The range between two ends; without periods if they are the wrong way round."""
     left, right = _in_order(left, right)
-    starts = open_period(left, "after" if opener == "after" else "since").periods
+    starts = open_period(left, "after" if start_word == "after" else "since").periods
     stops = open_period(right, side).periods
     if not (starts and stops):
         return Reading(end)

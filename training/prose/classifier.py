@@ -1,4 +1,4 @@
-"""Supervised training of the opener, on the finished reader's token vectors."""
+"""Supervised training of the open-question classifier, on the finished reader's token vectors."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from torch.nn.functional import cross_entropy, dropout
 from beancount_rag.models.encoder import States
 from beancount_rag.models.labels import FOCUSES
 from beancount_rag.models.loading import OPENING, Models
-from beancount_rag.models.opener import OPEN, Opener
+from beancount_rag.models.open_questions import OPEN, OpenQuestionClassifier
 from beancount_rag.text.words import is_filler
 from training.corpus.patterns import Pattern, open_patterns, patterns
 from training.data.questions import Sample, samples
@@ -88,7 +88,7 @@ def _asked(job: Job, count: int, *, held_out: bool) -> list[Sample]:
     ]
 
 
-def _train(opener: Opener, cases: Sequence[_Case], random: Random) -> None:
+def _train(classifier: OpenQuestionClassifier, cases: Sequence[_Case], random: Random) -> None:
     lengths, batches = [len(case.states) for case in cases], []
     for _ in range(EPOCHS):
         epoch = [*_of_one_length(lengths, random.sample(range(len(cases)), len(cases)))]
@@ -97,7 +97,7 @@ def _train(opener: Opener, cases: Sequence[_Case], random: Random) -> None:
     def loss_of(batch: list[int]) -> Tensor:
         states = torch.stack([cases[i].states for i in batch]).float()
         # With whole tokens blanked, no one word decides.
-        logits, tags = opener(dropout(states, 0.2) * (torch.rand(*states.shape[:2], 1) > 0.03))
+        logits, tags = classifier(dropout(states, 0.2) * (torch.rand(*states.shape[:2], 1) > 0.03))
         focuses = torch.tensor([cases[i].focus for i in batch])
         wanted = torch.stack([cases[i].example.tags for i in batch])
         return (
@@ -105,19 +105,23 @@ def _train(opener: Opener, cases: Sequence[_Case], random: Random) -> None:
             + 2 * cross_entropy(tags.transpose(1, 2), wanted, label_smoothing=0.005)
         ) * (len(batch) / BATCH)
 
-    fit(opener, batches, loss_of, 3e-4)
+    fit(classifier, batches, loss_of, 3e-4)
 
 
 @torch.no_grad()
-def _measure(opener: Opener, cases: Sequence[_Case], models: Models) -> dict[str, float]:
+def _measure(
+    classifier: OpenQuestionClassifier, cases: Sequence[_Case], models: Models
+) -> dict[str, float]:
     right: Counter[str] = Counter()
     every: Counter[str] = Counter()
     for case in cases:
-        is_open = 1 - float(opener(case.states[None].float())[0].softmax(1)[0, 0]) >= OPEN
+        is_open = 1 - float(classifier(case.states[None].float())[0].softmax(1)[0, 0]) >= OPEN
         checks = {"open found" if case.focus else "closed left alone": is_open == bool(case.focus)}
         if is_open and case.focus:
             question, sample = case.example.question, case.example.sample
-            reading = opener.reread(*models.reader.read(question, States.of([case.example.frozen])))
+            reading = classifier.reread(
+                *models.reader.read(question, States.of([case.example.frozen]))
+            )
             words = zip(question.words, reading.roles, sample.roles(question), strict=True)
             checks["focus"] = reading.focus == FOCUSES[case.focus]
             checks["roles"] = all(got == role or is_filler(w.text) for w, (got, _), role in words)
@@ -126,11 +130,11 @@ def _measure(opener: Opener, cases: Sequence[_Case], models: Models) -> dict[str
     return {name: round(right[name] / count, 3) for name, count in every.items()}
 
 
-def train_opener(job: Job) -> dict[str, float]:
+def train_classifier(job: Job) -> dict[str, float]:
     cases = _cases(_asked(job, 14_000, held_out=False), job.models)
     familiar = framing_words((case.example for case in cases if case.focus), least=1)
     familiar.without(job.models.reader.familiar).save(job.out / OPENING)
-    opener = Opener(familiar)
-    _train(opener, cases, job.random("opener batches"))
-    job.save("opener", opener)
-    return _measure(opener, _cases(_asked(job, 1000, held_out=True), job.models), job.models)
+    classifier = OpenQuestionClassifier(familiar)
+    _train(classifier, cases, job.random("opener batches"))
+    job.save("opener", classifier)
+    return _measure(classifier, _cases(_asked(job, 1000, held_out=True), job.models), job.models)

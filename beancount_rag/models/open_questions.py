@@ -1,4 +1,4 @@
-"""The opener: whether a question wants prose rather than a figure, and what about."""
+"""Whether a question wants prose rather than a figure, and what about."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ def _labels(reading: Reading) -> dict[str, dict[str, float]]:
     return labels
 
 
-class Opener(nn.Module):
-    """It stands on the reader's token vectors, and tags an open question's words anew."""
+class OpenQuestionClassifier(nn.Module):
+    """Tells an open question from the reader's token vectors, and tags its words anew."""
 
     def __init__(self, familiar: Familiar) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class Opener(nn.Module):
         chances = logits[0].softmax(0)
         if 1 - chances[0] < OPEN:
             return reading
-        roles, mattering = word_roles(reading.question, tags[0])
+        roles, role_probability = word_roles(reading.question, tags[0])
         focus = FOCUSES[1 + int(chances[1:].argmax())]
-        opened = replace(reading, roles=roles, mattering=mattering, focus=focus)
+        opened = replace(reading, roles=roles, role_probability=role_probability, focus=focus)
         return replace(opened, labels=_labels(opened))
