@@ -34,6 +34,8 @@ _ROLE_CONCEPTS = {
 
 
 class AccountProfiles:
+    """What each account's name and entries say that it is for."""
+
     def __init__(
         self,
         books: Books,
@@ -164,7 +166,7 @@ class AccountProfiles:
         return features | phrase.features()
 
     def with_whole_parents(self, chosen: NDArray[np.bool_], phrase: Phrase) -> NDArray[np.bool_]:
-        """A phrase that is closer to a parent than to any child takes in all its children."""
+        """The chosen accounts, plus all children of a parent that fits the phrase best."""
         meaning = phrase.meaning
         closeness = self._leaves.tuned @ meaning.tuned + self._leaves.plain @ meaning.plain
         members, taken = self._lineage.sum(0), chosen @ self._lineage

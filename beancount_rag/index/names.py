@@ -60,6 +60,7 @@ class Catalogue:
 
 
 def below_root(account: str) -> str:
+    """An account's name without its root."""
     return account.partition(":")[2]
 
 
@@ -68,6 +69,8 @@ def _as_is(names: Iterable[str]) -> Catalogue:
 
 
 class Names:
+    """A ledger's accounts, payees, tags, links, commodities and metadata, indexed by word."""
+
     def __init__(self, books: Books) -> None:
         entries = books.transactions
         payees = {entry.payee for entry in entries if entry.payee}

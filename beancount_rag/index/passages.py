@@ -18,7 +18,7 @@ _DIGIT = re.compile(r"\d")
 
 @lru_cache(maxsize=MOST_TEXTS)
 def embeddable(text: str) -> str:
-    """Reference numbers mean nothing, and would make every bank text a new one."""
+    """The text without reference numbers, which would make every bank text a new one."""
     return readable(_IDENTIFIER.sub(" ", text) if _DIGIT.search(text) else text)
 
 
@@ -51,7 +51,7 @@ def _sayings(books: Books) -> _Sayings:
 
 
 class Passages:
-    """Many postings may share one, which is then scored once. Each array has an item for each."""
+    """The distinct descriptions of a ledger's postings, as arrays with an item for each."""
 
     def __init__(self, books: Books) -> None:
         columns, sayings = books.columns, _sayings(books)

@@ -18,9 +18,11 @@ class Phrase:
 
     @property
     def terms(self) -> tuple[str, ...]:
+        """The words to search for."""
         return content_terms(self.text) or terms(self.text)
 
     def features(self) -> dict[str, float]:
+        """What the scorers know of the phrase itself."""
         slots = slots_of(self.text)
         return dict(zip(SORTS, self.meaning.sorts.tolist(), strict=True)) | {
             "category sureness": float(self.meaning.concepts.max()),

@@ -23,12 +23,15 @@ SYNONYM, NARROWER = 0.9, 0.7
 
 @dataclass(frozen=True)
 class Cover:
+    """How far a phrase and each text overlap in their words."""
+
     #: Per text: the share of the phrase found in it, and the share of it that the phrase explains.
     phrase: Floats
     text: Floats
 
     @property
     def best(self) -> float:
+        """The largest share of the phrase that any text has."""
         return float(self.phrase.max(initial=0))
 
 
@@ -56,6 +59,8 @@ def _owners(items: Sequence[Sized]) -> Ids:
 
 
 class TermIndex:
+    """An inverted index of texts by their words."""
+
     def __init__(
         self, texts: Sequence[str], *, names: bool = False, parts: Sequence[Ids] = ()
     ) -> None:
@@ -103,7 +108,7 @@ class TermIndex:
         return max(self._spellings.like(term).values(), default=0.0)
 
     def rarity(self, term: str) -> float:
-        """From 0, in every row, to 1, in one or none."""
+        """How rare a term is: from 0, in every row, to 1, in one or none."""
         having = np.zeros((1, len(self._texts)), np.float32)
         having[0, self._having(term)] = 1
         found = int(np.count_nonzero(self._by_row(having)))
@@ -123,6 +128,7 @@ class TermIndex:
         return Cover(scores.sum(0) / max(len(wanted), 1), np.minimum(explained, 1))
 
     def cover(self, wanted: Sequence[str]) -> Cover:
+        """How far each text and these terms overlap."""
         return self._covers.get(tuple(wanted), lambda: self._cover(wanted))
 
     @cached_property

@@ -23,6 +23,7 @@ Understand = Callable[[Sequence[str]], Meanings]
 
 
 def account_text(account: str) -> str:
+    """An account's name as it is embedded."""
     return readable(" ".join(below_root(account).split(":")[-3:]))
 
 
@@ -41,6 +42,8 @@ def _word_index(*columns: Coded, names: bool = False) -> TermIndex:
 
 
 class TextIndex:
+    """A ledger's passages, with their embeddings and their word indexes."""
+
     def __init__(self, books: Books, understand: Understand) -> None:
         self._transactions = books.transactions
         self.passages = passages = Passages(books)
@@ -64,7 +67,7 @@ class TextIndex:
 
     @cached_property
     def context_words(self) -> TermIndex:
-        """With each passage's account and tags too."""
+        """A word index that also has each passage's account and tags."""
         passages = self.passages
         accounts = Coded([*map(below_root, passages.accounts.names)], passages.accounts.codes)
         tags = [" ".join(sorted(entry.tags or ())) for entry in self._transactions]
@@ -73,7 +76,7 @@ class TextIndex:
 
     @cached_property
     def in_cjk(self) -> Mask:
-        """For each passage, whether its narration is."""
+        """For each passage, whether its narration is in Chinese, Japanese or Korean script."""
         narrations = self.passages.narrations
         return np.array([*map(is_cjk, narrations.names)])[narrations.codes]
 
@@ -84,7 +87,7 @@ class TextIndex:
         return index
 
     def cosines(self, phrase: Meanings) -> tuple[Floats, Floats]:
-        """With each text, by the plain embeddings and by the tuned ones."""
+        """The phrase's cosine with each text, by the plain embeddings and by the tuned ones."""
         own = self.meanings
         return self._cosines.get(
             phrase.plain.tobytes(), lambda: (own.plain @ phrase.plain, own.tuned @ phrase.tuned)

@@ -45,6 +45,8 @@ def _key(text: str) -> int:
 
 
 class VectorCache:
+    """Embeds texts, and keeps their vectors in an SQLite file."""
+
     def __init__(self, folder: Path | None, models: Models, *, gpu: bool = False) -> None:
         """With no folder, the vectors last as long as the process."""
         self._models, self._gpu, self._on_disk = models, gpu, folder is not None
@@ -52,7 +54,7 @@ class VectorCache:
 
     @classmethod
     def of(cls, books: Books, models: Models, *, gpu: bool = False) -> VectorCache:
-        """An embedding betrays its text, so those of an encrypted ledger stay in memory."""
+        """The cache for a ledger. An encrypted one's stays in memory: vectors betray text."""
         return cls(None if may_be_encrypted(books) else cache_folder(), models, gpu=gpu)
 
     def _connect(self) -> sqlite3.Connection:
@@ -136,7 +138,7 @@ class VectorCache:
     def embed(
         self, texts: Sequence[str], progress: Progress = silent, most: int | None = None
     ) -> Vectors:
-        """If more than `most` texts are new, they are left as rows of zeros."""
+        """A vector for each text. If more than `most` are new, those are left as zeros."""
         keys = [*map(_key, texts)]
         known = self._known(keys)
         new = sorted({t for t, key in zip(texts, keys, strict=True) if key not in known}, key=len)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from beancount.core import data
@@ -15,16 +14,14 @@ from fava.core.budgets import BudgetDict, calculate_budget, parse_budgets
 from fava.core.fava_options import parse_options
 from fava.core.file import find_insert_position
 from fava.core.misc import align
-from fava.util.date import FiscalYearEnd, get_fiscal_period
 
-from beancount_rag.text.periods import ONE_DAY, Period
+from beancount_rag.text.periods import ONE_DAY
 
 __all__ = [
     "BudgetDict",
     "Layout",
     "budgeted",
     "budgets_of",
-    "fiscal_year",
     "fiscal_year_end",
     "load",
 ]
@@ -62,16 +59,6 @@ class Layout:
 def fiscal_year_end(customs: Sequence[data.Custom]) -> tuple[int, int]:
     end = parse_options(customs)[0].fiscal_year_end  # type: ignore[arg-type]
     return end.month, end.day
-
-
-@lru_cache(maxsize=1024)
-def fiscal_year(number: int, year_end: tuple[int, int]) -> Period | None:
-    """The days of FY`number`, unless they run off the calendar."""
-    try:
-        first, after = get_fiscal_period(number, FiscalYearEnd(*year_end))
-    except ValueError:
-        return None
-    return Period(first, after - ONE_DAY) if first and after else None
 
 
 def budgets_of(customs: Sequence[data.Custom]) -> BudgetDict:

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 @cache
 def gpu() -> torch.device | None:
-    """For those who asked for one, and are told once if there is none."""
+    """The CUDA or Apple GPU, or None with one warning if there is neither."""
     if torch.cuda.is_available():
         return torch.device("cuda")
     if torch.backends.mps.is_available():

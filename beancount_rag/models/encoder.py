@@ -41,11 +41,13 @@ class States:
 
     @classmethod
     def of(cls, rows: Sequence[Tensor]) -> States:
+        """A padded batch of these texts' token vectors."""
         lengths = torch.tensor([len(row) for row in rows])
         vectors = nn.utils.rnn.pad_sequence(list(rows), batch_first=True).float()
         return cls(vectors, torch.arange(vectors.shape[1]) >= lengths[:, None])
 
     def mean(self) -> Tensor:
+        """Each text's mean vector, without its padding."""
         real = (~self.padding).unsqueeze(-1)
         return (self.vectors * real).sum(1) / real.sum(1)
 
@@ -64,7 +66,7 @@ class Layers(nn.Module):
         self._compiled: Compiled | None = None
 
     def freeze(self, *, int8: bool = False) -> None:
-        """From now on they run on ONNX Runtime, and can be neither trained nor moved."""
+        """Compiles the layers for ONNX Runtime, after which they cannot be trained or moved."""
         weights = {name: value.numpy() for name, value in self.state_dict().items()}
         # In int8 they have two callers at once.
         threads = max(torch.get_num_threads() - int8, 1)
@@ -72,7 +74,7 @@ class Layers(nn.Module):
         self.to("meta")
 
     def forward(self, states: States) -> States:
-        """They may be on a GPU, while what goes in and comes out is on the CPU."""
+        """Runs the layers on their device, and returns the states on the CPU."""
         if self._compiled:
             computed = self._compiled(states.vectors.numpy(), states.padding.numpy())
             return States(torch.from_numpy(computed), states.padding)
@@ -106,6 +108,8 @@ def batches_by_length(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
 
 
 class Encoder:
+    """The pretrained sentence encoder, with its tokenizer."""
+
     def __init__(self, folder: Path, pieces: Pieces | None = None) -> None:
         self.folder, self.pieces = folder, pieces or Pieces(folder / "tokenizer.json")
         checkpoint = load_file(folder / "model.safetensors")

@@ -16,7 +16,7 @@ FAMILIAR_HINTS = 2
 
 
 class Familiar:
-    """A word that no question in training passed over is seldom one to pass over."""
+    """The words that questions in training have without a role, such as "spend"."""
 
     def __init__(self, framing: Iterable[str] = ()) -> None:
         self._framing = frozenset(framing)
@@ -26,12 +26,14 @@ class Familiar:
         return cls(word for path in paths for word in path.read_text(encoding="utf-8").split())
 
     def without(self, other: Familiar) -> Familiar:
+        """The words that `other` lacks."""
         return Familiar(self._framing - other._framing)
 
     def save(self, path: Path) -> None:
         path.write_text("\n".join(sorted(self._framing)) + "\n", encoding="utf-8")
 
     def is_strange(self, word: Word) -> bool:
+        """Whether a word is no date, amount, filler or known framing word."""
         return not (word.mention or is_filler(word.text) or fold(word.text) in self._framing)
 
     def hints(self, question: Question) -> Tensor:

@@ -44,7 +44,7 @@ def _attribute(name: str, value: Attribute) -> bytes:
 def node(
     kind: str, inputs: Sequence[str], outputs: Sequence[str], **attributes: Attribute
 ) -> bytes:
-    """`kind` may begin with its domain."""
+    """An encoded operator. `kind` may begin with its domain."""
     domain, _, name = kind.rpartition(".")
     given = (_attribute(*pair) for pair in attributes.items())
     ends = _field(1, *inputs) + _field(2, *outputs)
@@ -52,6 +52,7 @@ def node(
 
 
 def value(name: str, dtype: str, rank: int) -> bytes:
+    """The encoded type of an input or an output."""
     tensor = _field(1, _TYPES[dtype]) + _field(2, _field(1, *[b""] * rank))
     return _field(1, name) + _field(2, _field(1, tensor))
 
@@ -69,6 +70,7 @@ def model(
     inputs: Sequence[bytes],
     output: bytes,
 ) -> bytes:
+    """An encoded model of these nodes and weights."""
     declared = _field(5, *(_declared(*weight) for weight in weights.items()))
     graph = _field(1, *nodes) + _field(2, "graph") + declared + _field(11, *inputs)
     opsets = (_field(1, domain) + _field(2, version) for domain, version in (("", 17), (FUSED, 1)))

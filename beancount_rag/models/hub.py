@@ -45,6 +45,8 @@ def _cause(error: Exception, cache: str) -> str:
 
 @dataclass(frozen=True)
 class Pretrained:
+    """A model on the Hugging Face hub, at a pinned revision."""
+
     name: str
     #: The commit that the shipped weights were trained on. They fit no other.
     revision: str
@@ -77,6 +79,7 @@ class Pretrained:
         return folder
 
     def folder(self, named: Path | None = None, progress: Progress = silent) -> Path:
+        """The folder of its files: the one named, or the cached or downloaded one."""
         folder = named or self._from_hub(progress)
         progress(f"Loading the {self.title}", 0, None)
         if missing := [file for file in self.files if not (folder / file).is_file()]:
@@ -85,6 +88,7 @@ class Pretrained:
         return folder
 
     def damaged(self, folder: Path, error: Exception) -> ModelError:
+        """The error to raise when its files cannot be loaded."""
         return ModelError(
             f"{folder} does not hold a whole copy of {self.name} ({error}). Download it again."
         )

@@ -33,6 +33,7 @@ SCORERS = ("accounts", "is_rel", "chooser", "gate", "is_sup", "is_use")
 
 
 def load_encoder(named: Path | None = None, progress: Progress = silent) -> Encoder:
+    """The encoder, from this folder or the hub's cache. Raises ModelError."""
     folder = ENCODER.folder(named, progress)
     try:
         return Encoder(folder)
@@ -41,7 +42,7 @@ def load_encoder(named: Path | None = None, progress: Progress = silent) -> Enco
 
 
 class Models:
-    """Parts load on first use, so that training can use the ones it has finished."""
+    """The encoder and the trained weights. Each part loads on first use."""
 
     def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
         self.encoder, self.weights = encoder, weights
@@ -84,13 +85,14 @@ class Models:
         return tower.load(LinkerTower(len(self.taxonomy.ids)), self._file("linker"))
 
     def scorer(self, name: str) -> Scorer:
+        """The scorer whose weights have this name."""
         if name not in self._scorers:
             self._scorers[name] = Scorer.load(self._file(name))
         return self._scorers[name]
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever cached embeddings would."""
+        """A hash of all that cached embeddings depend on."""
         digest = hashlib.sha256(self._file("linker").read_bytes())
         digest.update(next(self.encoder.top.parameters()).numpy().tobytes())
         digest.update(thesaurus.source().encode())
@@ -100,7 +102,7 @@ class Models:
         return [self.encoder.lower, self.encoder.upper, self.encoder.top, self.linker.layers]
 
     def freeze(self) -> None:
-        """For answering alone, and twice as fast at it."""
+        """Compiles the layers for answering, which halves its time and ends training."""
         _ = self.fingerprint
         for layers in (*self._embedding_layers(), self.reader.layers):
             layers.freeze()
@@ -116,6 +118,7 @@ class Models:
         return models
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        """The embeddings of these texts, as they are cached."""
         return self.linker.embed(texts, self.encoder)
 
 
@@ -135,7 +138,7 @@ def _ready(folder: Path) -> Models:
 
 
 def shared_models(encoder: Path | None, progress: Progress = silent) -> Models:
-    """One copy serves every ledger of the process."""
+    """The process's one copy of the models, loaded on the first call."""
     with _loading:
         if encoder not in _loaded:
             # NumPy's idle threads spin, and take the cores from the encoder's.

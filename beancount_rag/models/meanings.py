@@ -25,6 +25,8 @@ SORTS = ("category", "item", "merchant", "other")
 
 @dataclass(frozen=True)
 class Taxonomy:
+    """The bookkeeping categories, and how they are related."""
+
     ids: list[str]
     roots: list[str]
     #: inside[a, b] is 1 where category a is b or lies within it.
@@ -44,10 +46,12 @@ class Taxonomy:
         return cls(ids, [listed[name]["root"] for name in ids], inside, near, siblings)
 
     def within(self, *names: str) -> Floats:
+        """1 for each category that is one of these or lies within one."""
         mask: Floats = self.inside[:, [self.ids.index(name) for name in names]].max(1)
         return mask
 
     def of_root(self, root: str) -> Floats:
+        """1 for each category that belongs under this root."""
         return np.array([own == root for own in self.roots], np.float32)
 
 
@@ -69,6 +73,8 @@ class Meanings:
 
 
 class LinkerTower(Tower):
+    """Embeds a phrase or a name, and classifies it by category and sort."""
+
     def __init__(self, concepts: int) -> None:
         super().__init__({"concept": concepts + 1, "sort": len(SORTS)})
 
@@ -87,8 +93,9 @@ class LinkerTower(Tower):
 
     @torch.no_grad()
     def meanings(self, vectors: Vectors) -> Meanings:
-        halves = torch.from_numpy(vectors).split(WIDTH, dim=1)
-        plain, pooled = (half.float() for half in halves)
+        """The unit vectors and class probabilities of cached embeddings."""
+        parts = torch.from_numpy(vectors).split(WIDTH, dim=1)
+        plain, pooled = (part.float() for part in parts)
         logits, lengths = self.classify(pooled), pooled.norm(dim=1, keepdim=True)
         return Meanings(
             plain.numpy(),

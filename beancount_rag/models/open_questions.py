@@ -40,13 +40,13 @@ class OpenQuestionClassifier(nn.Module):
         self.tagger = nn.Linear(2 * _HIDDEN, len(ROLES))
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        """For questions of one length, since padding would run into the backward pass."""
+        """The focus and tag logits. Padding would reach the GRU, so lengths must be equal."""
         tokens = self.context(nn.functional.silu(self.narrow(states)))[0]
         return self.focus(tokens.amax(1)), self.tagger(tokens)
 
     @torch.no_grad()
     def reread(self, reading: Reading, states: Tensor) -> Reading:
-        """The reading as it is, unless the question is open."""
+        """The reading with a focus and new roles if the question is open, or else as it is."""
         logits, tags = self(states[None])
         chances = logits[0].softmax(0)
         if 1 - chances[0] < OPEN:

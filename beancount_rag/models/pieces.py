@@ -21,12 +21,16 @@ _START, _END, _UNKNOWN = 0, 2, 3
 
 
 class Tokens(NamedTuple):
+    """One text's token ids and offsets."""
+
     ids: list[int]
     #: The characters that each token covers.
     offsets: list[tuple[int, int]]
 
 
 class Pieces:
+    """A SentencePiece tokenizer that loads only the pieces which its texts contain."""
+
     def __init__(self, file: Path) -> None:
         described = json.loads(file.read_bytes())
         pieces, self._scores = zip(*described["model"]["vocab"], strict=True)
@@ -50,6 +54,7 @@ class Pieces:
         return [*filter(self._ids.__contains__, parts)]
 
     def encode(self, texts: Sequence[str]) -> list[Tokens]:
+        """The tokens of each text."""
         tokenizer, needed = self._tokenizer, dict.fromkeys(self._always)
         with self._lock:
             for text in texts:

@@ -20,6 +20,8 @@ FLOW_HINTS = slice(2)
 
 @dataclass(frozen=True)
 class Word:
+    """A word of a question, or a whole date or amount."""
+
     start: int
     end: int
     text: str
@@ -27,13 +29,14 @@ class Word:
 
     @property
     def masked(self) -> str:
-        """Code reads dates and amounts, so the models need not learn their thousand forms."""
+        """The word as the models see it: every date alike, and every amount alike."""
         if isinstance(self.mention, DateMention):
             return "before" if self.mention.earlier else "2020"
         return "$50" if self.mention and not self.mention.bare else self.text.lower()
 
     @property
     def shape(self) -> list[float]:
+        """The hints that tell what sort of date, amount or filler it is."""
         day = self.mention if isinstance(self.mention, DateMention) else None
         amount = self.mention if isinstance(self.mention, AmountMention) else None
         return [
@@ -49,6 +52,8 @@ class Word:
 
 @dataclass(frozen=True)
 class Question:
+    """A question's words, its masked text, and how the two map to tokens."""
+
     text: str
     words: list[Word]
     masked: str

@@ -28,6 +28,8 @@ STATE_WIDTH = 2 * WIDTH + HINTS + FAMILIAR_HINTS
 
 @dataclass(frozen=True)
 class Span:
+    """An unbroken run of words with one role."""
+
     role: str
     text: str
     start: int
@@ -38,6 +40,8 @@ class Span:
 
 @dataclass(frozen=True)
 class Reading:
+    """The reader's output for a question: its labels, and each word's role."""
+
     question: Question
     #: The probability of each value of each head.
     labels: dict[str, dict[str, float]]
@@ -83,9 +87,11 @@ class Reading:
         return spans
 
     def words(self, role: str) -> str:
+        """The words with this role, joined by spaces."""
         return " ".join(span.text for span in self.spans(role))
 
     def dates(self, *, excluded: bool = False) -> list[DateMention]:
+        """The dates that the question asks for, or those that it leaves out."""
         return [
             word.mention
             for word, (role, _) in zip(self.question.words, self.roles, strict=True)
@@ -93,7 +99,7 @@ class Reading:
         ]
 
     def amounts(self) -> list[AmountMention]:
-        """A bare number that the tagger gave a role is a row count or part of a name."""
+        """The amounts, without bare numbers that are a row count or part of a name."""
         return [
             word.mention
             for word, (role, _) in zip(self.question.words, self.roles, strict=True)
@@ -128,7 +134,7 @@ def word_roles(question: Question, tags: Tensor) -> tuple[list[tuple[str, float]
 
 
 class Reader(Tower):
-    """It stands on the encoder's lower layers, from which it reads unseen wordings better."""
+    """Labels a question and tags its words, from the encoder's lower layers."""
 
     def __init__(self, familiar: Familiar) -> None:
         heads = {head: len(values) for head, values in HEADS.items()}

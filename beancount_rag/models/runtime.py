@@ -74,6 +74,8 @@ def _prepared(name: str, values: Floats, *, int8: bool) -> dict[str, NDArray[Any
 
 
 class Compiled:
+    """A stack of trained layers as an ONNX Runtime session."""
+
     def __init__(
         self, weights: Mapping[str, Floats], depth: int, heads: int, threads: int, *, int8: bool
     ) -> None:

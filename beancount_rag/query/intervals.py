@@ -12,8 +12,8 @@ from typing import get_args
 from dateutil.relativedelta import relativedelta
 
 from beancount_rag.errors import QueryError
-from beancount_rag.ledger.fava_helpers import fiscal_year
 from beancount_rag.query.tree import Interval, When
+from beancount_rag.text.fiscal import fiscal_year
 from beancount_rag.text.periods import ONE_DAY, STEPS, Grain, Period, label, period_of
 
 INTERVALS: tuple[Interval, ...] = get_args(Interval)

@@ -59,10 +59,12 @@ class Candidate:
 
     @property
     def linked(self) -> float:
+        """The probability that all its links are right."""
         return math.prod(link.score for link in self.links)
 
     @property
     def prior(self) -> float:
+        """Its weight among the readings before any is run."""
         return float(self.labels * self.linked * self.dates * (self.routed + 0.02) ** 0.25)
 
 

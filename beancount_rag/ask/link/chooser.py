@@ -37,6 +37,7 @@ class PhraseContext:
     sources: Mapping[str, float]
 
     def kind(self, kinds: Sequence[str]) -> float:
+        """The probability that the question is of one of these kinds."""
         return sum(self.labels["kind"][kind] for kind in kinds)
 
     def fit(self, roots: set[Root]) -> float:
@@ -46,6 +47,7 @@ class PhraseContext:
 
 
 def legs_of(link: Link, books: Books) -> Legs:
+    """The postings that a link selects."""
     return matching_legs(Query(link.conditions), books)
 
 

@@ -14,7 +14,7 @@ from beancount_rag.models.labels import HELD_KINDS, PICK_KINDS
 def gate_features(
     named: Sequence[Link], phrase: Phrase, context: PhraseContext, snapshot: Snapshot
 ) -> dict[str, float]:
-    """`named` is what the phrase could be linked to without any search, best first."""
+    """What the gate knows of a phrase. `named` are its links without a search, best first."""
     best = next(
         (link for link in named if link.conditions and not link.is_nothing),
         Link((), "nothing", score=0),

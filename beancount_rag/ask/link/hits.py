@@ -17,6 +17,8 @@ NEAR, WIDENED = 0.4, 0.15
 
 
 class Search:
+    """One phrase's search of the passages, by meaning and by words."""
+
     def __init__(self, phrase: Phrase, index: TextIndex, taxonomy: Taxonomy) -> None:
         self._phrase, self._index, self._taxonomy = phrase, index, taxonomy
         # Generic words count if a text has them all: in "Trip Advisor", a trip is part of the name.
@@ -43,7 +45,7 @@ class Search:
         self._best = {name: values.max() for name, values in self._relative.items()}
 
     def hits(self, near: float = NEAR) -> Ids:
-        """The most promising first."""
+        """The passages that are this near or share words with it, the most promising first."""
         worded = (self._relative["words"] > 0) | self._reworded.any(0)
         found = np.flatnonzero(self._index.near(self._phrase.meaning, near) | worded)
         promise = self._relative["both"][found] + self._relative["reworded"][found]
@@ -69,6 +71,7 @@ class Search:
         return features
 
     def features(self, hits: Ids) -> dict[str, ArrayLike]:
+        """What IsRel knows of each of these passages."""
         index, phrase, wanted = self._index, self._phrase, self._wanted
         own = {name: values[hits] for name, values in self._relative.items()}
         narrated, reworded = index.narration_words.cover(wanted), self._reworded[:, hits]

@@ -13,7 +13,7 @@ WAYS = ("name", "meaning", "payees", "tags", "links", "metadata", "commodities",
 
 @dataclass(frozen=True)
 class Link:
-    """Its `conditions` select postings on the mirror, and its `filters` say the same as a query."""
+    """One meaning of a phrase: `conditions` on the mirror, and the same as a query's `filters`."""
 
     conditions: tuple[Condition, ...]
     way: str
@@ -35,11 +35,12 @@ class Link:
 
     @property
     def source(self) -> str:
-        """Where its route starts."""
+        """The collection where its route starts."""
         return source_of(self.conditions)
 
     @property
     def is_nothing(self) -> bool:
+        """Whether some part of it matches nothing in the ledger."""
         return any(not condition.keys for condition in self.conditions)
 
 
@@ -52,7 +53,7 @@ def source_of(conditions: tuple[Condition, ...]) -> str:
 
 
 def nothing(words: str) -> Link:
-    """Not being in the ledger is always an option."""
+    """The link that says that these words are not in the ledger."""
     return Link(
         (Condition("transactions", frozenset(), words=words),),
         "nothing",

@@ -74,7 +74,7 @@ def _either(links: Sequence[Link]) -> tree.Expression:
 
 @dataclass
 class Linker:
-    """Serves one question."""
+    """Links one question's phrases to the ledger, and remembers what it has looked up."""
 
     snapshot: Snapshot
     taught: Taught = field(default_factory=Taught)
@@ -88,6 +88,7 @@ class Linker:
 
     @property
     def searched_by_words(self) -> bool:
+        """Whether it had to search while the index was unfinished."""
         return self.retrieved and not self.snapshot.is_indexed
 
     def context(self, today: date) -> Context:
@@ -95,7 +96,7 @@ class Linker:
         snapshot, roles = self.snapshot, self.snapshot.accounts.roles(self.taught.roles)
         return Context(snapshot.books, snapshot.mirror, today, roles, self.search)
 
-    def learn(self, texts: Iterable[str]) -> None:
+    def embed(self, texts: Iterable[str]) -> None:
         """Embeds these phrases in one pass of the encoder."""
         new = sorted(set(texts) - self._phrases.keys())
         if new:
@@ -104,8 +105,9 @@ class Linker:
             self._phrases |= {text: Phrase(text, meanings[row]) for row, text in enumerate(new)}
 
     def phrase(self, text: str) -> Phrase:
+        """The text with its embedding."""
         if text not in self._phrases:
-            self.learn([text])
+            self.embed([text])
         return self._phrases[text]
 
     def _taught(self, text: str) -> Link | None:
@@ -131,6 +133,7 @@ class Linker:
         return self._retrieved(mentions.words).hits(mentions.strictness)
 
     def options(self, text: str, *, retrieve: bool) -> list[Link]:
+        """Every link that a phrase may have, unscored."""
         if text not in self._named:
             self._named[text] = name_links(self.phrase(text), self.snapshot)
         found = self._retrieved(text).links() if retrieve else ()
@@ -238,6 +241,7 @@ class Linker:
         return self.readings(group, context, retrieve=True)
 
     def any_of(self, links: Sequence[Link]) -> Link:
+        """One link that selects whatever any of these does."""
         found = [link for link in links if link.conditions and not link.is_nothing] or links[:1]
         conditions = [condition for link in found for condition in link.conditions]
         words = " or ".join(condition.words for condition in conditions)

@@ -148,13 +148,14 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
 
 
 def name_links(phrase: Phrase, snapshot: Snapshot) -> list[Link]:
+    """The phrase's links to accounts, payees, tags, links, commodities and metadata."""
     named = (_catalogue_link(source, phrase, snapshot) for source in snapshot.names.catalogues)
     links = [*account_links(phrase, snapshot), *filter(None, named)]
     return [with_filters(link, snapshot.books) for link in links]
 
 
 def nearest_names(phrase: Phrase, snapshot: Snapshot, count: int = 3) -> list[str]:
-    """What to suggest when nothing matches."""
+    """The accounts to suggest when nothing matches."""
     features = snapshot.accounts.features(phrase)
     closeness = np.asarray(features["own tuned"]) + np.asarray(features["leaf plain"])
     accounts = (snapshot.books.accounts[row] for row in np.argsort(-closeness, kind="stable"))

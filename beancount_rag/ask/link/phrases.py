@@ -33,6 +33,7 @@ class Group:
 
     @classmethod
     def of(cls, text: str, sureness: float = 1.0) -> Group:
+        """A group of one phrase."""
         return cls([text], text, [sureness])
 
 

@@ -135,7 +135,7 @@ def observe(reading: Reading, linker: Linker) -> Observation:
     sureness = {p: sure for g in groups for p, sure in zip(g.parts, g.sureness, strict=True)}
     # A group in several parts may be one name after all, so it is looked up whole too.
     topics = [*dict.fromkeys([*sureness, *(group.whole for group in groups)])][:PHRASES]
-    linker.learn(phrase_texts(reading, names))
+    linker.embed(phrase_texts(reading, names))
     phrases = [
         _of_phrase(linker.phrase(text), ledger)
         | {"sureness": sureness.get(text, 0), "whole": text not in sureness}

@@ -15,6 +15,7 @@ _OWN = BUCKETS // 16
 
 
 def blank(role: str) -> str:
+    """The token that stands for words with this role."""
     return f"<{role}>"
 
 
@@ -41,6 +42,7 @@ def _kept(words: Iterable[str]) -> list[str]:
 
 
 def grams(words: Iterable[str]) -> list[int]:
+    """The hash buckets of these words' n-grams and spellings."""
     kept = _kept(words)
     found = {*_runs(kept), *_spellings(kept)} - {"<start>", "<end>"}
     return sorted({_OWN + _hash(gram) % (BUCKETS - _OWN) for gram in found})
@@ -52,14 +54,16 @@ def _blanked(reading: Reading) -> Iterator[str]:
 
 
 def frame_bucket(reading: Reading) -> int:
-    """Of the whole wording, whatever its topic and dates."""
+    """The bucket of the whole wording, whatever its topic and dates."""
     return _hash(" ".join(word for word in _kept(_blanked(reading)) if word != "2020")) % _OWN
 
 
 def topic_buckets(reading: Reading) -> list[int]:
+    """The bucket of each phrase of the topic."""
     spans = reading.spans("topic") or reading.spans("from")
     return [_hash(span.text.casefold()) % _OWN for span in spans]
 
 
 def grams_of(reading: Reading) -> list[int]:
+    """All the buckets of a question."""
     return [*grams(_blanked(reading)), frame_bucket(reading), *topic_buckets(reading)]

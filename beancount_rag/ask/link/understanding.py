@@ -30,6 +30,7 @@ class Understanding:
 
 
 def sources_of(routes: dict[Route, float]) -> dict[str, float]:
+    """The probability of each collection as the route's source."""
     sources: dict[str, float] = defaultdict(float)
     for route, probability in routes.items():
         sources[route.source] += probability
@@ -37,6 +38,7 @@ def sources_of(routes: dict[Route, float]) -> dict[str, float]:
 
 
 def read(text: str, today: date, linker: Linker) -> tuple[Reading, dict[Route, float]]:
+    """Runs the reader and the router on a normalised question."""
     snapshot = linker.snapshot
     models = snapshot.models
     question = prepare(text, today, snapshot.books, snapshot.names, models.encoder)
@@ -46,9 +48,10 @@ def read(text: str, today: date, linker: Linker) -> tuple[Reading, dict[Route, f
 
 
 def understand(reading: Reading, routes: dict[Route, float], linker: Linker) -> Understanding:
+    """Links the words of each role."""
     reading = mended(reading, linker.snapshot.books)
     groups = {role: alternatives(reading, role, linker.snapshot.names) for role in LINKED_ROLES}
-    linker.learn(phrase_texts(reading, linker.snapshot.names))
+    linker.embed(phrase_texts(reading, linker.snapshot.names))
     # The route starts at the topic, or at the paying account where there is no topic.
     main = "topic" if groups["topic"] else "from"
     links = {

@@ -41,7 +41,7 @@ def _share(selector: Selector, period: Period | None) -> Expression:
         is_paid_with = any(isinstance(condition, tree.With) for condition in whole.conditions)
         narrowed = part.plus(*whole.conditions)
         is_subset = (
-            scopes.parted(part.conditions)[2] or is_paid_with
+            scopes.partitioned(part.conditions)[2] or is_paid_with
         ) and part.source == whole.source
         named = [condition for condition in narrowed.conditions if scopes.accounts(condition)]
         part = narrowed if is_subset and (not named or scopes.accounts(*named)) else part

@@ -82,7 +82,7 @@ def parse_of(query: Query, kind: str) -> Parse:
 
 
 def with_topic(before: Filters, said: Filters, *, narrowing: bool) -> Filters:
-    """A new topic replaces its like. "Only" narrows instead."""
+    """The topic after a follow-up: new conditions replace their like, or narrow it."""
     subjects = {*map(subject_of, said)}
     unlike = tuple(condition for condition in before if subject_of(condition) not in subjects)
     replaces_a_like = len(unlike) < len(before)

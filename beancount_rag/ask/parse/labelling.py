@@ -51,6 +51,7 @@ class Labelling:
         return odds / (1 + odds)
 
     def chances(self, head: str) -> dict[str, float]:
+        """The probability of each value of a head, given the conversation."""
         if head == "follow":
             return {"yes": self._follows(), "no": 1 - self._follows()}
         chances = dict(self.reading.labels[head])
@@ -79,10 +80,12 @@ class Labelling:
 
     @cached_property
     def kinds(self) -> dict[str, float]:
+        """The probability of each kind, weighed by how well the other heads fit it."""
         weighed = {kind: chance * self._fit(kind) for kind, chance in self.chances("kind").items()}
         return {kind: weight / sum(weighed.values()) for kind, weight in weighed.items()}
 
     def label_chances(self, kind: str, head: str) -> dict[str, float]:
+        """The probability of each value of a head, in a question of this kind."""
         chances = self.chances(head)
         if head == "group" and kind in ("rank", "breakdown", "average"):
             rest = 1 - chances.pop("none") + 1e-6
@@ -90,6 +93,8 @@ class Labelling:
         return chances
 
     def likeliest(self) -> Iterator[tuple[Parse, float]]:
+        """The likely combinations of labels, each with its probability."""
+
         def likely(chances: dict[str, float], least: float) -> list[tuple[str, float]]:
             ranked = sorted(chances.items(), key=lambda pair: -pair[1])
             return [ranked[0], *(pair for pair in ranked[1:3] if pair[1] >= least)]
@@ -105,6 +110,7 @@ class Labelling:
                 yield Parse(kind, **labels), chance * math.prod(p for _, p in values)
 
     def chance_of(self, said: Parse) -> float:
+        """The probability of a parse's labels."""
         heads = heads_for(said.kind) + ["follow"] * (said.kind != "same")
         rest = (self.label_chances(said.kind, head).get(getattr(said, head), 0) for head in heads)
         return self.kinds.get(said.kind, 0.0) * math.prod(rest)

@@ -13,6 +13,7 @@ LAST = Aggregate("last")
 
 
 def unpaid(selector: Selector, period: Period | None) -> Expression:
+    """What is outstanding of the unpaid or overdue invoices, or whether there are any."""
     parse = selector.parse
     selection = selector.excluding(
         selector.scopes.invoices(parse.scope, (*parse.topic, *parse.paid))
@@ -25,6 +26,7 @@ def unpaid(selector: Selector, period: Period | None) -> Expression:
 
 
 def price(selector: Selector, period: Period | None) -> Expression:
+    """The latest price of the commodities named, or else of those held."""
     topic, lookup = selector.parse.topic, selector.scopes.lookup
     named = [condition for condition in topic if subject_of(condition) == "commodity"]
     if not named:
@@ -38,8 +40,9 @@ def price(selector: Selector, period: Period | None) -> Expression:
 
 
 def budget(selector: Selector, period: Period | None) -> Expression:
+    """A budget, what is left of it, or whether it was kept."""
     parse, scopes = selector.parse, selector.scopes
-    flows, held, rest = scopes.parted(parse.topic)
+    flows, held, rest = scopes.partitioned(parse.topic)
     if any(not isinstance(condition, tree.About) for condition in rest):
         scopes.caveats.append("A budget is set for whole accounts, and for nothing narrower.")
     absent = (condition for condition in rest if isinstance(condition, tree.About))
@@ -85,8 +88,9 @@ def budget(selector: Selector, period: Period | None) -> Expression:
 
 
 def recurring(selector: Selector, period: Period | None) -> Expression:
+    """The recurring payments that are active, due or repriced."""
     parse, scopes = selector.parse, selector.scopes
-    flows, held, rest = scopes.parted(parse.topic)
+    flows, held, rest = scopes.partitioned(parse.topic)
     is_named = flows or held or (rest and parse.scope == "any")
     side = (
         ()

@@ -53,7 +53,7 @@ def _hints(word: Word, text: str, names: Names) -> list[float]:
 
 
 def prepare(text: str, today: date, books: Books, names: Names, encoder: Encoder) -> Question:
-    """`text` is normalised already."""
+    """A normalised question with its words, masks and hints."""
     words = _words(text, today, books, names)
     masked = ""
     owner_at: dict[int, int] = {}

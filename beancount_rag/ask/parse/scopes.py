@@ -36,6 +36,7 @@ class Selection(NamedTuple):
     conditions: Filters
 
     def plus(self, *conditions: Expression) -> Selection:
+        """The selection with more conditions."""
         return Selection(self.source, tuple(dict.fromkeys((*self.conditions, *conditions))))
 
 
@@ -54,9 +55,10 @@ class Scopes:
         return frozenset.intersection(*(accounts_in(c, self.lookup.books) for c in conditions))
 
     def roots(self, condition: Expression) -> set[Root]:
+        """The roots of the accounts that a condition names."""
         return {*map(self.lookup.books.root, self.accounts(condition))}
 
-    def parted(self, conditions: Filters) -> tuple[Filters, Filters, Filters]:
+    def partitioned(self, conditions: Filters) -> tuple[Filters, Filters, Filters]:
         """Those on income or expense accounts, those on other accounts, and the rest."""
         on_accounts = [c for c in conditions if self.accounts(c)]
         flows = tuple(c for c in on_accounts if self.roots(c) <= {*FLOW_ROOTS})
@@ -94,9 +96,11 @@ class Scopes:
         return any(chosen[invoice.leg.transaction_id] for invoice in invoices)
 
     def on_a_cash_basis(self, selection: Selection, cues: frozenset[str]) -> Selection:
-        """Paid and received are money that moved, which for an invoice is later."""
+        """The selection as money that moved, if the question says paid or received."""
         source, conditions = selection
-        has_wallet = any(isinstance(own, With) for own in conditions) or self.parted(conditions)[1]
+        has_wallet = (
+            any(isinstance(own, With) for own in conditions) or self.partitioned(conditions)[1]
+        )
         if has_wallet or not (conditions or source in ("income", "spending")):
             return selection
         for root, cash, said, sources in _CASH_BASES:
@@ -136,9 +140,9 @@ class Scopes:
     def flow(
         self, scope: str, topic: Filters, paid: Filters, cues: frozenset[str], *, entries: bool
     ) -> Selection:
-        """`entries` is for questions about transactions themselves, which need no side."""
-        flows, held, rest = self.parted(topic)
-        paying, wallets, paid_rest = self.parted(paid)
+        """The selection for a flow. With `entries` it is of transactions, and needs no side."""
+        flows, held, rest = self.partitioned(topic)
+        paying, wallets, paid_rest = self.partitioned(paid)
         rest += tuple(With(c) if subject_of(c) == "commodity" and flows else c for c in paid_rest)
         scope = scope if scope in (*_FLOWS, *_MOVED) else "any"
         side = {"bought": "into", "sold": "out"}.get("".join(cues & {"bought", "sold"}))
@@ -221,7 +225,7 @@ class Scopes:
 
     def held(self, scope: str, topic: Filters) -> Selection:
         """What is held or owed."""
-        flows, accounts, rest = self.parted(topic)
+        flows, accounts, rest = self.partitioned(topic)
         rest = self._with_settlements((*rest, *map(With, flows)))
         if accounts:
             roots = {*map(self.lookup.books.root, self.accounts(*accounts))}
@@ -243,7 +247,7 @@ class Scopes:
 
     def invoices(self, scope: str, topic: Filters) -> Selection:
         """The invoices or the bills that a topic names."""
-        flows, accounts, rest = self.parted(topic)
+        flows, accounts, rest = self.partitioned(topic)
         conditions = (*accounts, *rest, *map(With, flows))
         if accounts:
             return Selection("invoices", conditions)

@@ -36,7 +36,7 @@ class Selector:
             return True
         if parse.kind == "balance" and parse.scope == "receivable":
             return True
-        flows, held, _ = self.scopes.parted(topic)
+        flows, held, _ = self.scopes.partitioned(topic)
         if parse.kind in (*PICK_KINDS, "count") or (flows and not held):
             return False
         roots = {root for condition in topic for root in self.scopes.roots(condition)}
@@ -50,6 +50,7 @@ class Selector:
         )
 
     def when(self, period: Period | None) -> Expression | None:
+        """A query's period: this one, or else what the question implies."""
         if period is None:
             return (
                 tree.When("all time") if "all time" in self.parse.cues else self.parse.found_period
@@ -58,7 +59,7 @@ class Selector:
 
     def _deducting(self, selection: Selection, expenses: Expression) -> Selection:
         """Income "less" some expenses: there is nothing to leave out, only to subtract."""
-        flows, _, rest = self.scopes.parted(selection.conditions)
+        flows, _, rest = self.scopes.partitioned(selection.conditions)
         earned = [c for c in flows if self.scopes.roots(c) == {"income"}]
         income = tree.all_of(earned or [tree.named("root", ["income"])])
         return Selection("profit", (tree.Or((income, expenses)), *rest))
@@ -101,6 +102,7 @@ class Selector:
         return selection.plus(*tests)
 
     def selection(self, topic: Filters, scope: str | None = None) -> Selection:
+        """The source and the conditions for a topic, with exclusions and thresholds."""
         parse, scopes, scope = self.parse, self.scopes, scope or self.parse.scope
         if self.is_held(topic):
             selection = scopes.held(scope, (*topic, *parse.paid))
@@ -111,7 +113,7 @@ class Selector:
         return self.limited(self.excluding(selection))
 
     def without_refunds(self, selection: Selection) -> Selection:
-        """A refund is no purchase, unless refunds are all that the question is about."""
+        """The selection without refunds, unless those are all that it has."""
         if selection.source not in ("spending", "income", "paid", "received"):
             return selection
         lookup, positive = self.scopes.lookup, selection.plus(Comparison(">", AMOUNT, ZERO))
@@ -122,6 +124,7 @@ class Selector:
         return positive if 0 < len(kept) < len(legs) else selection
 
     def query(self, selection: Selection, period: Period | None, *steps: Step) -> Query:
+        """A query on a selection in a period."""
         return selecting(selection.source, self.when(period), [*selection.conditions], *steps)
 
     def total(self, selection: Selection, period: Period | None, *by: Expression) -> Query:

@@ -53,6 +53,7 @@ class Lookup:
         return self.context.books
 
     def rows(self, query: tree.Query) -> Table:
+        """The table that a query gives."""
         if query not in self._rows:
             found = outcome_of(query, replace(self.context, log=Log()))
             assert isinstance(found, Table)

@@ -16,6 +16,8 @@ _TOSS_UP, _LESS_USUAL = 1.0, 0.1
 
 @dataclass(frozen=True)
 class Timeframe:
+    """One way to read a question's dates."""
+
     periods: tuple[Period, ...] = ()
     skipped: tuple[Period, ...] = ()
     weight: float = 1.0

@@ -9,7 +9,7 @@ from typing import Literal
 import jdatetime
 from dateutil.relativedelta import relativedelta
 
-from beancount_rag.ledger.fava_helpers import fiscal_year
+from beancount_rag.text.fiscal import fiscal_year
 from beancount_rag.text.periods import ONE_DAY, STEPS, Grain, Period, period_of
 
 Unit = Grain | Literal["half"]

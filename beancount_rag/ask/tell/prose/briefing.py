@@ -82,7 +82,7 @@ def _entry_facts(
 
 
 def facts_of(legs: Sequence[Leg], sides: Sides, context: Context) -> tuple[list[Fact], int]:
-    """Of these postings and the entries linked to theirs; and how many entries those are."""
+    """The facts of these postings and of linked entries, and the number of entries."""
     entries, own = _with_linked(legs, context), sorted({leg.transaction_id for leg in legs})
     facts = []
     if len(own) > 2:
@@ -103,7 +103,7 @@ def brief_of(
     context: Context,
     loans: frozenset[str],
 ) -> Brief | None:
-    """None unless the question, as masked, is open and has entries that the mirror agrees on."""
+    """The brief of an open question, or None for any other or one without sound entries."""
     attempt, books = verdict.attempt, context.books
     candidate, result = attempt.candidate, attempt.result
     if not candidate.said.focus or not result.evidence or attempt.absent or not result.log.agreed:

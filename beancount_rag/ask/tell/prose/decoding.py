@@ -18,6 +18,8 @@ MAX_SENTENCES = 7
 
 
 class Writer(Protocol):
+    """What decoding needs of the generator."""
+
     def retrieve(self, prompts: Sequence[str]) -> list[float]: ...
 
     def segments(self, prompts: Sequence[str]) -> list[Segment]: ...
@@ -41,7 +43,7 @@ def _sentence(text: str, fact: Fact, segment: Segment, settings: Settings) -> Se
 
 
 def decode(brief: Brief, writer: Writer, settings: Settings) -> list[Sentence]:
-    """A candidate does not depend on the segments before it, so each is written only once."""
+    """The best supported sentences, taken one by one while Retrieve says yes."""
     prompts = {fact: sentence_prompt(brief, fact) for fact in brief.facts}
     distinct = list(dict.fromkeys(prompts.values()))
     written = dict(zip(distinct, writer.segments(distinct), strict=True))

@@ -33,6 +33,8 @@ _NEEDS = {"income": "assets", "invoice": "income", "collection": "assets", "sale
 
 @dataclass(frozen=True)
 class Sides:
+    """Tells which side of the books a posting is on."""
+
     books: Books
     receivable: frozenset[str]
     payable: frozenset[str]
@@ -40,6 +42,7 @@ class Sides:
     idle: frozenset[str] = frozenset()
 
     def of(self, leg: Leg) -> str:
+        """The posting's root, or else "lots", "receivable" or "payable"."""
         root = self.books.root(leg.account)
         if root in FLOW_ROOTS:
             return root
@@ -121,7 +124,7 @@ def is_part(selected: Sequence[Leg], books: Books) -> bool:
 
 
 def entry_fact(selected: Sequence[Leg], sides: Sides) -> Fact:
-    """`selected` are those of one transaction's postings that the question is about."""
+    """The fact of one transaction, given the postings that the question is about."""
     books, entry = sides.books, selected[0].transaction
     said = _said(selected[0])
     if is_part(selected, books):

@@ -24,17 +24,18 @@ _STRAIGHT = str.maketrans("“”", '""')
 
 
 def shortened(text: str) -> str:
+    """The text on one line, cut at a word if it is long."""
     text = " ".join(text.split())
     return text if len(text) <= _LONGEST else text[:_LONGEST].rsplit(" ", 1)[0] + "…"
 
 
 def quoted(text: str) -> str:
-    """No text can close these quotes, and so pass for the answer's own words."""
+    """The text in quotes that it cannot close, so that it cannot pass for the answer's words."""
     return f"“{shortened(text).translate(_STRAIGHT)}”"
 
 
 def total(legs: Iterable[Leg], sign: int = 1) -> money.Amounts:
-    """As booked, never converted, and without the commodities that cancel out."""
+    """The postings' sum as booked, without the commodities that cancel out."""
     sums = money.total({leg.currency: sign * leg.number} for leg in legs)
     return {currency: money.plain(number) for currency, number in sums.items() if number}
 
@@ -57,16 +58,18 @@ def sizes(groups: Mapping[Key, Sequence[Leg]], books: Books) -> dict[Key, Decima
 
 
 def amount(legs: Iterable[Leg], sign: int = 1) -> str:
+    """The postings' sum in words, or an empty string if it is zero."""
     sums = total(legs, sign)
     return money.spoken(sums) if sums else ""
 
 
 def accounts(legs: Iterable[Leg]) -> str:
-    """The largest first."""
+    """The postings' accounts in words, the largest first."""
     ordered = sorted(legs, key=lambda leg: -abs(leg.number))
     names = list(dict.fromkeys(below_root(leg.account) for leg in ordered))
     return listed(names, 3) if names else ""
 
 
 def fact(kind: str, entries: Sequence[data.Transaction], **values: str) -> Fact:
+    """A fact with those of its values that are not empty."""
     return Fact(kind, {name: value for name, value in values.items() if value}, entries)

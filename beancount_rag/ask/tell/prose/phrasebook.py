@@ -21,6 +21,8 @@ OPTIONAL = re.compile(r"\[([^\]]*)\]")
 
 @dataclass(frozen=True)
 class Line:
+    """A sentence of the phrasebook, with its pointers and optional parts."""
+
     text: str
     #: What stands before its colon.
     label: str = ""
@@ -28,6 +30,7 @@ class Line:
 
 @cache
 def lines() -> dict[str, list[Line]]:
+    """The phrasebook's sentences, by kind of fact."""
     found: dict[str, list[Line]] = defaultdict(list)
     source = files(__package__).joinpath("phrasebook.txt").read_text(encoding="utf-8")
     for section in source.split("\n## ")[1:]:
@@ -37,19 +40,22 @@ def lines() -> dict[str, list[Line]]:
 
 
 def words(text: str) -> Words:
+    """A sentence as the generator's tokens."""
     return tuple(_WORD.findall(text))
 
 
 def pointers(text: str) -> set[str]:
+    """The names of the values that a sentence points at."""
     return set(_POINTER.findall(text))
 
 
 def vocabulary() -> list[str]:
-    """It has no figure, date or name."""
+    """Every word of the phrasebook. None is a figure, a date or a name."""
     return sorted({word for own in lines().values() for line in own for word in words(line.text)})
 
 
 def openings(marks: Sequence[str]) -> list[str]:
+    """The ways to begin a sentence about an entry with these marks."""
     return [line.text for line in lines()["openings"] if line.label in ("", *marks)]
 
 

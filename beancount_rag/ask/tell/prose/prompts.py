@@ -45,10 +45,11 @@ def _named(fact: Fact) -> str:
 
 
 def sentence_prompt(brief: Brief, fact: Fact) -> str:
+    """The prompt for one fact's sentence."""
     has = sorted(fact.values.keys() - _IMPLIED)
     return f"{_context(brief)} {_named(fact)}: {' '.join(has)}"
 
 
 def retrieve_prompt(brief: Brief, left: Sequence[Fact]) -> str:
-    """`left` are the facts that no sentence has been written from yet."""
+    """The prompt for Retrieve, given the facts that no sentence has told yet."""
     return f"{_context(brief)} more? {' '.join(dict.fromkeys(map(_named, left)))}"

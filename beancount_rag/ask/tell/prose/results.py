@@ -43,6 +43,7 @@ def _side(legs: Sequence[Leg], root: str, context: Context) -> list[Leg]:
 
 
 def overview(legs: Sequence[Leg], context: Context) -> Fact:
+    """The fact of how many entries there are, when, and what they come to."""
     entries, books = _entries(legs), context.books
     first, last = entries[0].date, entries[-1].date
     spent, earned = _side(legs, "expenses", context), _side(legs, "income", context)

@@ -16,11 +16,14 @@ REFLECTIONS = (*RETRIEVE, *IS_REL, *IS_SUP, *IS_USE)
 
 
 def likeliest(chances: Sequence[float]) -> int:
+    """The index of the highest probability."""
     return max(range(len(chances)), key=chances.__getitem__)
 
 
 @dataclass(frozen=True)
 class Segment:
+    """A sentence, with the probabilities of its reflection tokens."""
+
     words: Words
     #: The probabilities within each group of tokens.
     is_rel: Sequence[float]
@@ -28,6 +31,7 @@ class Segment:
     is_use: Sequence[float]
 
     def score(self, settings: Settings) -> float:
+        """The weighted sum by which segments are ranked."""
         usefulness = sum(chance * (level / 2 - 1) for level, chance in enumerate(self.is_use))
         return (
             settings.weight_rel * self.is_rel[1]

@@ -22,10 +22,12 @@ _loading = threading.Lock()
 
 
 def is_loaded(named: Path | None) -> bool:
+    """Whether the generator is in memory already."""
     return named in _loaded
 
 
 def shared_generator(named: Path | None, progress: Progress = silent) -> Writer:
+    """The process's one generator, loaded on the first call. Raises ModelError."""
     with _loading:
         if named not in _loaded:
             folder = GENERATOR.folder(named, progress)
@@ -39,7 +41,7 @@ def shared_generator(named: Path | None, progress: Progress = silent) -> Writer:
 
 
 def written_by(writer: Writer, answer: Answer, settings: Settings) -> Answer:
-    """With no sentence left, it is the plain list of entries that it was."""
+    """The answer with this writer's sentences, or as it was if none holds."""
     started, brief = time.perf_counter(), answer.brief
     sentences = decode(brief, writer, settings) if brief else []
     is_use = answer.reflection.is_use
@@ -57,6 +59,7 @@ def written_by(writer: Writer, answer: Answer, settings: Settings) -> Answer:
 
 
 def with_prose(answer: Answer, settings: Settings, progress: Progress = silent) -> Answer:
+    """The answer with its sentences, or with a warning if the generator cannot be loaded."""
     if answer.brief is None:
         return answer
     try:

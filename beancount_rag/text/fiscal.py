@@ -1,0 +1,19 @@
+"""Fiscal years, numbered as Fava numbers them."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from fava.util.date import FiscalYearEnd, get_fiscal_period
+
+from beancount_rag.text.periods import ONE_DAY, Period
+
+
+@lru_cache(maxsize=1024)
+def fiscal_year(number: int, year_end: tuple[int, int]) -> Period | None:
+    """The days of FY`number`, unless they run off the calendar."""
+    try:
+        first, after = get_fiscal_period(number, FiscalYearEnd(*year_end))
+    except ValueError:
+        return None
+    return Period(first, after - ONE_DAY) if first and after else None
