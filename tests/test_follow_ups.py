@@ -63,6 +63,12 @@ def test_a_follow_up_keeps_all_that_it_does_not_change(after, query, follow_up, 
     assert (answer.status, answer.amounts) == ("answered", {"EUR": Decimal(expected)}), answer.text
 
 
+@pytest.mark.parametrize(("words", "status"), [("tent", "answered"), ("campfire", "flagged")])
+def test_a_written_search_that_finds_only_look_alikes_is_doubtful(assistant, words, status):
+    answer = assistant.query(f'spending | where mentions "{words}" | sum', today=TODAY)
+    assert (answer.status, answer.amounts) == (status, {"EUR": 199})
+
+
 def test_only_narrows_every_side(after):
     assert figures(after(SHOPS, "only food")) == [140, Decimal("35.25"), 0]
 

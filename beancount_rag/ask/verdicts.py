@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from beancount_rag.ask.judge.attempts import attempt
 from beancount_rag.ask.judge.critic import Verdict, checked, judge
+from beancount_rag.ask.judge.searches import search_caveats
 from beancount_rag.ask.link.candidates import Candidate, Parser
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.routes import route_of_query
@@ -95,5 +96,8 @@ def query_verdict(
         every = (*like.links, *links)
         own = replace(own, said=like.said, topic=like.topic, unused=like.unused, links=every)
     is_use = 3 if any(link.score < _SURE_LINK and not like for link in links) else 5
-    verdict = Verdict(attempt(own, context, view), "full", is_use, 1.0)
-    return checked(verdict, by_words=linker.searched_by_words)
+    ran = attempt(own, context, view)
+    if not like:
+        caveats = tuple(search_caveats(ran, linker, context, view))
+        ran = replace(ran, candidate=replace(own, caveats=caveats))
+    return checked(Verdict(ran, "full", is_use, 1.0), by_words=linker.searched_by_words)

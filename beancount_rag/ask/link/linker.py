@@ -132,6 +132,10 @@ class Linker:
         self.retrieved = True
         return self._retrieved(mentions.words).hits(mentions.strictness)
 
+    def is_guess(self, text: str) -> bool:
+        """Whether a search finds entries, though none has these words or their synonyms."""
+        return self._retrieved(text).is_guess
+
     def options(self, text: str, *, retrieve: bool) -> list[Link]:
         """Every link that a phrase may have, unscored."""
         if text not in self._named:

@@ -7,7 +7,7 @@ import numpy as np
 from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
 from beancount_rag.ask.link.link import Link
 from beancount_rag.index.phrase import Phrase
-from beancount_rag.index.term_index import SYNONYM, Floats
+from beancount_rag.index.term_index import NARROWER, SYNONYM, Floats
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.legs import Ids, Mask
 from beancount_rag.models.loading import Models
@@ -78,6 +78,12 @@ class Retrieved:
         self._chosen = {name: (self._scores >= n) & self._is_found for name, n in least.items()}
         self._chosen["literally"] = index.words.cover(phrase.terms).phrase == 1
         self._hits: dict[Strictness, Hits] = {}
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether there are hits, and none of them has the phrase in any of its wordings."""
+        shares = self._index.words.in_any_words(self._phrase.text)[self._chosen["usually"]]
+        return bool(shares.size) and bool(shares.max() < NARROWER * 0.9)
 
     def hits(self, strictness: Strictness) -> Hits:
         if strictness not in self._hits:

@@ -39,7 +39,7 @@ def _of_a_selection(node: Expression, source: str) -> str:
             return "field"
         case tree.Aggregate(measure, of, by, per):
             if per or measure != "sum":
-                return "average" if per else _OF_MEASURES[measure]
+                return "average" if per else _OF_MEASURES.get(measure, "total")
             if isinstance(of, tree.Column) and of.name in ("units", "cost", "gain"):
                 return of.name
             return "breakdown" if by else "balance" if SOURCES[source].is_state else "total"
