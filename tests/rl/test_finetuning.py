@@ -7,8 +7,9 @@ import torch
 from click.testing import CliRunner
 from safetensors.torch import save_file
 
-from beancount_rag import Assistant, Settings
+from beancount_rag import Settings
 from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.verdicts import parser_for
 from beancount_rag.assistant import build_snapshot
 from beancount_rag.cli import main as cli
 from beancount_rag.errors import ModelError, SettingsError
@@ -36,7 +37,8 @@ def snapshot_of(ledger, **settings):
 
 
 def routes(snapshot, question):
-    return Pipeline(snapshot).planner(Request(question, TODAY)).understanding.routes
+    parser = parser_for(Request(question, TODAY), *Pipeline(snapshot).tools(TODAY))
+    return parser.understanding.routes
 
 
 def best(snapshot, question):
@@ -44,9 +46,8 @@ def best(snapshot, question):
     return max(chances, key=chances.get)
 
 
-def review(ledger, question, accounts):
-    key = Assistant(ledger).ask(question, today=TODAY).reading_keys[0]
-    row = Remembered(conversation_id((), question), question, key, "", accounts=accounts)
+def review(ledger, question, query):
+    row = Remembered(conversation_id((), question), question, "", "", query=query, as_of=TODAY)
     Store(ledger).readings.put({row.id: row})
 
 
@@ -75,7 +76,7 @@ def test_routing_and_linking_embed_a_phrase_once(monkeypatch):
 
 
 def test_a_reviewed_question_teaches_its_topic_and_nothing_else(ledger):
-    review(ledger, "how much did I spend on the tent?", ("Expenses:Shopping",))
+    review(ledger, "how much did I spend on the tent?", "spending | where Expenses:Shopping | sum")
     result = run(ledger)
     assert "0 of 1 before, 1 now" in result.output
     shipped, tuned = snapshot_of(ledger), snapshot_of(ledger, router=ledger.parent / "router")
