@@ -11,8 +11,8 @@ from beancount.core import data, flags, interpolate
 from beancount.core.amount import Amount
 
 from beancount_rag.errors import DraftError
-from beancount_rag.history.accounts.chart import usual_unit
 from beancount_rag.history.accounts.prediction import AccountPredictor, Ranking
+from beancount_rag.history.chart import usual_unit
 from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.history.merchants import SAME
 from beancount_rag.history.placeholders import is_placeholder

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
-from beancount_rag.history.accounts.chart import Chart
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess
+from beancount_rag.history.chart import Chart
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.history.precedents.table import Precedent
 from beancount_rag.text.money import EXACT

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from beancount_rag.history.accounts.chart import Chart
+from beancount_rag.history.chart import Chart
 from beancount_rag.history.merchants import FIRST_WORD, SAME
 from beancount_rag.history.precedents.similarity import (
     Likeness,

@@ -10,8 +10,8 @@ import torch
 from safetensors import SafetensorError
 
 from beancount_rag.errors import ModelError
-from beancount_rag.history.accounts.chart import Chart
 from beancount_rag.history.accounts.features import Evidence, FeatureBuilder
+from beancount_rag.history.chart import Chart
 from beancount_rag.history.merchants import FIRST_WORD, Match
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.history.precedents.table import Precedent, Precedents

@@ -13,8 +13,8 @@ import numpy as np
 from beancount.core import convert, data
 from numpy.typing import NDArray
 
-from beancount_rag.history.accounts.chart import Chart
 from beancount_rag.history.bookings import GENERATED_FLAGS
+from beancount_rag.history.chart import Chart
 from beancount_rag.history.merchants import Merchants
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.ledger.closing import closing_transactions

@@ -8,8 +8,8 @@ from decimal import Decimal
 from beancount.core import data
 from beancount.core.amount import Amount
 
-from beancount_rag.history.accounts.chart import Chart, usual_unit
 from beancount_rag.history.accounts.prediction import Guess
+from beancount_rag.history.chart import Chart, usual_unit
 from beancount_rag.ledger.books import Books
 from beancount_rag.propose import habits
 from beancount_rag.propose.draft import MissingError

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from beancount_rag.history.accounts.chart import Chart
+from beancount_rag.history.chart import Chart
 from beancount_rag.ledger.books import Books
 from beancount_rag.propose.draft import MissingError, Need
 from beancount_rag.propose.judging import Case
