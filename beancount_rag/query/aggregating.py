@@ -16,10 +16,18 @@ from beancount_rag.query import tree
 from beancount_rag.query.arithmetic import divided
 from beancount_rag.query.averages import spread
 from beancount_rag.query.comparing import numbers_of
-from beancount_rag.query.grouping import Grouping, filled, grouped, interval_key, known_until
+from beancount_rag.query.grouping import (
+    Grouping,
+    apart_from_time,
+    filled,
+    grouped,
+    key_name,
+    known_until,
+)
 from beancount_rag.query.groups import Group, Groups, label_of
-from beancount_rag.query.intervals import Span
+from beancount_rag.query.intervals import Span, finest
 from beancount_rag.query.measures import MEASURES
+from beancount_rag.query.merging import is_of_each_posting, is_on_money, still_held
 from beancount_rag.query.ordering import in_order, measured, sort_keys
 from beancount_rag.query.postings import FLOW_SUMS, HELD_SUMS, Postings
 from beancount_rag.query.sizes import doubt_unpriced
@@ -37,6 +45,7 @@ _COLLECTIONS = {
     "link": "links",
     "transaction": "transactions",
 }
+_DAY = tree.Column("day")
 
 
 class _Measured(NamedTuple):
@@ -57,14 +66,16 @@ def _summed_column(table: Table, step: tree.Aggregate) -> str | None:
     return name if isinstance(table, Postings) and adds and name in sums else None
 
 
-def _over_time(table: Postings, name: str, grouping: Grouping, place: int) -> list[Any]:
+def _over_time(table: Postings, name: str, grouping: Grouping, interval: str) -> list[Any]:
     """What is held at the end of each interval, at that day's prices."""
-    keys, context = grouping.keys, table.context
+    keys, context, place = grouping.keys, table.context, [*grouping.key_types].index(interval)
+    if grouping.has_gaps:
+        context.doubt("There are too many periods to show those without a posting too.")
     changes = Holding.by_group(*table.counted(grouping.rows, grouping.groups), len(keys))
     held: dict[tuple[Any, ...], Holding] = defaultdict(lambda: Holding({}, {}, {}))
     figures: list[Any] = [None] * len(keys)
     for group in sorted(range(len(keys)), key=lambda group: keys[group][place]):
-        span, others = keys[group][place], keys[group][:place] + keys[group][place + 1 :]
+        span, others = keys[group][place], apart_from_time(keys[group], grouping)
         held[others] += changes[group]
         if span.period.overlaps(context.period or Period()):
             figures[group] = table.measured(held[others], name, min(span.last, context.as_of))
@@ -72,9 +83,9 @@ def _over_time(table: Postings, name: str, grouping: Grouping, place: int) -> li
 
 
 def _of_postings(table: Postings, name: str, grouping: Grouping, step: tree.Aggregate) -> _Measured:
-    count, over_time = len(grouping.keys), interval_key(grouping)
-    if table.source.is_state and over_time:
-        sums: Sequence[Any] = _over_time(table, name, grouping, over_time[0])
+    count, interval = len(grouping.keys), finest(grouping.key_types)
+    if table.source.is_state and interval:
+        sums: Sequence[Any] = _over_time(table, name, grouping, interval)
     else:
         sums = table.sums(name, grouping.rows, grouping.groups, count)
     merged, groups = table, grouping.groups
@@ -85,36 +96,47 @@ def _of_postings(table: Postings, name: str, grouping: Grouping, step: tree.Aggr
     return _Measured(Values("units" if name == "units" else "money", sums), merged, groups)
 
 
+def _is_unmerged(table: Table, step: tree.Aggregate) -> bool:
+    """Whether each posting is measured, as for `distinct account`. A count is always of rows."""
+    return step.measure != "count" and is_of_each_posting(step.of, table)
+
+
+def _column(table: Table, step: tree.Aggregate, evaluate: Evaluate) -> Values:
+    measure = MEASURES[step.measure]
+    if step.of is None and measure.picks is not None and not table.main:
+        return Values("number", Repeated.constant(Decimal(1), len(table)))
+    column = measured(step.of, table, evaluate, step)
+    if measure.needs_figures and column.type not in NUMBERS:
+        raise QueryError(f"{step.measure} needs figures, and this is {column.type}", step)
+    return numbers_of(column) if measure.needs_figures else column
+
+
 def _measured(
     table: Table, grouping: Grouping, step: tree.Aggregate, evaluate: Evaluate
 ) -> _Measured:
     if isinstance(table, Postings) and (name := _summed_column(table, step)):
         return _of_postings(table, name, grouping, step)
     measure = MEASURES[step.measure]
-    table, groups = table.within_groups(grouping.rows, grouping.groups)
-    if step.of is None and (
-        step.measure == "count" or (measure.picks is not None and not table.main)
-    ):
-        column = Values("number", Repeated.constant(Decimal(1), len(table)))
+    if _is_unmerged(table, step):
+        table, groups = table.take(grouping.rows), grouping.groups
     else:
-        column = measured(step.of, table, evaluate, step)
-    if measure.needs_figures:
-        if column.type not in NUMBERS:
-            raise QueryError(f"{step.measure} needs figures, and this is {column.type}", step)
-        column = numbers_of(column)
+        table, groups = table.within_groups(grouping.rows, grouping.groups)
+    if step.measure == "count" and step.of is None:
+        counts = np.bincount(groups, minlength=len(grouping.keys)).tolist()
+        return _Measured(Values("number", [*map(Decimal, counts)]), table, groups)
+    column = _column(table, step, evaluate)
     keys = sort_keys(column, table) if measure.needs_sorting else None
     doubt_unpriced(keys.unpriced.values() if keys else (), table.context)
     kind = "number" if measure.counts else column.type
+    of_none = zero(kind) if measure.is_additive or measure.counts else None
     figures, picked = [], []
     for rows in replace(grouping, rows=table.every_row(), groups=groups).rows_by_group():
         order = in_order(keys, rows) if keys else rows.tolist()
         if measure.picks is not None and step.of is None:
             order = order[:1] + order[-1:]
-        known = [row for row in order if column.values[row] is not None]
-        is_zero = not known and (measure.is_additive or measure.counts)
-        values = [column.values[row] for row in known]
-        figures.append(measure.compute(values) if known else zero(kind) if is_zero else None)
-        picked.append(known[measure.picks] if known and measure.picks is not None else None)
+        known = {row: value for row in order if (value := column.values[row]) is not None}
+        figures.append(measure.compute([*known.values()]) if known else of_none)
+        picked.append([*known][measure.picks] if known and measure.picks is not None else None)
     return _Measured(Values(kind, figures), table, groups, picked)
 
 
@@ -155,11 +177,23 @@ def _natural_order(table: Groups) -> Ids:
     return np.array(sorted(known, key=place), np.intp)
 
 
+def _covers(table: Table) -> Period:
+    """The days of the period that the books tell of."""
+    if isinstance(table, Groups):
+        return table.covers
+    context = table.context
+    last = None if context.is_ahead else known_until(table)
+    return Period(context.opened, last).within(context.period or Period())
+
+
 def _by_group(
     table: Table, step: tree.Aggregate, divisor: Decimal | None, evaluate: Evaluate
 ) -> Groups:
-    measure, grouping = MEASURES[step.measure], grouped(table, step.by, evaluate)
-    is_trend = table.source.is_state and isinstance(table, Postings) and interval_key(grouping)
+    is_held = table.source.is_state and isinstance(table, Postings)
+    # A balance by date is the balance on each day, and not that day's change.
+    by = tuple(_DAY if is_held and key == tree.Column("date") else key for key in step.by)
+    measure, grouping = MEASURES[step.measure], grouped(table, by, evaluate)
+    is_trend = is_held and finest(grouping.key_types) is not None
     if is_trend and not _summed_column(table, step):
         raise QueryError("balances over time can only be summed. Sum them first", step)
     if measure.is_additive and not isinstance(table, Groups):
@@ -171,24 +205,29 @@ def _by_group(
         rows = [np.array([] if row is None else [row], np.intp) for row in found.picked]
         cite = found.table.evidence
     figures = _per(found, divisor)
-    if table.source.is_state and isinstance(table, Postings) and not is_trend:
+    if is_held and not is_trend:
         figures = Values(figures.type, [value or None for value in figures.values])
+    memberships = np.bincount(grouping.rows, minlength=len(table))
     groups = Groups(
         source=table.source,
         context=table.context,
         figures=figures,
-        is_additive=measure.is_additive and not is_trend and len(grouping.rows) <= len(table),
+        is_additive=measure.is_additive and not is_trend and not (memberships > 1).any(),
         key_types=grouping.key_types,
         groups=[
             Group(key, (own,), n) for key, own, n in zip(grouping.keys, rows, sizes, strict=True)
         ],
         cite=(cite,),
-        known_until=known_until(table),
+        covers=_covers(table),
+        is_cumulative=is_trend,
+        has_gaps=grouping.has_gaps,
     )
-    in_a_group = np.flatnonzero(np.bincount(grouping.rows, minlength=len(table)))
-    whole = table if len(in_a_group) == len(table) else table.take(in_a_group)
+    groups = groups.take(_natural_order(groups))
+    whole = table if memberships.all() else table.take(np.flatnonzero(memberships))
     return replace(
-        groups.take(_natural_order(groups)), total=_whole(whole, step, divisor, evaluate)
+        groups,
+        total=_whole(whole, step, divisor, evaluate),
+        every_group=groups.groups if measure.is_additive or measure.counts else None,
     )
 
 
@@ -199,14 +238,27 @@ def _check(table: Table, step: tree.Aggregate) -> None:
         table.check(collection, monthly=not {"month", "quarter", "year"}.isdisjoint(names))
 
 
+def _measurable(table: Table, step: tree.Aggregate) -> Table:
+    """The rows that count in a measure."""
+    measure = MEASURES[step.measure]
+    if not measure.counts and is_on_money(step.of, table):
+        table = table.in_money()
+    if isinstance(table, Postings) and _is_unmerged(table, step):
+        is_held = table.source.is_state and step.measure == "distinct"
+        return still_held(table.unmerged()) if is_held else table.unmerged()
+    if not isinstance(table, Groups):
+        return table
+    is_across_time = table.time_key is None or table.keys[table.time_key] not in map(
+        key_name, step.by
+    )
+    if table.is_cumulative and step.measure == "sum" and is_across_time:
+        raise QueryError("each of these figures includes the one before. Take the last", step)
+    return table.finished() if measure.needs_whole_periods else table
+
+
 def aggregate(table: Table, step: tree.Aggregate, evaluate: Evaluate, *, is_trip: bool) -> Outcome:
     """A figure, or with keys a table of groups. `first` and `last` alone give that row."""
-    measure, divisor = MEASURES[step.measure], None
-    is_main_money = step.of is None and table.main == "amount" and not measure.counts
-    if is_main_money or step.of in map(tree.Column, ("amount", "cost", "gain")):
-        table = table.in_money()
-    if measure.needs_whole_periods and isinstance(table, Groups):
-        table = table.finished()
+    table, measure, divisor = _measurable(table, step), MEASURES[step.measure], None
     if step.per:
         if not measure.is_additive or table.source.is_state or not table.column("date"):
             raise QueryError("only a sum or a count of dated rows can be spread over time", step)

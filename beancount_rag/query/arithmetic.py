@@ -12,8 +12,9 @@ from beancount_rag.errors import QueryError
 from beancount_rag.query import tree
 from beancount_rag.query.comparing import as_span, numbers_of
 from beancount_rag.query.context import Context
-from beancount_rag.query.sizes import doubt_unpriced, sizes_of
+from beancount_rag.query.sizes import doubt_unpriced, sizes_of, sole_currency
 from beancount_rag.query.table import Values
+from beancount_rag.query.valuation import valued
 from beancount_rag.query.values import AMOUNTS, Money, Type
 from beancount_rag.text.phrasing import listed
 
@@ -63,15 +64,13 @@ def ratios(left: Values, right: Values, context: Context) -> Values:
         )
     ours, theirs = sizes_of([left.values, right.values], context)
     doubt_unpriced([*ours.unpriced.values(), *theirs.unpriced.values()], context)
-    return _each(
-        "number", divided, Values("number", ours.numbers), Values("number", theirs.numbers)
-    )
+    return _each("number", divided, *(Values("number", [*own.numbers]) for own in (ours, theirs)))
 
 
 def _of_dates(sign: str, left: Values, right: Values) -> Values | None:
     def day(value: Any) -> date | None:
         span = None if isinstance(value, Decimal) else as_span(value)
-        return span and span.first
+        return span.first if span else None
 
     def moved(start: date, days: Decimal) -> date | None:
         try:
@@ -91,10 +90,13 @@ def _as_money(column: Values, other: Values, context: Context) -> Values:
     if column.type != "number" or other.type not in AMOUNTS:
         return column
 
+    sole = sole_currency([other.values], context)
+
     def amount(number: Decimal, beside: Money) -> Money:
-        unit = next(iter(beside.booked)) if len(beside.booked) == 1 else context.currency
-        is_own = other.type == "units" or beside.valued.keys() == {unit}
-        return Money.unvalued({unit if is_own else context.currency: number})
+        if other.type == "units" and len(beside.booked) == 1:
+            return Money.unvalued(dict.fromkeys(beside.booked, number))
+        amounts = {sole or context.currency: number}
+        return valued(amounts, context.as_of, context.currency, context.books)
 
     return _each(other.type, amount, column, other)
 

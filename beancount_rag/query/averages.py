@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from itertools import pairwise
@@ -24,25 +25,38 @@ _NEARLY_WHOLE = Decimal("0.03")
 _LONGEST_PAUSE = 7
 
 
-def _by_length(first: date, last: date, interval: str) -> Decimal:
-    length = _DAYS.get(interval.removeprefix("fiscal_"), _YEAR)
-    exact = max(Decimal(1), ((last - first).days + 1) / length)
-    return Decimal(round(exact)) if abs(exact - round(exact)) <= exact * _NEARLY_WHOLE else exact
+def _length(spans: Iterable[Span]) -> int:
+    return sum(max((span.last - span.first).days + 1, 0) for span in spans)
+
+
+def _by_length(days: int, interval: str, context: Context) -> Decimal:
+    exact = days / _DAYS.get(interval.removeprefix("fiscal_"), _YEAR)
+    if abs(exact - round(exact)) <= exact * _NEARLY_WHOLE:
+        return Decimal(round(exact))
+    if exact < 1:
+        unit = interval.replace("_", " ")
+        context.doubt(f"This is the total of {counted(days, 'day')}, and of no whole {unit}.")
+    return max(exact, Decimal(1))
 
 
 def _whole_spans(first: date, last: date, interval: str, table: Table) -> list[Span] | None:
     """The whole intervals of the period. None if it is not made of such, as "the past 90 days"."""
     context, asked = table.context, table.context.period or Period()
-    spans = [*spans_between(first, last, interval, context.books.fiscal_year_end)]
-    is_cut_short = asked.last is not None and asked.last < min(spans[-1].last, known_until(table))
+    ending = context.span(last, interval).last
+    is_cut_short = asked.last is not None and asked.last < min(ending, known_until(table))
     starts_midway = asked.first and asked.first != context.span(asked.first, interval).first
     if interval in ("day", "week") or starts_midway or is_cut_short:
         return None
-    opened = context.books.transactions[0].date.replace(day=1)
+    spans = [*spans_between(first, last, interval, context.books.fiscal_year_end)]
+    if context.stretches:
+        runs = context.stretches
+        spans = [s for s in spans if any(r.first <= s.first and s.last <= r.last for r in runs)]
+        if _length(spans) != _length(runs):
+            return None
+    opened = context.opened
     whole = [span for span in spans if opened <= span.first and span.last <= last]
-    for span in spans if whole else ():
-        if span not in whole:
-            context.note(f"The books have only part of {span.label}, so it is left out.")
+    for span in sorted({*spans} - {*whole}) if whole else ():
+        context.note(f"The books have only part of {span.label}, so it is left out.")
     return whole or None
 
 
@@ -73,7 +87,11 @@ def spread(table: Table, interval: str, *, is_trip: bool) -> tuple[Table, Decima
     if is_trip:
         days = _stay(sorted(own), table.context) if interval == "day" else (min(own), max(own))
     spans = None if is_trip else _whole_spans(*days, interval, table)
-    count = Decimal(len(spans)) if spans else _by_length(*days, interval)
+    whole = Period(*days)
+    runs = [
+        Span.of(run.period.within(whole)) for run in table.context.stretches or [Span.of(whole)]
+    ]
+    count = Decimal(len(spans)) if spans else _by_length(_length(runs), interval, table.context)
     _say(count, interval, table.context)
     if spans and not spans[0].first <= min(own) <= max(own) <= spans[-1].last:
         period = Period(spans[0].first, spans[-1].last)

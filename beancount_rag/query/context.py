@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING
 
 from beancount_rag.history.parties import usual_spellings
 from beancount_rag.ledger.books import Books
@@ -15,6 +15,10 @@ from beancount_rag.query.intervals import Span, span_of
 from beancount_rag.query.mirror.recompute import cells_of
 from beancount_rag.text.periods import Period
 from router.query import Answerer, Cell, Condition, Query
+
+if TYPE_CHECKING:  # A table has its context, so these cannot be imported before it.
+    from beancount_rag.query.postings import Postings
+    from beancount_rag.query.table import Outcome
 
 AS_BOOKED, AT_COST = "units", "cost"
 
@@ -34,13 +38,15 @@ class Log:
     #: Sentences, each once and in order. A doubt is a note that keeps the answer from being sure.
     notes: dict[str, None] = field(default_factory=dict)
     doubts: dict[str, None] = field(default_factory=dict)
-    #: Each inner query whose result another part used, with that result.
-    inner: dict[tree.Expression, tuple[tree.Query, Any]] = field(default_factory=dict)
+    #: Each inner query whose result another part used, with that result, by query and currency.
+    inner: dict[tuple[tree.Query, str | None], tuple[tree.Query, Outcome]] = field(
+        default_factory=dict
+    )
     #: The phrases that nothing in the ledger matches.
     absent: list[str] = field(default_factory=list)
     relevance: dict[int, float] = field(default_factory=dict)
     #: For each query on postings, the rows that its leading conditions selected.
-    selected: dict[tree.Query, Any] = field(default_factory=dict)
+    selected: dict[tree.Query, Postings] = field(default_factory=dict)
     #: What the mirror was asked, and whether its sums were always those of the entries.
     asked: list[Query] = field(default_factory=list)
     agreed: bool = True
@@ -48,7 +54,7 @@ class Log:
 
 @dataclass(frozen=True)
 class Context:
-    """A ledger on a day. The last three fields are those of the innermost query."""
+    """A ledger on a day. The last four fields are those of the innermost query."""
 
     books: Books
     mirror: Answerer
@@ -63,6 +69,8 @@ class Context:
     conversion: str | None = None
     #: None if the query names no period.
     period: Period | None = None
+    #: The runs of days within the period that count, if it has gaps.
+    stretches: tuple[Span, ...] = ()
     #: The id() of each entry that passes Fava's filters, if any are set.
     passing: frozenset[int] | None = None
 
@@ -88,11 +96,18 @@ class Context:
         return usual_spellings(self.books)
 
     @property
+    def is_ahead(self) -> bool:
+        """Whether the period asks for days to come, as "next 30 days" does and "this month" not."""
+        period = self.period or Period()
+        if period.first == self.today:
+            return period.last is not None and period.grain is None
+        return period.first is not None and period.first > self.today
+
+    @property
     def days(self) -> Period:
         """The days whose entries count. Those after today count only when asked for."""
-        period = self.period or Period()
-        is_ahead = period.first is not None and period.first > self.today
-        if is_ahead or self.books.transactions[-1].date <= self.today:
+        period, latest = self.period or Period(), self.books.transactions[-1:]
+        if self.is_ahead or all(entry.date <= self.today for entry in latest):
             return period
         return period.within(Period(None, self.today))
 
@@ -100,9 +115,13 @@ class Context:
     def as_of(self) -> date:
         """The day on which a balance, or any other state, is taken."""
         period = self.period or Period()
-        is_ahead = period.first is None or period.first > self.today
         last = period.last or self.today
-        return last if is_ahead else min(last, self.today)
+        return last if self.is_ahead or period.first is None else min(last, self.today)
+
+    @property
+    def opened(self) -> date:
+        """The first day that the books tell of: that of the month of their first transaction."""
+        return next((entry.date for entry in self.books.transactions), self.today).replace(day=1)
 
     def span(self, day: date, interval: str) -> Span:
         return span_of(day, interval, self.books.fiscal_year_end)

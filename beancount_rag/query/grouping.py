@@ -13,15 +13,16 @@ from beancount.core import data
 from beancount_rag.errors import QueryError
 from beancount_rag.ledger.legs import Ids
 from beancount_rag.query import tree
-from beancount_rag.query.intervals import INTERVALS, Span, spans_between
+from beancount_rag.query.intervals import INTERVALS, Span, finest, spans_between
+from beancount_rag.query.merging import is_apart, is_on_sums, of_merged
 from beancount_rag.query.table import Evaluate, Table
 from beancount_rag.query.text_form import to_text
 from beancount_rag.query.values import AMOUNTS, Money, Repeated, Type, mapped
 from beancount_rag.text import money
 from beancount_rag.text.periods import Period
 
-#: Empty periods get a row of their own up to this many periods, and this many rows in all.
-MAX_FILLED, MAX_GROUPS = 400, 20_000
+#: Empty periods get a row of their own, up to this many rows in all.
+MAX_GROUPS = 20_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Grouping:
     keys: list[tuple[Any, ...]]
     rows: Ids
     groups: Ids
+    #: Whether there were too many empty periods to give each a group.
+    has_gaps: bool = False
 
     def rows_by_group(self) -> list[Ids]:
         order = np.argsort(self.groups, kind="stable")
@@ -41,7 +44,12 @@ class Grouping:
 
 def key_name(key: tree.Expression) -> str:
     """The name of the column that a key becomes."""
-    return "account" if isinstance(key, tree.Call) and key.function == "level" else to_text(key)
+    match key:
+        case tree.Call("level"):
+            return "account"
+        case tree.Call(name, (tree.Column("date"),)) if name in INTERVALS:
+            return name
+    return to_text(key)
 
 
 def _exploded(names: Repeated) -> tuple[Ids, Repeated]:
@@ -58,7 +66,10 @@ def grouped(table: Table, by: tuple[tree.Expression, ...], evaluate: Evaluate) -
     keys: list[tuple[Any, ...]] = [()]
     key_types: dict[str, Type] = {}
     for key in by:
-        kind, values = evaluate(key, table)
+        if is_on_sums(key) and is_apart(table):
+            kind, values = of_merged(key, table, evaluate)
+        else:
+            kind, values = evaluate(key, table)
         if key_name(key) in key_types:
             raise QueryError("this key is given twice", key)
         if kind in (*AMOUNTS, "any"):
@@ -91,7 +102,7 @@ def covered(table: Table) -> tuple[date, date] | None:
     days = [*filter(None, Repeated.of(dates.values).compact().distinct)] if dates else []
     if not days:
         return None
-    period, opened = context.period or Period(), context.books.transactions[0].date.replace(day=1)
+    period, opened = context.period or Period(), context.opened
     first = max(period.first, min(opened, *days)) if period.first else min(days)
     last = min(period.last or date.max, max(known_until(table), *days))
     if table.source.is_state and period.last:
@@ -99,21 +110,33 @@ def covered(table: Table) -> tuple[date, date] | None:
     return first, max(first, last)
 
 
-def interval_key(grouping: Grouping) -> tuple[int, str] | None:
-    """The place and the name of the key that is a calendar or fiscal interval."""
-    return next(((i, name) for i, name in enumerate(grouping.key_types) if name in INTERVALS), None)
-
-
 def filled(grouping: Grouping, table: Table) -> Grouping:
     """With a group for every interval of the period, though nothing happened in it."""
-    found, days = interval_key(grouping), covered(table)
-    if not found or not days or (found[1] == "day" and not table.source.is_state):
+    context, kinds, interval = table.context, grouping.key_types, finest(grouping.key_types)
+    names_days = any(kind in ("date", "transaction") for kind in kinds.values())
+    if not interval or names_days or (interval == "day" and not table.source.is_state):
         return grouping
-    place, interval = found
-    every = spans_between(*days, interval, table.context.books.fiscal_year_end)
-    spans: list[Span] = [*islice(every, MAX_FILLED + 1)]
-    others = dict.fromkeys((key[:place], key[place + 1 :]) for key in grouping.keys)
-    if len(spans) > MAX_FILLED or len(spans) * len(others) > MAX_GROUPS:
-        spans = spans[:1] if table.source.is_state else []
-    wanted = ((*before, span, *after) for before, after in others for span in spans)
+    if not (days := covered(table)):
+        return grouping
+    others = dict.fromkeys(apart_from_time(key, grouping) for key in grouping.keys)
+    every = spans_between(*days, interval, context.books.fiscal_year_end)
+    spans: list[Span] = [*islice(every, MAX_GROUPS // max(len(others), 1) + 1)]
+    if len(spans) * len(others) > MAX_GROUPS:
+        return replace(grouping, has_gaps=True)
+    if context.stretches and not table.source.is_state:
+        spans = [s for s in spans if any(s.period.overlaps(r.period) for r in context.stretches)]
+    wanted = (
+        tuple(
+            context.span(span.first, name) if name in INTERVALS else value
+            for name, value in zip(kinds, other, strict=True)
+        )
+        for other in others
+        for span in spans
+    )
     return replace(grouping, keys=[*dict.fromkeys([*grouping.keys, *wanted])])
+
+
+def apart_from_time(key: tuple[Any, ...], grouping: Grouping) -> tuple[Any, ...]:
+    """A group's key, with None for each interval in it."""
+    pairs = zip(grouping.key_types, key, strict=True)
+    return tuple(None if name in INTERVALS else value for name, value in pairs)

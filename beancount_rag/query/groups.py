@@ -13,9 +13,10 @@ import numpy as np
 from beancount_rag.ledger.legs import Ids
 from beancount_rag.query.context import Context
 from beancount_rag.query.evidence import Evidence
-from beancount_rag.query.intervals import Span
+from beancount_rag.query.intervals import Span, finest
 from beancount_rag.query.table import Field, Figure, Table, Values
 from beancount_rag.query.values import Type
+from beancount_rag.text.periods import Period
 
 
 class Group(NamedTuple):
@@ -38,8 +39,14 @@ class Groups(Table):
     others: Mapping[str, Values] = field(default_factory=dict)
     #: The same measure of everything, as long as every group is there.
     total: Figure | None = None
-    #: The last day that the books tell of. A period that runs past it is not over.
-    known_until: date = date.max
+    #: The days that were asked for and that the books tell of.
+    covers: Period = field(default_factory=Period)
+    #: Of a sum or a count, the groups before any were left out. Any other group has zero.
+    every_group: Sequence[Group] | None = None
+    #: Whether each figure includes those before it, as balances and running totals do.
+    is_cumulative: bool = False
+    #: Whether there were too many empty periods to give each a row.
+    has_gaps: bool = False
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -50,9 +57,11 @@ class Groups(Table):
 
     @property
     def time_key(self) -> int | None:
-        """The place of the key that is a day or a period, if one is."""
-        kinds = self.key_types.values()
-        return next((place for place, kind in enumerate(kinds) if kind in ("period", "date")), None)
+        """The place of the key that is a day or a period. Of several, the shortest."""
+        times = [name for name, kind in self.key_types.items() if kind in ("period", "date")]
+        if not times:
+            return None
+        return self.keys.index("date" if "date" in times else finest(times) or times[0])
 
     def _dates(self) -> list[date | None]:
         kinds, transactions = [*self.key_types.values()], self.context.books.transactions
@@ -98,15 +107,24 @@ class Groups(Table):
         )
 
     def finished(self) -> Self:
-        """Without the periods that have only begun, unless there are no others."""
+        """Without the periods of which only a part counts, unless there are no others."""
+        if self.has_gaps:
+            self.context.doubt("There are too many periods to count the empty ones too.")
         if self.time_key is None or self.source.is_state:
             return self
-        spans = [group.key[self.time_key] for group in self.groups]
-        is_over = [not isinstance(span, Span) or span.last <= self.known_until for span in spans]
-        if all(is_over) or not any(is_over):
+        spans, covers = [group.key[self.time_key] for group in self.groups], Span.of(self.covers)
+        partial = {
+            span
+            for span in spans
+            if isinstance(span, Span) and (span.first < covers.first or span.last > covers.last)
+        }
+        if partial.issuperset(spans) or not partial:
             return self
-        self.context.note(f"{spans[is_over.index(False)].label} is not over, and is left out.")
-        return self.take(np.flatnonzero(is_over))
+        for span in sorted(partial)[:4]:
+            is_running = span.last > self.context.today
+            said = "{} is not over, and is" if is_running else "Only part of {} counts, so it is"
+            self.context.note(f"{said.format(span.label)} left out.")
+        return self.take(np.flatnonzero([span not in partial for span in spans]))
 
 
 def label_of(value: Any, kind: Type, context: Context) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
@@ -72,6 +72,23 @@ def spans_between(first: date, last: date, interval: str, year_end: YearEnd) -> 
         if span.last >= last:
             return
         first = span.last + ONE_DAY
+
+
+def united(spans: Iterable[Span]) -> list[Span]:
+    """The same days, as runs that neither overlap nor touch."""
+    runs: list[Span] = []
+    for span in sorted(spans):
+        if runs and (span.first - runs[-1].last).days <= 1:
+            runs[-1] = Span.of(Period(runs[-1].first, max(runs[-1].last, span.last)))
+        else:
+            runs.append(span)
+    return runs
+
+
+def finest(names: Iterable[str]) -> str | None:
+    """The shortest of the intervals among these names."""
+    intervals = [name for name in names if name in INTERVALS]
+    return min(intervals, key=lambda name: INTERVALS.index(_GRAINS[name]), default=None)
 
 
 def _relative(which: str, count: str | None, interval: str, today: date, year_end: YearEnd) -> Span:

@@ -15,13 +15,13 @@ from beancount_rag.query.ordering import row_labels
 from beancount_rag.query.postings import Postings
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.table import Table, Values
-from beancount_rag.query.values import Repeated
+from beancount_rag.query.values import truths
 from beancount_rag.text.words import content_terms, terms
 from router.query import Query
 
 
 def _truths(met: Mask) -> Values:
-    return Values("boolean", Repeated([False, True], met.astype(np.intp)))
+    return Values("boolean", truths(met))
 
 
 def _by_words(words: str, table: Table) -> Mask:
@@ -63,6 +63,7 @@ def beside(
         context=replace(table.context, period=None),
         query=Query(()),
         is_narrowed=True,
+        merges=None,
         ids=ids,
         row_of=np.arange(len(ids)),
     )

@@ -10,8 +10,12 @@ from beancount_rag.errors import QueryError
 from beancount_rag.ledger.books import ROOTS, Books
 from beancount_rag.query import tree
 from beancount_rag.query.comparing import account_pattern
+from beancount_rag.query.context import Context
+from beancount_rag.query.functions import WEEKDAYS
 from beancount_rag.query.table import Table
 from beancount_rag.text.spellings import nearest
+
+_FIXED: dict[str, Collection[str]] = {"root": ROOTS, "weekday": WEEKDAYS}
 
 
 def known_names(column: str, books: Books) -> Collection[str]:
@@ -42,16 +46,23 @@ def _check_account(name: str, node: tree.Node, books: Books) -> None:
         raise QueryError(f"the ledger has no account {name}. The nearest is {hint}", node)
 
 
+def _doubt_unknown(
+    wanted: Collection[str], column: str, known: Collection[str], context: Context
+) -> None:
+    folded = set(map(str.casefold, known))
+    for name in wanted:
+        if name and name.casefold() not in folded:
+            hint = f" The nearest is “{nearest(name, known)}”." if known else ""
+            context.doubt(f"The ledger has no {column} “{name}”.{hint}")
+
+
 def check_names(step: tree.Step, table: Table) -> None:
     """An unknown account is an error. Any other unknown name matches nothing, and is a doubt."""
     context, books = table.context, table.context.books
     for node in _own_parts(step):
         for name in tree.names_in(node, "account") or ():
             _check_account(name, node, books)
-        for column in ("payee", "tag", "link", "commodity"):
+        for column in ("payee", "tag", "link", "commodity", "root", "weekday"):
             if wanted := tree.names_in(node, column):
-                known = known_names(column, books)
-                folded = set(map(str.casefold, known))
-                for name in (name for name in wanted if name.casefold() not in folded):
-                    hint = f" The nearest is “{nearest(name, known)}”." if known else ""
-                    context.doubt(f"The ledger has no {column} “{name}”.{hint}")
+                known = _FIXED.get(column) or known_names(column, books)
+                _doubt_unknown(wanted, column, known, context)

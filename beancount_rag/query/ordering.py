@@ -14,6 +14,7 @@ from beancount_rag.query import tree
 from beancount_rag.query.comparing import as_span, numbers_of
 from beancount_rag.query.grouping import grouped
 from beancount_rag.query.groups import Groups, label_of
+from beancount_rag.query.merging import is_on_money
 from beancount_rag.query.sizes import Sizes, doubt_unpriced, sizes_of
 from beancount_rag.query.table import Evaluate, Table, Values
 from beancount_rag.query.values import NUMBERS, mapped, objects
@@ -50,7 +51,7 @@ def sort_keys(column: Values, table: Table) -> Sizes:
 
 def in_order(keys: Sizes, rows: Ids, *, descending: bool = False) -> list[int]:
     """Those of the rows that have a key. Equal ones keep their order."""
-    known = rows[np.not_equal(keys.numbers[rows], None)]
+    known = rows[keys.known[rows]]
     numbers: list[Any] = keys.numbers.tolist()
     return sorted(known.tolist(), key=numbers.__getitem__, reverse=descending)
 
@@ -68,25 +69,43 @@ def _rows(places: list[int]) -> Ids:
 
 def sort(table: Table, step: tree.Sort, evaluate: Evaluate) -> Table:
     """Rows without a value come last."""
-    table = table.merged()
+    table = (table.in_money() if is_on_money(step.of, table) else table).merged()
     keys = sort_keys(measured(step.of, table, evaluate, step), table)
     doubt_unpriced(keys.unpriced.values(), table.context)
     order = in_order(keys, table.every_row(), descending=step.descending)
-    unknown = np.flatnonzero(np.equal(keys.numbers, None)).tolist()
+    unknown = np.flatnonzero(~keys.known).tolist()
     return replace(table.take(_rows(order + unknown)), order=step)
+
+
+def _contestants(table: Table, step: tree.Top, evaluate: Evaluate) -> tuple[Table, list[Ids]]:
+    """The rows to be ranked, and those of each group that has a ranking of its own."""
+    table = table if step.of == tree.Column("units") else table.in_money()
+    if step.lowest and isinstance(table, Groups):
+        table = table.finished()
+    if step.within is None:
+        table = table.merged()
+        return table, [table.every_row()]
+    within = grouped(table, (step.within,), evaluate)
+    table, groups = table.within_groups(within.rows, within.groups)
+    return table, replace(within, rows=table.every_row(), groups=groups).rows_by_group()
+
+
+def _ranked(keys: Sizes, rows: Ids, *, lowest: bool) -> list[int]:
+    """What has no price at all is neither the highest nor the lowest."""
+    order = in_order(keys, rows, descending=not lowest)
+    blank = {row for row in keys.unpriced if not keys.numbers[row]}
+    return sorted(order, key=blank.__contains__) if blank else order
 
 
 def top(table: Table, step: tree.Top, evaluate: Evaluate) -> Table:
     """The highest or lowest rows, best first."""
-    table = (table if step.of == tree.Column("units") else table.in_money()).merged()
-    if step.lowest and isinstance(table, Groups):
-        table = table.finished()
+    table, groups = _contestants(table, step, evaluate)
     column = measured(step.of, table, evaluate, step)
     if step.of is not None and column.type in NUMBERS and column.type != "any":
         table = replace(table, figures=column, is_additive=False)
+        table = replace(table, total=None) if isinstance(table, Groups) else table
     keys, stop = sort_keys(column, table), step.skip + (step.count or 1)
-    within = grouped(table, () if step.within is None else (step.within,), evaluate)
-    orders = [in_order(keys, rows, descending=not step.lowest) for rows in within.rows_by_group()]
+    orders = [_ranked(keys, rows, lowest=step.lowest) for rows in groups]
     leaders = {order[0] for order in orders if order and not step.lowest}
     # More money for a row that is ahead already changes nothing.
     rests = (r for row, r in keys.unpriced.items() if row not in leaders or min(r.values()) < 0)

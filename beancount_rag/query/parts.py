@@ -17,10 +17,8 @@ def selections(node: tree.Node) -> Iterator[Query]:
 
     One that only finds a period or a name for another is not among them.
     """
-    if isinstance(node, Query) and isinstance(node.source, str):
-        yield node
-    elif isinstance(node, Query):
-        yield from selections(node.source)  # type: ignore[arg-type]
+    if isinstance(node, Query):
+        yield from [node] if isinstance(node.source, str) else selections(node.source)
     else:
         for _, child in tree.children(node):
             yield from selections(child)
@@ -33,6 +31,13 @@ def with_selections(node: Expression, change: Callable[[Query], Expression]) -> 
     if isinstance(node.source, str):
         return change(node)
     return structs.replace(node, source=with_selections(node.source, change))
+
+
+def shared_conversion(node: Expression) -> str | None:
+    """The currency that every selection of a tree is stated in, if each names the same."""
+    named = ([s.to for s in own.steps if isinstance(s, tree.Convert)] for own in selections(node))
+    last = {names[-1] if names else None for names in named}
+    return last.pop() if len(last) == 1 else None
 
 
 def leading_conditions(query: Query) -> tuple[list[Expression], tuple[Step, ...]]:

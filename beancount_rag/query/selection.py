@@ -71,7 +71,8 @@ def _by_mark(node: Expression, books: Books) -> Condition | None:
     match node:
         case tree.Has(tree.Call("meta", (tree.Text(key),))):
             known = books.index("metadata").having
-            keys = (name for name in known if str(name).startswith(f"{key}: "))
+            empty = metadata_name(key, "")
+            keys = (name for name in known if str(name).startswith(empty) and name != empty)
             return Condition("metadata", frozenset(keys))
         case tree.Comparison(_, tree.Call("meta", (tree.Text(key),)) as value, _):
             if values := tree.names_in(
@@ -83,6 +84,13 @@ def _by_mark(node: Expression, books: Books) -> Condition | None:
                     "metadata", frozenset(n for n in known if str(n).casefold() in wanted_pairs)
                 )
     return None
+
+
+def _is_any_of(node: Expression) -> bool:
+    """Whether a transaction meets a condition just if one of its postings does."""
+    if isinstance(node, tree.Or):
+        return all(map(_is_any_of, node.conditions))
+    return isinstance(node, tree.Comparison | tree.Has)
 
 
 def _condition(node: Expression, table: Postings, evaluate: Evaluate) -> Condition | None:
@@ -100,6 +108,8 @@ def _condition(node: Expression, table: Postings, evaluate: Evaluate) -> Conditi
             if not hits.condition.keys:
                 context.log.absent.append(node.words)
             found = hits.condition
+        case tree.And() | tree.Or() if table.is_whole and not _is_any_of(node):
+            return None
         case _ if len(used := _collections(node)) == 1 and used <= context.books.coded.keys():
             found = _by_name(node, str(used.pop()), table, evaluate)
         case _:
@@ -113,6 +123,7 @@ def _bounds(node: Expression, table: Postings) -> Bounds | None:
     """The mirror can apply a threshold only to amounts that need no converting."""
     match node:
         case tree.Comparison(operator, tree.Column("amount"), tree.Number(limit, unit)):
+            tree.check_number(tree.Number(limit))
             sole = sole_currency([table.sums("amount")], table.context)
             is_plain = table.merges == "transaction" and not table.is_whole and not table.figures
             if operator not in _FLIPPED or not is_plain or not sole or unit not in (None, sole):

@@ -5,8 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
+from itertools import repeat
+from operator import is_not
 from typing import Any
 
+import numpy as np
+
+from beancount_rag.ledger.legs import Mask
 from beancount_rag.query.context import AS_BOOKED, AT_COST, Context
 from beancount_rag.query.valuation import FlowSums
 from beancount_rag.query.values import Money, Objects, Repeated, objects
@@ -39,6 +45,11 @@ class Sizes:
     numbers: Objects
     unpriced: dict[int, Amounts]
 
+    @cached_property
+    def known(self) -> Mask:
+        """Which rows have a number."""
+        return np.fromiter(map(is_not, self.numbers.tolist(), repeat(None)), bool)
+
 
 def _unpriced(values: Iterable[tuple[int, Any]], currency: str) -> dict[int, Amounts]:
     rests = (
@@ -56,6 +67,8 @@ def sizes_of(columns: Sequence[Column], context: Context, *, units: bool = False
     def size(value: Any) -> Any:
         if not isinstance(value, Money):
             return value
+        if units and len(held := sorted(name for name, n in value.booked.items() if n)) > 1:
+            context.doubt(f"Units of {listed(held)} cannot be counted together.")
         if sole or units:
             return money.without_residue(sum(value.booked.values(), Decimal(0)))
         return money.without_residue(value.valued.get(target, Decimal(0)))

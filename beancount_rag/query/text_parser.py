@@ -113,8 +113,8 @@ class _Parser:
 
     def arithmetic(self, read: Callable[[], Expression], *operators: str) -> Expression:
         left = read()
-        operator: Any
-        while operator := self.tokens.accept(*operators):
+        while self.tokens.peek().text in operators:
+            operator: Any = self.tokens.take().text
             left = tree.Arithmetic(operator, left, read())
         return left
 

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, structs
 
 from beancount_rag.errors import QueryError
 
-MAX_NODES, MAX_DEPTH = 5000, 24
+MAX_NODES, MAX_DEPTH, MAX_DIGITS = 5000, 24, 18
 
 Name = Annotated[str, Meta(pattern=r"^[a-z][a-z_]*$")]
 Interval = Literal["day", "week", "month", "quarter", "year", "fiscal_quarter", "fiscal_year"]
@@ -269,15 +269,32 @@ def rewritten(node: Tree, change: Callable[[Any], Any]) -> Tree:
     return changed
 
 
+def check_number(number: Number) -> None:
+    """Raises QueryError for a number that is too long, or is none."""
+    value, most = number.value, MAX_DIGITS
+    if not value.is_finite() or value.adjusted() >= most or -int(value.as_tuple().exponent) > most:
+        raise QueryError(f"A number may have {most} digits before the point and {most} after it.")
+
+
 def check_size(tree: Node) -> None:
     """Raises QueryError for a tree past the limits."""
     level, count = [tree], 0
     for _ in range(MAX_DEPTH):
         if (count := count + len(level)) > MAX_NODES:
             raise QueryError(f"The query has too many parts. The limit is {MAX_NODES:,}.")
+        for node in level:
+            if isinstance(node, Number):
+                check_number(node)
         level = [child for node in level for _, child in children(node)]
     if level:
         raise QueryError(f"The query is nested too deeply. The limit is {MAX_DEPTH} levels.")
+
+
+def columns_in(node: Node) -> set[str]:
+    """The columns of the rows at hand that an expression reads."""
+    if isinstance(node, Column | Query | With):
+        return {node.name} if isinstance(node, Column) else set()
+    return {name for _, child in children(node) for name in columns_in(child)}
 
 
 def conjuncts(condition: Expression) -> list[Expression]:

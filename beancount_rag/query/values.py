@@ -129,6 +129,11 @@ def mask_of(values: Sequence[Any]) -> NDArray[np.bool_]:
     return np.fromiter(map(bool, values), bool, len(values))
 
 
+def truths(met: NDArray[np.bool_]) -> Repeated:
+    """A mask as a column."""
+    return Repeated([False, True], met.astype(np.intp))
+
+
 def objects(values: Sequence[Any]) -> Objects:
     return np.fromiter(values, object, len(values))
 

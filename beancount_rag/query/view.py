@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from beancount_rag.query import tree
+from beancount_rag.query.context import AT_COST
+from beancount_rag.query.functions import OF_THE_DATE
 from beancount_rag.query.intervals import when_of
+from beancount_rag.query.measures import MEASURES
 from beancount_rag.query.parts import selections, with_selections
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.tree import Expression, Query
@@ -41,28 +44,44 @@ def _with_period(node: Expression, period: Period) -> tuple[Expression, str]:
 
 def _filtered(node: tree.Node, view: View) -> tree.Node:
     # Fava's filters leave prices alone too: without them nothing could be valued.
-    is_filtered = (
-        isinstance(node, Query) and isinstance(node.source, str) and node.source != "prices"
-    )
-    if not isinstance(node, Query) or not is_filtered:
+    if not isinstance(node, Query) or not isinstance(node.source, str) or node.source == "prices":
         return node
     return structs.replace(node, steps=(tree.FavaFilter(view.account, view.filter), *node.steps))
 
 
-def _has_money(node: Expression) -> bool:
-    fields = (
-        f
-        for query in selections(node)
-        if query.source in SOURCES
-        for f in SOURCES[str(query.source)].fields.values()
-    )
-    return any(field.type == "money" for field in fields)
+def _converts(query: Query, conversion: str) -> bool:
+    """Whether a selection's figure is money that this conversion bears on."""
+    source = SOURCES.get(str(query.source))
+    if source is None or (
+        conversion == AT_COST and not (source.is_state and "cost" in source.fields)
+    ):
+        return False
+    money = {name for name, field in source.fields.items() if field.type == "money"}
+    is_money = source.main in money
+    for step in query.steps:
+        match step:
+            case tree.Aggregate(measure) if MEASURES[measure].counts:
+                is_money = False
+            case tree.Aggregate(_, of) | tree.Get(of) if of is not None:
+                is_money = not tree.columns_in(of).isdisjoint(
+                    money | {"value"} if is_money else money
+                )
+    return is_money
+
+
+def _has_money(node: Expression, conversion: str) -> bool:
+    if isinstance(node, Query) and not isinstance(node.source, str):
+        measures = (step.measure for step in node.steps if isinstance(step, tree.Aggregate))
+        if any(MEASURES[measure].counts for measure in measures):
+            return False
+    is_of_days = isinstance(node, tree.Call) and node.function in (*OF_THE_DATE, "days", "span")
+    return not is_of_days and any(_converts(query, conversion) for query in selections(node))
 
 
 def applied(node: Expression, view: View) -> tuple[Expression, list[str]]:
     """The tree as Fava's filters change it, and a note for each change. Its own words win."""
     notes = []
-    if view.period:
+    if view.period and any(selections(node)):
         node, note = _with_period(node, view.period)
         notes.append(note)
     if view.account or view.filter:
@@ -70,7 +89,7 @@ def applied(node: Expression, view: View) -> tuple[Expression, list[str]]:
         said = joined(view.account and f"account {view.account}", view.filter)
         notes += [f"Fava's filters apply: {said}."] * (node != before)
     names_one = any(isinstance(part, tree.Convert) for part in tree.walk(node))
-    if view.conversion and _has_money(node) and not names_one:
+    if view.conversion and _has_money(node, view.conversion) and not names_one:
         node = tree.piped(node, tree.Convert(view.conversion))
         said = _SAID.get(view.conversion, f"in {view.conversion}")
         notes.append(f"Fava's currency switch applies: {said}.")
