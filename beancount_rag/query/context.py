@@ -6,19 +6,16 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from beancount_rag.history.parties import usual_spellings
 from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.legs import Legs
 from beancount_rag.query import tree
 from beancount_rag.query.intervals import Span, span_of
 from beancount_rag.query.mirror.recompute import cells_of
 from beancount_rag.text.periods import Period
 from router.query import Answerer, Cell, Condition, Query
-
-if TYPE_CHECKING:  # A table has its context, so these cannot be imported before it.
-    from beancount_rag.query.postings import Postings
-    from beancount_rag.query.table import Outcome
 
 AS_BOOKED, AT_COST = "units", "cost"
 
@@ -31,6 +28,16 @@ class Hits:
     relevance: Mapping[int, float]
 
 
+class Selection(Protocol):
+    """The postings that a query's leading conditions selected."""
+
+    @property
+    def context(self) -> Context: ...
+
+    @property
+    def every_leg(self) -> Legs: ...
+
+
 @dataclass
 class Log:
     """What bears on one query's figures."""
@@ -39,14 +46,12 @@ class Log:
     notes: dict[str, None] = field(default_factory=dict)
     doubts: dict[str, None] = field(default_factory=dict)
     #: Each inner query whose result another part used, with that result, by query and currency.
-    inner: dict[tuple[tree.Query, str | None], tuple[tree.Query, Outcome]] = field(
-        default_factory=dict
-    )
+    inner: dict[tuple[tree.Query, str | None], tuple[tree.Query, Any]] = field(default_factory=dict)
     #: The phrases that nothing in the ledger matches.
     absent: list[str] = field(default_factory=list)
     relevance: dict[int, float] = field(default_factory=dict)
     #: For each query on postings, the rows that its leading conditions selected.
-    selected: dict[tree.Query, Postings] = field(default_factory=dict)
+    selected: dict[tree.Query, Selection] = field(default_factory=dict)
     #: What the mirror was asked, and whether its sums were always those of the entries.
     asked: list[Query] = field(default_factory=list)
     agreed: bool = True

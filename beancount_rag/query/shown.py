@@ -20,8 +20,8 @@ MAX_IDS = 5000
 
 
 def _main(query: tree.Expression, result: Result) -> Postings | None:
-    found: Postings | None = result.log.selected.get(next(selections(query), tree.Query("")))
-    return found
+    found = result.log.selected.get(next(selections(query), tree.Query("")))
+    return found if isinstance(found, Postings) else None
 
 
 def shown_mql(query: tree.Expression, result: Result, ids: StableIds) -> Mql | None:

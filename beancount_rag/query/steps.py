@@ -57,9 +57,15 @@ def _filtered(table: Table, condition: tree.Expression, evaluate: Evaluate) -> T
     return table.take(np.flatnonzero(meets(condition, table, evaluate)))
 
 
+def _turn(condition: tree.Expression) -> tuple[bool, bool]:
+    """Names come first, so that no row which they leave out can raise a doubt."""
+    is_of_names = tree.columns_in(condition) <= {"account", "root", "role", "payee", "tag", "link"}
+    return is_on_sums(condition), not is_of_names
+
+
 def where(table: Table, condition: tree.Expression, evaluate: Evaluate) -> Table:
     """A threshold applies to what the postings that the other conditions select add up to."""
-    for part in sorted(tree.conjuncts(condition), key=is_on_sums):
+    for part in sorted(tree.conjuncts(condition), key=_turn):
         table = _filtered(table, part, evaluate)
     return table
 
@@ -116,6 +122,8 @@ def check(table: Table, step: tree.Check, evaluate: Evaluate) -> Figure:
     if step.condition is not None:
         wanted = step.condition if step.quantifier == "any" else tree.Not(step.condition)
         deciding = where(table, wanted, evaluate)
+    if table.source.is_state:  # An account that holds nothing is no row.
+        table, deciding = table.merged(), deciding.merged()
     holds = bool(len(deciding))
     if step.quantifier == "all" and step.condition is not None:
         holds = bool(len(table)) and not holds
