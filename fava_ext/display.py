@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
 from typing import TYPE_CHECKING
 
 from flask import url_for
 
 from beancount_rag.text.money import spoken
-from beancount_rag.text.periods import Period
-from fava_ext.evidence import account_link, cited
+from fava_ext.evidence import cited
 from fava_ext.incognito import Mask
 from fava_ext.prose import sentence_shown
 from fava_ext.responses import Json
@@ -26,10 +24,6 @@ def _reading(reading: Interpretation, key: str, mask: Mask) -> Json:
     return {
         "key": key,
         "text": mask(reading.text),
-        "accounts": list(map(account_link, reading.accounts)),
-        "payees": list(map(mask, reading.payees)),
-        "tags": list(map(mask, reading.tags)),
-        "period": re.sub(r"^(in|over|on) ", "", str(Period(reading.first, reading.last))),
         "first": reading.first.isoformat() if reading.first else "",
         "last": reading.last.isoformat() if reading.last else "",
         "phrase": mask(reading.phrase or ""),

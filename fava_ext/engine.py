@@ -21,6 +21,7 @@ from beancount_rag.assistant import answer_with, build_snapshot
 from beancount_rag.ledger.books import Books
 from beancount_rag.progress import Progress
 from beancount_rag.query.mirror.fallback import FallbackMirror
+from beancount_rag.recent import Recent
 from beancount_rag.settings import Settings, model_folder, mongo_uri
 from beancount_rag.store import Store
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
@@ -42,6 +43,8 @@ class Engine:
     #: Of the ledger's files.
     checksum: str
     mongo: FallbackMirror | None = None
+    #: The texts of the queries last shown, so that completion need not ask their question again.
+    queries: Recent[str] = field(default_factory=lambda: Recent(64))
     _starters: list[Sequence[str]] = field(default_factory=list)
 
     @classmethod

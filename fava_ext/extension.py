@@ -9,16 +9,12 @@ from babel.numbers import is_currency
 from fava.core import FavaLedger
 from flask import request
 
-from beancount_rag.ask.flagging import flag
-from beancount_rag.ask.lessons import settled_lesson
-from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.history.taught import Alias
 from beancount_rag.review.queue import Queue
 from beancount_rag.store import Store
 from beancount_rag.store.conversation import conversation_id
-from fava_ext.address import Asked
+from fava_ext.address import Corrected
 from fava_ext.config import written_config
-from fava_ext.display import displayed
 from fava_ext.drafts import Drafts
 from fava_ext.incognito import current_mask
 from fava_ext.library import described, library, posted_alias
@@ -34,7 +30,7 @@ from fava_ext.responses import (
 )
 
 if TYPE_CHECKING:
-    from beancount_rag.ask.answer import Answer
+    from fava_ext.asking import Asking
     from fava_ext.engine import Engine
 
 
@@ -76,12 +72,17 @@ class Ask(Drafts):
             raise NotReadyError("The ledger is being read again. Try once more in a moment.")
         return engine
 
-    def _reply(self, engine: Engine | None = None) -> tuple[Asked, Answer]:
-        engine, asked = engine or self.engine(), Asked.from_args(request.args)
-        return asked, engine.reply(asked, request.args, self.ledger, self._store)
+    def _asking(self) -> Asking:
+        engine = self.engine()
+        from fava_ext.asking import Asking  # Fava's start need not wait for it
+
+        return Asking(
+            request.args, engine, self.ledger, self._store, current_mask(), self.currencies
+        )
 
     def _library(self) -> Json:
-        return {"library": library(self._store, current_mask())}
+        year_end = self.ledger.fava_options.fiscal_year_end
+        return {"library": library(self._store, current_mask(), (year_end.month, year_end.day))}
 
     def state(self) -> Loading | Failed | Engine:
         # Trying again writes nothing of the user's, and must work under --read-only.
@@ -111,8 +112,17 @@ class Ask(Drafts):
 
     @endpoint("GET")
     def ask(self) -> Json:
-        engine = self.engine()
-        return displayed(*self._reply(engine), current_mask()) | {"version": engine.version}
+        asking = self._asking()
+        return asking.shown(asking.answer())
+
+    @endpoint("GET")
+    def menu(self) -> Json:
+        return self._asking().menu()
+
+    @endpoint("GET")
+    def edit(self) -> Json:
+        """Changes nothing: the page goes to the URL that has this query."""
+        return {"query": self._asking().edited_query()}
 
     @endpoint("GET")
     def prose(self) -> Json:
@@ -123,12 +133,15 @@ class Ask(Drafts):
             return unready(state, mask)
         if isinstance(state, Failed):
             raise RequestError(f"Only the entries are shown. {state.message}")
-        asked, answer = self._reply(engine)
-        return displayed(asked, engine.written(answer), mask) | {"version": engine.version}
+        asking = self._asking()
+        return asking.shown(asking.engine.written(asking.answer()))
 
     @endpoint("GET")
     def csv(self) -> Json:
-        return {"text": current_mask().table(to_csv(self._reply()[1]))}
+        answer = self._asking().answer()
+        from beancount_rag.ask.tell.export import to_csv
+
+        return {"text": current_mask().table(to_csv(answer))}
 
     @endpoint("POST")
     def remember(self) -> Json:
@@ -142,7 +155,10 @@ class Ask(Drafts):
 
     @endpoint("POST")
     def save(self) -> Json:
-        self._store.save(posted_text("question"))
+        """With the correction in the URL, if there is one."""
+        question = posted_text("question")
+        reading = self._asking().answer().reading if Corrected.from_args(request.args) else None
+        self._store.save(question, reading.query if reading else None, date.today())
         return self._library()
 
     @endpoint("POST")
@@ -152,9 +168,10 @@ class Ask(Drafts):
 
     @endpoint("POST")
     def flag(self) -> Json:
-        engine = self.engine()
-        asked, answer = self._reply(engine)
-        answer = engine.written(answer)
+        asking = self._asking()
+        from beancount_rag.ask.flagging import flag
+
+        asked, answer = asking.asked, asking.engine.written(asking.answer())
         flag(self._store, asked.question, date.today(), asked.history, answer)
         if answer.status != "flagged":  # the user's word, which outweighs an earlier dismissal
             Queue(self._path).decisions.put({conversation_id(asked.history, asked.question): None})
@@ -163,11 +180,7 @@ class Ask(Drafts):
     @endpoint("POST")
     def teach(self) -> Json:
         """Remembers what the correction in the URL says of a phrase, if anything."""
-        asked, answer = self._reply()
-        given = asked.corrected
-        is_said = given and (given.accounts or given.reading in answer.reading_keys)
-        learnt = settled_lesson(answer, given.accounts) if given and is_said else None
-        if learnt is None:
+        if (learnt := self._asking().lesson()) is None:
             return {"learnt": None}
         phrase, alias = learnt
         before: Alias | None = self._store.taught().alias(phrase)

@@ -28,6 +28,16 @@ class RequestError(BeancountRagError):
     kind, status = "invalid", 400
 
 
+class InvalidQueryError(RequestError):
+    """The user's query has a mistake, at these characters of its text if that is known."""
+
+    kind = "query"
+
+    def __init__(self, message: str, text: str, place: tuple[int, int] | None) -> None:
+        super().__init__(message)
+        self.details = {"text": text, "place": place}
+
+
 class NotReadyError(RequestError):
     """There is no snapshot of the ledger as it now is."""
 
@@ -91,8 +101,8 @@ def _respond(data: Json | None, error: Json | None = None, status: int = 200) ->
     return response
 
 
-def _failure(kind: str, message: str, status: int) -> Response:
-    return _respond(None, {"kind": kind, "message": current_mask()(message)}, status)
+def _failure(kind: str, message: str, status: int, **details: object) -> Response:
+    return _respond(None, {"kind": kind, "message": current_mask()(message), **details}, status)
 
 
 def endpoint(
@@ -107,6 +117,8 @@ def endpoint(
                 if method == "POST":
                     _check_origin()
                 return _respond(handle(extension))
+            except InvalidQueryError as error:
+                return _failure(error.kind, str(error), error.status, **error.details)
             except RequestError as error:
                 return _failure(error.kind, str(error), error.status)
             except StaleError as error:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
 import tomlkit
+from tomlkit.items import Array
 
 from beancount_rag.store.conversation import question_key
 from beancount_rag.store.folder import ContentError
@@ -16,27 +18,64 @@ _SAVED_TEMPLATE = f"""\
 # Saved questions, in the order they are shown. Edit them freely: comments are kept.
 version = {VERSION}
 """
+_EXPECTED = (
+    "questions must be a list of texts in quotes, or of tables like"
+    ' { question = "…", query = "…", as_of = 2025-03-14 }'
+)
 
 
-def saved(text: str) -> list[str]:
+class Saved(NamedTuple):
+    """A saved question. One that was corrected has its query's text, and the day of that."""
+
+    question: str
+    query: str | None = None
+    as_of: date | None = None
+
+
+def _saved(item: Any) -> Saved:
+    if isinstance(item, str):
+        return Saved(item)
+    types = {"question": str, "query": str, "as_of": date}
+    is_table = isinstance(item, dict) and "question" in item
+    if is_table and all(type(value) is types.get(key) for key, value in item.items()):
+        return Saved(**item)
+    raise ContentError(_EXPECTED)
+
+
+def saved(text: str) -> list[Saved]:
     questions = parse_toml(text, ("questions",)).get("questions", [])
-    if not isinstance(questions, list) or not all(isinstance(q, str) for q in questions):
-        raise ContentError("questions must be a list of texts in quotes")
-    return questions
+    if not isinstance(questions, list):
+        raise ContentError(_EXPECTED)
+    return [*map(_saved, questions)]
 
 
-def with_saved(text: str, question: str) -> str | None:
-    if question_key(question) in map(question_key, saved(text)):
+def _places(text: str, question: str) -> list[int]:
+    keys = (question_key(own.question) for own in saved(text))
+    return [place for place, key in enumerate(keys) if key == question_key(question)]
+
+
+def with_saved(text: str, new: Saved) -> str | None:
+    """In the place of the same question, if that has another query."""
+    places = _places(text, new.question)
+    if places and saved(text)[places[0]][1:] == new[1:]:
         return None
     document: Any = tomlkit.parse(text if text.strip() else _SAVED_TEMPLATE)
     if "questions" not in document:
         document["questions"] = tomlkit.array()
-    document["questions"].multiline(True).append(question)
+    questions = document["questions"]
+    is_array = isinstance(questions, Array)  # and not [[questions]] tables, written by hand
+    table = tomlkit.inline_table() if is_array else tomlkit.table()
+    table.update({key: value for key, value in new._asdict().items() if value})
+    item = new.question if is_array and not new.query else table
+    if places:
+        questions[places[0]] = item
+    else:
+        (questions.multiline(True) if is_array else questions).append(item)
     return tomlkit.dumps(document)
 
 
 def without_saved(text: str, question: str) -> str | None:
-    places = [i for i, q in enumerate(saved(text)) if question_key(q) == question_key(question)]
+    places = _places(text, question)
     if not places:
         return None
     document: Any = tomlkit.parse(text)

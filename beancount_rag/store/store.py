@@ -76,13 +76,19 @@ class Store:
     def clear_history(self) -> None:
         self.folder.update(HISTORY, questions.without_history)
 
-    def saved(self) -> list[str]:
-        """In the order they were saved."""
+    def saved_questions(self) -> list[questions.Saved]:
+        """With their corrections, in the order they were saved."""
         return list(dict.fromkeys(self.folder.read(SAVED, questions.saved)))
 
-    def save(self, question: str) -> None:
+    def saved(self) -> list[str]:
+        """Their words alone."""
+        return [saved.question for saved in self.saved_questions()]
+
+    def save(self, question: str, query: str | None = None, as_of: date | None = None) -> None:
+        """`query` is how it was corrected on the day `as_of`. It replaces an earlier correction."""
         question = _required(question, "A saved question")
-        self.folder.update(SAVED, lambda text: questions.with_saved(text, question))
+        saved = questions.Saved(question, query, as_of if query else None)
+        self.folder.update(SAVED, lambda text: questions.with_saved(text, saved))
 
     def unsave(self, question: str) -> None:
         _check_length(question, "A saved question")

@@ -1,6 +1,6 @@
 // What can be done with an answer: query, export, share, save, flag.
 
-import { urlFor } from "./address.js";
+import { packed, urlFor } from "./address.js";
 import { get } from "./api.js";
 import { announce, button, el } from "./dom.js";
 
@@ -36,10 +36,16 @@ function saveButton(page) {
   // The store takes questions for the same whatever their case, spacing and last mark.
   const key = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").replace(/[?. ]+$/, "");
   const question = page.asked.q;
-  const isSaved = () => page.status.library.saved.some((item) => key(item.question) === key(question));
-  const label = () => (isSaved() ? "Remove from saved" : "Save question");
+  const same = () => page.status.library.saved.find((item) => key(item.question) === key(question));
+  const isCorrected = Boolean(packed(page.asked));
+  let savedHere = false;
+  const isSaved = () => same() && (savedHere || (isCorrected ? page.asked.query && same().query === page.asked.query : !same().query));
+  const label = () => (isSaved() ? "Remove from saved" : same() ? "Save as it is read now" : "Save question");
   const control = button(label(), async () => {
-    if (await page.write(isSaved() ? "unsave" : "save", { question })) {
+    const saves = !isSaved();
+    if (await page.write(saves ? "save" : "unsave", { question }, location.search)) {
+      savedHere = saves;
+      control.textContent = label();
       announce(isSaved() ? "Saved." : "Removed.");
     }
   });
@@ -68,6 +74,6 @@ export function actions(reply, page) {
     reply.bql?.url && queryLink(reply.bql),
     (reply.table || reply.entries.length > 0) && button("Download CSV", () => download(page)),
     button("Copy link", ({ currentTarget }) => copyLink(currentTarget, page)),
-    page.canWrite && reply.stands_alone && saveButton(page),
-    page.canWrite && reply.status !== "flagged" && flagButton(page));
+    page.canWrite && page.asked.q && reply.stands_alone && saveButton(page),
+    page.canWrite && page.asked.q && reply.status !== "flagged" && flagButton(page));
 }

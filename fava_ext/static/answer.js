@@ -11,7 +11,7 @@ import { rowsView } from "./rows.js";
 function earlier(reply, asked) {
   const turns = reply.earlier.map((label, index) => {
     const href = urlFor(earlierTurn(asked, index));
-    return el("li", {}, el("a", { href, dir: "auto" }, label));
+    return el("li", {}, el("a", { href, dir: "auto" }, label || "A query"));
   });
   return turns.length > 0 && el("ol", { class: "ask-earlier", "aria-label": "Earlier questions" }, turns);
 }
@@ -63,7 +63,7 @@ export function answerView(reply, page) {
     earlier(reply, page.asked),
     el("section", { class: "ask-answer", "aria-label": "Answer" },
       el("div", {},
-        el("h2", { tabindex: -1 }, el("bdi", {}, question.trim() || "No question")),
+        el("h2", { tabindex: -1 }, el("bdi", {}, question.trim() || reply.reading?.text || "No question")),
         verdict(reply, page),
         reply.reading && actions(reply, page)),
       reply.reading && [

@@ -4,9 +4,9 @@
 const PATIENCE_MS = { GET: 60_000, POST: 600_000 };
 
 export class ApiError extends Error {
-  constructor({ kind, message }) {
+  constructor({ message, ...details }) {
     super(message);
-    this.kind = kind;
+    Object.assign(this, details);
   }
 }
 
@@ -29,6 +29,13 @@ async function call(endpoint, search, options) {
 
 export function get(endpoint, search = "") {
   return call(endpoint, search, { method: "GET" });
+}
+
+/** About the question in the page's URL. */
+export function getWith(endpoint, more) {
+  const search = new URLSearchParams(location.search);
+  for (const [name, value] of Object.entries(more)) if (value != null) search.set(name, value);
+  return get(endpoint, String(search));
 }
 
 export function post(endpoint, body = {}, search = "") {

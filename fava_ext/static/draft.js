@@ -1,6 +1,6 @@
 // A draft entry: why it is booked so, what it still needs, its text to edit, and its precedents.
 
-import { urlFor } from "./address.js";
+import { packed, urlFor } from "./address.js";
 import { get, post } from "./api.js";
 import { announce, box, button, el, fill, keyed } from "./dom.js";
 import { row } from "./evidence.js";
@@ -137,9 +137,8 @@ function draftView(draft, page) {
 export async function drafted(page) {
   if (kept.search !== location.search || page.arrival.asked) kept = { search: location.search };
   kept.page = page;
-  const { as, reading, accounts, period } = page.asked;
-  page.mayBeEntry = as === "question";
-  if (page.mayBeEntry || reading || accounts.length || period) return false;
+  page.mayBeEntry = page.asked.as === "question";
+  if (page.mayBeEntry || packed(page.asked)) return false;
   // Drafted anew, an entry that was just added would be its own duplicate.
   const { draft, may_be: mayBe } = kept.step ? kept : await get("draft", location.search);
   page.mayBeEntry = mayBe;

@@ -47,7 +47,7 @@ export function libraryView(page) {
   return [
     faults.map((fault) => box("warning", el("p", {}, fault))),
     section("Saved", saved.map((item) => [
-      page.questionLink(item),
+      el("span", {}, page.questionLink(item), item.query && el("span", { class: "ask-quiet" }, " (corrected)")),
       remove(`Remove “${item.label}”`, "unsave", { question: item.question }, "Removed."),
     ])),
     section("Recent", recent.map((item) => page.questionLink(item)), page.canWrite && clear, RECENT_SHOWN),

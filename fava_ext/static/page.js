@@ -8,7 +8,9 @@ import { announce, box, button, el, fill } from "./dom.js";
 import { drafted, draftOffer } from "./draft.js";
 import { libraryView, welcome } from "./library.js";
 import { settled, watchIndex } from "./loading.js";
+import { partButton } from "./outline.js";
 import { written } from "./prose.js";
+import { textForm } from "./query-text.js";
 
 /** What the user did to get to the next page: a question is recorded only when it was asked. */
 let arrival = null;
@@ -41,8 +43,8 @@ class Page {
   }
 
   /** A link that asks a question afresh. */
-  questionLink({ question, label }) {
-    const url = urlFor({ q: question });
+  questionLink({ question, label, query }) {
+    const url = urlFor({ q: question, query });
     const onclick = () => (arrival = { search: url.search, asked: true });
     return el("a", { href: url, dir: "auto", onclick }, label);
   }
@@ -66,9 +68,9 @@ class Page {
   }
 
   /** Shows the question under a correction, and has its topic remembered if `teach`. */
-  async correct(correction, teach) {
+  async correct(correction, teach, part = null) {
     const url = urlFor({ ...this.asked, ...correction });
-    const how = { corrected: true };
+    const how = { corrected: true, part, before: this.asked };
     if (teach && this.canWrite) {
       await post("teach", {}, url.search).then(
         ({ learnt }) => (how.learnt = learnt),
@@ -87,7 +89,7 @@ class Page {
       return this.say(`The question has ${length.toLocaleString("en")} characters. The limit is ${longest}.`);
     }
     const { q, after, afterAs } = this.asked;
-    const isNext = q && q !== question && !this.isDraft;
+    const isNext = q !== null && !this.isDraft && (q !== question || !this.standsAlone);
     const earlier = (before, last) => (isNext ? [...before, last] : before).slice(-kept);
     draft = "";
     const next = { q: question, after: earlier(after, q), afterAs: earlier(afterAs, packed(this.asked)) };
@@ -102,7 +104,7 @@ class Page {
       this.say("");
     });
     this.part("form").addEventListener("submit", () => this.submit());
-    if (this.asked.q) {
+    if (this.asked.q !== null) {
       input.placeholder = "Follow up, or ask anew";
       Object.assign(this.part("afresh"), { href: urlFor(), hidden: false });
     }
@@ -160,13 +162,14 @@ class Page {
     if (!this.root.isConnected) return;
     fill(this.result, answerView(reply, this), draftOffer(this));
     announce(`${reply.status === "flagged" ? "Not sure. " : ""}${reply.text}`);
-    if (this.arrival.corrected) this.result.querySelector("h2").focus();
+    this.standsAlone = reply.stands_alone;
+    if (this.arrival.corrected) (partButton(this.result, this.arrival.part) ?? this.result.querySelector("h2")).focus();
     if (reply.is_writing) reply = await this.withProse(reply);
     if (!this.arrival.asked || !this.canWrite || !reply.reading) return;
     if (reply.stands_alone) await this.write("remember", { question: this.asked.q });
     // The queue holds no corrections, so it could not ask such a follow-up again.
     if (!reply.stands_alone && this.asked.afterAs.some(Boolean)) return;
-    if (reply.status === "flagged") await this.write("flag", {}, urlFor(this.asked).search);
+    if (reply.status === "flagged" && !this.asked.query) await this.write("flag", {}, urlFor(this.asked).search);
   }
 
   /** Each is tried before it is offered, which an answer should not wait for. */
@@ -191,10 +194,14 @@ class Page {
       if (!status.starters.length) this.offerStarters();
     } catch (error) {
       if (error.kind === "not-ready") return await this.load();
-      const { q, after, afterAs, reading, accounts, period } = this.asked;
+      const { q, after, afterAs, query } = this.asked;
       const plain = el("a", { href: urlFor({ q, after }) }, "Ask without the correction");
-      const isCorrected = reading || accounts.length > 0 || period || afterAs.some(Boolean);
-      this.fail(error.message, error.kind === "invalid" ? isCorrected && plain : this.retryButton());
+      const isCorrected = packed(this.asked) || afterAs.some(Boolean);
+      const isMistake = error.kind === "invalid" || error.kind === "query";
+      if (error.kind === "query" && query) {
+        const form = textForm({ text: error.text }, this, { mistake: error });
+        fill(this.result, el("h2", {}, "This query has a mistake"), form, q && plain);
+      } else this.fail(error.message, isMistake ? isCorrected && plain : this.retryButton());
     } finally {
       this.result.ariaBusy = "false";
     }

@@ -1,10 +1,9 @@
 // How the question was read, and the ways to say that it meant something else.
 
-import { urlFor } from "./address.js";
-import { accountLink, box, button, el, facts } from "./dom.js";
-import { editor } from "./editor.js";
-
-const ACCOUNTS_SHOWN = 6;
+import { packed, UNCORRECTED, urlFor } from "./address.js";
+import { box, button, el, fill } from "./dom.js";
+import { outlineView } from "./outline.js";
+import { textForm } from "./query-text.js";
 
 function offer(title, style, buttons) {
   const items = buttons.map((item) => el("li", {}, item));
@@ -16,7 +15,7 @@ function offer(title, style, buttons) {
 function otherReadings(title, reply, page) {
   if (!reply.readings.length) return null;
   return offer(title, "stacked", reply.readings.map(({ key, text }) =>
-    button(text, () => page.correct({ reading: key, accounts: [], period: null }, true), {
+    button(text, () => page.correct({ ...UNCORRECTED, reading: key }, true), {
       class: null,
       "aria-current": String(key === page.asked.reading),
     })));
@@ -35,12 +34,11 @@ export function choices(reply, page) {
 }
 
 export function correctionNotice(page) {
-  const { q, after, afterAs, reading, accounts, period } = page.asked;
-  const { learnt } = page.arrival;
-  if (!reading && !accounts.length && !period) return null;
+  const { learnt, before = { ...page.asked, ...UNCORRECTED } } = page.arrival;
+  if (!packed(page.asked) || !(before.q || before.query)) return null;
   const undo = async () => {
     if (learnt && !(await page.write("forget", learnt.undo))) return;
-    page.leave(urlFor({ q, after, afterAs }), { corrected: true });
+    page.leave(urlFor(before), { corrected: true });
   };
   const said = learnt
     ? `Remembered for this ledger: ${learnt.text}.`
@@ -48,36 +46,35 @@ export function correctionNotice(page) {
   return box("plain", el("p", {}, said, " ", button("Undo", undo)));
 }
 
-function accountLinks(accounts) {
-  const links = accounts.slice(0, ACCOUNTS_SHOWN).map(({ name, url }) => accountLink(name, url));
-  const rest = accounts.length - links.length;
-  return [links.map((link, index) => [index > 0 && ", ", link]), rest > 0 && ` and ${rest} more`];
+/** A button that shows what `content` makes below the outline, and hides it again. */
+function disclosure(label, panel, content) {
+  const close = () => {
+    fill(panel);
+    control.ariaExpanded = "false";
+    control.focus();
+  };
+  const control = button(label, () => {
+    if (control.ariaExpanded === "true") return close();
+    control.ariaExpanded = "true";
+    fill(panel, content(close));
+    panel.querySelector("textarea, button").focus();
+  }, { "aria-expanded": "false" });
+  return control;
 }
 
 export function readingView(reply, page) {
-  const { reading } = reply;
-  const panel = el("div", { id: "ask-editor", hidden: true });
-  const toggle = () => {
-    panel.hidden = !panel.hidden;
-    change.ariaExpanded = String(!panel.hidden);
-    if (panel.hidden) return change.focus();
-    const others = !isInDoubt(reply, page) && otherReadings("Other readings", reply, page);
-    panel.replaceChildren(editor(reply, page, others, toggle));
-    panel.querySelector("input").focus();
-  };
-  const change = button("Change accounts or period", toggle, {
-    "aria-expanded": "false",
-    "aria-controls": "ask-editor",
-  });
-  const isFound = !reply.nearest.length;
+  const { reading, editor } = reply;
+  const [text, others] = [el("div"), el("div")];
+  const hasOthers = reply.readings.length > 0 && !isInDoubt(reply, page);
+  const isSaid = reply.nearest.length > 0 || !page.asked.q || reply.text.includes(reading.text);
   return el("section", { class: "ask-reading", "aria-label": "How it was read" },
-    el("div", { class: "ask-line" }, el("h3", {}, "How it was read"), change),
-    facts([
-      ["Question", isFound && !reply.text.startsWith(reading.text) && reading.text],
-      ["Accounts", isFound && accountLinks(reading.accounts)],
-      ["Payees", reading.payees.join(", ")],
-      ["Tags", reading.tags.map((tag) => `#${tag}`).join(", ")],
-      ["Period", reading.period],
-    ]),
-    panel);
+    el("div", { class: "ask-line" },
+      el("h3", {}, "How it was read"),
+      el("span", { class: "ask-quiet ask-how" }, "Pick a part to change it."),
+      hasOthers && disclosure("Other readings", others, () => otherReadings("Other readings", reply, page)),
+      disclosure("Edit as text", text, (close) => textForm(editor, page, { close }))),
+    others,
+    text,
+    !isSaid && el("p", {}, reading.text),
+    outlineView(reply, page));
 }

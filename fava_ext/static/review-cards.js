@@ -3,12 +3,16 @@
 import { get } from "./api.js";
 import { box, button, el, fill, keyed, showMore } from "./dom.js";
 import { queuedDraft } from "./draft.js";
-import { withParents } from "./editor.js";
 import { row } from "./evidence.js";
 import { progressBox } from "./loading.js";
 import { diffView } from "./review-diff.js";
 
 const POLL_MS = 500;
+
+function withParents(accounts) {
+  const lineage = (name) => name.split(":").map((_, depth, parts) => parts.slice(0, depth + 1).join(":"));
+  return [...new Set(accounts.flatMap(lineage))].sort();
+}
 
 function entries(title, list) {
   const rows = list.map(row);
