@@ -45,6 +45,7 @@ NOUNS = {
     "text": "description",
     "units": "number of units",
     "used": "share used",
+    "written_off": "amount written off",
     "yearly": "yearly amount",
 }
 #: A yes-or-no column as an adjective, and its opposite if there is a word for that.
@@ -54,7 +55,7 @@ ADJECTIVES = {
     "flagged": ("flagged", "unflagged"),
     "long_term": ("long-term", "short-term"),
     "overdue": ("overdue", ""),
-    "unpaid": ("unpaid", "fully paid"),
+    "unpaid": ("unpaid", "settled"),
 }
 #: A comparison with zero.
 SIGNED = {

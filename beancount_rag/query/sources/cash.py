@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -13,16 +13,17 @@ import numpy as np
 from beancount.core.convert import get_weight
 
 from beancount_rag.history.settlements import Invoice, booked_for
-from beancount_rag.ledger.books import BALANCE_ROOTS, Root
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Root
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.query.context import Context
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.sources.columns import LEG_FIELDS
-from beancount_rag.query.sources.invoices import settled_by
+from beancount_rag.query.sources.invoices import moves_money, settled_by
 from beancount_rag.query.sources.postings import flows
-from beancount_rag.query.table import Items, Source, attribute, each
+from beancount_rag.query.table import Items, Say, Source, Summary, attribute, each
 from beancount_rag.query.valuation import flow_value
 from beancount_rag.query.values import Money
+from beancount_rag.text.phrasing import listed
 
 
 @dataclass(frozen=True)
@@ -69,20 +70,26 @@ def billed(root: Root, context: Context) -> list[Invoice]:
     return found
 
 
-def _moves_money(payment: Leg, context: Context) -> bool:
-    """A write-off or a credit note settles an invoice too, and moves none."""
-    books, owed = context.books, context.with_role("receivable", "payable")
-    others = (leg for leg in books.legs_of[payment.transaction_id] if leg.account not in owed)
-    return any(books.root(leg.account) in BALANCE_ROOTS and not leg.posting.cost for leg in others)
-
-
 def _of_invoice(invoice: Invoice, context: Context) -> Iterator[Payment]:
     parts = booked_for(invoice, context.books)
     whole = sum(map(_weight, parts), Decimal(0)) or Decimal(1)
     for paying, number in invoice.payments:
-        if paying.date in context.days and _moves_money(paying, context):
+        if paying.date in context.days and moves_money(paying, context):
             for part in parts:
                 yield Payment(part, paying, number / paying.number * _weight(part) / whole, context)
+
+
+def _with_sales_tax(legs: Sequence[Leg], context: Context) -> list[Leg]:
+    """The tax on a sale or a purchase moves with it, as it does when an invoice is paid."""
+    books = context.books
+    accounts = {name for name in context.with_role("tax") if books.root(name) in BALANCE_ROOTS}
+    taxes = [leg for name in sorted(accounts & books.legs_in.keys()) for leg in books.legs_in[name]]
+    booked: dict[tuple[int, str], Decimal] = defaultdict(Decimal)
+    for leg in legs if taxes else ():
+        booked[leg.transaction_id, leg.currency] += leg.number
+    sums = (booked[tax.transaction_id, tax.currency] for tax in taxes)
+    pairs = zip(taxes, sums, strict=True)
+    return [*legs, *(tax for tax, net in pairs if net and 0 < tax.number / net < 1)]
 
 
 def _open(root: Root, sign: int, source: Source, context: Context) -> Items:
@@ -92,16 +99,27 @@ def _open(root: Root, sign: int, source: Source, context: Context) -> Items:
     for invoice in invoices:
         whole = sum(map(_weight, booked_for(invoice, books)))
         deferred[invoice.leg.transaction_id] += _weight(invoice.leg) / whole if whole else 1
-        unpaid = (leg for leg, _ in invoice.payments if not _moves_money(leg, context))
+    # A bad debt is an expense, and a bill that is waived is income, but neither moves money.
+    for invoice in settled_by(date.max, context).invoices:
+        unpaid = (leg for leg, _ in invoice.payments if not moves_money(leg, context))
         deferred |= dict.fromkeys((leg.transaction_id for leg in unpaid), Decimal(1))
     payments = [
         Payment(leg, leg, sign * share, context)
-        for leg in flows((root,), sign, source, context).every_leg
+        for leg in _with_sales_tax([*flows((root,), sign, source, context).every_leg], context)
         if (share := 1 - min(deferred.get(leg.transaction_id, Decimal(0)), Decimal(1)))
     ]
     later = (payment for invoice in invoices for payment in _of_invoice(invoice, context))
     payments += [payment for payment in later if context.passes(payment.paying.transaction)]
     return Items(source=source, context=context, items=sorted(payments, key=lambda p: p.paying.id))
+
+
+def _summary(rows: Sequence[Payment], say: Say, context: Context) -> Summary | None:
+    others = [row for row in rows if context.books.root(row.leg.account) not in FLOW_ROOTS]
+    if others:
+        amount = say(Money.total(row.amount for row in others))
+        accounts = listed(sorted({row.leg.account for row in others}))
+        context.note(f"This includes {amount} booked to {accounts}.")
+    return None
 
 
 def _source(meaning: str, noun: str, preposition: str, root: Root, sign: int) -> Source:
@@ -119,6 +137,7 @@ def _source(meaning: str, noun: str, preposition: str, root: Root, sign: int) ->
         main="amount",
         label="transaction",
         open=partial(_open, root, sign),
+        summary=_summary,
     )
 
 

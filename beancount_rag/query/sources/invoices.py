@@ -10,6 +10,7 @@ from decimal import Decimal
 import numpy as np
 
 from beancount_rag.history.settlements import Invoice, Settlements, settlements
+from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.query.context import Context
 from beancount_rag.query.evidence import Evidence
@@ -26,6 +27,13 @@ def settled_by(day: date, context: Context) -> Settlements:
     """The matching of payments to invoices in all receivable and payable accounts."""
     books, accounts = context.books, context.with_role("receivable", "payable")
     return books.derived(("settlements", accounts, day), lambda: settlements(books, accounts, day))
+
+
+def moves_money(payment: Leg, context: Context) -> bool:
+    """A write-off or a credit note settles an invoice too, and moves none."""
+    books, owed = context.books, context.with_role("receivable", "payable")
+    others = (leg for leg in books.legs_of[payment.transaction_id] if leg.account not in owed)
+    return any(books.root(leg.account) in BALANCE_ROOTS and not leg.posting.cost for leg in others)
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,12 @@ class Standing:
     @property
     def outstanding(self) -> Money:
         return self._valued(self.invoice.outstanding, self.context.as_of)
+
+    @property
+    def written_off(self) -> Money:
+        payments = self.invoice.payments
+        numbers = (number for leg, number in payments if not moves_money(leg, self.context))
+        return self._valued(sum(numbers, Decimal(0)), self.leg.date)
 
     @property
     def is_unpaid(self) -> bool:
@@ -105,6 +119,8 @@ def _detail(row: Standing, say: Say) -> str:
         of_all = f" of {say(row.amount)}" if row.invoice.payments else ""
         state = f"{say(row.outstanding)}{of_all} outstanding"
         state += f", due {due}" if due else ""
+    if row.written_off:
+        state += f", with {say(row.written_off)} written off or credited"
     return f"{party}, {state}" if party else state
 
 
@@ -131,6 +147,7 @@ SOURCES = {
             "invoice": attribute("text", "its link, its number or its narration", "name"),
             "amount": attribute("money", "what it was written for", "amount"),
             "outstanding": attribute("money", "what is still open", "outstanding"),
+            "written_off": attribute("money", "what was settled without money", "written_off"),
             "unpaid": attribute("boolean", "whether anything is open", "is_unpaid"),
             "due": each("date", "its `due` metadata", lambda row: row.invoice.due),
             "overdue": attribute("boolean", "whether it is unpaid and past due", "is_overdue"),
