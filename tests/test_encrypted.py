@@ -195,3 +195,11 @@ def test_under_fava_each_has_its_own_mirror_and_no_cache(tmp_path, mongo_uri):
         assert made - {"system"} == set(names)
         assert [client.encrypted[f"{n}.transactions"].count_documents({}) for n in names] == [2, 3]
     assert leaks(tmp_path) == []
+
+
+def test_no_fix_is_offered_and_the_finding_says_why(ledger):
+    run("audit", ledger)
+    [item] = run("review", ledger)["items"]
+    assert (item["fix"], "file is encrypted" in item["message"]) == (None, True)
+    refused = CliRunner().invoke(main, ["review", str(ledger), "fix", item["id"], "--yes"])
+    assert (refused.exit_code, "file is encrypted" in refused.stderr) == (2, True)

@@ -57,7 +57,7 @@ def mongo_option(command: Command) -> Command:
         uri = mongo_uri(Settings(mongo_uri=given))
         if uri is None:
             return command(*args, **kwargs)
-        from beancount_rag.cli.mirror.sync import kept_in_step
+        from beancount_rag.cli.mirror_sync import kept_in_step
 
         with kept_in_step(Path(kwargs["ledger"]).expanduser(), uri):
             return command(*args, **kwargs)

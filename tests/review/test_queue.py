@@ -14,7 +14,7 @@ import pytest
 from office import HEAD, LEDGER, TODAY, Office
 
 from beancount_rag.ask.answer import Answer
-from beancount_rag.ask.flagging import flag
+from beancount_rag.ask import flagging
 from beancount_rag.errors import ReviewError, StoreError
 from beancount_rag.reflection import Reflection
 from beancount_rag.review import diff
@@ -49,7 +49,7 @@ def test_the_worst_come_first_and_answers_stand_among_findings(office):
     mild = office.finding(2, kind="flag", is_use=3)
     office.record(mild, old, new, worst, reminders=[STALE])
     doubtful = Answer("flagged", "1 EUR.", Reflection(False, None, "partial", 2))
-    flag(office.queue.store, "cabs?", TODAY, [], doubtful)
+    flagging.flag(office.queue.store, "cabs?", TODAY, [], doubtful)
     [answer] = office.queue.store.flagged()
     assert office.open_ids() == [worst.id, new.id, old.id, answer.id, mild.id]
     assert [item.id for item in office.listing().reminders] == ["r1"]

@@ -16,7 +16,7 @@ from office import LEDGER, TODAY, Office
 
 import beancount_rag
 from beancount_rag.ask.answer import Answer
-from beancount_rag.ask.flagging import flag
+from beancount_rag.ask import flagging
 from beancount_rag.cli import main
 from beancount_rag.reflection import Reflection
 from beancount_rag.review import queued
@@ -163,7 +163,7 @@ def wait_for_raw_mode(terminal):
 def flag(office, question, history=()):
     assistant = beancount_rag.Assistant(office.file)
     answer = assistant.ask(question, today=TODAY, history=history)
-    flag(office.queue.store, question, TODAY, history, answer)
+    flagging.flag(office.queue.store, question, TODAY, history, answer)
     return assistant, answer, office.open_ids()[0]
 
 
@@ -214,9 +214,35 @@ def test_a_named_period_holds_until_the_question_means_other_days(office, review
 
 def test_a_flagged_answer_can_be_dismissed_but_not_fixed(office, review):
     doubtful = Answer("flagged", "1 EUR.", Reflection(False, None, "partial", 2))
-    flag(office.queue.store, "cabs?", TODAY, [], doubtful)
+    flagging.flag(office.queue.store, "cabs?", TODAY, [], doubtful)
     [item] = office.open_ids()
     assert "Only a finding" in review("fix", item, status=2)
     review("dismiss", item)
-    flag(office.queue.store, "Cabs", date(2025, 2, 1), [], doubtful)
+    flagging.flag(office.queue.store, "Cabs", date(2025, 2, 1), [], doubtful)
     assert office.open_ids() == []
+
+
+def test_a_query_settles_a_question_and_its_last_year_moves_on(office, review):
+    assistant, _, item = flag(office, question := "What were my fixed costs last year?")
+    assert "nearest is sum" in review("confirm", item, "--query", "spending | summ", status=2)
+    review("confirm", item, "--query", "spending in 2024 | where Expenses:Rent | sum")
+    assert assistant.ask(question, today=TODAY).amounts == {"EUR": Decimal("900.00")}
+    later = assistant.ask(question, today=date(2026, 1, 1)).reading
+    assert (later.accounts, later.first) == (["Expenses:Rent"], date(2025, 1, 1))
+
+
+def test_a_query_for_a_follow_up_holds_in_its_own_conversation_only(office, review):
+    earlier = ["How much was the rent in 2023?"]
+    assistant, _, item = flag(office, question := "and in 2024?", earlier)
+    review("confirm", item, "--query", "spending in 2024 | where Expenses:Rent | count")
+    assert assistant.ask(question, today=TODAY, history=earlier).count == 1
+    other = assistant.ask(question, today=TODAY, history=["How much was food in 2023?"])
+    assert other.amounts == {"EUR": Decimal("22.40")}
+
+
+def test_a_period_that_was_only_assumed_moves_on(office, review):
+    assistant, answer, item = flag(office, question := "Why did my spending change?")
+    assert answer.reading.first == date(2025, 1, 1)
+    review("confirm", item)
+    later = assistant.ask(question, today=date(2026, 5, 1))
+    assert (later.reading.first, "confirmed" in later.notes[-1]) == (date(2026, 1, 1), True)

@@ -56,7 +56,7 @@ def mirror(*, ledger: str, mongo_uri: str | None, as_json: bool, today: date | N
     if uri is None:
         raise click.UsageError("Name the server with --mongo-uri or BEANCOUNT_RAG_MONGO_URI.")
     with running() as output:
-        from beancount_rag.cli.mirror.sync import mirrored
+        from beancount_rag.cli.mirror_sync import mirrored
         from beancount_rag.ledger.files import error_warning
 
         loaded, synced = mirrored(Path(ledger).expanduser(), uri, thorough=True)
