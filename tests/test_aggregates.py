@@ -4,9 +4,9 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+from beancount_rag.planning.plan import Aggregate, Rank, Select
 from ledgers import USD, answer, having, held, paid, span, spending, table, usd
 
-from beancount_rag.planning.plan import Aggregate, Rank, Select
 from router.query import Bounds
 
 YEAR = span("2024-01-01", "2024-12-31")

@@ -8,11 +8,7 @@ from decimal import Decimal, localcontext
 
 import beanquery
 import pytest
-
 from beancount_rag.execution.execute import execute
-from beancount_rag.query.mirror.recompute import cells_of, matching_legs
-from beancount_rag.query.context import Run
-from beancount_rag.ledger.books import KEYS
 from beancount_rag.planning.plan import (
     HELD,
     TIME_GROUPS,
@@ -24,8 +20,12 @@ from beancount_rag.planning.plan import (
     Report,
     Select,
 )
+
+from beancount_rag.ledger.books import KEYS
+from beancount_rag.query.context import Run
 from beancount_rag.query.mirror.bql import GROUPS, to_bql
 from beancount_rag.query.mirror.duck import Mirror
+from beancount_rag.query.mirror.recompute import cells_of, matching_legs
 from beancount_rag.text.money import EXACT
 from beancount_rag.text.periods import Period, label, period_of
 from router.paths import LEGAL_ROUTES, IllegalRouteError, Route, route_between

@@ -58,7 +58,10 @@ def test_without_rows_the_entries_are_given(books):
 
 def test_a_row_may_be_a_share_a_text_or_a_fraction():
     rows = [Row("a / 2025", {}, Decimal("1.5"), percent=Decimal("12.50"), text="=x")]
-    assert cells(rows=rows) == [["label", "count", "percent", "text"], ["a / 2025", "1.5", "12.50", "'=x"]]
+    assert cells(rows=rows) == [
+        ["label", "count", "percent", "text"],
+        ["a / 2025", "1.5", "12.50", "'=x"],
+    ]
 
 
 def test_without_either_the_headline_is_given():

@@ -4,9 +4,8 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
-from ledgers import USD, answer, having, held, paid, span, spending, table, usd
-
 from beancount_rag.planning.plan import Aggregate, Bind, Compare, Pick, Rank, Select
+from ledgers import USD, answer, having, held, paid, span, spending, table, usd
 
 FEBRUARY, MARCH = span("2024-02-01", "2024-02-29"), span("2024-03-01", "2024-03-31")
 

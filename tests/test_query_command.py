@@ -77,7 +77,9 @@ def test_a_readable_answer_has_the_query_and_the_postings_that_were_counted(ledg
 def test_help_and_slips_wait_for_no_model(ledger, arguments, status, told):
     command = [sys.executable, "-X", "importtime", "-m", "beancount_rag", "query", ledger]
     root = Path(__file__).parent.parent
-    ran = subprocess.run([*command, *arguments], cwd=root, capture_output=True, text=True, check=False)
+    ran = subprocess.run(
+        [*command, *arguments], cwd=root, capture_output=True, text=True, check=False
+    )
     assert (ran.returncode, told in (ran.stderr if status else ran.stdout)) == (status, True)
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert not imported & {"torch", "onnxruntime", "beancount_rag.assistant"}

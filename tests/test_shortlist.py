@@ -4,10 +4,9 @@ from datetime import date, timedelta
 from random import Random
 
 import pytest
-from ledgers import USD, answer, paid, spending, table, usd
-
 from beancount_rag.execution import picks, shortlist
 from beancount_rag.planning.plan import Aggregate, Pick, Rank, Select
+from ledgers import USD, answer, paid, spending, table, usd
 
 
 def random_ledger(rng, payees, narrations):

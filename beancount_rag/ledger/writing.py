@@ -4,7 +4,7 @@ change = SourceFile(file).change([LineEdit(lineno, count, lines)])
 write(ledger, [change])
 undo(ledger, [change])
 
-`review.session.ReviewSession.take` does the same and also keeps the change, so that the user can undo it.
+`ReviewSession.take` does the same and also keeps the change, so that the user can undo it.
 """
 
 from __future__ import annotations

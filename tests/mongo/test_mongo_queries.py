@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import product
 
 import pytest
+from beancount_rag.query.mirror.shown import shown_mql
 from bson import json_util
 from ledgers import having, paid
 from test_agreement import random_condition, random_ledger, random_select
@@ -14,7 +15,6 @@ from beancount_rag.errors import MirrorError
 from beancount_rag.ledger.books import KEYS
 from beancount_rag.query.mirror.duck import Mirror
 from beancount_rag.query.mirror.mongo import MongoMirror
-from beancount_rag.query.mirror.shown import shown_mql
 from router.mql import Layout, to_mql
 from router.paths import IllegalRouteError
 from router.query import Bounds, Query

@@ -1,6 +1,5 @@
 """Budgets against what was spent, with values worked out by hand."""
 
-
 import pytest
 from fava.application import create_app
 from fava.util.date import Year

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 from office import HEAD, LEDGER, TODAY, Office
 
-from beancount_rag.ask.answer import Answer
 from beancount_rag.ask import flagging
+from beancount_rag.ask.answer import Answer
 from beancount_rag.errors import ReviewError, StoreError
 from beancount_rag.reflection import Reflection
 from beancount_rag.review import diff

@@ -31,7 +31,9 @@ def ledger(tmp_path, monkeypatch, state_folder):
 
 
 def review(ledger, *arguments):
-    result = CliRunner().invoke(main, ["review", str(ledger), *arguments, "--json", "--today", str(DAY)])
+    result = CliRunner().invoke(
+        main, ["review", str(ledger), *arguments, "--json", "--today", str(DAY)]
+    )
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
 

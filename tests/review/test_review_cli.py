@@ -15,8 +15,8 @@ from click.testing import CliRunner
 from office import LEDGER, TODAY, Office
 
 import beancount_rag
-from beancount_rag.ask.answer import Answer
 from beancount_rag.ask import flagging
+from beancount_rag.ask.answer import Answer
 from beancount_rag.cli import main
 from beancount_rag.reflection import Reflection
 from beancount_rag.review import queued
