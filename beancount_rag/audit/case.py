@@ -12,14 +12,14 @@ from typing import Any
 
 from beancount.core import getters
 
-from beancount_rag.audit.account_fit import AccountFit
 from beancount_rag.audit.language import Language
 from beancount_rag.audit.series import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.tuning import Tuning
+from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.bookings import Booking, bookings_of, day_of
 from beancount_rag.history.placeholders import is_placeholder
-from beancount_rag.history.precedents.neighbours import Neighbours
+from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.closing import closing_transactions
 
@@ -63,12 +63,6 @@ class Case:
         return series_of(self.originals)
 
     @cached_property
-    def account_fit(self) -> AccountFit:
-        return AccountFit(
-            self.books, self.originals, self.placeholders, self.precedents, self.language
-        )
-
-    @cached_property
     def placeholders(self) -> frozenset[str]:
         declared = {a: self.tuning.of([a]).placeholder for a in self.books.accounts}
         named = {a for a in declared if declared[a] is None and is_placeholder(a, self.books)}
@@ -79,8 +73,19 @@ class Case:
         return len(self.bookings) >= LEAST_HISTORY
 
     @cached_property
-    def precedents(self) -> Neighbours:
-        return Neighbours(self.bookings, self.language.understand)
+    def predictor(self) -> AccountPredictor:
+        """The precedents, and the account that they would give an entry, as for a draft."""
+        understand = self.language.understand
+        index = TextIndex(self.books, understand)
+        return AccountPredictor(
+            self.books, index, understand, self.language.taxonomy, self.placeholders
+        )
+
+    def like(self, booking: Booking, others: Sequence[Booking]) -> list[tuple[Booking, float]]:
+        """`others` with the IsRel of each, the most relevant first."""
+        one, *rest = (own.legs[0].transaction_id for own in (booking, *others))
+        scored = zip(others, self.predictor.relevance(one, rest), strict=True)
+        return sorted(scored, key=lambda pair: -pair[1])
 
     def cite(self, booking: Booking, others: Iterable[Booking]) -> list[tuple[Booking, float]]:
         """The best few of `others` to show: the most relevant of those nearest in time."""
@@ -88,8 +93,7 @@ class Case:
             return []
         rest = (other for other in others if other is not booking)
         near = heapq.nsmallest(_WEIGHED, rest, key=lambda other: abs(other.day - booking.day))
-        scored = [(other, self.precedents.relevance(booking, other)) for other in near]
-        return sorted(scored, key=lambda pair: -pair[1])[:_SHOWN]
+        return self.like(booking, near)[:_SHOWN]
 
     def cite_dated(
         self, booking: Booking, others: Sequence[Booking]

@@ -47,7 +47,7 @@ def suspicions_of(
     """Those too faint to queue as well."""
     found = list(changes)
     if case.has_history:
-        _ = case.precedents
+        _ = case.predictor
     for done, (check, by_precedent) in enumerate(_CHECKS):
         progress("Checking the entries", done, len(_CHECKS))
         if case.has_history or not by_precedent:

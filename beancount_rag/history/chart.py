@@ -62,6 +62,12 @@ class Chart:
         shares: Floats = allowed / (allowed.sum(1, keepdims=True) + 0.03)
         return shares
 
+    def kinship(self, account: int) -> Floats:
+        """By account, how like this one's its name is."""
+        kinds = (self.paths.plain, self.paths.tuned, self.leaves.plain, self.leaves.tuned)
+        alike: Floats = np.mean([vectors @ vectors[account] for vectors in kinds], 0)
+        return alike
+
     def being(self, *concepts: str) -> Floats:
         """By account, the chance that its name or its parent's is of one of these categories."""
         within = self.taxonomy.within(*concepts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,7 +13,10 @@ from beancount.core.account import leaf
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import move
 from beancount_rag.audit.suspicion import FAINT, Suspicion
+from beancount_rag.history.accounts.prediction import load_scorer
 from beancount_rag.history.bookings import Booking
+from beancount_rag.history.chart import Chart
+from beancount_rag.history.precedents.similarity import partial_entry
 from beancount_rag.index.term_index import Floats
 from beancount_rag.review import kinds
 from beancount_rag.text.phrasing import counted
@@ -22,6 +25,9 @@ from beancount_rag.text.phrasing import counted
 PRIOR, PRIOR_BY_MEANING = 0.015, 0.03
 #: Fewer parties than this are too few to say what a new one is like.
 _LEAST_PARTIES = 15
+#: A party seen once is compared with every transaction. Past this budget, only the latest are.
+_COMPARISONS = 10_000_000
+_CATCH_ALLS = ("gifts", "miscellaneous", "other-income")
 
 
 @dataclass
@@ -73,13 +79,46 @@ def _departures(case: Case, habits: dict[Hashable, _Habit]) -> Iterator[_Departu
                     yield _Departure(booking, account, party, party, None)
 
 
-def _odds(case: Case, found: _Departure, chances: Floats, novelty: tuple[float, float]) -> float:
+def _chances(case: Case, departures: Sequence[_Departure]) -> list[Floats]:
+    """For each, the chance of every account under its root, as if its party were new."""
+    predictor, scorer = case.predictor, load_scorer(case.language.models)
+    bookings = [found.booking for found in departures]
+    partials = [partial_entry(b, b.source, b.currency, -b.number) for b in bookings]
+    return [
+        predictor.as_if_new(
+            partial,
+            meanings,
+            scorer,
+            [booking.legs[0].transaction_id for booking in found.party.bookings],
+            predictor.chart.roots == case.books.root(found.account),
+            [found.account, *filter(None, [found.usual])],
+        )
+        for found, partial, meanings in zip(
+            departures, partials, predictor.meanings(partials), strict=True
+        )
+    ]
+
+
+def _trust(chart: Chart, departures: Sequence[_Departure], rows: Sequence[Floats]) -> float:
+    """The better meaning alone predicts this ledger's new parties, the more its verdict counts."""
+    pairs = zip(departures, rows, strict=True)
+    right = [
+        chart.ids[found.account] == chances.argmax() for found, chances in pairs if not found.usual
+    ]
+    return float(min(((sum(right) + 5) / (len(right) + 10) / 0.5) ** 3.5, 3))
+
+
+def _odds(
+    chart: Chart, found: _Departure, chances: Floats, trust: float, novelty: tuple[float, float]
+) -> float:
     """`novelty` is how readily this ledger's parties, and its wordings, take a new account."""
-    fit, account = case.account_fit, found.account
-    own, options = fit.column[account], max(int((chances > 0).sum()) - 1, 4)
+    account = found.account
+    own, options = chart.ids[account], max(int((chances > 0).sum()) - 1, 4)
     if found.usual is None:
-        # The better meaning predicts this ledger, the more its verdict counts.
-        trust = min((fit.accuracy / 0.5) ** 3.5, 3) * (0.1 if fit.takes_anything[own] else 1)
+        # A gift may be any thing, and so may what is booked as "other".
+        trust *= (
+            0.1 if chart.leaves.concepts[own] @ chart.taxonomy.within(*_CATCH_ALLS) > 0.5 else 1
+        )
         return (
             trust
             * PRIOR_BY_MEANING
@@ -87,9 +126,9 @@ def _odds(case: Case, found: _Departure, chances: Floats, novelty: tuple[float, 
             / options
             / max(float(chances[own]), 1e-6)
         )
-    usual = fit.column[found.usual]
+    usual = chart.ids[found.usual]
     # An honest departure goes to an account that fits the text, or to one like the usual one.
-    kin = np.exp(5 * fit.kinship[usual]) * (chances > 0)
+    kin = np.exp(5 * chart.kinship(usual)) * (chances > 0)
     kin[usual] = 0
     fits = float(chances[own] / np.sqrt(max(1 - chances[usual], 0.02)))
     by_meaning = 0.75 * fits + 0.25 * float(kin[own] / max(kin.sum(), 1e-9))
@@ -125,7 +164,7 @@ def _odds(case: Case, found: _Departure, chances: Floats, novelty: tuple[float, 
 
 
 def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> Suspicion:
-    booking, fit = found.booking, case.account_fit
+    booking, chart = found.booking, case.predictor.chart
     if found.usual:
         better, count = found.usual, found.habit.counts[found.usual]
         others = len(found.habit.bookings) - 1
@@ -136,13 +175,12 @@ def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> S
         is_clear = count >= 0.7 * others
         cited = case.cite_dated(booking, found.habit.by_account[better])
     else:
-        better, is_clear = fit.accounts[int(chances.argmax())], chances.max() >= 0.5
+        better, is_clear = chart.accounts[int(chances.argmax())], chances.max() >= 0.5
         message = (
             f"{booking.name} is booked to {found.account}, where nothing is like it."
             f" It looks more like {better}."
         )
-        examples = [o for o, _ in case.precedents.similar(booking, 1) if better in o.flows][:4]
-        cited = case.cite(booking, examples)
+        cited = case.cite(booking, (other for other in case.originals if better in other.flows))
     fix = move(case, booking, found.account, better) if is_clear else None
     return Suspicion(kinds.CATEGORY, booking.entry, odds, message, fix, cited)
 
@@ -160,10 +198,14 @@ def check(case: Case) -> Iterator[Suspicion]:
                     if not habit.bookings or habit.bookings[-1] is not booking:
                         habit.bookings.append(booking)
     enough = len(worded) >= _LEAST_PARTIES
-    departures = [found for found in _departures(case, habits) if found.usual or enough]
+    every = [*_departures(case, habits)]
+    newcomers = [found for found in every if enough and not found.usual]
+    departures = [found for found in every if found.usual]
+    departures += newcomers[-max(_COMPARISONS // max(len(case.originals), 1), 1) :]
     if not departures:
         return
-    rows = case.account_fit.chances([found.booking for found in departures])
+    chart, rows = case.predictor.chart, _chances(case, departures)
+    trust = _trust(chart, departures, rows)
     # How many habits could have had a departure: parties with several wordings, and wordings.
     exposed = (
         sum(len(wordings) > 1 for wordings in worded.values()),
@@ -171,7 +213,7 @@ def check(case: Case) -> Iterator[Suspicion]:
     )
     novelty, odds = (0.3, 0.1), []
     for _ in range(3):
-        odds = [_odds(case, *pair, novelty) for pair in zip(departures, rows, strict=True)]
+        odds = [_odds(chart, *pair, trust, novelty) for pair in zip(departures, rows, strict=True)]
         honest = [1.2, 0.4]
         for found, one in zip(departures, odds, strict=True):
             if found.usual and found.habit.counts[found.account] == 1:

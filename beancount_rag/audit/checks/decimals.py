@@ -24,7 +24,7 @@ _TAME = 0.0005
 #: Without any, a known party's stray amount counts so many times more.
 _TIDY = 2.5
 #: The amounts it takes to make a range, and the most that are weighed on each side in time.
-_RANGE, _MOST = 5, 60
+_RANGE, _MOST, _SIMILAR = 5, 60, 12
 
 
 def _precision(case: Case) -> dict[str, int]:
@@ -87,20 +87,15 @@ def _evidence(
     case: Case,
     sample: Sample,
     groups: list[list[Sample]],
-    of_booking: dict[Booking, list[Sample]],
 ) -> Evidence:
     booking = sample.booking
     ledger, account, party, wording = (_around(sample, group) for group in groups)
-    similar = [
-        (other, is_rel)
-        for found, is_rel in case.precedents.similar(booking)
-        for other in of_booking.get(found, ())
-        if (other.account, other.currency) == (sample.account, sample.currency)
-    ]
+    others = {other.booking: other for other in account if other.booking.party != booking.party}
+    similar = [(others[other], is_rel) for other, is_rel in case.like(booking, [*others]) if is_rel]
     return Evidence(
         [other for other in ledger if other is not sample],
-        [other for other in account if other.booking.party != booking.party],
-        similar,
+        [*others.values()],
+        similar[:_SIMILAR],
         [other for other in party if other.booking.narration != booking.narration],
         [other for other in wording if other is not sample],
     )
@@ -168,7 +163,7 @@ def _verdicts(case: Case) -> Iterator[_Verdict]:
             continue
         is_main = sample.account == booking.account and booking.flows
         if (is_main or len(groups[levels[2]]) >= 4) and equity.isdisjoint(booking.accounts):
-            seen = _evidence(case, sample, [groups[level] for level in levels], of_booking)
+            seen = _evidence(case, sample, [groups[level] for level in levels])
             if len(seen.account) + 2 * len(seen.party + seen.wording) >= 2:
                 yield _verdict(sample, seen)
 

@@ -10,10 +10,9 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.causes import BACKLOG
 from beancount_rag.audit.fixes import move
 from beancount_rag.audit.suspicion import Suspicion, amount
-from beancount_rag.history.accounts.prediction import AccountPredictor, load_scorer
+from beancount_rag.history.accounts.prediction import load_scorer
 from beancount_rag.history.bookings import Booking, grouped
-from beancount_rag.history.precedents.similarity import PartialEntry
-from beancount_rag.index.text_index import TextIndex
+from beancount_rag.history.precedents.similarity import partial_entry
 from beancount_rag.ledger.books import FLOW_ROOTS
 from beancount_rag.review import kinds
 
@@ -53,12 +52,6 @@ def _is_cleared(case: Case, account: str) -> bool:
     return not any(totals.values())
 
 
-def _partial(case: Case, booking: Booking) -> PartialEntry:
-    entry, (account, currency, number) = booking.entry, _real_leg(case, booking)
-    texts, tags = (entry.payee or "", entry.narration or ""), frozenset(entry.tags or ())
-    return PartialEntry(entry.date, *texts, account, number or None, currency, tags, number < 0)
-
-
 def _suggestions(case: Case, waiting: list[Booking]) -> dict[Booking, tuple[str, list[Booking]]]:
     """The account that a draft would get, where that is likely enough, and its precedents."""
     by_account = grouped(waiting, lambda b: next(a for a in b.accounts if a in case.placeholders))
@@ -66,13 +59,9 @@ def _suggestions(case: Case, waiting: list[Booking]) -> dict[Booking, tuple[str,
     shown = [b for group in by_account.values() for b in group[-BACKLOG:] if b.party]
     if not shown:
         return {}
-    books, language = case.books, case.language
-    index, scorer = TextIndex(books, language.understand), load_scorer(language.models)
-    predictor = AccountPredictor(
-        books, index, language.understand, language.taxonomy, case.placeholders
-    )
+    predictor, scorer = case.predictor, load_scorer(case.language.models)
     of_entry, found = {id(booking.entry): booking for booking in case.originals}, {}
-    partials = [_partial(case, booking) for booking in shown]
+    partials = [partial_entry(booking, *_real_leg(case, booking)) for booking in shown]
     for booking, partial, meanings in zip(
         shown, partials, predictor.meanings(partials), strict=True
     ):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,12 +44,15 @@ class Evidence:
 class _Votes:
     """Precedents vote for the accounts that they were booked to."""
 
-    def __init__(self, labels: Ids, accounts: int) -> None:
-        self._labels, self._accounts = labels, accounts
+    def __init__(self, labels: Ids, accounts: int, hidden: Ids) -> None:
+        self._labels, self._accounts, self._counts = labels, accounts, np.ones(len(labels))
+        self._counts[hidden] = 0
+        #: The number of precedents in each account, the hidden ones too.
+        self.everyones = np.bincount(labels, minlength=accounts)
         self.features: dict[str, ArrayLike] = {}
 
     def mass(self, weights: ArrayLike) -> Weights:
-        each = np.broadcast_to(np.asarray(weights, float), self._labels.shape)
+        each = np.asarray(weights, float) * self._counts
         return np.bincount(self._labels, each, self._accounts).astype(np.float64)
 
     def share(self, weights: ArrayLike, doubt: float = 0.05) -> Weights:
@@ -65,7 +69,7 @@ class _Votes:
         return share
 
     def best(self, weights: Weights) -> Weights:
-        best, some = np.zeros(self._accounts), np.flatnonzero(weights)
+        best, some = np.zeros(self._accounts), np.flatnonzero(weights * self._counts)
         np.maximum.at(best, self._labels[some], weights[some])
         return best
 
@@ -75,7 +79,7 @@ class FeatureBuilder:
 
     def __init__(self, chart: Chart, precedents: Precedents, index: TextIndex) -> None:
         self._chart, self._precedents = chart, precedents
-        self._search = SimilaritySearch(precedents, index)
+        self.search = SimilaritySearch(precedents, index)
         count = len(precedents.all)
         sides = precedents.sides(precedents.all[-1].entry.date.year if count else 2000)
         own = np.where(chart.is_flow[sides[:, 1]], sides[:, 1], sides[:, 0])
@@ -92,7 +96,7 @@ class FeatureBuilder:
         """Each account's categories, as its distinct payees and narrations suggest them."""
         sums = np.zeros_like(self._chart.concepts)
         for column in index.payees, index.narrations:
-            passages = self._search.passages
+            passages = self.search.passages
             pairs = np.stack([own, column.rows[passages]], 1)[column.present[passages]]
             accounts, rows = np.unique(pairs, axis=0).T
             np.add.at(sums, accounts, index.meanings.concepts[rows])
@@ -111,11 +115,18 @@ class FeatureBuilder:
         return np.where(is_debit, debit, credit), (debit == known) | (credit == known), alike
 
     def evidence(
-        self, query: PartialEntry, meanings: Meanings, usable: NDArray[np.bool_]
+        self,
+        query: PartialEntry,
+        meanings: Meanings,
+        usable: NDArray[np.bool_],
+        hidden: Ids | None = None,
+        wanted: Sequence[int] = (),
     ) -> Evidence:
-        likeness = self._search.likeness(query, meanings)
+        """The `hidden` precedents have no say, and the `wanted` accounts are on the shortlist."""
+        likeness = self.search.likeness(query, meanings)
+        likeness = likeness if hidden is None else likeness.without(hidden)
         labels, shares_side, alike = self._labels(query)
-        votes = _Votes(labels, len(usable))
+        votes = _Votes(labels, len(usable), np.zeros(0, np.int64) if hidden is None else hidden)
         # A refund goes where the purchase went, but the employer's pay is no precedent for a bill.
         way = np.where(alike, 1, np.where(self._chart.roots[labels] == "expenses", 0.3, 0.05))
         ages = self._precedents.ages(query.day.toordinal())
@@ -123,7 +134,7 @@ class FeatureBuilder:
         rough += self._by_habit(votes, query, likeness, alike, ages, shares_side)
         rough += self._by_meaning(votes, query, meanings)
         accounts = np.argsort(-rough * usable, kind="stable")[:SHORTLIST]
-        accounts = accounts[usable[accounts]]
+        accounts = np.array([*dict.fromkeys([*accounts[usable[accounts]].tolist(), *wanted])], int)
         name = name_words(query.payee or query.narration)
         features = votes.features | {
             "rough": rough / 4,
@@ -180,7 +191,7 @@ class FeatureBuilder:
             votes.features |= {f"best {name}": best, f"best {name} behind": best.max() - best}
             rough += best**2 / 2
         wanted = sorted(search_terms(query.payee) | search_terms(query.narration))[:20]
-        telling = [votes.share(self._search.words.having(word) * way, 1) for word in wanted]
+        telling = [votes.share(self.search.words.having(word) * way, 1) for word in wanted]
         votes.features["telling word"] = np.max([0 * rough, *telling], 0)
         votes.features["telling words"] = np.sum([0 * rough, *telling], 0) / max(len(wanted), 1)
         tagged = np.zeros(len(way))
@@ -199,6 +210,7 @@ class FeatureBuilder:
     ) -> Weights:
         usual = alike * (0.1 + 0.5 ** (ages / 180)) * np.where(shares_side, 1, 0.15)
         uses, share = votes.mass(1), votes.share(usual)
+        posted_to = self._posted_to & ~((uses == 0) & (votes.everyones > 0))
         newcomers = votes.share(usual * self._is_first)
         fit = votes.mass(likeness.amount**0.4) / (uses + 0.5)
         votes.features |= {
@@ -206,9 +218,9 @@ class FeatureBuilder:
             "newcomers": np.sqrt(newcomers),
             "takes newcomers": votes.mass(self._is_first) / (uses + 1),
             "newcomers of this size": votes.share(usual * self._is_first * likeness.amount**0.5),
-            "unused": ~self._posted_to,
+            "unused": ~posted_to,
             # Such as a payslip's deductions, which are never what an entry is about.
-            "only beside others": self._posted_to & (uses == 0),
+            "only beside others": posted_to & (uses == 0),
             "lately": votes.best(0.5 ** (ages / 90)),
             "size fits": fit,
             "with this side": votes.mass(shares_side) / (uses + 0.5),

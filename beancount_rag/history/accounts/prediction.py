@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 
 from beancount_rag.errors import ModelError
@@ -15,6 +16,7 @@ from beancount_rag.history.chart import Chart
 from beancount_rag.history.merchants import FIRST_WORD, Match
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.history.precedents.table import Precedent, Precedents
+from beancount_rag.index.term_index import Floats
 from beancount_rag.index.text_index import TextIndex, Understand
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import Models
@@ -26,6 +28,8 @@ SCORER = "category"
 _RELEVANT = 0.45
 #: Real owners file a new merchant in ways of their own more often than generated ones do.
 _NEWCOMER = 0.97
+#: The chance of an account that is not even on the shortlist.
+_UNLISTED = 0.001
 _GUESSES, _CITED, _LATEST = 4, 5, 60
 
 
@@ -68,6 +72,12 @@ def with_none(logits: torch.Tensor) -> torch.Tensor:
     return torch.nn.functional.pad(logits, (0, 1))
 
 
+def _logits(evidence: Evidence, scorer: Scorer) -> torch.Tensor:
+    rows = torch.from_numpy(matrix(evidence.features, scorer.names))
+    logits: torch.Tensor = scorer(rows).mean(1)[:, 0] / scorer.temperature
+    return logits
+
+
 class AccountPredictor:
     """Ranks a ledger's accounts for the missing side of an entry."""
 
@@ -103,8 +113,7 @@ class AccountPredictor:
     ) -> Ranking:
         """The likeliest accounts other than `but`."""
         evidence = self.evidence(query, meanings, but)
-        logits = scorer(torch.from_numpy(matrix(evidence.features, scorer.names))).mean(1)[:, 0]
-        chances = with_none(logits / scorer.temperature).softmax(0)[:-1].numpy()
+        chances = with_none(_logits(evidence, scorer)).softmax(0)[:-1].numpy()
         seen = int((evidence.likeness.merchant > FIRST_WORD).sum())
         chances *= 1 if seen or query.anonymous else _NEWCOMER
         guesses = [
@@ -112,6 +121,33 @@ class AccountPredictor:
             for place in np.argsort(-chances, kind="stable")[:_GUESSES]
         ]
         return Ranking(guesses, evidence.likeness.match, seen)
+
+    @torch.no_grad()
+    def as_if_new(
+        self,
+        query: PartialEntry,
+        meanings: Meanings,
+        scorer: Scorer,
+        own: Collection[int],
+        among: NDArray[np.bool_],
+        wanted: Sequence[str],
+    ) -> Floats:
+        """The chance of each of the chart's accounts for an entry that the ledger has already.
+
+        Its party's transactions, `own`, have no say. Only accounts `among` these get a chance.
+        """
+        hidden = np.flatnonzero(np.isin(self.precedents.transaction_ids, [*own]))
+        usable = among & self.chart.usable(query.day, query.currency, self._ignored)
+        always = [self.chart.ids[account] for account in wanted]
+        evidence = self._features.evidence(query, meanings, usable, hidden, always)
+        chances = (usable * _UNLISTED).astype(np.float32)
+        chances[evidence.accounts] = _logits(evidence, scorer).softmax(0).numpy() + _UNLISTED
+        shares: Floats = chances / chances.sum()
+        return shares
+
+    def relevance(self, one: int, others: Sequence[int]) -> list[float]:
+        """How like one of the ledger's transactions some others are, all given by position."""
+        return [*self._features.search.relevance(one, others).tolist()]
 
     def named(self, query: PartialEntry, meanings: Meanings, account: str) -> Guess:
         """An account that the owner has chosen, with its precedents."""

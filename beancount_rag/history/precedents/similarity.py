@@ -8,16 +8,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beancount_rag.history.merchants import Match
-from beancount_rag.history.precedents.table import Precedents
+from beancount_rag.history.bookings import Booking
+from beancount_rag.history.merchants import SAME, Match
+from beancount_rag.history.precedents.table import Ids, Precedents
 from beancount_rag.index.passages import embeddable
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.models.meanings import Meanings
-from beancount_rag.text.name_words import is_bank_text, search_terms, without_bank_words
+from beancount_rag.text.name_words import is_bank_text, name_key, search_terms, without_bank_words
+from beancount_rag.text.words import MOST_TEXTS
 
 Weights = NDArray[np.float64]
 
@@ -49,6 +52,15 @@ class PartialEntry:
         return [embeddable(without_bank_words(t) if is_bank_text(t) else t) for t in (name, note)]
 
 
+def partial_entry(booking: Booking, account: str, currency: str, number: Decimal) -> PartialEntry:
+    """One of the ledger's own transactions, of which only this posting is taken to be known."""
+    entry = booking.entry
+    texts, tags = (entry.payee or "", entry.narration or ""), frozenset(entry.tags or ())
+    return PartialEntry(
+        entry.date, *texts, account or None, number or None, currency, tags, number < 0
+    )
+
+
 class _Words:
     """TF-IDF over the distinct texts, so that one that recurs does not make its words common."""
 
@@ -75,10 +87,24 @@ class _Words:
         cosines: Weights = shared / self._norms / self._norm(text)
         return cosines[self._rows]
 
+    def cosine(self, text: frozenset[str], other: frozenset[str]) -> float:
+        shared = sum(map(self._weight, sorted(text & other)))
+        return shared and shared / self._norm(text) / self._norm(other)
+
     def having(self, word: str) -> NDArray[np.bool_]:
         found = np.zeros(self._count, bool)
         found[self._having.get(word, [])] = True
         return found[self._rows]
+
+
+@lru_cache(maxsize=MOST_TEXTS)
+def _terms(payee: str | None, narration: str | None) -> frozenset[str]:
+    return search_terms(payee or "") | search_terms(narration or "")
+
+
+def _relevance(merchant: Weights, words: Weights, meaning: Weights, amount: Weights) -> Weights:
+    text = np.maximum(merchant, np.maximum(words, 0.8 * meaning))
+    return text * (0.85 + 0.1 * words + 0.05 * amount)
 
 
 @dataclass(frozen=True)
@@ -97,8 +123,15 @@ class Likeness:
     @property
     def relevance(self) -> Weights:
         meaning = np.maximum(self.name_meaning, self.note_meaning)
-        text = np.maximum(self.merchant, np.maximum(self.words, 0.8 * meaning))
-        return text * (0.85 + 0.1 * self.words + 0.05 * self.amount)
+        return _relevance(self.merchant, self.words, meaning, self.amount)
+
+    def without(self, rows: Ids) -> Likeness:
+        """As if these precedents, which are the entry's own party's, were not in the ledger."""
+        kept = np.ones(len(self.merchant))
+        kept[rows] = 0
+        words = self.words * kept, self.narration_words * kept
+        meanings = self.name_meaning * kept, self.note_meaning * kept
+        return Likeness(Match(), 0 * kept, *words, *meanings, self.amount * kept)
 
 
 class SimilaritySearch:
@@ -123,6 +156,29 @@ class SimilaritySearch:
             both += index.meanings.tuned[rows] @ meaning.tuned
             close[near] = np.maximum(close[near], both[back] / 2 * column.present[near])
         return close[self.passages].clip(0, 1)
+
+    def _meanings_between(self, one: int, others: Ids) -> Weights:
+        """Of the closest pair of two transactions' texts."""
+        index, close = self._index, np.zeros(len(others))
+        ours, theirs = index.passages.of_transaction[one], index.passages.of_transaction[others]
+        columns = index.payees, index.narrations
+        for own in (column.rows[ours] for column in columns if column.present[ours]):
+            for column in columns:
+                rows, plain, tuned = column.rows[theirs], index.meanings.plain, index.meanings.tuned
+                both = (plain[rows] @ plain[own] + tuned[rows] @ tuned[own]) / 2
+                close = np.maximum(close, both * column.present[theirs])
+        return np.where(close < _NEAR, 0, close).clip(0, 1)
+
+    def relevance(self, one: int, others: Sequence[int]) -> Weights:
+        """How like one of the ledger's own transactions some others are, all given by position."""
+        entries = [self._precedents.books.transactions[place] for place in (one, *others)]
+        name, *names = (name_key(entry.payee or entry.narration or "") for entry in entries)
+        text, *texts = (_terms(entry.payee, entry.narration) for entry in entries)
+        merchant = SAME * np.array([bool(name) and other == name for other in names], float)
+        by_text = {other: self.words.cosine(text, other) for other in set(texts)}
+        words = np.array([by_text[other] for other in texts], float)
+        meaning = self._meanings_between(one, np.array(others, np.int64))
+        return _relevance(merchant, words, meaning, words)
 
     def likeness(self, query: PartialEntry, meanings: Meanings) -> Likeness:
         precedents = self._precedents

@@ -102,7 +102,8 @@ class Precedents:
 
     def __init__(self, chart: Chart, ignored: Collection[str] = ()) -> None:
         """Leaves out closing entries, and what touches a placeholder or an `ignored` account."""
-        self._chart, books = chart, chart.books
+        self._chart, self.books = chart, chart.books
+        books = chart.books
         left_out = chart.placeholders.union(ignored)
         closing = closing_transactions(books)
         found = {
