@@ -81,7 +81,7 @@ def _of_account(legs: Sequence[Leg], sign: int, found: Settlements) -> None:
     for invoice in invoices:
         for reference in _references(invoice.leg):
             by_reference[reference].append(invoice)
-    loose = []
+    loose: list[tuple[Leg, Decimal]] = []
     for payment in (leg for leg in legs if leg.number * sign < 0):
         named = {
             invoice for reference in _references(payment) for invoice in by_reference[reference]

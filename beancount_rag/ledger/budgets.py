@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from beancount.core import data
+from beancount.core.amount import Amount
 
 from beancount_rag.ledger.books import Books
 
@@ -26,7 +27,7 @@ def directive_of(budget: Any, books: Books) -> data.Custom:
             (entry.values[0].value, entry.date, *entry.values[2].value): entry
             for entry in books.of_type(data.Custom)
             if entry.type == "budget" and entry.values[2:]
-            if isinstance(entry.values[2].value, data.Amount)
+            if isinstance(entry.values[2].value, Amount)
         }
 
     key = budget.account, budget.date_start, budget.number, budget.currency

@@ -56,7 +56,8 @@ def implied_quotes(priced: Legs, rearranged: Sequence[Sequence[Leg]]) -> Iterato
         cost, price = cost_of(leg), own_price(leg)
         if leg.id in firsts and (before := latest.get(leg.currency)):
             numbers = [other.number for other in firsts[leg.id]]
-            old, new = -sum(n for n in numbers if n < 0), sum(n for n in numbers if n > 0)
+            old = -sum((n for n in numbers if n < 0), Decimal())
+            new = sum((n for n in numbers if n > 0), Decimal())
             if abs(old - new) * 200 > old:
                 number = EXACT.divide(EXACT.multiply(before.number, old), new)
                 latest[leg.currency] = before._replace(day=leg.date, number=number)
