@@ -16,7 +16,7 @@ from beancount_rag.errors import ModelError, SettingsError
 from beancount_rag.ledger import files
 from beancount_rag.store import Store
 from beancount_rag.store.conversation import conversation_id
-from beancount_rag.store.readings import Remembered
+from beancount_rag.store.readings import ConfirmedReading
 from fava_ext.config import settings_from
 from router.model import RouteModel
 from router.paths import Route
@@ -47,7 +47,7 @@ def best(snapshot, question):
 
 
 def review(ledger, question, query):
-    row = Remembered(conversation_id((), question), question, "", "", query=query, as_of=TODAY)
+    row = ConfirmedReading(conversation_id((), question), question, "", query, TODAY)
     Store(ledger).readings.put({row.id: row})
 
 
