@@ -8,8 +8,8 @@ import pytest
 from household import CARD, Home
 from ledgers import paid
 
+from beancount_rag.audit.checks import categories
 from beancount_rag.audit.fixes import times
-from beancount_rag.history.precedents import neighbours
 from beancount_rag.review import diff
 from beancount_rag.review.finding import SetAccount
 from beancount_rag.review.items import listing
@@ -74,9 +74,8 @@ def test_a_payee_seen_once_is_judged_by_meaning(either):
     assert re.search("Flight|Plane", finding.precedents[0].place.summary)
 
 
-def test_the_search_for_large_ledgers_finds_the_same(home, monkeypatch):
-    monkeypatch.setattr(neighbours, "EXACT_UP_TO", 10)
-    monkeypatch.setattr(neighbours, "_PER_CELL", 8)
+def test_a_large_ledger_still_judges_its_latest_new_payees(home, monkeypatch):
+    monkeypatch.setattr(categories, "_COMPARISONS", 5000)
     home.insert(paid("2025-04-08", "Expenses:Books", "331.47", "Air France", "Flight to Paris"))
     assert home.only("wrong-category").fix.label == "Move to Expenses:Flights"
 

@@ -11,7 +11,7 @@ import torch
 from ledgers import USD, paid
 
 from beancount_rag import Assistant, assistant
-from beancount_rag.ask.tell.presenting import BY_WORDS
+from beancount_rag.ask.pipeline import BY_WORDS
 from beancount_rag.index import vector_cache
 from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.models.loading import shared_models
