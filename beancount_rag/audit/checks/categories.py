@@ -22,7 +22,7 @@ from beancount_rag.review import kinds
 from beancount_rag.text.phrasing import counted
 
 #: The prior odds of a wrong account: with entries of the same party to go by, and without.
-PRIOR, PRIOR_BY_MEANING = 0.015, 0.03
+PRIOR, PRIOR_BY_MEANING = 0.015, 0.025
 #: Fewer parties than this are too few to say what a new one is like.
 _LEAST_PARTIES = 15
 #: A party seen once is compared with every transaction. Past this budget, only the latest are.

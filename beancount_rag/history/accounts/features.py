@@ -90,17 +90,25 @@ class FeatureBuilder:
             for tag in precedent.entry.tags or ():
                 self._tagged[tag].append(row)
         self._posted_to = np.array([account in chart.books.legs_in for account in chart.accounts])
-        self._contents = self._categories_in(own, index)
+        self._own, self._index = own, index
+        self._categories = self._categories_of(np.arange(count))
 
-    def _categories_in(self, own: Ids, index: TextIndex) -> Floats:
-        """Each account's categories, as its distinct payees and narrations suggest them."""
-        sums = np.zeros_like(self._chart.concepts)
+    def _categories_of(self, precedents: Ids) -> Floats:
+        """By account, the categories that these precedents' distinct texts suggest, summed."""
+        index, sums = self._index, np.zeros_like(self._chart.concepts)
+        own, passages = self._own[precedents], self.search.passages[precedents]
         for column in index.payees, index.narrations:
-            passages = self.search.passages
             pairs = np.stack([own, column.rows[passages]], 1)[column.present[passages]]
             accounts, rows = np.unique(pairs, axis=0).T
             np.add.at(sums, accounts, index.meanings.concepts[rows])
         sums *= self._chart.of_root
+        return sums
+
+    def _contents(self, hidden: Ids | None) -> Floats:
+        """Each account's share of each category. A misfiled entry must not vouch for itself."""
+        sums = self._categories
+        if hidden is not None:
+            sums = (sums - self._categories_of(hidden)).clip(0)
         shares: Floats = sums / (sums.sum(1, keepdims=True) + 0.3)
         return shares
 
@@ -132,7 +140,7 @@ class FeatureBuilder:
         ages = self._precedents.ages(query.day.toordinal())
         rough = self._by_precedent(votes, query, likeness, way, ages, shares_side)
         rough += self._by_habit(votes, query, likeness, alike, ages, shares_side)
-        rough += self._by_meaning(votes, query, meanings)
+        rough += self._by_meaning(votes, query, meanings, self._contents(hidden))
         accounts = np.argsort(-rough * usable, kind="stable")[:SHORTLIST]
         accounts = np.array([*dict.fromkeys([*accounts[usable[accounts]].tolist(), *wanted])], int)
         name = name_words(query.payee or query.narration)
@@ -229,7 +237,9 @@ class FeatureBuilder:
         rough: Weights = (np.sqrt(share) + np.sqrt(newcomers)) * (0.3 + fit) / 2
         return rough
 
-    def _by_meaning(self, votes: _Votes, query: PartialEntry, meanings: Meanings) -> Weights:
+    def _by_meaning(
+        self, votes: _Votes, query: PartialEntry, meanings: Meanings, contents: Floats
+    ) -> Weights:
         chart, taxonomy = self._chart, self._chart.taxonomy
         rough = np.zeros(len(chart.accounts))
         for row, (name, text) in enumerate(zip(("name", "note"), query.texts, strict=True)):
@@ -243,7 +253,7 @@ class FeatureBuilder:
             signs = {
                 "same": (meant * chart.concepts).sum(1),
                 "inside": (meant @ taxonomy.inside * chart.concepts).sum(1),
-                "contents": np.sqrt(meant * self._contents).sum(1),
+                "contents": np.sqrt(meant * contents).sum(1),
                 "close": given * np.maximum(by_name, by_path) / 2,
                 "spelt": chart.leaf_words.cover(wanted).text,
             }

@@ -29,7 +29,7 @@ _RELEVANT = 0.45
 #: Real owners file a new merchant in ways of their own more often than generated ones do.
 _NEWCOMER = 0.97
 #: The chance of an account that is not even on the shortlist.
-_UNLISTED = 0.001
+_UNLISTED = 0.0001
 _GUESSES, _CITED, _LATEST = 4, 5, 60
 
 
