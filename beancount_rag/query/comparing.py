@@ -156,10 +156,11 @@ def _by_size(sign: str, left: Values, right: Values, context: Context) -> Sequen
         rest = money.difference(one.unpriced.get(row, {}), other.unpriced.get(row, {}))
         leanings = {number > 0 for number in (gaps[row], *rest.values()) if number}
         # Money without a price changes nothing if it only widens the gap.
-        if len(leanings) > 1:
-            doubt_unpriced([rest], context)
-        elif leanings:
+        if len(leanings) == 1:
             gaps[row] = 1 if leanings.pop() else -1
+        # Nor would it convert to just the amount that is looked for.
+        elif leanings and not (sign == "=" and limit and gaps[row]):
+            doubt_unpriced([rest], context)
     return truths(known & _ORDERS[sign](gaps, 0))
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from operator import itemgetter
@@ -78,6 +79,15 @@ class Context:
     stretches: tuple[Span, ...] = ()
     #: The id() of each entry that passes Fava's filters, if any are set.
     passing: frozenset[int] | None = None
+
+    @contextmanager
+    def with_new_log(self) -> Iterator[Context]:
+        """The log's tables point back at it, a cycle that would keep old books alive."""
+        log = Log()
+        try:
+            yield replace(self, log=log)
+        finally:
+            log.inner, log.selected = {}, {}
 
     def note(self, text: str) -> None:
         self.log.notes[text] = None

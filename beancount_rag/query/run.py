@@ -57,9 +57,7 @@ def _earlier_steps(query: Expression, context: Context) -> list[str]:
     return [_told(outcome, node, aside).text for node, outcome in inner]
 
 
-def run(query: Expression, context: Context) -> Result:
-    """The result of a query whose phrases are linked. Raises QueryError for an invalid one."""
-    context = replace(context, log=Log())
+def _result(query: Expression, context: Context) -> Result:
     try:
         with localcontext(EXACT):
             result = _told(outcome_of(query, context), query, context)
@@ -69,7 +67,13 @@ def run(query: Expression, context: Context) -> Result:
     except NothingFoundError:
         with localcontext(EXACT):
             text = " ".join(["The first step found nothing.", *_earlier_steps(query, context)])
-        return Result(text, log=context.log)
+        return Result(text)
     except ArithmeticError as error:
         raise QueryError("A figure or a date of this query is out of range.") from error
-    return replace(result, steps=[*steps, result.text] if steps else (), log=context.log)
+    return replace(result, steps=[*steps, result.text] if steps else ())
+
+
+def run(query: Expression, context: Context) -> Result:
+    """The result of a query whose phrases are linked. Raises QueryError for an invalid one."""
+    with context.with_new_log() as own:
+        return replace(_result(query, own), log=replace(own.log))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from beancount_rag.errors import QueryError
+from beancount_rag.errors import QueryError, without_passwords
 
 MAX_CHARACTERS = 100_000
 
@@ -67,5 +67,5 @@ class Tokens:
     def error(self, problem: str, token: Token | None = None) -> QueryError:
         """An error that points at a token, by default the next."""
         start = (token or self.peek()).start
-        place = f"character {start + 1}, “{self._text[start : start + 24]}”"
+        place = f"character {start + 1}, “{without_passwords(self._text)[start : start + 24]}”"
         return QueryError(f"At {place if start < len(self._text) else 'the end'}: {problem}.")

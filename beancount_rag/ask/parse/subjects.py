@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.query import tree
-from beancount_rag.query.context import Context, Log
+from beancount_rag.query.context import Context
 from beancount_rag.query.execute import outcome_of
 from beancount_rag.query.parts import selecting
 from beancount_rag.query.table import Table
@@ -55,7 +55,8 @@ class Lookup:
     def rows(self, query: tree.Query) -> Table:
         """The table that a query gives."""
         if query not in self._rows:
-            found = outcome_of(query, replace(self.context, log=Log()))
+            with self.context.with_new_log() as context:
+                found = outcome_of(query, context)
             assert isinstance(found, Table)
             self._rows[query] = found
         return self._rows[query]
