@@ -65,10 +65,12 @@ def test_a_question_is_answered_with_its_entries(assistant, ledger):
 
 
 def test_asking_writes_nothing_even_when_in_doubt(assistant, ledger, monkeypatch):
-    from beancount_rag.ask import pipeline
+    from beancount_rag.ask import verdicts
 
-    judge = pipeline.judge
-    monkeypatch.setattr(pipeline, "judge", lambda *a: [replace(v, is_use=2) for v in judge(*a)])
+    judge = verdicts.judge
+    monkeypatch.setattr(
+        verdicts, "judge", lambda *a, **k: [replace(v, is_use=2) for v in judge(*a, **k)]
+    )
     assert assistant.ask(GROCERIES, today=TODAY).status == "flagged"
     assert list(ledger.parent.iterdir()) == [ledger]
 

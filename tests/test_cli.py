@@ -36,10 +36,12 @@ def ledger(tmp_path):
 @pytest.fixture
 def doubting(monkeypatch):
     """Caps the critic's IsUse, since no wording is doubtful under every training."""
-    from beancount_rag.ask import pipeline
+    from beancount_rag.ask import verdicts
 
-    judge = pipeline.judge
-    monkeypatch.setattr(pipeline, "judge", lambda *a: [replace(v, is_use=2) for v in judge(*a)])
+    judge = verdicts.judge
+    monkeypatch.setattr(
+        verdicts, "judge", lambda *a, **k: [replace(v, is_use=2) for v in judge(*a, **k)]
+    )
 
 
 def ask(ledger, *arguments, stdin=None):

@@ -53,7 +53,8 @@ def test_the_csv_of_a_total_adds_up_to_it_and_rows_are_all_there(ledger):
     counted = [Decimal(line["amount"]) for line in lines if line["counted"] == "yes"]
     assert (len(lines), len(counted), sum(counted)) == (2400, 1200, Decimal("719520.00"))
     rows = run("query", ledger, "spending | sum by payee", "--csv")
-    assert (len(rows.stdout.splitlines()), rows.stderr) == (1 + 1201, "")
+    assert len(rows.stdout.splitlines()) == 1 + 1201
+    assert rows.stderr == "Warning: The ledger's last entry is of 2025-03-04.\n"
 
 
 def test_a_readable_answer_has_the_query_and_the_postings_that_were_counted(ledger):

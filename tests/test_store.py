@@ -160,7 +160,8 @@ def test_any_toml_layout_can_be_taught(store, layout):
 def test_any_text_stays_text_in_toml(phrase, name):
     alias = Alias("payees", (name,))
     assert taught.parse(taught.with_alias("", phrase, alias)).aliases == {phrase: alias}
-    assert questions.saved(questions.with_saved("", name)) == [name]
+    for saved in questions.Saved(name), questions.Saved(name, phrase, date(2025, 3, 14)):
+        assert questions.saved(questions.with_saved("", saved)) == [saved]
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,9 @@ def test_ask_answers_from_mongodb_as_from_the_embedded_store(ledger, mongo_uri):
     answer = ask("--mongo-uri", mongo_uri)
     assert answer == ask()
     assert answer["amounts"] == {"USD": "73.50"}
-    assert "Expenses:Food:Groceries" in answer["mql"][0]["$match"]["account_id"]["$in"]
+    assert {"account_id": {"$in": ["Expenses:Food:Groceries"]}} in answer["mql"][0]["$match"][
+        "$and"
+    ]
 
     with MongoClient(mongo_uri) as client:
         rows = answer["mql_collection"].replace(".", ".rows.")
