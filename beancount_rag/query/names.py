@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from beancount.core.account import parents
 
 from beancount_rag.errors import QueryError
+from beancount_rag.history.rhythms import RHYTHMS
 from beancount_rag.ledger.books import ROOTS, Books
 from beancount_rag.query import tree
 from beancount_rag.query.comparing import account_pattern
@@ -15,7 +16,11 @@ from beancount_rag.query.functions import WEEKDAYS
 from beancount_rag.query.table import Table
 from beancount_rag.text.spellings import nearest
 
-_FIXED: dict[str, Collection[str]] = {"root": ROOTS, "weekday": WEEKDAYS}
+_FIXED: dict[str, Collection[str]] = {
+    "root": ROOTS,
+    "weekday": WEEKDAYS,
+    "rhythm": [rhythm.name for rhythm in RHYTHMS],
+}
 
 
 def known_names(column: str, books: Books) -> Collection[str]:
@@ -62,7 +67,7 @@ def check_names(step: tree.Step, table: Table) -> None:
     for node in _own_parts(step):
         for name in tree.names_in(node, "account") or ():
             _check_account(name, node, books)
-        for column in ("payee", "tag", "link", "commodity", "root", "weekday"):
+        for column in ("payee", "tag", "link", "commodity", *_FIXED):
             if wanted := tree.names_in(node, column):
                 known = _FIXED.get(column) or known_names(column, books)
                 _doubt_unknown(wanted, column, known, context)

@@ -6,15 +6,15 @@ from decimal import Decimal
 from itertools import product
 
 import pytest
-from beancount_rag.query.mirror.shown import shown_mql
 from bson import json_util
 from ledgers import having, paid
-from test_agreement import random_condition, random_ledger, random_select
+from random_ledgers import random_condition, random_ledger, random_query
 
 from beancount_rag.errors import MirrorError
 from beancount_rag.ledger.books import KEYS
 from beancount_rag.query.mirror.duck import Mirror
 from beancount_rag.query.mirror.mongo import MongoMirror
+from beancount_rag.query.shown_mql import pipeline_of
 from router.mql import Layout, to_mql
 from router.paths import IllegalRouteError
 from router.query import Bounds, Query
@@ -31,7 +31,7 @@ def test_any_query_gets_the_same_cells(seed, books_from, mongo_uri):
     books = books_from(random_ledger(rng))
     embedded, mongo, matched = Mirror(books), MongoMirror(books, mongo_uri), 0
     for _ in range(100):
-        query = random_select(rng, books).query(rng.choice([None, *KEYS]))
+        query = random_query(rng, books)
         cells = exactly(mongo.cells(query))
         assert cells == exactly(embedded.cells(query)), query
         matched += bool(cells)
@@ -62,8 +62,8 @@ def test_the_shown_pipeline_runs_as_it_stands_and_joins_only_what_the_schema_doe
     books = books_from(random_ledger(rng))
     mongo, joined = MongoMirror(books, mongo_uri), set()
     for _ in range(80):
-        query = random_select(rng, books).query(rng.choice([None, *KEYS]))
-        collection, stages = shown_mql(query, books, mongo.documents.ids)
+        query = random_query(rng, books)
+        collection, stages = pipeline_of(query, books, mongo.documents.ids)
         pipeline = json_util.loads(json_util.dumps(stages))
         rows = mongo.place.database[collection].aggregate(pipeline)
         assert exactly(mongo._cell(r, query.group) for r in rows) == exactly(mongo.cells(query))

@@ -13,7 +13,7 @@ from bson import Decimal128, json_util
 from ledgers import having, paid
 from pymongo import MongoClient
 from pymongo.errors import WriteError
-from test_agreement import random_transaction
+from random_ledgers import random_transaction
 
 from beancount_rag.errors import MirrorError
 from beancount_rag.ledger import files

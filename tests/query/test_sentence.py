@@ -28,7 +28,8 @@ def said(query):
         ),
         ("budgets | any left < 0", "Whether any budget in the current period is over budget"),
         (
-            'spending in 2025 | where Expenses:Food and not #rome and not has meta("receipt") | sum',
+            "spending in 2025 | where Expenses:Food and not #rome"
+            ' and not has meta("receipt") | sum',
             "Spending on Expenses:Food in 2025, not tagged #rome and without “receipt” metadata",
         ),
         (

@@ -92,7 +92,7 @@ def test_income_spending_and_transfers_have_no_total(home):
 @pytest.mark.parametrize("source", ["spending", "transactions"])
 def test_a_long_list_keeps_its_total_when_one_entry_has_cashback(books_from, source):
     days = (date(2022, 1, 1) + timedelta(number) for number in range(1100))
-    cashback = '2025-03-01 * "Shop" ""\n  Expenses:Food  20 USD\n  Income:Cashback  -1 USD\n  Assets:Bank\n'
+    cashback = paid("2025-03-01", "Expenses:Food", 20) + "  Income:Cashback  -1 USD\n"
     books = books_from(USD + "".join(paid(day, "Expenses:Food", 10) for day in days) + cashback)
     result = answer(books, f'{source} | where payee = "Shop"')
     assert (result.count, result.amounts) == (1101, usd(11020))

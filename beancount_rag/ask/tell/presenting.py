@@ -17,7 +17,8 @@ from beancount_rag.query.json_form import to_json
 from beancount_rag.query.mirror.ids import StableIds
 from beancount_rag.query.parts import names_of, selections
 from beancount_rag.query.sentence import to_sentence
-from beancount_rag.query.shown import shown_bql, shown_mql
+from beancount_rag.query.shown_bql import shown_bql
+from beancount_rag.query.shown_mql import shown_mql
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.text_form import to_text
 from beancount_rag.reflection import Reflection, Status

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import date
 
 from beancount.core.amount import Amount
 from beancount.core.compare import hash_entry
@@ -14,17 +15,6 @@ from router.query import Bounds, Condition, Key, Query
 
 #: Past this many listed entries a query no longer fits in a link.
 MAX_LISTED = 100
-GROUPS = {
-    "account": "account",
-    "payee": "payee",
-    "commodity": "currency",
-    "entry": "date, payee, narration, id",
-    "day": "date",
-    "week": "date_trunc('week', date)",
-    "month": "year, month",
-    "quarter": "quarter(date)",
-    "year": "year",
-}
 
 
 class _UnsayableError(Exception):
@@ -109,8 +99,8 @@ def _bounded(bounds: Bounds, where: str) -> str:
     return f"id + currency IN ({sizes} HAVING {within('sum(number)')})"
 
 
-def to_bql(query: Query, group: str | None, books: Books) -> str | None:
-    """The query's sums in units, as booked. None where BQL cannot say it."""
+def where_clause(query: Query, books: Books) -> str | None:
+    """The test for a query's postings. None where BQL cannot say it."""
     try:
         tests = [_condition(condition, books) for condition in query.conditions]
     except _UnsayableError:
@@ -123,7 +113,28 @@ def to_bql(query: Query, group: str | None, books: Books) -> str | None:
         tests.append("number > 0" if query.direction > 0 else "number < 0")
     if query.bounds and query.bounds.comparisons():
         tests.append(_bounded(query.bounds, " AND ".join(tests) or "TRUE"))
-    keys = GROUPS.get(group or "", "account")
-    where = " AND ".join(tests) or "TRUE"
-    columns = f"{keys}, sum(units(position)) AS total"
-    return f"SELECT {columns} WHERE {where} GROUP BY {keys} ORDER BY {keys}"
+    return " AND ".join(tests) or "TRUE"
+
+
+def _signed(figure: str, sign: int) -> str:
+    return figure if sign > 0 else f"neg({figure})"
+
+
+def sums(where: str, keys: Sequence[str], sign: int = 1) -> str:
+    """The postings' sums in units, as booked."""
+    by, total = ", ".join(keys), f"{_signed('sum(units(position))', sign)} AS total"
+    if not keys:
+        return f"SELECT {total} WHERE {where}"
+    return f"SELECT {by}, {total} WHERE {where} GROUP BY {by} ORDER BY {by}"
+
+
+def balances(where: str, keys: Sequence[str], sign: int, first: date | None) -> str:
+    """The units held at the end of each period that has a posting, from `first` on."""
+    since = f" HAVING max(date) >= {first}" if first else ""
+    by, held = ", ".join(keys), f"{_signed('units(last(balance))', sign)} AS held"
+    return f"SELECT {by}, {held} WHERE {where} GROUP BY {by}{since} ORDER BY {by}"
+
+
+def journal(where: str) -> str:
+    """The postings one by one."""
+    return f"SELECT date, payee, narration, account, position WHERE {where}"

@@ -45,7 +45,8 @@ def on_accounts(accounts: Iterable[str]) -> Condition:
     return Condition("accounts", frozenset[Key](accounts))
 
 
-def _passing(context: Context) -> list[Condition]:
+def passing(context: Context) -> list[Condition]:
+    """Fava's filters as a condition of the mirror, if any are set."""
     if context.passing is None:
         return []
     passed = (i for i, entry in enumerate(context.books.transactions) if context.passes(entry))
@@ -61,7 +62,7 @@ def selection(
 ) -> Postings:
     """The postings of the context's period that meet the conditions and pass Fava's filters."""
     days = Period(None, context.as_of) if source.is_state else context.days
-    query = Query((*conditions, *_passing(context)), days.first, days.last, direction)
+    query = Query((*conditions, *passing(context)), days.first, days.last, direction)
     ids = matching_legs(query, context.books).ids
     rows = np.arange(len(ids))
     return Postings(source=source, context=context, query=query, ids=ids, row_of=rows, **how)
