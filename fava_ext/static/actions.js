@@ -63,17 +63,13 @@ function flagButton(page) {
   return control;
 }
 
-function queryLink({ url, differs }) {
-  const link = el("a", { href: url, "aria-describedby": differs && "ask-differs" }, "Open in Query");
-  if (!differs) return link;
-  return el("span", { class: "ask-differs" }, link, " ", el("span", { id: "ask-differs", class: "ask-quiet" }, differs));
-}
-
 export function actions(reply, page) {
+  const { url, differs } = reply.bql ?? {};
   return el("div", { class: "ask-line ask-actions" },
-    reply.bql?.url && queryLink(reply.bql),
+    url && el("a", { href: url, "aria-describedby": differs && "ask-differs" }, "Open in Query"),
     (reply.table || reply.entries.length > 0) && button("Download CSV", () => download(page)),
     button("Copy link", ({ currentTarget }) => copyLink(currentTarget, page)),
     page.canWrite && page.asked.q && reply.stands_alone && saveButton(page),
-    page.canWrite && page.asked.q && reply.status !== "flagged" && flagButton(page));
+    page.canWrite && page.asked.q && reply.status !== "flagged" && flagButton(page),
+    url && differs && el("p", { id: "ask-differs", class: "ask-quiet ask-differs" }, `The Query page differs. ${differs}`));
 }

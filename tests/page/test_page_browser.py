@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from browsing import ask, press, region, sentence
 from page_ledger import (
     ABSENT,
     AMBIGUOUS,
@@ -12,27 +13,8 @@ from page_ledger import (
     GROCERIES_2023,
     GROCERIES_2024,
     MARKUP,
-    RENT_2024,
 )
 from playwright.sync_api import expect
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def sentence(page):
-    return page.locator(".ask-sentence")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def ask(page, question):
-    expect(page.locator("#ask-result")).to_have_attribute("aria-busy", "false")
-    page.get_by_label("Question", exact=True).fill(question)
-    page.keyboard.press("Enter")
 
 
 def test_from_the_sidebar_through_a_starter_to_the_source(page, home):
@@ -86,7 +68,7 @@ def test_favas_filter_and_the_currency_switch_keep_the_question(page, home):
     page.get_by_placeholder("Time").fill("2023")
     page.keyboard.press("Enter")
     expect(sentence(page)).to_contain_text(GROCERIES_2023)
-    page.get_by_label("Currency").select_option("EUR")
+    page.get_by_role("combobox", name="Currency").select_option("EUR")
     expect(sentence(page)).to_contain_text("738.24 EUR")
     expect(page.get_by_role("list", name="Notes")).to_contain_text("time filter")
 
@@ -117,58 +99,6 @@ def test_a_doubtful_answer_offers_its_readings_and_is_kept_for_review(page, home
         expect(page.locator(".answered")).to_contain_text(figure)
     page.reload()
     expect(page.locator(".answered")).to_contain_text("64.50 USD")
-
-
-def test_a_period_is_changed_in_place_and_the_link_keeps_it(page, home):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.goto(home.url(q=GROCERIES))
-    press(page, "Change accounts or period")
-    page.get_by_label("From", exact=True).fill("2023-01-01")
-    page.get_by_label("To", exact=True).fill("2023-12-31")
-    press(page, "Apply")
-    expect(sentence(page)).to_contain_text(GROCERIES_2023)
-    press(page, "Copy link")
-    expect(page.get_by_role("button", name="Link copied")).to_be_visible()
-    link = page.evaluate("navigator.clipboard.readText()")
-    page.goto(home.url())
-    page.goto(link)
-    expect(sentence(page)).to_contain_text(GROCERIES_2023)
-    assert not home.stored()
-
-
-def test_a_changed_account_is_remembered_and_can_be_undone(page, home):
-    page.goto(home.url(q=GROCERIES))
-    press(page, "Change accounts or period")
-    press(page, "Remove Expenses:Food:Groceries")
-    page.get_by_label("Add an account").fill("rent")
-    press(page, "Apply")
-    expect(sentence(page)).to_contain_text(RENT_2024)
-    expect(region(page, "Answer")).to_contain_text("“groceries” means Expenses:Home:Rent")
-    assert home.ask(GROCERIES)["figure"] == RENT_2024
-    press(page, "Undo")
-    expect(sentence(page)).to_contain_text(GROCERIES_2024)
-
-
-def test_a_follow_up_starts_from_the_corrected_question(page, home):
-    page.goto(
-        home.url(q="How much did I spend on groceries in 2023?", accounts="Expenses:Home:Rent")
-    )
-    ask(page, "and in 2024?")
-    expect(sentence(page)).to_contain_text(RENT_2024)
-    expect(region(page, "How it was read")).to_contain_text("2024")
-    page.get_by_role("list", name="Earlier questions").get_by_role("link").click()
-    expect(region(page, "Answer")).to_contain_text("Read as you corrected it")
-
-
-def test_a_change_need_not_be_remembered(page, home):
-    page.goto(home.url(q=GROCERIES))
-    press(page, "Change accounts or period")
-    page.get_by_label("Add an account").fill("Expenses:Home:Rent")
-    page.keyboard.press("Enter")
-    page.get_by_label("Remember that").uncheck()
-    press(page, "Apply")
-    expect(sentence(page)).to_contain_text("12,442.80 USD")
-    assert not home.stored()
 
 
 def test_an_unknown_word_is_taught_from_the_nearest_names(page, home):
@@ -246,6 +176,6 @@ def test_on_a_phone_a_question_from_the_lists_is_answered_in_sight(page, home):
 def test_nothing_sticks_out_on_a_phone(page, home, question):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(home.url(q=question))
-    press(page, "Change accounts or period")
+    press(page, "Add condition")
     page.get_by_text("How this was checked").click()
     assert page.locator("article").evaluate("node => node.scrollWidth <= node.clientWidth")
