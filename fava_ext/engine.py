@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from fava.core import FavaLedger
 
@@ -27,9 +27,7 @@ from beancount_rag.store import Store
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
 from fava_ext.address import Asked, Corrected
 from fava_ext.filters import view_of
-
-if TYPE_CHECKING:
-    from fava_ext.loader import Source
+from fava_ext.source import Source
 
 #: The most new texts that a question waits for, which take about two seconds.
 _WAITED_FOR = 300

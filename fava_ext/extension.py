@@ -18,7 +18,7 @@ from fava_ext.config import written_config
 from fava_ext.drafts import Drafts
 from fava_ext.incognito import current_mask
 from fava_ext.library import described, library, posted_alias
-from fava_ext.loader import Failed, Loader, Loading, Source, unready
+from fava_ext.loader import Failed, Loader, Loading, unready
 from fava_ext.prose import GeneratorLoader
 from fava_ext.responses import (
     Json,
@@ -28,6 +28,7 @@ from fava_ext.responses import (
     is_read_only,
     posted_text,
 )
+from fava_ext.source import Source
 
 if TYPE_CHECKING:
     from fava_ext.asking import Asking

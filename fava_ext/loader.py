@@ -5,9 +5,8 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from beancount_rag.errors import BeancountRagError
@@ -15,6 +14,7 @@ from beancount_rag.ledger import files
 from beancount_rag.settings import mongo_uri
 from fava_ext.config import settings_from
 from fava_ext.misread import encoding_faults
+from fava_ext.source import Source
 
 if TYPE_CHECKING:
     from fava_ext.engine import Engine
@@ -25,17 +25,6 @@ log = logging.getLogger(__name__)
 _FAVA_FIRST, _MORE_PER_ENTRY = 3.0, 1e-4
 # Two ledgers that import torch at the same moment can each see half of it.
 IMPORTING = threading.Lock()
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """One version of the ledger, as Fava loaded it."""
-
-    path: Path
-    entries: Sequence[Any]
-    errors: Sequence[Any]
-    options: Mapping[str, Any]
-    config: object
 
 
 @dataclass(frozen=True)
