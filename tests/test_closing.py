@@ -1,4 +1,7 @@
+from datetime import date
+
 import pytest
+from ledgers import answer, usd
 
 from beancount_rag.ledger.closing import closing_transactions
 
@@ -108,3 +111,13 @@ def test_a_private_share_on_the_day_of_closing_still_counts(check):
 
 def test_books_without_transactions_have_none(check):
     check("2024-01-01 open Assets:Bank\n")
+
+
+@pytest.mark.parametrize("close", [at_once, one_each, by_summary, by_summary_under_income])
+@pytest.mark.parametrize("day", ["2024-12-31", "2025-01-01"])
+def test_closing_cancels_no_figure(books_from, close, day):
+    books = books_from(trade("2024-06-02") + close(day))
+    for period in "", "in 2024":
+        assert answer(books, f"spending {period} | sum").amounts == usd(1300)
+        assert answer(books, f"income {period} | sum").amounts == usd(5000)
+    assert answer(books, "spending | where Expenses:Rent | last").date == date(2024, 6, 2)

@@ -12,6 +12,7 @@ from beancount.core.compare import hash_entry
 from fava_server import eventually, fetch, serve
 from page_ledger import GROCERIES, MARKUP, ledger
 from playwright.sync_api import expect
+from test_page_endpoints import query_total
 from test_review_page import DECEMBER, PLUGIN, SHOP, current, heading, keys, record, with_queue
 
 from beancount_rag.ledger import files
@@ -54,6 +55,12 @@ def test_a_context_link_outlives_decisions_and_the_marks_can_be_queried(marked):
     assert query("SELECT DISTINCT payee", filter="rag-kind:price-jump") == [["Cab"]]
     site.post("dismiss", {"ids": ids})
     assert (fetch(context)[0], query("SELECT payee", filter="rag-kind:price-jump")) == (200, [])
+
+
+def test_open_in_query_counts_the_entries_that_the_plugin_marked(marked):
+    site = replace(marked[0], page="Ask")
+    reply = site.ask("How much did I spend on taxis in 2024?")
+    assert (reply["figure"], query_total(site, reply["bql"]["url"])) == ("23.75 USD", 23.75)
 
 
 def test_a_context_link_made_elsewhere_after_an_edit_is_known(marked):

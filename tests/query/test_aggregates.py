@@ -176,6 +176,20 @@ def test_a_ranking_names_its_leaders(home):
     assert result.text.endswith("in 2024: Mill (100.00 USD) and Grocer (80.00 USD).")
 
 
+@pytest.mark.parametrize(("per", "average"), [("year", 12000), ("quarter", 3000), ("month", 1000)])
+def test_an_average_leaves_out_a_period_that_began_yesterday(books_from, per, average):
+    days = [*(date(2025, month, 1) for month in range(1, 13)), date(2026, 1, 1)]
+    books = books_from(USD + "".join(paid(day, "Expenses:Rent", 1000) for day in days))
+    assert answer(books, f"spending | sum per {per}", date(2026, 1, 2)).amounts == usd(average)
+
+
+def test_a_trend_of_value_follows_prices_past_the_last_transaction(books_from):
+    bought = paid("2025-01-02", "Assets:Broker", "10 VTI {100 USD}", source="Equity:Opening")
+    books = books_from(f"{USD}{bought}2025-03-31 price VTI 110 USD\n2025-12-31 price VTI 200 USD\n")
+    trend = answer(books, "balances in 2025 | sum by quarter", date(2026, 1, 15))
+    assert [row.amounts for row in trend.rows] == [*map(usd, (1100, 1100, 1100, 2000))]
+
+
 def test_a_month_that_has_only_begun_is_not_the_cheapest(books_from):
     days = {"2025-04-03": 50, "2025-05-03": 40, "2025-06-03": 1}
     books = books_from(USD + "".join(paid(day, "Expenses:Food", n) for day, n in days.items()))

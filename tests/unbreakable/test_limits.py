@@ -1,5 +1,7 @@
 """The limits in docs/command-line.md: what fits is served, and what does not is told so."""
 
+import csv
+import io
 import json
 from datetime import date, timedelta
 from decimal import Decimal
@@ -93,6 +95,15 @@ def test_rows_and_entries_are_cut_but_the_figure_is_whole(assistant, page):
     reply = page.get("ask", q=question)["data"]
     assert (len(reply["table"]["rows"]), len(reply["entries"])) == (MAX_ROWS, MAX_ENTRIES)
     assert (reply["figure"], reply["has_more_entries"]) == ("1,001.00 USD", True)
+
+
+def test_the_pages_csv_is_whole(page):
+    def lines(question):
+        return [*csv.DictReader(io.StringIO(page.get("csv", q=question)["data"]["text"]))]
+
+    assert len(lines("spending on groceries by day")) == DAYS
+    counted = [line for line in lines("total spending on groceries") if line["counted"] == "yes"]
+    assert sum(Decimal(line["amount"]) for line in counted) == DAYS
 
 
 def test_the_longest_batch_is_read(tmp_path):
