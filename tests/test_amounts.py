@@ -39,6 +39,15 @@ PHRASES = """
 [97,97] EUR = quatre-vingt-dix-sept euros | siebenundneunzig Euro | noventa y siete euros
 [1.234,1.234] VBMPX = 1.234 VBMPX
 [5,5] GBP = £5 | five quid
+[5000,5000] - = 5 grand | five grand | five k | 5k | fünftausend
+(1000,] - = over a grand
+[100000,100000] - = 10万 | one lakh | hunderttausend | cent mille | cien mil | صد هزار
+[150000,150000] - = 1.5 lakh | one lakh fifty thousand
+[500000,500000] - = half a million | eine halbe Million | un demi-million
+[500000,500000] - = medio millón | نیم میلیون
+[1500000,1500000] - = one and a half million | un millón y medio | یک و نیم میلیون
+[2000000,2000000] - = 2 میلیون | two million
+[2500,2500] EUR = zweitausendfünfhundert Euro | two and a half thousand euros
 """
 ROWS = [
     (text, line.partition(" = ")[0])
@@ -47,7 +56,8 @@ ROWS = [
 ]
 NO_AMOUNT = """401k | my 401(k) | N26 | 7-Eleven | 3D | 1Password | 2025-015 | 9f3a77c1 | 1.5m
 spend more than last year | more than once | more than 3 times | over 20% | which one | #trip-2024
-invoice 4711 | at 10:30 | 一共多少 | 一块吃饭 | S&P 500"""
+invoice 4711 | at 10:30 | 一共多少 | 一块吃饭 | S&P 500
+a grand total | un grand café | one grand piano | half a year | thanks a million | two grand prix"""
 
 
 def described(found: AmountMention) -> tuple[object, ...]:

@@ -103,6 +103,57 @@ WHOLE_PHRASES = """
 2024-03-20..2025-03-20 = سال ۱۴۰۳
 2024-04-03 = ۱۴۰۳/۰۱/۱۵ | ۱۵ فروردین ۱۴۰۳
 2024-03-20..2024-06-20 = از فروردین تا خرداد ۱۴۰۳ | بهار ۱۴۰۳
+2024 = calendar 2024 | full year 2024 | l'année civile 2024 | Kalenderjahr 2024 | año natural 2024
+2024 = 2024年全年 | سال میلادی ۲۰۲۴ | 113年度 | '24 | in 24 | the 2024 calendar year
+2024 = twenty twenty four | im Jahr zweitausendvierundzwanzig | en deux mille vingt-quatre
+2024 = en dos mil veinticuatro | the year just ended | most recently completed year
+2024 = l'année écoulée | سالی که گذشت
+2023-07..2024-06 = tax year 2023/24 | 2023-24 year | 23/24 tax year | 2023 to 2024 tax year
+2023-07..2024-06 = Geschäftsjahr 2023/24 | exercice 2023-2024 | 2023/24财年 | academic year 2023-24
+2023-07..2024-06 = fiscal year ended June 30, 2024 | fiscal year that ended June 30 2024
+2023-07..2024-06 = year ending 6/30/2024 | year to 30 June 2024 | financial year ending 2024
+2023-07..2024-06 = exercice clos le 30 juin 2024 | ejercicio cerrado el 30 de junio de 2024
+2023-07..2024-06 = Geschäftsjahr zum 30.06.2024 | 截至2024年6月的财年 | سال مالی منتهی به ژوئن ۲۰۲۴
+2024-07..2025-06 = last full financial year | past fiscal year | tax year that's just ended
+2024-07..2025-06 = dernier exercice | l'exercice clos | el último ejercicio | letztes Steuerjahr
+2024-07..2025-06 = last school year | 上学年 | 上个纳税年度 | سال مالیاتی گذشته
+2025-07..2026-06 = this tax year | current academic year | dieses Schuljahr | este año escolar
+2023-07..2025-06 = last two financial years | les deux derniers exercices | 过去两个财年
+2023-07..2025-06 = die letzten zwei Geschäftsjahre | los dos últimos ejercicios | دو سال مالی گذشته
+..2024-06 = fiscal year end 2024 | FY24 end | cierre del ejercicio 2024 | Bilanzstichtag 2024
+..2024 = last year end
+2024-Q3 = September 2024 quarter | September quarter 2024 | quarter to September 2024
+2024-Q4 = December quarter | October to December quarter
+2023-10..2024-09 = twelve months to September 2024 | zwölf Monate bis September 2024
+2023-10..2024-09 = douze mois jusqu'en septembre 2024 | doce meses hasta septiembre de 2024
+2023-10..2024-09 = 截至2024年9月的十二个月 | دوازده ماه منتهی به سپتامبر ۲۰۲۴
+2024-10 = 2024, october
+2024-08 = this month last year
+2024-06-14 = June 14, last year | June 14 last year
+2024-08-20 = a year ago today
+2024-03-15..2024-04-30 = between March 15 and April 30 last year
+2024-03-01..2024-04-15 = zwischen dem ersten März und dem fünfzehnten April 2024
+2024-09-20..2024-10-06 = sept 20 to oct 6 2024
+2024-11-16..2024-11-30 = la segunda quincena de noviembre
+2024-06..2024-08 = the summer months of 2024
+2025-01..2025-08-20 = the year so far | 本年累计
+2023.. = 2023年来
+2025-08-03 = on the 3rd | am 3. | le 3 | el día 3 | 3号
+2025-07-28.. = since the 28th
+2025-08-01..2025-08-07 = from the 1st to the 7th
+2024-08-21..2025-08-20 = trailing twelve | rolling twelve months
+2024-12-24 = Christmas Eve 2024 | on Christmas Eve | an Heiligabend | en Nochebuena | 去年平安夜
+2023-12-31 = New Year's Eve 2023 | Silvester 2023 | la Saint-Sylvestre 2023
+2024-11-29 = black friday 2024 | on Black Friday | last Black Friday
+2024-11-28 = Thanksgiving 2024 | at Thanksgiving
+2024-11-29..2024-12-01 = over Black Friday weekend
+2024-W48 = Thanksgiving week 2024 | the week of Thanksgiving
+2024-12-18..2024-12-24 = the week before Christmas
+2024-11-28..2024-12-25 = between Thanksgiving and Christmas
+2024-10-01..2024-10-07 = 国庆期间
+2025-04-20.. = since Easter | seit Ostern | depuis Pâques | desde Pascua | 复活节以来
+2024-09-02.. = since Labor Day
+2023-12-25.. = since Christmas 2023
 """
 
 SENTENCES = """
@@ -125,6 +176,12 @@ SENTENCES = """
 2024 = end of month balance in 2024
 2024-03 = last year's March
 ..2019 = $50 a month before 2020
+2023 2024 2025 = 2023, 2024 and 2025
+2024 = Christmas gifts 2024 | Christmas 2024 gifts | what did I spend on Christmas last year
+2025-03 = rent for March paid on the 3rd
+2025-08-03 = coffee on the 3rd
+2025-08-20..2025-09-02 = bills due within 14 days
+2025-06 = $50 a month to June
 """
 
 NO_DATE = """may I see it | this may be wrong | per month | by quarter | monthly | month by month
@@ -136,7 +193,14 @@ between 1000 and 2000 | paid 2019 for it | #trip-rome-2024 | ^inv-2024-001 | inv
 401k | N26 | a3f2024b | report-2024-03.pdf | top 10 | last 5 transactions | long ago | Mars bars
 winter tires | is this an expense | 1/2 of rent | H2O | all time | ever | now | so far | to date
 mes dernières dépenses | combien a été dépensé | sept euros | was habe ich hier gekauft
-چقدر خرج می‌کنم | Black Friday | since Christmas 2023"""
+چقدر خرج می‌کنم | Black Friday | Christmas gifts | what did I spend on Christmas | for Christmas
+in Easter eggs | at Easter Island | paid by Noel | after Noel left | 圣诞节礼物
+Geschenke für Ostern | pagué a Pascua | gasté en ejercicio | parking on 5th | el 20 en efectivo
+on the 3rd and 4th floor | by fiscal year
+Geld von Silvester | every Christmas | the year-end bonus | 年底奖金 | each year end
+on the 3rd floor | on the 1st of every month | the 3rd largest | le 3 pièces | 3号线 | in 24 hours
+paid within 30 days | rolling 12 month average | twenty five | two thousand and ten dollars
+school year supplies | my calendar | primera quincena"""
 
 
 @pytest.mark.parametrize(("text", "expected"), rows(WHOLE_PHRASES))
@@ -167,6 +231,16 @@ def test_lookalikes_are_not_dates(text: str) -> None:
 2024-08-21..2025-08-20 2024 = in the last year
 2025-03-11..2025-03-20 2025-03 = mid-March
 2025-02-19..2025-03-20 2024-02-20..2024-03-19 = اسفند پارسال
+2023-07..2024-06 2023..2024 = 2023/24 | 23/24 | 2023-24
+..2025-06 ..2024 ..2026-06 = at year end | Jahresende
+..2026-06 ..2025 ..2025-06 = by year end
+..2025-06 ..2026-06 = fiscal year end | Bilanzstichtag | fin d'exercice | 财年末 | پایان سال مالی
+..2024 ..2025 = 年末余额
+2025-07..2026-06 2024-07..2025-06 = in the tax year
+2024-12-25 2024-12 = Christmas 2024 | last xmas
+2024-12 2024-12-25 = at Christmas | zu Weihnachten | en Navidad
+2024 2024-08-20 = a year ago
+2025-06-22..2025-09-22 2025-06..2025-08 = در تابستان
 """),
 )
 def test_an_ambiguous_phrase_keeps_its_other_readings(text: str, expected: str) -> None:
@@ -180,6 +254,13 @@ def test_an_ambiguous_phrase_keeps_its_other_readings(text: str, expected: str) 
         ("and the year before?", "year", None, None),
         ("a year earlier", "year", None, None),
         ("same period last year", "year", None, None),
+        ("same month year before", "year", None, None),
+        ("same quarter the year before", "year", None, None),
+        ("same point last year", "year", None, None),
+        ("same months of last FY", "year", None, None),
+        ("même période de l'exercice précédent", "year", None, None),
+        ("im Vorjahresquartal", "year", None, None),
+        ("پارسال همین موقع", "year", None, None),
         ("去年同期", "year", None, None),
         ("the one before that", "period", None, None),
         ("last 3 months vs the 3 months before", "period", None, None),
@@ -203,6 +284,23 @@ def test_steps_from_another_period(
 @pytest.mark.parametrize("text", ["Feb 30", "2024-02-30", "31.04.2025", "Feb 29 2023", "2月30日"])
 def test_an_impossible_date_has_no_period(text: str) -> None:
     assert [found.period for found in read(text)] == [None]
+
+
+@pytest.mark.parametrize(
+    ("text", "today", "expected"),
+    [
+        ("this past year", date(2026, 1, 14), "2025 2025-01-15..2026-01-14"),
+        ("last three years", date(2026, 1, 14), "2023-01-15..2026-01-14 2023..2025"),
+        ("year end", date(2026, 1, 14), "..2025 ..2026"),
+        ("year end", date(2025, 12, 29), "..2025 ..2024"),
+        ("before Christmas", date(2025, 12, 12), "..2025-12-24 ..2024-12-24"),
+        ("2024/25", TODAY, "2024..2025"),
+        ("last school year", TODAY, "2023-09..2024-08"),
+    ],
+)
+def test_readings_in_books_that_follow_the_calendar(text: str, today: date, expected: str) -> None:
+    [found] = find_dates(text, today)
+    assert [found.period, *found.alternatives] == [period(one) for one in expected.split()]
 
 
 def test_a_range_keeps_its_ends() -> None:

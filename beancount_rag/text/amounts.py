@@ -19,6 +19,11 @@ _LEXICON = Lexicon(
         "and": "and, &, und, et, y, 和, 与, و",
         "to": "to, -, bis, à, hasta, 到, 至, تا",
         "range_end": "之间",
+        "half": "half a, half, eine halbe, halbe, un demi-, un demi, demi-, medio, نیم",
+        "and_a_half": "and a half, et demi, y medio, و نیم",
+        "grand_name": "grand total, grand totals, grand prix, grand hotel, grand slam",
+        # After "a grand" comes one of these, and after the adjective a noun.
+        "after_grand": "on, for, in, to, at, a, per, or, and, each, last, this, from, of",
         "name": """401k, 401(k), 401 k, 403b, 403(b), 457b, 457(b), 7 eleven, s&p 500, office 365,
             microsoft 365, forever 21, 1&1""",
     }
@@ -31,6 +36,7 @@ _DIGITS = re.compile(
 _SCALES = MULTIPLIERS | {"k": 1000, "grand": 1000, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _SCALES_WITH_CURRENCY = {"m": 10**6, "mio": 10**6, "bn": 10**9}
 _RATE_UNITS = ("day", "week", "month", "mo", "year", "yr", "monat", "mois", "mes")
+_HALF = Decimal("0.5")
 _ABOUT = Decimal("0.1")
 _LARGEST_BARE = 100
 
@@ -143,7 +149,8 @@ class _Reader:
         bare = small and not limit and not figure.codes
         if not figure.codes:
             # "One" and "once" are rarely money unless a currency says so.
-            if figure.spelled and not (limit and figure.value >= 20):
+            alone = at == 0 and end == len(sentence.words) and figure.value > _LARGEST_BARE
+            if figure.spelled and not (alone or (limit and figure.value >= 20)):
                 return None
             counts = sentence.past(end, "counted") and (not bare or sentence.follows(at, "limit"))
             if counts or sentence.follows(at, "label"):
@@ -207,6 +214,8 @@ class _Reader:
         codes, start = self.currency(at)
         if not codes and sentence.past(start, "name"):
             return None
+        if scaled := self._scaled_words(start, codes):
+            return scaled
         if sentence.word(start) == "a" and sentence.word(start + 1) in MULTIPLIERS:
             start += 1
         if not sentence.word(start):
@@ -261,6 +270,41 @@ class _Reader:
         sentence = self.sentence
         rate = sentence.word(end) == "/" and sentence.word(end + 1) in _RATE_UNITS
         return rate or sentence.closes(end)
+
+    def _scaled_words(self, at: int, codes: tuple[str, ...]) -> _Figure | None:
+        """Five grand, one lakh, half a million, two and a half thousand."""
+        sentence = self.sentence
+        number = (1, at + 1) if sentence.word(at) == "a" else whole_number(sentence, at)
+        value, end = (Decimal(number[0]), number[1]) if number else (Decimal(0), at)
+        half = sentence.past(end, "and_a_half") if number else 0
+        if opening := sentence.past(at, "half"):
+            value, half = Decimal(0), opening
+        word = sentence.word(half or end)
+        if half and word in _SCALES and _SCALES[word] >= 1000:
+            value, end = (value + _HALF) * _SCALES[word], half + 1
+        elif not number or sentence.word(at).isdigit():
+            return None
+        elif word in ("grand", "k") and self._is_thousands(at, end):
+            value, end = value * 1000, end + 1
+        elif (size := MULTIPLIERS.get(sentence.word(end - 1), 0)) < 10**5 or end == at + 1:
+            return None
+        elif stop := sentence.past(end, "and_a_half"):  # un millón y medio
+            value, end = value + size * _HALF, stop
+        elif not sentence.word(end - 1).startswith(("lakh", "crore")):
+            return None
+        after, end = self.currency(end)
+        return _Figure(end, value, after or codes)
+
+    def _is_thousands(self, at: int, end: int) -> bool:
+        """Not "a grand total", nor "un grand café"."""
+        sentence = self.sentence
+        following = sentence.word(end + 1)
+        if sentence.word(at) in ("un", "une") or sentence.words[at : end + 1] == ["a", "k"]:
+            return False
+        if sentence.past(end, "grand_name"):
+            return False
+        ends = following in ("", "?", ".", ",", "!") or sentence.past(end + 1, "after_grand")
+        return bool(ends) or sentence.word(at) not in ("a", "one")
 
     def _spelled(self, at: int, codes: tuple[str, ...]) -> _Figure | None:
         sentence = self.sentence

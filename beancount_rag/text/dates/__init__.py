@@ -3,6 +3,7 @@
 `vocabulary` and `names` tag the tokens. The rules in `numeric`, `yearless` and `relative` read
 simple dates, `composite` combines them and `ranges` and `phrases` add the words around them.
 Every rule yields all its readings and the longest one wins; `lists` then shares years among them.
+`last_resort` reads what is too doubtful to count next to another date.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 from contextlib import suppress
 from datetime import date
 
+from beancount_rag.text.dates.last_resort import last_resort
 from beancount_rag.text.dates.lists import Found, relate
 from beancount_rag.text.dates.mention import DateMention
 from beancount_rag.text.dates.numeric import has_swappable_date
@@ -35,6 +37,7 @@ def find_dates(
     q = Question(text, today, fiscal_year_end, default_year)
     found = _scan(q)
     with suppress(*_OUTSIDE_THE_CALENDAR):
+        found = found or last_resort(q)
         relate(q, found)
     return [_mention(q, at, reading) for at, reading in found]
 

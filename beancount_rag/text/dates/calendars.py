@@ -16,6 +16,7 @@ Unit = Grain | Literal["half"]
 GRAINS: dict[str, Grain] = {grain: grain for grain in STEPS}
 GREGORIAN_YEARS = range(1900, 2101)
 JALALI_YEARS = range(1300, 1500)
+_JALALI_EPOCH = 621
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 
 
@@ -90,6 +91,13 @@ def season(year: Year, month: int) -> Period:
     if year.jalali:
         return months(year.number, month - 2, 3)
     return months(year.number, month % 12, 3)
+
+
+def jalali_season(year: Year, month: int) -> Period:
+    """As `season`, but from equinox to solstice, as Persian speakers count."""
+    if year.jalali:
+        return season(year, month)
+    return season(Year(year.number - _JALALI_EPOCH - (month == 12)), month)
 
 
 def iso_week(year: Year, week: int) -> Period | None:

@@ -6,23 +6,34 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from dateutil.relativedelta import relativedelta
-
 from beancount_rag.text.dates.calendars import Year, jalali_year_of, shifted, third
+from beancount_rag.text.dates.fiscal_years import year_ends
 from beancount_rag.text.dates.numbers import NUMBER_WORDS
 from beancount_rag.text.dates.numeric import digit_dates, full_year, stated_years, years
 from beancount_rag.text.dates.reading import Question, Reading, distinct
-from beancount_rag.text.dates.relative import durations, relative, shifts, shifts_after
+from beancount_rag.text.dates.relative import relative, shifts, shifts_after
+from beancount_rag.text.dates.spans import quarter_ending, spans
 from beancount_rag.text.dates.tokens import is_han
 from beancount_rag.text.dates.yearless import Piece, ordinal, pieces, unit_at, yearless
-from beancount_rag.text.periods import ONE_DAY, STEPS, Period, period_of
+from beancount_rag.text.periods import Period, period_of
 
 _DEEPEST = 4
-_FIRST_WORDS = NUMBER_WORDS | set("qhtsw'第民")
+_FIRST_WORDS = NUMBER_WORDS | set("qhtsw'第民截")
 _NEVER_FIRST = frozenset(
     {"during", "lead", "of", "owner", "bound", "from", "to", "and", "but", "between", "list"}
     | {"versus", "compare", "pronoun", "topic", "modal", "paying", "than", "limit", "counted"}
-    | {"units", "han_month", "han_day", "ordinal_mark", "label", "currency", "code", "noise"}
+    | {"clause_word", "han_time", "purpose", "at_holiday", "day_lead", "due", "within"}
+    | {
+        "ending_to",
+        "units",
+        "han_month",
+        "han_day",
+        "ordinal_mark",
+        "label",
+        "currency",
+        "code",
+        "noise",
+    }
 )
 
 
@@ -60,6 +71,7 @@ class Periods:
         if q.starting.get(at, {}).keys() - _NEVER_FIRST == {"article"}:
             return
         yield from digit_dates(q, at)
+        yield from year_ends(q, at)
         for reading in (*years(q, at), *relative(q, at)):
             yield reading
             if reading.kind == "year" and reading.year:
@@ -76,11 +88,13 @@ class Periods:
                     yield self._shift(reading, offset, end)
         for offset, start in shifts(q, at, of_name=True):
             for reading in yearless(q, start):
-                if reading.kind in ("month", "season", "part") and not is_han(q.word(at)):
+                named = reading.holiday or reading.kind in ("month", "season", "part")
+                if named and not is_han(q.word(at)):
                     weak = offset == 0 and q.word(start) == "may"
                     yield replace(self._shift(reading, offset, reading.end), weak=weak)
-        for rule in (self._piece_of, self._edge, self._next_to, self._elided, self._weekday_of):
+        for rule in (self._piece_of, self._edge, self._elided, self._weekday_of):
             yield from rule(at)
+        yield from spans(q, at, self.at)
 
     def _year_readings(self, at: int) -> list[Reading]:
         found = [*stated_years(self.q, at), *relative(self.q, at)]
@@ -106,19 +120,24 @@ class Periods:
                 by_number = any(map(str.isdigit, q.words[start : year.end]))
                 if verb and not (by_number and start == part.end):
                     yield replace(self._dated(part, year, year.end, by_number), weak=True)
-                elif by_number or q.word(part.end) != ",":
+                elif by_number or q.word(part.end) != "," or _closes_day(q, part, year):
                     yield self._dated(part, year, year.end, by_number)
         if end := q.past(link, "the_year"):
             yield replace(part, end=end, weak=False)
 
     def _year_then_part(self, whole: Reading, year: Year) -> Iterator[Reading]:
         q = self.q
-        start = whole.end + (q.word(whole.end) in ("-", "/", "的"))
+        comma = q.word(whole.end) == ","
+        start = whole.end + (comma or q.word(whole.end) in ("-", "/", "的"))
         start = q.skip(start, "possessive", "during")
         for part in (*yearless(q, start), *self._elided(start)):
             # In "2023-March 2024" and "2024 5 March" the year is not this part's.
             own_year = any(r.year for r in self._part_then_year(start, part))
             doubtful = part.weak and part.kind != "part" and not q.ends_clause(part.end)
+            # "2025, October" is one date only if nothing else is listed with it.
+            alone = q.digits(whole.end - 1, 4) and q.word(part.end) in ("", "?", ".")
+            if comma and not (alone and part.kind == "month" and q.word(whole.end - 2) != ","):
+                continue
             if part.placers and not own_year and not doubtful:
                 yield self._dated(part, whole, part.end, q.word(whole.end - 1).isdigit())
 
@@ -136,7 +155,7 @@ class Periods:
         else:
             now = tuple(period for period in near if q.today in period)
             found = now or part.in_year(Year(q.today.year)).periods
-        return Reading(end, found, part.kind, jalali=part.jalali)
+        return Reading(end, found, part.kind, jalali=part.jalali, holiday=part.holiday)
 
     def _piece_of(self, at: int) -> Iterator[Reading]:
         """The first week of March, the last quarter of 2024."""
@@ -146,9 +165,11 @@ class Periods:
             linked = start > piece.end or q.persian or q.word(start) == "des"
             if not (linked or piece.offset >= 0 or full_year(q, start)):
                 continue
+            of_month = q.follows(piece.end, "fortnight")
             for whole in self.at(start):
-                yield from self._cut(piece, whole, whole.end)
-            if linked and (end := q.past(start, "the_year")):
+                if not of_month or all(period.grain == "month" for period in whole.periods):
+                    yield from self._cut(piece, whole, whole.end)
+            if linked and not of_month and (end := q.past(start, "the_year")):
                 yield q.yearless(end, "part", piece.in_year)
         if (day := ordinal(q, at)) and (start := q.past(day[1], "of")):
             for month in relative(q, start):  # the 15th of last month
@@ -158,7 +179,8 @@ class Periods:
             if grain == "week" and (start := q.past(stop, "of")):
                 for inside in self.at(start):  # the week of March 8
                     if inside.kind == "day":
-                        yield replace(inside.mapped(_week_of), kind="part", sibling=None)
+                        week = replace(inside.mapped(_week_of), kind="part", sibling=None)
+                        yield replace(week, weak=False, holiday="") if week.holiday else week
 
     def _cut(self, piece: Piece, whole: Reading, end: int) -> Iterator[Reading]:
         cut = whole.mapped(partial(piece.of, jalali=whole.jalali))
@@ -177,7 +199,10 @@ class Periods:
                 qualified = owned or q.word(end) in ("that", "which", "when", "i", "we")
                 habitual = q.past(end, "topic") and not q.past(start, "article")
                 if grain != "day" and not (qualified or habitual):
-                    yield Reading(end, (shifted(q.today, grain, 0),), edge=edge)
+                    just_over = (edge, grain) == ("end", "year") and q.year_is_young
+                    offsets = (0, -1) if just_over else (0,)
+                    periods = tuple(shifted(q.today, grain, offset) for offset in offsets)
+                    yield Reading(end, periods, edge=edge)
         for which, start in q.find(at, "third"):
             for whole in self.at(start):
                 if whole.kind != "day" and whole.periods:
@@ -190,6 +215,12 @@ class Periods:
             return
         for edge, end in q.find(whole.end, "edge_after"):
             yield replace(whole, end=end, edge=edge, weak=False)
+        if q.word(whole.end) == "end" and not whole.weak and q.ends_clause(whole.end + 1):
+            yield replace(whole, end=whole.end + 1, edge="end")
+        if quarter := quarter_ending(q, whole):
+            yield quarter
+            if quarter.placers:
+                yield from self._part_then_year(whole.end, quarter)
         for which, end in q.find(whole.end, "third_after"):
             yield _third(whole, int(which), end)
         start = whole.end + (q.word(whole.end) == "的")
@@ -198,20 +229,6 @@ class Periods:
                 yield from self._cut(piece, whole, piece.end)
         if (found := q.number(start, 31)) and (end := q.past(found[1], "han_day")):
             yield from self._cut(Piece(end, "day", found[0] - 1), whole, end)
-
-    def _next_to(self, at: int) -> Iterator[Reading]:
-        """The month before March, the twelve months ending June 2024."""
-        q = self.q
-        lengths = [*durations(q, at), *((1, grain, end) for grain, end in unit_at(q, at))]
-        # In "$50 a month before 2020" and "by year after 2020" the unit is no period.
-        definite = q.follows(at, "article") or q.number(at, 999)
-        for count, grain, stop in lengths:
-            sides = [found for found in q.find(stop, "bound") if found[0] in ("before", "after")]
-            for side, start in q.find(stop, "ending") + (sides if definite else []):
-                for other in self.at(q.skip(start, "during", "lead")):
-                    beside = other.mapped(partial(_beside, side, STEPS[grain] * count))
-                    if beside.periods:
-                        yield Reading(beside.end, beside.periods, placers=beside.placers)
 
     def _elided(self, at: int) -> Iterator[Reading]:
         """The 3 of "3 to 10 May", the "first" of "first and second quarter"."""
@@ -242,16 +259,10 @@ def _third(whole: Reading, which: int, end: int) -> Reading:
     return replace(part, end=end, periods=periods, placers=placers, kind="part", weak=False)
 
 
+def _closes_day(q: Question, part: Reading, year: Reading) -> bool:
+    """Whether this is "June 14, last year" rather than a list."""
+    return part.kind == "day" and q.word(year.end) in ("", "?", ".")
+
+
 def _week_of(day: Period) -> Period | None:
     return period_of(day.first, "week") if day.first else None
-
-
-def _beside(side: str, length: relativedelta, period: Period) -> Period | None:
-    """The `length` before or after a period, or else the one that ends with it."""
-    if period.first is None or period.last is None:
-        return None
-    after = period.last + ONE_DAY
-    if side == "after":
-        return Period(after, after + length - ONE_DAY)
-    stop = period.first if side == "before" else after
-    return Period(stop - length, stop - ONE_DAY)

@@ -24,6 +24,10 @@ _ENGLISH_ORDINALS = """first second third fourth fifth sixth seventh eighth nint
 twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 _PERSIAN_ORDINALS = """اول دوم سوم چهارم پنجم ششم هفتم هشتم نهم دهم یازدهم دوازدهم سیزدهم چهاردهم
 پانزدهم شانزدهم هفدهم هجدهم نوزدهم بیستم"""
+_GERMAN_ORDINALS = """fünf sechs sieb ach neun zehn elf zwölf dreizehn vierzehn fünfzehn sechzehn
+siebzehn achtzehn neunzehn zwanzigs einundzwanzigs zweiundzwanzigs dreiundzwanzigs vierundzwanzigs
+fünfundzwanzigs sechsundzwanzigs siebenundzwanzigs achtundzwanzigs neunundzwanzigs dreißigs
+einunddreißigs"""  # from the fifth
 _OTHER_ORDINALS = (
     """erste, ersten, erstes, erster, premier, première, premiers, premières, primer, primero,
     primera, primeros, primeras, نخست""",
@@ -62,6 +66,8 @@ def _ordinals() -> dict[str, str]:
     names[20] += ", بیست و یکم"
     for at, others in enumerate(_OTHER_ORDINALS):
         names[at] += f",{others}"
+    for at, stem in enumerate(_GERMAN_ORDINALS.split(), 4):
+        names[at] += f",{stem}te,{stem}ten,{stem}ter"
     return {f"ordinal:{number}": spellings for number, spellings in enumerate(names, 1)}
 
 

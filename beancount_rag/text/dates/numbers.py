@@ -12,8 +12,8 @@ _ONE_TO_NINETEEN = (
     "un/une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize",
     """uno/una dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince
     dieciséis diecisiete dieciocho diecinueve""",
-    """یک دو سه چهار پنج شش/شیش هفت هشت نه ده یازده دوازده سیزده چهارده پانزده شانزده هفده هجده
-    نوزده""",
+    """یک دو سه چهار پنج شش/شیش هفت هشت نه ده یازده دوازده سیزده چهارده پانزده/پونزده
+    شانزده/شونزده هفده/هیفده هجده/هیجده نوزده""",
 )
 _TENS_FROM_TWENTY = (
     "twenty thirty forty fifty sixty seventy eighty ninety",
@@ -25,12 +25,15 @@ _TENS_FROM_TWENTY = (
 _HUNDREDS = (
     """cien/ciento doscientos trescientos cuatrocientos quinientos seiscientos setecientos
     ochocientos novecientos""",
-    "یکصد دویست سیصد چهارصد پانصد ششصد هفتصد هشتصد نهصد",
+    "یکصد دویست سیصد چهارصد پانصد/پونصد ششصد هفتصد هشتصد نهصد",
 )
 _MULTIPLIERS = {
     100: "hundred hundert cent cents صد",
     1000: "thousand tausend mille mil هزار",
+    10**5: "lakh lakhs",
     10**6: "million millions millionen millón millones میلیون",
+    10**7: "crore crores",
+    10**9: "billion milliarde milliarden milliard milliards میلیارد",
 }
 _HAN_DIGITS = {char: at for at, char in enumerate("零一二三四五六七八九")} | {"两": 2, "\u3007": 0}
 _HAN_MULTIPLIERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
@@ -54,14 +57,22 @@ def _compounds() -> dict[str, int]:
     ones = {word: n for word, n in german.items() if n < 10}
     spanish = _counting(_ONE_TO_NINETEEN[3:4], 1, 1)
     small = german | tens | {f"{a}und{b}": m + n for a, m in ones.items() for b, n in tens.items()}
+    hundreds = {
+        f"{a}hundert{b}": m * 100 + n
+        for a, m in (ones | {"": 1}).items()
+        for b, n in (tens | {"": 0}).items()
+        if a or b
+    }
+    round_hundreds = {word: n for word, n in hundreds.items() if n % 100 == 0}
     return (
         small
-        | {f"{word}tausend": n * 1000 for word, n in small.items()}
+        | hundreds
+        | {f"{word}tausend": n * 1000 for word, n in (small | hundreds | {"hundert": 100}).items()}
+        | {f"zweitausend{word}": 2000 + n for word, n in small.items()}
         | {
-            f"{a}hundert{b}": m * 100 + n
+            f"{a}tausend{b}": m * 1000 + n
             for a, m in (ones | {"": 1}).items()
-            for b, n in (tens | {"": 0}).items()
-            if a or b
+            for b, n in round_hundreds.items()
         }
         | {f"veinti{word}": 20 + n for word, n in spanish.items() if n < 10}
     )
@@ -109,7 +120,7 @@ def _spelled(sentence: Sentence, at: int) -> tuple[int, int] | None:
             break
         elif size == 100 and group < 20:
             group, room = (group or 1) * 100, 100
-        elif size > 100 and total % (size * 1000) == 0:
+        elif size > 100 and total % (size * (100 if size == 1000 else 10)) == 0:
             total, group, room = total + (group or 1) * size, 0, 1000
         else:
             # "One hundred and two hundred" is two numbers.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 
 from beancount_rag.text.dates.calendars import (
     GREGORIAN_YEARS,
@@ -14,10 +15,9 @@ from beancount_rag.text.dates.calendars import (
     named,
     one_day,
 )
-from beancount_rag.text.dates.numbers import whole_number
+from beancount_rag.text.dates.numbers import NUMBER_WORDS, whole_number
 from beancount_rag.text.dates.reading import Placer, Question, Reading, distinct, whole_year
 from beancount_rag.text.dates.tokens import is_han
-from beancount_rag.text.periods import Period
 
 _MINGUO_EPOCH = 1911  # Taiwan counts its years from 1912
 
@@ -48,27 +48,52 @@ def stated_years(q: Question, at: int) -> Iterator[Reading]:
     """A year that can only be a year, given that it stands next to a month or a quarter."""
     start = q.skip(at, "year_word")
     if (number := full_year(q, start)) and not q.is_money(start, start + 1):
-        yield whole_year(q.skip(start + 1, "han_year"), Year(number))
+        end = q.past(start + 1, "year_word_after") or q.skip(start + 1, "han_year")
+        yield whole_year(end, Year(number))
+    if spelled := _spelled_year(q, start):
+        # "Twenty twenty-five" is no sum, as "two thousand and five" may be.
+        doubtful = start == at and q.word(at) != "twenty"
+        yield whole_year(spelled[1], Year(spelled[0]), weak=doubtful)
     if q.word(at) == "'" and q.touches(at + 1) and (number := short_year(q, at + 1)):
         yield whole_year(at + 2, Year(number))
     yield from _han_years(q, at)
     yield from _fiscal_years(q, at)
 
 
+def _spelled_year(q: Question, at: int) -> tuple[int, int] | None:
+    word = q.word(at)
+    if word not in NUMBER_WORDS or is_han(word):
+        return None
+    found = whole_number(q, at)
+    rest = at + 1 + (q.word(at + 1) == "-")
+    if word == "twenty" and q.word(rest).isalpha() and (short := q.number(rest, 99)):
+        found = (2000 + short[0], short[1]) if short[0] >= 10 else None
+    if not found or q.is_money(at, found[1]) or q.past(found[1], "counted"):
+        return None
+    return found if 2000 < found[0] <= q.today.year + 3 else None
+
+
 def years(q: Question, at: int) -> Iterator[Reading]:
     """A year on its own."""
     number = full_year(q, at)
-    if number is None or q.past(at + 1, "han_year") or q.past(at + 1, "fiscal"):
+    if number is None or any(q.past(at + 1, t) for t in ("han_year", "fiscal", "year_word_after")):
         yield from stated_years(q, at)
         return
+    yield from _fiscal_years(q, at)
     this_year = q.today.year - (621 if number in JALALI_YEARS else 0)
     likely = this_year - 25 <= number <= this_year + 3 and number % 100 != 0
     if not _is_quantity(q, at, likely):
         yield whole_year(at + 1, Year(number), weak=not likely)
 
 
+def _is_labelled(q: Question, at: int) -> bool:
+    """The number in "the card ending 2024" is a name, unlike that in "the year ending 2024"."""
+    of_time = any(q.follows(at - 1, tag) for tag in ("fiscal", "unit", "units"))
+    return q.follows(at, "label") and not (of_time and q.word(at - 1) == "ending")
+
+
 def _is_quantity(q: Question, at: int, likely_year: bool) -> bool:
-    if q.follows(at, "label") or q.past(at + 1, "limit_after"):
+    if _is_labelled(q, at) or q.past(at + 1, "limit_after"):
         return True
     if q.is_money(at, at + 1):
         return not (likely_year and q.follows(at, "during") and q.past(at + 1, "code"))
@@ -87,6 +112,8 @@ def _han_years(q: Question, at: int) -> Iterator[Reading]:
     if not found or not (end := q.past(found[1], "han_year")):
         return
     number = found[0] + _MINGUO_EPOCH * minguo
+    if q.word(end - 1) == "度" and 100 <= number <= q.today.year + 1 - _MINGUO_EPOCH:
+        number, minguo = number + _MINGUO_EPOCH, True
     if short := short_year(q, at):
         # 24年 is a year, but 10年 is ten years unless a month follows.
         dated = q.number(end, 12) and q.past(end + 1, "han_month")
@@ -96,21 +123,45 @@ def _han_years(q: Question, at: int) -> Iterator[Reading]:
 
 
 def _fiscal_years(q: Question, at: int) -> Iterator[Reading]:
-    end = q.fiscal_year_end
-    if number := full_year(q, at):
+    """FY24, 2024财年, tax year 2024/25, the 2023 to 2024 tax year."""
+
+    def numbered(stop: int, number: int, unit: str) -> Reading:
+        return whole_year(stop, Year(number, None if number in JALALI_YEARS else q.year_end(unit)))
+
+    number = full_year(q, at) or short_year(q, at)
+    if number and full_year(q, at):
         for unit, stop in q.find(at + 1, "fiscal"):
             if unit == "year":
-                yield whole_year(stop, Year(number, None if number in JALALI_YEARS else end))
+                yield numbered(stop, number, unit)
+    if number:
+        spelled_out = q.word(at + 1) == "to" and q.digits(at + 2, 4) == number + 1
+        end = at + 3 if spelled_out else next_year_end(q, at + 1, number)
+        units = q.find(end, "fiscal") if end else []
+        if end and q.word(end) == "year" and not spelled_out:
+            units = [("year", end + 1)]
+        for unit, stop in units:
+            yield from _straddling(q, stop, number, unit)
     for unit, start in q.find(at, "fiscal"):
         start += q.word(start) in ("'", "-")
-        number = full_year(q, start) or short_year(q, start)
-        if unit != "year" or not number:
-            continue
-        yield whole_year(start + 1, Year(number, None if number in JALALI_YEARS else end))
-        if (stop := next_year_end(q, start + 1, number)) and end != (12, 31):
-            new_year = one_day(number + 1, 1, 1)
-            if new_year and new_year.first:
-                yield whole_year(stop, fiscal_year_of(new_year.first, end))
+        if number := full_year(q, start) or short_year(q, start):
+            if unit == "year":  # a school year may go by either of its numbers
+                yield numbered(start + 1, number, unit)
+            if stop := next_year_end(q, start + 1, number):
+                yield from _straddling(q, stop, number, unit)
+
+
+def _straddling(q: Question, end: int, first: int, unit: str) -> Iterator[Reading]:
+    """The fiscal year that starts in `first` and ends in the next year, if the books have one."""
+    if unit != "quarter" and q.year_end(unit) != (12, 31) and first in GREGORIAN_YEARS:
+        yield whole_year(end, fiscal_year_of(date(first + 1, 1, 1), q.year_end(unit)))
+
+
+def _two_years(q: Question, end: int, first: int) -> Reading:
+    """2024/25 is a fiscal year where the books have such, and otherwise both years."""
+    both = months(first, 1, 24)
+    for fiscal in _straddling(q, end, first, "year"):
+        return replace(fiscal, periods=(*fiscal.periods, both))
+    return Reading(end, (both,), parts=(months(first, 1, 12), months(first + 1, 1, 12)))
 
 
 def digit_dates(q: Question, at: int) -> Iterator[Reading]:
@@ -118,9 +169,9 @@ def digit_dates(q: Question, at: int) -> Iterator[Reading]:
     first, mark, second = q.digits(at, 1, 2, 4), q.word(at + 1), q.digits(at + 2, 1, 2, 4)
     if first is None or second is None or mark not in ("-", "/", "."):
         return
-    if not (q.touches(at + 1) and q.touches(at + 2)) or q.follows(at, "label"):
-        return
     three = q.word(at + 3) == mark and q.touches(at + 3) and q.touches(at + 4)
+    if not (q.touches(at + 1) and q.touches(at + 2)) or _is_labelled(q, at):
+        return
     leading = first if first in JALALI_YEARS and three else full_year(q, at)
     if leading and three and (day := q.digits(at + 4, 1, 2)) is not None and second < 100:
         found = distinct([one_day(leading, second, day)])
@@ -132,6 +183,10 @@ def digit_dates(q: Question, at: int) -> Iterator[Reading]:
     elif (year := full_year(q, at + 2)) and 1 <= first <= 12:
         if mark == "/" or len(q.word(at)) == 2:
             yield Reading(at + 3, (months(year, first, 1),), "month", year=Year(year))
+    elif first > 12 and second == first + 1 and not three and mark == "/":
+        if q.today.year - 10 <= 2000 + first <= q.today.year:  # 23/24
+            years = _two_years(q, at + 3, 2000 + first)
+            yield replace(years, weak=years.year is None)
     elif 1 <= first <= 31 and 1 <= second <= 31:
         yield from _day_and_month(q, at, first, second, three)
 
@@ -146,12 +201,8 @@ def _year_first(q: Question, at: int, year: int, second: int) -> Iterator[Readin
     month = (months(year, second, 1),) if 1 <= second <= 12 else ()
     # The range rule reads 2023-2024.
     if next_year_end(q, at + 1, year) and (second < 100 or q.word(at + 1) == "/"):
-        both = months(year, 1, 24)
-        parts = () if month else (months(year, 1, 12), months(year + 1, 1, 12))
-        fiscal: Period | None = None
-        if q.fiscal_year_end != (12, 31) and parts and parts[1].first:
-            fiscal = fiscal_year_of(parts[1].first, q.fiscal_year_end).period
-        yield Reading(at + 3, distinct([*month, both, fiscal]), parts=parts)
+        years = _two_years(q, at + 3, year)
+        yield Reading(at + 3, month + years.periods) if month else years
     elif month:
         yield Reading(at + 3, month, "month", year=Year(year), jalali=year in JALALI_YEARS)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from beancount_rag.text.dates.composite import Periods
+from beancount_rag.text.dates.holidays import as_deadline, as_time
 from beancount_rag.text.dates.numbers import is_han_numeral
 from beancount_rag.text.dates.ranges import Ranges, open_period, until
 from beancount_rag.text.dates.reading import Question, Reading, distinct
@@ -32,9 +33,6 @@ class Phrases:
                 found += self._bare(start, cue=tag)
         for _, start in q.find(at, "every"):
             found += [Reading(r.end, kind="ignored") for r in self.periods.at(start) if not r.year]
-        if (start := q.past(at, "bound")) and (start := q.past(start, "holiday")):
-            # "Since Christmas 2023" is not 2023.
-            found += [Reading(r.end, kind="ignored") for r in self.periods.at(start)]
         closed = (reading for reading in found if q.closes(reading.end))
         return max(closed, key=lambda reading: reading.end, default=None)
 
@@ -42,7 +40,11 @@ class Phrases:
         q = self.q
         yield from self._bounded(at)
         for reading in self.periods.at(at):
-            if reading.weak and not self._is_supported(at, reading, cue):
+            if reading.holiday and not reading.edge:
+                if not (timed := as_time(q, at, reading)):
+                    continue
+                reading = timed
+            elif reading.weak and not self._is_supported(at, reading, cue):
                 continue
             if end := q.past(reading.end, "so_far") or q.past(reading.end, "to_date"):
                 to_date = q.past(reading.end, "to_date") or q.past(reading.end - 1, "to_date")
@@ -71,6 +73,11 @@ class Phrases:
                 # "Last year to date" can also run on to today, as "2020 to date" does.
                 others = until_today.periods if q.word(reading.end - 1) == "date" else ()
                 return Reading(reading.end, distinct([Period(whole.first, same_day), *others]))
+        a_year_ago = q.today - STEPS["year"]
+        if reading.kind == "month" and reading.periods and a_year_ago in reading.periods[0]:
+            # In December, "last December so far" is set against this one.
+            like_for_like = Period(reading.periods[0].first, a_year_ago)
+            return Reading(reading.end, distinct([*until_today.periods, like_for_like]))
         return replace(until_today, kind="other") if until_today.periods else reading
 
     def _is_supported(self, at: int, reading: Reading, cue: str) -> bool:
@@ -103,6 +110,8 @@ class Phrases:
                 doubtful = side == "until" and not q.ends_clause(reading.end)
                 if reading.weak and (doubtful or (side == "until" and reading.kind == "year")):
                     continue
+                if reading.holiday and side in ("before", "until"):
+                    reading = as_deadline(q, reading)
                 end = q.skip(reading.end, "so_far")
                 repeated = [stop for also, stop in q.find(end, "bound_after") if also == side]
                 yield replace(open_period(reading, side), end=max([end, *repeated]))
@@ -113,6 +122,9 @@ class Phrases:
                 # 前五 is "top five", and 后 also starts 后勤.
                 if not (end == reading.end + 1 and q.word(end - 1) == "前" and q.number(end, 999)):
                     yield replace(open_period(reading, side), end=end)
+            is_since = q.words[reading.end - 1 : reading.end + 1] == ["年", "来"]
+            if is_since and reading.year and q.ends_phrase(reading.end + 1):
+                yield replace(open_period(reading, "since"), end=reading.end + 1)
             if start > at and q.word(reading.end) == "on" and q.ends_clause(reading.end + 1):
                 yield replace(open_period(reading, "since"), end=reading.end + 1)
             if q.word(at) == "از" and not comparative and not reading.weak:

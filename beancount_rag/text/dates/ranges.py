@@ -19,7 +19,6 @@ class Ranges:
     def __init__(self, q: Question, periods: Periods) -> None:
         self.q = q
         self.periods = periods
-        self._compares = any("compare" in tags for tags in q.starting.values())
 
     def at(self, at: int) -> Iterator[Reading]:
         q = self.q
@@ -34,6 +33,8 @@ class Ranges:
                         doubtful = (
                             left.weak and right.weak and (not start_word or left.kind != "month")
                         )
+                        if left.holiday and right.holiday and start_word:
+                            doubtful = False
                         if left.weak != right.weak and left.kind != right.kind and not start_word:
                             continue
                         if not doubtful:
@@ -43,7 +44,7 @@ class Ranges:
         """How the range is closed, and where its second end starts."""
         q = self.q
         # "Compare March to April" names two periods.
-        if start_word or not (self._compares and q.word(left.end) in ("to", "a")):
+        if start_word or not (q.compares and q.word(left.end) in ("to", "a")):
             yield from (("until", end) for _, end in q.find(left.end, "to"))
         if end := q.past(left.end, "and"):
             closed = any(q.past(r.end, "range_end") for r in self.periods.at(end))

@@ -17,6 +17,7 @@ from beancount_rag.text.periods import Grain, Period
 Placer = Callable[[Year], Period | None]
 Kind = Literal["day", "month", "season", "part", "year", "other", "ignored"]
 _YEARS_BETWEEN_LEAP_DAYS = 8
+_AFTER_A_PHRASE = ("list", "lead", "during", "bound", "pronoun", "clause_word", "han_time")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Reading:
     # For each of `periods` of a day written in digits, whether the day comes before the month.
     day_first: tuple[bool, ...] = ()
     weak: bool = False  # a date only if the words around it say so
+    holiday: Literal["", "day", "feast"] = ""  # a feast is also the time around its day
     point: date | None = None  # the exact day of "3 months ago"
     edge: str = ""  # "start" or "end" of `periods`
     parts: tuple[Period, ...] = ()
@@ -78,6 +80,8 @@ class Question(Sentence):
         self.fiscal_year_end = fiscal_year_end
         self.default_year = default_year
         self.persian = re.search("[\u0600-\u06ff]", text) is not None
+        self.compares = any("compare" in tags for tags in self.starting.values())
+        self.year_is_young = today.month <= 3  # and so the last one is still on people's minds
 
     def number(self, at: int, most: int) -> tuple[int, int] | None:
         """The value and end of a number from 1 to `most`."""
@@ -101,6 +105,17 @@ class Question(Sentence):
 
     def ends_clause(self, at: int) -> bool:
         return self.word(at) in ("", "?", "!", ".", ",", ";", ":", ")", "。")
+
+    def ends_phrase(self, at: int) -> bool:
+        """Whether no noun follows, as one does in "Easter eggs" and "the 3rd floor"."""
+        if self.word(at) in ("of", "de", "du", "des", "del", "/"):
+            return False
+        return self.ends_clause(at) or any(self.past(at, tag) for tag in _AFTER_A_PHRASE)
+
+    def year_end(self, unit: str) -> tuple[int, int]:
+        """The last day of a "fiscal" unit. Books that close in summer follow the school year."""
+        in_summer = 6 <= self.fiscal_year_end[0] <= 8
+        return (8, 31) if unit == "school" and not in_summer else self.fiscal_year_end
 
     def latest(self, place: Placer, finished: bool = False) -> Period | None:
         """The latest such period that has begun, or finished, by today."""

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from beancount_rag.text.dates.calendars import GRAINS, Year, fiscal_year_of, rolling, shifted
+from beancount_rag.text.dates.calendars import GRAINS, Year, rolling, shifted
+from beancount_rag.text.dates.fiscal_years import fiscal_periods, fiscal_unit
 from beancount_rag.text.dates.reading import Question, Reading, distinct, whole_year
 from beancount_rag.text.dates.tokens import is_han
 from beancount_rag.text.dates.yearless import unit_at
@@ -19,6 +20,8 @@ _SATURDAY = 5
 def relative(q: Question, at: int) -> Iterator[Reading]:
     for rule in (_stepped, _same_period, _shifted, _weekdays, _rolling, _ago, _to_date):
         yield from rule(q, at)
+    yield from fiscal_periods(q, at)
+    yield from _just_ended(q, at)
 
 
 def durations(q: Question, at: int) -> Iterator[tuple[int, Grain, int]]:
@@ -55,18 +58,6 @@ def _unit(q: Question, end: int, grain: Grain, offset: int) -> Reading:
     return Reading(end, (shifted(q.today, grain, offset),), "day" if grain == "day" else "other")
 
 
-def _fiscal(q: Question, end: int, unit: str, offset: int) -> Reading:
-    year = fiscal_year_of(q.today, q.fiscal_year_end)
-    first = year.period.first if year.period else None
-    if unit == "year" or first is None:
-        return whole_year(end, year.plus(offset))
-    if first.day != 1:
-        return Reading(end)
-    quarters = ((q.today.year - first.year) * 12 + q.today.month - first.month) // 3 + offset
-    start = first + STEPS["quarter"] * quarters
-    return Reading(end, (Period(start, start + STEPS["quarter"] - ONE_DAY),))
-
-
 def _shifted(q: Question, at: int) -> Iterator[Reading]:
     """Yesterday, last month, le mois dernier, this fiscal year."""
     for value, end in q.find(at, "fixed"):
@@ -80,11 +71,23 @@ def _shifted(q: Question, at: int) -> Iterator[Reading]:
         for fiscal, unit, stop in units:
             for offset, end in shifts_after(q, stop) + ([] if before is None else [(before, stop)]):
                 if fiscal:
-                    yield _fiscal(q, end, unit, offset)
+                    yield fiscal_unit(q, end, unit, offset)
                 elif q.word(at) == "last" and end == stop:
                     yield _last(q, at, end, GRAINS[unit])
                 else:
                     yield _unit(q, end, GRAINS[unit], offset)
+
+
+def _just_ended(q: Question, at: int) -> Iterator[Reading]:
+    """The year just gone, the last full month."""
+    for grain, stop in unit_at(q, at + (q.word(at) == "this")):
+        if grain != "day" and (end := q.past(stop, "just_ended")):
+            yield _unit(q, end, grain, -1)
+    for _, start in q.find(at, "rolling") + q.find(at, "rolling_counted"):
+        for grain, stop in unit_at(q, q.skip(start, "whole")):
+            end = q.skip(stop, "whole_after")
+            if end > stop or q.word(start) in ("complete", "completed", "volle", "vollen"):
+                yield _unit(q, end, grain, -1)
 
 
 def _last(q: Question, at: int, end: int, grain: Grain) -> Reading:
@@ -146,7 +149,9 @@ def _rolling(q: Question, at: int) -> Iterator[Reading]:
         whole = Period(shifted(q.today, grain, -count).first, shifted(q.today, grain, -1).last)
         if any(q.past(position, "whole") for position in range(at, end)):
             periods = [whole]
-        elif grain == "quarter":
+        elif stop := q.past(end, "whole_after"):
+            periods, end = [whole], stop
+        elif grain == "quarter" or (grain == "year" and count > 1 and q.year_is_young):
             periods.append(whole)
         if q.word(at) == "前" and grain == "month" and count < 12:
             periods.append(Period(date(q.today.year, 1, 1), _month_end(q.today.year, count)))
@@ -156,10 +161,15 @@ def _rolling(q: Question, at: int) -> Iterator[Reading]:
     for _, start in q.find(at, "rolling"):
         for grain, end in unit_at(q, start):
             also_calendar = q.word(at) not in ("past", "this", "trailing") and q.continental
-            calendar = shifted(q.today, grain, -1) if also_calendar else None
+            also_calendar = also_calendar or q.word(at) in ("ultimo", "ultima", "este")
+            # In January, "this past year" is the one that has just ended.
+            just_over = grain == "quarter" or (grain == "year" and q.year_is_young)
+            just_over = just_over and q.word(at) in ("this", "este")
+            calendar = shifted(q.today, grain, -1) if also_calendar or just_over else None
             periods = list(distinct([rolling(q.today, grain, 1), calendar]))
             if grain != "day":
-                yield Reading(end, tuple(periods[::-1] if grain == "quarter" else periods))
+                calendar_first = just_over or grain == "quarter"
+                yield Reading(end, tuple(periods[::-1] if calendar_first else periods))
     for _, start in q.find(at, "ahead"):
         for count, grain, end in durations(q, start):
             yield Reading(end, (Period(q.today, q.today + STEPS[grain] * count - ONE_DAY),))
@@ -176,12 +186,23 @@ def _ago(q: Question, at: int) -> Iterator[Reading]:
         end = stop if start > at else q.past(stop, "ago")
         ranks = q.word(stop) == "前" and q.number(end, 99)  # 前五 is "top five"
         if end and not ranks and q.word(stop - 1) != "日" and q.word(end) != "از":
-            yield replace(_unit(q, end, grain, -count), point=q.today - STEPS[grain] * count)
+            point = q.today - STEPS[grain] * count
+            unit, day = replace(_unit(q, end, grain, -count), point=point), Period(point, point)
+            # "The balance a year ago" is that of a day.
+            is_year = (count, grain) == (1, "year")
+            yield replace(unit, periods=(*unit.periods, day)) if is_year else unit
+            if grain != "day" and q.word(end) in ("today", "heute", "hoy"):
+                yield Reading(end + 1, (day,), "day")
 
 
 def _to_date(q: Question, at: int) -> Iterator[Reading]:
+    for grain, stop in unit_at(q, at) if at == 0 or q.follows(at, "article") else ():
+        if grain != "day" and q.words[stop : stop + 2] == ["so", "far"]:
+            yield Reading(stop + 2, (Period(period_of(q.today, grain).first, q.today),))
     for unit, end in q.find(at, "to_date"):
-        whole = _fiscal(q, end, "year", 0) if unit == "fiscal" else _unit(q, end, GRAINS[unit], 0)
+        whole = (
+            fiscal_unit(q, end, "year", 0) if unit == "fiscal" else _unit(q, end, GRAINS[unit], 0)
+        )
         yield Reading(end, tuple(Period(period.first, q.today) for period in whole.periods))
 
 
@@ -197,7 +218,10 @@ def _stepped(q: Question, at: int) -> Iterator[Reading]:
     for _, start in q.find(at, "previous"):
         previous += unit_at(q, start)
         for unit, end in q.find(start, "fiscal"):
-            yield replace(_fiscal(q, end, unit, -1), earlier=GRAINS[unit])
+            yield replace(fiscal_unit(q, end, unit, -1), earlier=GRAINS.get(unit, "year"))
+    for unit, stop in q.find(at, "fiscal"):
+        if (end := q.past(stop, "previous_after")) and q.word(end) != "از":
+            yield replace(fiscal_unit(q, end, unit, -1), earlier=GRAINS.get(unit, "year"))
     for _, start in q.find(at, "following"):
         yield from (Reading(end, later=grain) for grain, end in unit_at(q, start))
     single = [(grain, end) for count, grain, end in durations(q, at) if count == 1]
@@ -205,13 +229,14 @@ def _stepped(q: Question, at: int) -> Iterator[Reading]:
         if not single and (end := q.past(stop, "previous_after")) and q.word(end) != "از":
             previous.append((grain, end))
         # "By month before 2024" and "per year after tax" name no period.
-        if not (single or q.follows(at, "article") or at == 0 or q.persian or q.word(at) == "l"):
+        definite = q.follows(at, "article") or q.follows(at, "same") or q.word(at) == "l"
+        if not (single or definite or at == 0 or q.persian):
             continue
         if (end := q.past(stop, "earlier")) and _stands_alone(q, stop, end):
             yield Reading(end, earlier=grain)
         if (end := q.past(stop, "later")) and _stands_alone(q, stop, end):
             yield Reading(end, later=grain)
-    for count, _, stop in durations(q, at) if q.follows(at, "article") else ():
+    for count, _, stop in durations(q, at) if q.follows(at, "article") or q.persian else ():
         if count > 1 and (end := q.past(stop, "earlier")) and _stands_alone(q, stop, end):
             yield Reading(end, earlier="period")  # the three months before
     for grain, end in previous:
@@ -228,6 +253,13 @@ def _same_period(q: Question, at: int) -> Iterator[Reading]:
                 yield Reading(other.end, earlier=other.earlier)
             elif grain_before and other.periods[0] == shifted(q.today, grain_before, -1):
                 yield Reading(other.end, earlier=grain_before)
+            elif other.year and other.periods == fiscal_unit(q, start, "year", -1).periods:
+                yield Reading(other.end, earlier="year")
+    for offset, start in shifts(q, at):  # this month last year
+        for grain, stop in unit_at(q, start) if offset == 0 else ():
+            for other in _shifted(q, stop) if grain in ("month", "quarter") else ():
+                if other.year == Year(q.today.year - 1):
+                    yield Reading(other.end, (period_of(q.today - STEPS["year"], grain),))
 
 
 def _stands_alone(q: Question, at: int, end: int) -> bool:

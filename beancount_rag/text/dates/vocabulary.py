@@ -5,6 +5,7 @@ A key is a tag, or a tag and a value. Case, accents and traditional characters d
 
 from __future__ import annotations
 
+from beancount_rag.text.dates.holiday_names import HOLIDAY_WORDS
 from beancount_rag.text.dates.money_words import MONEY_WORDS
 from beancount_rag.text.dates.names import NAMES
 from beancount_rag.text.dates.tokens import Lexicon
@@ -17,14 +18,15 @@ _UNITS = {
     "unit:quarter": """quarter, qtr, calendar quarter, full quarter, quartal, quartals, trimestre,
         季度, 个季度, 季, سه ماهه, سه ماهه ی, فصل""",
     "unit:year": """year, yr, calendar year, full year, jahr, jahres, kalenderjahr, année, l'an,
-        año, 年, 年度, سال""",
+        année civile, año, año natural, año calendario, 年, 年度, 自然年, سال, سال میلادی""",
     # These are units only next to a number.
     "units:day": "days, d, tag, tage, tagen, jours, días, 日",
     "units:week": "weeks, wks, wochen, semaines, semanas",
     "units:month": "months, mths, mnths, mo, mos, monate, monaten, meses",
     "units:quarter": "quarters, qtrs, quartale, quartalen, trimestres",
     "units:year": "years, yrs, jahre, jahren, an, ans, années, años",
-    "whole": "full, complete, whole, calendar, vollen, ganzen",
+    "whole": "full, complete, completed, whole, calendar, volle, vollen, ganzen, 个完整, 完整",
+    "whole_after": "complet, complets, clos, completo, completos, cerrado, cerrados",
     "duration:6 month": "半年, half year, half a year, halben jahr, halbe jahr, medio año",
     "duration:2 week": "fortnight",
     "duration:10 year": "decade",
@@ -32,7 +34,18 @@ _UNITS = {
         شش ماهه""",
     "fiscal:year": """fy, fiscal, fiscal year, financial year, tax year, geschäftsjahr,
         geschäftsjahres, wirtschaftsjahr, steuerjahr, gj, exercice, exercice fiscal, année fiscale,
-        ejercicio, ejercicio fiscal, año fiscal, 财年, 个财年, 财政年度, 会计年度, سال مالی""",
+        ejercicio, ejercicio fiscal, año fiscal, 财年, 个财年, 财政年度, 会计年度, سال مالی,
+        finanzjahr, fiskaljahr, steuerjahres, wirtschaftsjahres, exercice comptable,
+        année d'imposition, ejercicio contable, año tributario, 纳税年度, 税务年度, 税年,
+        سال مالیاتی""",
+    "fiscal:school": """school year, academic year, schuljahr, schuljahres, studienjahr,
+        année scolaire, année universitaire, año escolar, curso escolar, año académico, 学年, 學年,
+        个学年""",
+    "fiscals:year": """fiscal years, financial years, tax years, fys, geschäftsjahre,
+        geschäftsjahren, wirtschaftsjahre, steuerjahre, steuerjahren, exercices, années fiscales,
+        ejercicios, años fiscales, 财年, 个财年, 个会计年度, 个纳税年度, سال مالی""",
+    "fiscals:school": """school years, academic years, schuljahre, schuljahren, années scolaires,
+        años escolares, cursos escolares, 个学年""",
     "fiscal:quarter": "fiscal quarter, financial quarter, 财季, 个财季",
 }
 
@@ -40,7 +53,8 @@ _RELATIVE = {
     "shift:0": """this, current, diese, dieser, dieses, diesen, diesem, aktuellen, aktuelles,
         laufenden, laufendes, ce, cet, cette, este, esta, 本, 这, 这个, 这一, این, همین""",
     "shift:-1": """last, lst, letzte, letzter, letztes, letzten, letztem, vergangene, vergangenen,
-        vergangenes, vergangener, pasado, pasada, 上, 上个""",
+        vergangenes, vergangener, abgelaufene, abgelaufenen, most recently completed,
+        most recent completed, pasado, pasada, 上, 上个""",
     "shift:-2": "vorletzte, vorletzter, vorletztes, vorletzten, 上上, 上上个",
     "shift:1": """next, coming, nächste, nächster, nächstes, nächsten, kommenden, kommendes,
         próximo, próxima, 下, 下个""",
@@ -58,13 +72,13 @@ _RELATIVE = {
     "fixed:-2 month": "上上月",
     "fixed:1 month": "下月",
     "fixed:0 year": "heuer, 今年, امسال",
-    "fixed:-1 year": "last years, 去年, پارسال",
+    "fixed:-1 year": "last years, alten jahr, امسال که گذشت, سالی که گذشت, 去年, پارسال",
     "fixed:-2 year": "前年, پیرارسال, پیارسال",
     "fixed:-3 year": "大前年",
     "fixed:1 year": "明年",
     "weekend": "weekend, week-end, wochenende, fin de semana, 周末",
-    "rolling": """past, this past, trailing, dernier, dernière, último, última, 过去, 过去的, 最近,
-        最近的, 近""",
+    "rolling": """past, this past, trailing, dernier, dernière, último, última, este último,
+        过去, 过去的, 最近, 最近的, 近""",
     "rolling_counted": """last, lst, previous, prior, preceding, most recent, letzte, letzten,
         letzter, vergangenen, derniers, dernières, últimos, últimas, pasados, 这, 前""",
     "rolling_plural": "derniers, dernières, últimos, últimas",  # these can follow the number
@@ -77,9 +91,9 @@ _RELATIVE = {
     "one": "a, an",
     "to_date:year": """ytd, year to date, year-to-date, seit jahresbeginn, seit jahresanfang,
         en lo que va del año, en lo que va de año, lo que va del año, 年初至今, 年初以来,
-        年初到现在""",
+        年初到现在, 本年累计, 今年累计""",
     "to_date:quarter": "qtd, quarter to date, quarter-to-date",
-    "to_date:month": """mtd, month to date, month-to-date, seit monatsbeginn, 月初至今,
+    "to_date:month": """mtd, month to date, month-to-date, seit monatsbeginn, 月初至今, 本月累计,
         en lo que va del mes, en lo que va de mes""",
     "to_date:week": "wtd, week to date, week-to-date",
     "to_date:fiscal": "fytd, fiscal ytd, fiscal year to date, financial year to date",
@@ -102,7 +116,8 @@ _RELATIVE = {
     "step:earlier period": """one before, one before that, previous one, previous period,
         prior period, period before, period before that, vorperiode, zeitraum davor,
         période précédente, periodo anterior, 上期, 上一期, دوره قبل""",
-    "step:earlier year": "vorjahreszeitraum, 去年同期, 上年同期, 去年同月, مدت مشابه سال قبل",
+    "step:earlier year": """vorjahreszeitraum, 去年同期, 上年同期, 去年同月, 去年同季, 去年这个时候,
+        vorjahresmonat, vorjahresquartal, مدت مشابه سال قبل, پارسال همین موقع""",
     "step:earlier month": "上月同期, 上个月同期",
     "step:earlier day": "vortag",
     "step:later year": "folgejahr, 次年, 翌年",
@@ -110,9 +125,19 @@ _RELATIVE = {
     "same": """same period, same time, same month, same quarter, same week, same day, same months,
         this time, gleichen zeitraum, gleicher zeitraum, selben zeitraum, gleichen monat,
         même période, même mois, mismo periodo, mismo mes, misma época, مدت مشابه, دوره مشابه,
-        همین دوره, همین موقع""",
+        same point, same stretch, same dates, same date, same weeks, gleiche zeit, selben monat,
+        gleichen quartal, gleiches quartal, selben quartal, même trimestre, même époque,
+        mismo trimestre, mismos meses, mismas fechas, همین دوره, همین موقع, ماه مشابه""",
+    "just_ended": """just ended, just gone, just finished, just closed, just past, that just ended,
+        that's just ended, that has just ended, écoulé, écoulée, clos, qui vient de se terminer,
+        que acaba de terminar, recién terminado, که گذشت""",
     "this_past": "this past, past",
-    "ending": "ending, ended, to the end of",
+    "ending": """ending, ended, that ended, which ended, that ends, to the end of, endend, clos,
+        se terminant, terminé, terminés, terminado, terminados, finalizado, cerrado, que terminó,
+        منتهی به""",
+    "ending_to": "to, through, bis, bis zum, zum, jusqu'à, jusqu'au, jusqu'en, hasta",
+    "within": "within, innerhalb von, binnen, sous, d'ici, dentro de",
+    "due": "due, fällig, échéance, dues, vence, vencen",
 }
 
 _PARTS = {
@@ -126,7 +151,19 @@ _PARTS = {
     "han_day": "日, 号",
     "han_year": "年, 年度",
     "week_number": "week, wk, kw, cw, kalenderwoche, semaine, semana",
-    "year_word": "year, calendar year, cy, jahr, jahre, jahres, année, año, سال",
+    "year_word": """year, calendar year, calendar, full year, full-year, twelve months of,
+        12 months of, cy, jahr, jahre, jahres, kalenderjahr, gesamtjahr, année, année civile,
+        douze mois de, año, año natural, año calendario, doce meses de, سال, سال میلادی""",
+    "year_word_after": "calendar year, 全年, 年全年, 自然年, میلادی",
+    "day_lead": "on, in, am, le, el",
+    "day_word": "día, روز",
+    "fortnight": "quincena, quinzaine, monatshälfte",
+    "year_end:either": "year end, year-end, yearend, eoy, jahresende",
+    "year_end:calendar": "calendar year end, calendar year-end, 年末, 年底",
+    "year_end:fiscal": """fiscal year end, fiscal year-end, financial year end, financial year-end,
+        tax year end, tax year-end, fy end, fye, eofy, balance date, geschäftsjahresende,
+        bilanzstichtag, fin d'exercice, clôture de l'exercice, cierre del ejercicio,
+        cierre de ejercicio, 财年末, 财年底, پایان سال مالی""",
     "month_word": "month of, months of, monat, mois de, mois d', mes de, ماه",
     "the_year": "the year, des jahres, de l'année, l'année, año, سال",
     "edge:end": """end, end of, close of, year end, year-end, yearend, eoy, month end, month-end,
@@ -150,7 +187,7 @@ _LINKS = {
         all of, the whole of, the whole, the entire, todo, todo el, tout, toute l', کل""",
     "of": "of, in, im, von, vom, de, du, d', del, en, 的",
     "owner": "the, my, our, that, a",
-    "possessive": "'s, 份, 期间",
+    "possessive": "'s, 份, 期间, 那天, 当天, 那七天",
     # These say that a time follows.
     "during": """in, during, throughout, within, back in, over the course of, im, am, während, en,
         pendant, durant, au cours de, au cours du, au cours des, durante, در, طی, در طول, توی,
@@ -194,11 +231,14 @@ _GUARDS = {
         当前, 提前, 之前, 以前, 以上, 以下, 加上, 线上, 线下, 网上, 晚上, 早上, 马上, 一下, 剩下,
         成本, 日本, 基本, 账本, 帳本, 资本, 資本, 每一, 哪一, 某一, 同一, 那一, 附近, 接近, 来自,
         各自, 独自, 下月度""",
-    "every": "every, each, per, jeden, jedes, jede, chaque, cada, 每, 每年, 每个, 每年的, هر",
+    "every": "every, each, per, jeden, jedes, jede, chaque, cada, 每, 每年, 每个, 每年的, 各, هر",
     "no_bound": """go through, going through, went through, look through, looking through,
         me through, run through, read through, sorted by, grouped by""",
-    "holiday": """christmas, xmas, easter, thanksgiving, halloween, weihnachten, ostern, noël,
-        pâques, navidad, نوروز""",
+    # No noun phrase runs on into these.
+    "clause_word": """how, what, did, do, was, were, is, have, so, but, please, wie, habe,
+        ausgegeben, gekauft, bezahlt, combien, cuánto, چقدر, چه, چی, خرج""",
+    "han_balance": "余额, 餘額, 的余额, 的餘額, 资产, 資產, 净资产, 淨資產, 负债, 負債, 库存",
+    "han_time": "期间, 那天, 当天, 那七天, 那几天, 花, 我",
     "modal": "be, have, not, also, need, want, seem",
     "pronoun": "i, we, you, he, she, it, they, that, which, who",
     "topic": """expenses, spending, income, total, totals, budget, balance, transactions, bill,
@@ -210,7 +250,9 @@ _GUARDS = {
         weniger als, plus que, moins que, بیشتر از, کمتر از, بیش از""",
 }
 
-LEXICON = Lexicon(NAMES | _UNITS | _RELATIVE | _PARTS | _LINKS | _GUARDS | MONEY_WORDS)
+LEXICON = Lexicon(
+    NAMES | _UNITS | _RELATIVE | _PARTS | _LINKS | _GUARDS | MONEY_WORDS | HOLIDAY_WORDS
+)
 
 _SHORT_WORDS = "last month months year years week weeks march april august"
 _LONG_WORDS = """january february september october november december quarter yesterday previous

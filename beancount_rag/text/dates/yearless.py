@@ -8,6 +8,7 @@ from functools import partial
 
 from beancount_rag.text.dates import calendars
 from beancount_rag.text.dates.calendars import GRAINS, Unit, Year
+from beancount_rag.text.dates.holidays import holidays
 from beancount_rag.text.dates.numeric import full_year, next_year_end, short_year
 from beancount_rag.text.dates.reading import Placer, Question, Reading, distinct
 from beancount_rag.text.dates.tokens import is_han
@@ -51,8 +52,10 @@ def yearless(q: Question, at: int) -> Iterator[Reading]:
         yield from _month_first(q, at, month)
     yield from _day_first(q, at)
     yield from _seasons(q, at)
+    yield from holidays(q, at)
     for piece in pieces(q, at):
-        if piece.unit in ("quarter", "half") and piece.offset >= 0 and piece.count == 1:
+        of_year = piece.unit in ("quarter", "half") and not q.follows(piece.end, "fortnight")
+        if of_year and piece.offset >= 0 and piece.count == 1:
             yield from _part_of_year(q, at, piece)
     start = q.past(at, "week_number") or (at + 1 if q.word(at) == "w" else 0)
     # W2 is a tax form, so the letter needs two digits.
@@ -83,7 +86,8 @@ def day_number(q: Question, at: int) -> tuple[int, int] | None:
         return None
     marked = ordinal(q, at)
     end = marked[1] if marked and q.word(at + 1) != "." else at + 1
-    return None if q.past(end, "ranking") else (day, end)
+    ranks = q.past(end, "ranking") and q.words[end : end + 2] != ["last", "year"]
+    return None if ranks else (day, end)
 
 
 def unit_at(q: Question, at: int, counted: bool = False) -> list[tuple[Grain, int]]:
@@ -129,7 +133,7 @@ def _month_first(q: Question, at: int, month: _Month) -> Iterator[Reading]:
         return
     day = month.reading(q, found[1], found[0])
     year = short_year(q, start) if found[1] == start + 1 and q.word(at - 1) != "on" else None
-    if year and q.today.year - 5 <= year <= q.today.year:
+    if year and q.today.year - 5 <= year <= q.today.year and not _runs_to_a_day(q, start + 1):
         # "Sept 24" is a month of 2024 or a day of September, unless a year or a range follows.
         as_month = whole.in_year(Year(year), start + 1)
         if q.past(at, "short_month") or q.continental:
@@ -137,6 +141,14 @@ def _month_first(q: Question, at: int, month: _Month) -> Iterator[Reading]:
         else:
             day = replace(day, periods=distinct(day.periods + as_month.periods))
     yield day
+
+
+def _runs_to_a_day(q: Question, at: int) -> bool:
+    """Whether "to Oct 6" follows, whose number can be no year."""
+    month = (start := q.past(at, "to")) and q.past(start, "month")
+    if not (month and day_number(q, month)):
+        return False
+    return not q.today.year - 5 <= (short_year(q, month) or 0) <= q.today.year + 1
 
 
 def _day_first(q: Question, at: int) -> Iterator[Reading]:
@@ -147,6 +159,8 @@ def _day_first(q: Question, at: int) -> Iterator[Reading]:
     day, end = found
     start = end + 1 if q.word(end) in ("of", "de", "-") else end
     spelled = q.digits(at, 1, 2) is None
+    if q.word(at) in ("primera", "segunda", "tercera", "cuarta"):  # a week or a fortnight
+        return
     # Not "my first March purchase", nor "one of March's bills".
     if spelled and not (q.persian or q.continental or (marked and start > end)):
         return
@@ -171,7 +185,11 @@ def _seasons(q: Question, at: int) -> Iterator[Reading]:
             if (year := full_year(q, end)) and (stop := next_year_end(q, end + 1, year)):
                 yield Reading(stop, (_winter_starting_in(Year(year)),), "season")
         weak = not is_han(q.word(at)) and q.word(at - 1) != "'"
-        yield q.yearless(end, "season", *placers, weak=weak)
+        if q.persian:
+            placers.insert(0, partial(calendars.jalali_season, month=month))
+        yield replace(q.yearless(end, "season", *placers, weak=weak), jalali=q.persian)
+        if q.word(end) == "months":
+            yield q.yearless(end + 1, "season", *placers, weak=weak)
 
 
 def _winter_starting_in(year: Year) -> Period:
@@ -244,4 +262,5 @@ def _positions(q: Question, at: int) -> list[tuple[int, int]]:
 
 def _units(q: Question, at: int) -> list[tuple[Unit, int]]:
     units: list[tuple[Unit, int]] = [("half", end) for _, end in q.find(at, "half")]
+    units += [("half", end) for _, end in q.find(at, "fortnight")]
     return units + [(grain, end) for grain, end in unit_at(q, at, counted=True) if grain != "year"]
