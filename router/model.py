@@ -24,11 +24,9 @@ CHOICES: dict[str, list[str | None]] = {
     "via": [None, *COLLECTIONS],
 }
 BUCKETS = 2**16
-#: The most phrases of a question that the router looks up.
-PHRASES = 4
 HIDDEN = 96
 #: Raise it whenever an observation's numbers come to mean something else.
-VERSION = "1"
+VERSION = "2"
 _SIZE = len(COLLECTIONS)
 
 
@@ -53,9 +51,9 @@ class Observation(NamedTuple):
     grams: list[int]
     #: Another model's probability for each target.
     targets: NDArray[np.float32]
-    #: Features of the question, and of each phrase that it gives.
+    #: Features of the question, and of the phrase that is to be routed.
     facts: Mapping[str, float]
-    phrases: Sequence[Mapping[str, float]]
+    phrase: Mapping[str, float]
 
 
 def _in_order(features: Mapping[str, float], names: Sequence[str]) -> list[float]:
@@ -87,11 +85,11 @@ class Policy(nn.Module):
 
     def __init__(self, facts: int, features: int) -> None:
         super().__init__()
-        self.sizes = [_SIZE, _SIZE, _SIZE, facts, PHRASES * (features + 1)]
+        self.sizes = [_SIZE, _SIZE, _SIZE, facts, features]
         self.context = nn.Linear(2 * _SIZE + facts, HIDDEN)
         self.phrase = nn.Linear(features, HIDDEN)
         self.phrase_in_context = nn.Sequential(nn.SiLU(), nn.Linear(HIDDEN, HIDDEN), nn.SiLU())
-        self.trunk = nn.Sequential(nn.SiLU(), nn.Linear(3 * HIDDEN, HIDDEN), nn.SiLU())
+        self.trunk = nn.Sequential(nn.SiLU(), nn.Linear(2 * HIDDEN, HIDDEN), nn.SiLU())
         self.source = nn.Linear(HIDDEN, _SIZE)
         # The target head weighs two opinions and no more: given the trunk, it learns the
         # training patterns by heart.
@@ -100,22 +98,19 @@ class Policy(nn.Module):
         self.via = nn.Linear(_SIZE * _SIZE, len(CHOICES["via"]))
 
     def features(self) -> Tensor:
-        """1 where a vector holds a feature, 0 where a log-probability or "this slot is filled"."""
+        """1 where a vector holds a feature, 0 where a log-probability."""
         marks = torch.ones(sum(self.sizes))
-        marks[: 3 * _SIZE] = marks[-self.sizes[-1] :: self.sizes[-1] // PHRASES] = 0
+        marks[: 3 * _SIZE] = 0
         return marks
 
     def forward(self, vectors: Tensor) -> tuple[list[Tensor], Tensor]:
         """Unmasked logits, so that training sees what illegal routes cost, and the trunk."""
-        read, worded_source, worded_target, facts, rest = vectors.split(self.sizes, dim=1)
+        read, worded_source, worded_target, facts, phrase = vectors.split(self.sizes, dim=1)
         target = self.trust[0] * read + self.trust[1] * worded_target + self.target
         asked = target.softmax(1).detach()
         context = self.context(torch.cat([asked, worded_source.exp(), facts], dim=1))
-        slots = rest.unflatten(1, (PHRASES, -1))
-        each = (
-            self.phrase_in_context(self.phrase(slots[..., 1:]) + context[:, None]) * slots[..., :1]
-        )
-        hidden = self.trunk(torch.cat([context, each[:, 0], each.amax(1)], dim=1))
+        placed = self.phrase_in_context(self.phrase(phrase) + context)
+        hidden = self.trunk(torch.cat([context, placed], dim=1))
         source = self.source(hidden) + self.trust[2] * worded_source
         pairs = source.softmax(1).detach()[:, :, None] * asked[:, None]
         return [source, target, self.via(_SIZE * pairs.flatten(1))], hidden
@@ -143,16 +138,13 @@ class RouteModel(nn.Module):
 
     def vectors(self, observations: Sequence[Observation]) -> Tensor:
         """What the policy sees."""
-        slots = np.zeros((len(observations), PHRASES, self.policy.phrase.in_features + 1), "f")
-        for own, observation in zip(slots, observations, strict=True):
-            for slot, features in zip(own, observation.phrases, strict=False):
-                slot[0], slot[1:] = 1, _in_order(features, self.names[1])
+        phrases = [_in_order(seen.phrase, self.names[1]) for seen in observations]
         facts = [_in_order(seen.facts, self.names[0]) for seen in observations]
         parts = [
             torch.from_numpy(np.stack([seen.targets for seen in observations])).log(),
             self.wording([seen.grams for seen in observations]),
             torch.from_numpy(np.array(facts, "f")),
-            torch.from_numpy(slots),
+            torch.from_numpy(np.array(phrases, "f")),
         ]
         return torch.cat([part.flatten(1) for part in parts], dim=1)
 
@@ -175,8 +167,7 @@ class RouteModel(nn.Module):
             metadata = file.metadata() or {}
         if metadata.get("version") != VERSION:
             raise ValueError(f"it is not a version {VERSION} router")
-        # Routers that were fine-tuned with release 0.1 do not name their features.
-        names = json.loads(metadata.get("features", "null")) or (like.names if like else None)
+        names = json.loads(metadata.get("features", "null"))
         if not names:
             raise ValueError("it does not name its features")
         model = cls(*names)

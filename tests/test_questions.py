@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from training.true_links import planted_link
 
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.judge.attempts import attempt
@@ -21,7 +22,6 @@ from beancount_rag.query.view import View
 from beancount_rag.settings import Settings
 from beancount_rag.text.periods import Period
 from router.paths import Route
-from training.true_links import planted_link
 
 TODAY = date(2025, 10, 15)
 

@@ -3,12 +3,12 @@ from random import Random
 import numpy as np
 import pytest
 import torch
-
-from router.paths import LEGAL_ROUTES
-from training.corpus.concepts import LANGUAGES, concepts, things
 from training.corpus.sketch_files import read_sketch
 from training.data.ledgers import generate_world
 from training.data.questions import samples, split_patterns
+
+from router.paths import LEGAL_ROUTES
+from training.corpus.concepts import LANGUAGES, concepts, things
 from training.data.vocabulary import Vocabulary
 from training.scorers import Labels, measure, train_scorer
 

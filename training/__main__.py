@@ -16,6 +16,7 @@ from training.job import Job
 from training.stages import STAGES
 
 log = logging.getLogger("training")
+SCRATCH = Path("runs/training")
 
 
 @click.command(help=__doc__)
@@ -33,7 +34,7 @@ def main(seed: int, out: Path, scale: float, on_gpu: bool, stages: tuple[str, ..
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     out.mkdir(parents=True, exist_ok=True)
     device = (gpu() if on_gpu else None) or torch.device("cpu")
-    job, report = Job(load_encoder(), out, seed, scale, device), out / "report.json"
+    job, report = Job(load_encoder(), out, SCRATCH, seed, scale, device), out / "report.json"
     for name in stages or STAGES:
         started = time.monotonic()
         torch.manual_seed(seed)

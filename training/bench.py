@@ -1,39 +1,78 @@
-"""Sketched ledgers set up as the product would have them, for the stages that run the product."""
+"""Case files set up as the product would have them, for the stages that run the product."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from random import Random
 
 import numpy as np
 
+from beancount_rag.ask.link.link import Link, legs_of
 from beancount_rag.ask.link.linker import Linker
-from beancount_rag.ask.link.route_features import observe, phrase_texts
+from beancount_rag.ask.link.lookup import Lookup, accounts_in
+from beancount_rag.ask.link.place import Place, with_phrases
+from beancount_rag.ask.link.route_wording import Wording
+from beancount_rag.ask.link.routes import collection_of, route_from, target_of
+from beancount_rag.ask.parse.actions import WHOLE, Slot
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.models.encoder import WIDTH, Encoder, States
+from beancount_rag.ledger.legs import Legs
+from beancount_rag.models.encoder import WIDTH, Encoder
 from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Vectors
-from beancount_rag.models.reader import Reading
+from beancount_rag.query import tree
+from beancount_rag.query.sources import SOURCES
 from beancount_rag.text.words import readable
 from router.paths import Route
-from training.data.questions import Sample
-from training.question_towers import examples
+from training.corpus.case_files import CaseFile, read_case_file
+from training.parsing.examples import Aligned, aligned
+from training.scorers import PARTS
+
+FOLDS = 5
+
+
+def fold_of(ledger: str) -> int:
+    """Each model learns from the mistakes that those below it make on other ledgers."""
+    return zlib.crc32(ledger.encode()) % FOLDS
 
 
 class RememberingModels(Models):
-    """Ledgers and questions share many of their words, so each is embedded once."""
+    """Each text is embedded once, and kept in `folder` for the stages that follow."""
 
-    def __init__(self, encoder: Encoder, weights: Path) -> None:
+    def __init__(self, encoder: Encoder, weights: Path, folder: Path) -> None:
         super().__init__(encoder, weights)
-        self._vectors: dict[str, Vectors] = {}
+        self._folder, self._vectors = folder, dict[str, Vectors]()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         new = sorted({text for text in texts if text not in self._vectors})
-        self._vectors |= dict(zip(new, super().embed(new), strict=True))
+        if len(new) > 8:
+            name = f"{self.fingerprint}-{zlib.crc32(repr(new).encode(errors='replace'))}-{len(new)}.npy"
+            if not (path := self._folder / name).exists():
+                self._folder.mkdir(parents=True, exist_ok=True)
+                np.save(path, super().embed(new))
+            self._vectors |= dict(zip(new, np.load(path), strict=True))
+        else:
+            self._vectors |= dict(zip(new, super().embed(new), strict=True))
         return np.array([self._vectors[text] for text in texts], np.float16).reshape(-1, 2 * WIDTH)
+
+    def forget(self) -> None:
+        """So that a ledger asks for the same texts whichever came before it."""
+        self._vectors.clear()
+
+
+@dataclass(frozen=True)
+class Meant:
+    """A phrase in its place, and what its label says that it means."""
+
+    text: str
+    place: Place
+    wording: Wording
+    condition: tree.Expression
+    #: What the condition selects. None if the ledger has no such thing.
+    legs: Legs | None
+    route: Route
 
 
 @dataclass(frozen=True)
@@ -41,30 +80,84 @@ class Bench:
     """One ledger, the part of the data that it belongs to, and the questions about it."""
 
     part: str
+    file: CaseFile
     snapshot: Snapshot
-    samples: list[Sample]
-    readings: list[Reading]
+    cases: list[Aligned]
 
     @classmethod
-    def of(cls, part: str, samples: list[Sample], models: Models) -> Bench:
-        readings = [
-            models.reader.read(example.question, States.of([example.frozen]))[0]
-            for example in examples(samples, models.encoder)
-        ]
-        texts = [piece.text for sample in samples for piece in sample.pieces if piece.truth]
-        texts += [text for r in readings for text in phrase_texts(r, samples[0].world.names)]
-        models.embed([readable(text) for text in texts])
-        snapshot = Snapshot.build(samples[0].world.books, models, models.embed)
-        return cls(part, snapshot, samples, readings)
+    def of(cls, path: Path, index: int, models: RememberingModels) -> Bench:
+        """`index` is the file's among those of one stage, and decides its part."""
+        file = read_case_file(path)
+        models.forget()
+        snapshot, cases = (
+            Snapshot.build(file.books, models, models.embed),
+            [*aligned(file, models.encoder.pieces)],
+        )
+        slots = ((one.alignment.question, slot) for one in cases for slot in one.alignment.meanings)
+        said = (
+            q.said(slot.first, slot.last)
+            for q, slot in slots
+            if slot.kind != "cannot" and not slot.is_kept
+        )
+        models.embed([*map(readable, said)])
+        return cls(PARTS[index % len(PARTS)], file, snapshot, cases)
+
+    def lookup(self, case: Aligned) -> Lookup:
+        """In which the label's `mentions` find just the entries that it means."""
+        return Lookup(self.file.context(case.alignment.label, self.snapshot.mirror))
+
+    def _meant(self, case: Aligned) -> Iterator[Meant]:
+        found: dict[tuple[Slot, Place], None] = {}
+        with_phrases(case.outline, lambda slot, place: found.setdefault((slot, place)) or slot)
+        question, target = case.alignment.question, target_of(case.query)
+        for slot, place in found:
+            is_of_postings = place.source in SOURCES and place.family != "directives"
+            if slot.is_kept or slot.first == WHOLE or not is_of_postings:
+                continue
+            condition = tree.all_of(case.alignment.meanings[slot])
+            is_absent = isinstance(condition, tree.About)
+            legs = None if is_absent else self.lookup(case).legs([condition])
+            source = min(map(collection_of, tree.conjuncts(condition)), key="accounts".__eq__)
+            wording, text = (
+                Wording(question.text, {target: 1}),
+                question.said(slot.first, slot.last),
+            )
+            if is_absent or legs:
+                yield Meant(text, place, wording, condition, legs, route_from(source, target))
 
     @cached_property
-    def routes(self) -> list[dict[Route, float]]:
-        router, linker = self.snapshot.models.router, self.linker()
-        return [router.routes(observe(reading, linker)) for reading in self.readings]
+    def phrases(self) -> list[Meant]:
+        """Each once for each place that it has."""
+        every = (meant for case in self.cases for meant in self._meant(case))
+        return [*{(m.text, m.place.family, m.place.is_beside): m for m in every}.values()]
 
-    def random(self) -> Random:
-        """Its own, so that labels do not depend on the order of the ledgers."""
-        return Random(self.samples[0].text)
-
-    def linker(self) -> Linker:
+    @cached_property
+    def _linker(self) -> Linker:
         return Linker(self.snapshot)
+
+    def linker(self, meant: Meant) -> Linker:
+        """One that hears this phrase's question, and remembers the others' searches."""
+        return replace(self._linker, wording=meant.wording)
+
+    def _entries(self, legs: Legs, place: Place) -> frozenset[int]:
+        own = legs.where(legs.accounts.among(self.file.books.under(*place.roots)))
+        return frozenset((own or legs).transaction_ids.tolist())
+
+    def is_right(self, link: Link, meant: Meant) -> bool:
+        """Whether a link selects what was meant, as far as that bears on its query."""
+        books = self.file.books
+        if meant.legs is None or link.is_nothing:
+            return meant.legs is None and link.is_nothing
+        if accounts := accounts_in(meant.condition, books):
+            if link.source == "accounts":
+                return (
+                    accounts & books.legs_in.keys()
+                    == link.conditions[0].keys & books.legs_in.keys()
+                )
+            # A search that finds just one account's entries is in luck: real entries have splits.
+            is_of_amounts = meant.place.family in ("balances", "debts", "moved", "budgets")
+            if link.cover < 0.8 or (is_of_amounts and link.way != "commodities"):
+                return False
+        return self._entries(legs_of(link, books), meant.place) == self._entries(
+            meant.legs, meant.place
+        )

@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import cycle
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 import torch
 from torch import nn
 
 from beancount_rag.models import tower
 from beancount_rag.models.encoder import Encoder
+from beancount_rag.models.parser import ParserModel
 from beancount_rag.models.scorer import Scorer
-from training import question_towers
-from training.bench import Bench, RememberingModels
-from training.data.ledgers import World, generate_world
-from training.data.questions import samples, split_patterns
-from training.data.sketched import sketched
-from training.data.vocabulary import Vocabulary
+from training.bench import FOLDS, Bench, RememberingModels, fold_of
+from training.corpus.case_files import CASES
+from training.parallel import in_parallel
 from training.scorers import PARTS
+
+Output = TypeVar("Output")
+#: The ledgers whose questions the critic learns from. For each fold, a parser is trained without it.
+CRITIC_FOLDS = (0, 1)
 
 
 @dataclass
 class Job:
     encoder: Encoder
     out: Path
+    #: For what the run needs and does not ship.
+    scratch: Path
     seed: int
     scale: float
-    #: For the layers of the towers and the generator. All else stays on the CPU.
+    #: For the parser and the layers of the linker and the generator. All else stays on the CPU.
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
 
     @contextmanager
@@ -56,31 +59,29 @@ class Job:
         else:
             tower.save(model, path)
 
-    def worlds(self, purpose: str, count: int, *, novel: bool = True) -> list[World]:
-        """No two purposes share a ledger."""
-        random = self.random(f"{purpose} ledgers")
-        return [
-            generate_world(random.getrandbits(48), novel=novel) for _ in range(self.many(count))
-        ]
-
-    def _examples(
-        self, purpose: str, ledgers: int, count: int, *, novel: bool
-    ) -> list[question_towers.Example]:
-        worlds = self.worlds(purpose, ledgers, novel=novel)
-        vocabulary = Vocabulary(self.random(purpose), novel)
-        made = samples(split_patterns(held_out=novel), worlds, self.many(count), vocabulary)
-        return question_towers.examples(made, self.encoder)
-
-    @cached_property
-    def questions(self) -> list[question_towers.Example]:
-        return self._examples("towers", 120, 40_000, novel=False)
-
-    @cached_property
     def models(self) -> RememberingModels:
-        return RememberingModels(self.encoder, self.out)
+        """With the weights as they are now."""
+        return RememberingModels(self.encoder, self.out, self.scratch / "embeddings")
 
-    @cached_property
-    def benches(self) -> list[Bench]:
-        listed = sketched("judges")
-        kept = listed[: max(len(PARTS), self.many(len(listed)))]
-        return [Bench.of(part, own, self.models) for part, own in zip(cycle(PARTS), kept)]
+    def files(self, folds: Collection[int] = range(FOLDS)) -> list[Path]:
+        """The case files of these folds, or as many as the scale asks for."""
+        paths = [path for path in sorted(CASES.glob("*.txt")) if fold_of(path.stem) in folds]
+        self.random("files").shuffle(paths)
+        return paths[: max(self.many(len(paths)), len(PARTS))]
+
+    def parser_folder(self, fold: int) -> Path:
+        """That of the parser which was trained without a fold."""
+        return self.scratch / f"parser without fold {fold}"
+
+    def on_benches(self, work: Callable[[Bench], Output], folds: Collection[int]) -> list[Output]:
+        """`work` done on each ledger of these folds, with a parser that has not seen it if there is one."""
+        models, parsers = self.models(), dict[int, ParserModel]()
+
+        def on_a_bench(numbered: tuple[int, Path]) -> Output:
+            if (fold := fold_of(numbered[1].stem)) in CRITIC_FOLDS:
+                models.parser = parsers[fold] = parsers.get(fold) or ParserModel(
+                    self.parser_folder(fold), 1
+                )
+            return work(Bench.of(numbered[1], numbered[0], models))
+
+        return in_parallel(on_a_bench, [*enumerate(self.files(folds))])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
+import tomllib
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -13,16 +13,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, dropout, normalize
 
+from beancount_rag.ask.link.lookup import accounts_in
 from beancount_rag.index.passages import embeddable
 from beancount_rag.index.text_index import account_text
 from beancount_rag.models.encoder import Encoder, States
 from beancount_rag.models.meanings import SORTS, LinkerTower
 from beancount_rag.text.words import readable
-from training.corpus.concepts import LANGUAGES, concepts, lineage, near_synonyms, things
-from training.corpus.patterns import MARK
+from training.bench import Bench
+from training.corpus.concepts import HERE, LANGUAGES, concepts, lineage, near_synonyms, things
 from training.data.charts import draft_chart
-from training.data.questions import Sample, split_patterns, typo
-from training.data.vocabulary import Vocabulary, names, seen, seen_items
+from training.data.vocabulary import Vocabulary, names, seen, seen_items, typo
 from training.loop import fit
 
 PAIRS = 32
@@ -67,15 +67,12 @@ def _account_paths(random: Random) -> dict[str | None, set[str]]:
 
 def synonym_groups(random: Random) -> list[list[Text]]:
     """Texts that mean the same, group by group."""
-    spelt_out = defaultdict(set)
-    for pattern in split_patterns(held_out=False):
-        for mark in MARK.finditer(pattern.text):
-            spelt_out[mark["concept"]].add(mark["words"])
+    idioms = tomllib.loads((HERE / "idioms.toml").read_text(encoding="utf-8"))
     paths, groups = _account_paths(random), []
     for concept in concepts().values():
         phrases = [p for listed in concept.phrases.values() for p in seen("phrase", listed)]
         phrases += [a for listed in concept.accounts.values() for a in seen("account", listed)]
-        phrases += sorted(spelt_out[concept.id])
+        phrases += idioms.get(concept.id, [])
         phrases += [typo(phrase, random) for phrase in random.sample(phrases, 6)]
         plainest = concept.phrases["en"][:8]
         phrases += [random.choice(_WRAPPINGS).format(p) for p in seen("phrase", plainest)[:4]]
@@ -183,19 +180,14 @@ def train_linker(encoder: Encoder, epochs: int, random: Random) -> LinkerTower:
     return linker
 
 
-def measure_linker(
-    linker: LinkerTower, encoder: Encoder, sketches: Iterable[list[Sample]]
-) -> dict[str, float]:
-    """How often the account nearest to a phrase is one that it means, in unseen ledgers."""
-    right = []
-    for samples in sketches:
-        accounts = samples[0].world.books.accounts
-        truths = (piece.truth for sample in samples for piece in sample.pieces if piece.truth)
-        meant = {readable(t.words): t.keys for t in truths if t.source == "accounts"}
-        phrases, paths = (
-            linker.meanings(linker.embed(texts, encoder))
-            for texts in (list(meant), [account_text(account) for account in accounts])
-        )
-        nearest = (phrases.plain @ paths.plain.T + phrases.tuned @ paths.tuned.T).argmax(1)
-        right += [accounts[row] in keys for row, keys in zip(nearest, meant.values(), strict=True)]
-    return {"nearest account": round(sum(right) / len(right), 3)}
+def is_nearest(bench: Bench) -> list[bool]:
+    """For each phrase that means some accounts, whether the nearest account is one of them."""
+    books, models = bench.snapshot.books, bench.snapshot.models
+    pairs = ((readable(one.text), accounts_in(one.condition, books)) for one in bench.phrases)
+    meant = {text: accounts for text, accounts in pairs if accounts}
+    phrases, paths = (
+        models.linker.meanings(models.embed(texts))
+        for texts in (list(meant), [account_text(account) for account in books.accounts])
+    )
+    nearest = (phrases.plain @ paths.plain.T + phrases.tuned @ paths.tuned.T).argmax(1)
+    return [books.accounts[row] in own for row, own in zip(nearest, meant.values(), strict=True)]

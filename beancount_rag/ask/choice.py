@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from beancount_rag.ask.correction import Correction
-from beancount_rag.ask.judge.choosing import choice_of, corrected, reading_keys
+from beancount_rag.ask.judge.choosing import choice_of, reading_keys
+from beancount_rag.ask.judge.corrections import corrected
 from beancount_rag.ask.judge.critic import Verdict
 from beancount_rag.ask.link.linker import Linker
-from beancount_rag.ask.parse.subjects import Lookup
+from beancount_rag.ask.link.lookup import Lookup
 from beancount_rag.ask.request import Request
-from beancount_rag.ask.verdicts import parser_for, query_verdict, question_verdicts
+from beancount_rag.ask.verdicts import parse_of, query_verdict, question_verdicts
 from beancount_rag.errors import QueryError
 from beancount_rag.query.context import Context
 from beancount_rag.query.text_parser import read_query
@@ -34,7 +35,7 @@ class Chosen:
     is_corrected: bool = False
     #: Whether its words lean on an earlier question, be there one or not.
     leans_back: bool = False
-    #: The question as the models saw it.
+    #: The question as the generator is to see it.
     masked: str = ""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -73,17 +74,17 @@ def choose(
     if correction.query is not None:
         query = corrected(read_query(correction.query), correction, Lookup(context))
         return Chosen(query_verdict(query, view, linker, context), is_corrected=True)
-    parser = parser_for(request, linker, context, previous)
-    verdicts, reading = question_verdicts(request, parser), parser.understanding.reading
+    parse = parse_of(request, linker.snapshot, previous)
+    verdicts = question_verdicts(request, parse, linker, context)
     number = choice_of(correction, reading_keys(verdicts))
     verdict, is_edit = verdicts[number or 0], bool(correction.accounts or correction.period)
     chosen = Chosen(
         verdict,
         verdicts,
         number or 0,
-        follows=verdict.attempt.candidate.said.follow == "yes",
-        leans_back=reading.labels["follow"]["yes"] > 0.5,
-        masked=reading.question.masked,
+        follows=verdict.attempt.candidate.follows,
+        leans_back=parse.follows > 0.5,
+        masked=parse.question.masked,
     )
     # Edits without a choice are of the reading that the user was shown.
     is_unchosen = not request.correction or (is_edit and correction.choice == 0)
@@ -92,7 +93,7 @@ def choose(
         chosen = replace(chosen, verdict=confirmed, is_corrected=True, notes=notes)
     if request.correction and (is_edit or number is not None):
         like = chosen.verdict.attempt.candidate
-        query = corrected(like.query, correction, parser.lookup)
+        query = corrected(like.query, correction, Lookup(context))
         verdict = query_verdict(query, view, linker, context, like)
         chosen = replace(chosen, verdict=verdict, is_corrected=True)
     return replace(chosen, warnings=(READING_GONE,)) if number is None else chosen

@@ -5,18 +5,19 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from beancount_rag.ask.judge.attempts import attempt
+from beancount_rag.ask.judge.attempts import Attempt, attempt
 from beancount_rag.ask.judge.critic import Verdict, checked, judge
 from beancount_rag.ask.judge.searches import search_caveats
-from beancount_rag.ask.link.candidates import Candidate, Parser
+from beancount_rag.ask.link.candidates import Candidate, Composer, linked, wording_of
 from beancount_rag.ask.link.linker import Linker
-from beancount_rag.ask.link.routes import route_of_query
-from beancount_rag.ask.link.trees import linked
-from beancount_rag.ask.link.understanding import read, understand
-from beancount_rag.ask.parse.kinds import kind_of
-from beancount_rag.ask.parse.parse import Parse
-from beancount_rag.ask.parse.subjects import Lookup
+from beancount_rag.ask.link.lookup import Lookup
+from beancount_rag.ask.link.route_wording import Wording
+from beancount_rag.ask.link.routes import target_of
+from beancount_rag.ask.parse.earlier import Earlier
+from beancount_rag.ask.parse.parse import Parse, parsed
+from beancount_rag.ask.parse.question import Question, words_of
 from beancount_rag.ask.request import DeclinedError, Request
+from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.errors import QueryError
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
@@ -26,58 +27,68 @@ from beancount_rag.store.conversation import MAX_QUESTION
 from beancount_rag.text.normalise import normalise
 from router.paths import LEGAL_ROUTES
 
-OFF_TOPIC = (
-    "That is not something this ledger can answer. Ask about its totals, balances, trends or"
-    " entries, such as “what did I spend last month?”."
+_WHAT_TO_ASK = (
+    "Ask about its totals, balances, trends or entries, such as “what did I spend last month?”."
 )
 #: Below this, the link of a phrase in a written query is in doubt.
 _SURE_LINK = 0.6
+#: From these chances a question is declined: as beyond the language, and as a stray follow-up.
+_UNSAYABLE, _STRAY = 0.6, 0.9
 
 
-def parser_for(
-    request: Request, linker: Linker, context: Context, previous: Expression | None = None
-) -> Parser:
-    """Reads, routes and links a question. Raises DeclinedError for one that is none."""
+def _check_sayable(parse: Parse) -> None:
+    if parse.unsayable > _UNSAYABLE:
+        slots = next(outline.slots for outline in parse.outlines if outline.is_unsayable)
+        words = parse.said(next(slot for slot in slots if slot.kind == "cannot"))
+        subject = "That" if len(words) > 0.7 * len(parse.question.text) else f"“{words}”"
+        raise DeclinedError(f"{subject} is not something this ledger can answer. {_WHAT_TO_ASK}")
+    has_topic = parse.tagged("slot:topic").max() > 0.5
+    if parse.follows > _STRAY and not parse.earlier.actions[1:] and not has_topic:
+        raise DeclinedError("That follows up on a question, and none came before it.")
+
+
+def parse_of(request: Request, snapshot: Snapshot, previous: Expression | None = None) -> Parse:
+    """Raises DeclinedError for a question that is none, or that the language cannot say."""
     if (length := len(request.question)) > MAX_QUESTION:
         raise DeclinedError(f"The question has {length:,} characters. The limit is {MAX_QUESTION}.")
-    text = normalise(request.question)
+    text, models = normalise(request.question), snapshot.models
     if not any(character.isalnum() for character in text):
         raise DeclinedError("The question is empty. Try “what did I spend last month?”.")
-    reading, routes = read(text, request.today, linker)
-    if reading.is_off_topic:
-        raise DeclinedError(OFF_TOPIC)
-    is_bare = not reading.spans("topic") and reading.labels["follow"]["yes"] > 0.8
-    if is_bare and previous is None:
-        raise DeclinedError("That follows up on a question, and none came before it.")
-    if request.route:
-        if request.route not in LEGAL_ROUTES:
-            raise DeclinedError(f"The mirror has no such route as {tuple(request.route)}.")
-        routes = {request.route: 1.0}
-    understanding = understand(reading, routes, linker)
-    return Parser(understanding, linker, Lookup(context), previous, request.view.period)
+    words = words_of(text, models.encoder.pieces)
+    if not words[-1].tokens and len(text) > 100:
+        raise DeclinedError("The question is too long to be read whole. Try fewer words.")
+    words = [word for word in words if word.tokens]
+    question = Question(text, words, request.today, snapshot.books, snapshot.names)
+    parse = parsed(question, Earlier.of(previous, snapshot.books), models.parser, models.encoder)
+    _check_sayable(parse)
+    return parse
 
 
-def question_verdicts(request: Request, parser: Parser) -> list[Verdict]:
-    """Runs and judges the likeliest readings, and returns the best first."""
-    attempts, linker = [], parser.linker
+def attempts_at(request: Request, parse: Parse, linker: Linker, context: Context) -> list[Attempt]:
+    """Routes, links and runs the likeliest readings."""
+    if request.route and request.route not in LEGAL_ROUTES:
+        raise DeclinedError(f"The mirror has no such route as {tuple(request.route)}.")
+    linker.wording, linker.source = wording_of(parse), request.route and request.route.source
+    composer, attempts = Composer(parse, linker, Lookup(context)), []
     try:
-        for candidate in parser.candidates(request.route):
-            # Not every guess of the reader makes a valid query.
+        for candidate in composer.candidates(request.route and request.route.target):
+            # Not every outline makes a valid query.
             with suppress(QueryError):
-                attempts.append(attempt(candidate, parser.lookup.context, request.view))
+                attempts.append(attempt(candidate, context, request.view))
     except OverflowError as error:
         raise DeclinedError("That period lies outside the calendar.") from error
     if not attempts:
         reason = "takes that route" if request.route else "makes a query. Try other words"
         raise DeclinedError(f"No reading of the question {reason}.")
-    return judge(
-        attempts,
-        parser.labelling,
-        parser.understanding.links["topic"],
-        linker.snapshot.models,
-        linker.settings,
-        by_words=linker.searched_by_words,
-    )
+    return attempts
+
+
+def question_verdicts(
+    request: Request, parse: Parse, linker: Linker, context: Context
+) -> list[Verdict]:
+    """The verdicts on the likeliest readings, the best first."""
+    attempts, models = attempts_at(request, parse, linker, context), linker.snapshot.models
+    return judge(attempts, parse, models, linker.settings, by_words=linker.searched_by_words)
 
 
 def query_verdict(
@@ -89,12 +100,11 @@ def query_verdict(
     """
     if unsayable := [part.words for part in tree.walk(query) if isinstance(part, tree.Cannot)]:
         raise DeclinedError(f"The query language cannot say “{unsayable[0]}”.")
+    linker.wording = Wording(targets={target_of(query): 1})
     query, links = linked(query, linker)
-    kind = kind_of(query)
-    own = Candidate(query, Parse(kind), kind, route_of_query(query), links=tuple(links))
+    own = Candidate(query, tuple(links))
     if like:
-        every = (*like.links, *links)
-        own = replace(own, said=like.said, topic=like.topic, unused=like.unused, links=every)
+        own = replace(like, query=query, links=(*like.links, *links), caveats=(), is_off_side=False)
     is_use = 3 if any(link.score < _SURE_LINK and not like for link in links) else 5
     ran = attempt(own, context, view)
     if not like:

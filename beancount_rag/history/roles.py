@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from beancount_rag.index.term_index import Floats, TermIndex
 from beancount_rag.index.text_index import TextIndex, Understand, account_text
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
 from beancount_rag.ledger.legs import run_starts
-from beancount_rag.models.meanings import Taxonomy
+from beancount_rag.models.meanings import SORTS, Taxonomy
 from beancount_rag.recent import Recent
 from beancount_rag.text.words import readable, terms
 
@@ -180,6 +181,22 @@ class AccountProfiles:
         """The upper parts speak too: "Receivable:Acme", "Vanguard:Cash"."""
         concepts: Floats = self._lineage[row] @ self._concepts + self._concepts[self._own[row]] / 2
         return concepts
+
+    @cached_property
+    def parties(self) -> frozenset[str]:
+        """The accounts that each stand for one donor, client or member, beside others that do."""
+        families = defaultdict(list)
+        for row, account in enumerate(self._books.accounts):
+            families[account.rpartition(":")[0]].append(row)
+        naming = 1 - self._leaves.sorts[self._own][
+            :, [*map(SORTS.index, ("category", "item"))]
+        ].sum(1)
+        return frozenset(
+            self._books.accounts[row]
+            for rows in families.values()
+            if rows[1:] and naming[rows].mean() > 0.5
+            for row in rows
+        )
 
     @cached_property
     def loans(self) -> frozenset[str]:

@@ -11,9 +11,11 @@ from beancount.core import data
 from beancount.core.account import parents
 
 from beancount_rag.index.term_index import TermIndex
-from beancount_rag.ledger.books import Books, metadata_name
+from beancount_rag.ledger.books import ROOTS, Books, metadata_name
+from beancount_rag.ledger.legs import user_metadata
 from beancount_rag.text.words import content_terms
 
+_NAMING_KEYS = ("institution", "bank", "name", "title", "label", "alias", "aliases", "nickname")
 # What people call holdings whose commodity directive gives no name.
 _TICKERS = {
     "BTC": "bitcoin 比特币 بیت کوین",
@@ -64,6 +66,11 @@ def below_root(account: str) -> str:
     return account.partition(":")[2]
 
 
+def _other_names(meta: data.Meta) -> str:
+    """What an `open` or a `commodity` line says that its subject is called."""
+    return " ".join(str(meta[key]) for key in _NAMING_KEYS if meta.get(key))
+
+
 def _as_is(names: Iterable[str]) -> Catalogue:
     return Catalogue.of({name: name for name in names})
 
@@ -74,15 +81,13 @@ class Names:
     def __init__(self, books: Books) -> None:
         entries = books.transactions
         payees = {entry.payee for entry in entries if entry.payee}
-        titles = {e.currency: e.meta.get("name", "") for e in books.of_type(data.Commodity)}
-        institutions = {
-            e.account: " ".join(str(e.meta.get(key, "")) for key in ("institution", "name"))
-            for e in books.of_type(data.Open)
-        }
+        titles = {e.currency: _other_names(e.meta) for e in books.of_type(data.Commodity)}
+        institutions = {e.account: _other_names(e.meta) for e in books.of_type(data.Open)}
         pairs = {
             (key, str(value)) for leg in books.described for key, value in leg.metadata.items()
         }
-        self.fields = sorted({key for key, _ in pairs})
+        opened = {key for e in books.of_type(data.Open) for key in user_metadata(e.meta)}
+        self.fields = sorted({key for key, _ in pairs} | opened)
         self.event_types = sorted({entry.type for entry in books.of_type(data.Event)})
         self.accounts = Catalogue.of(
             {
@@ -106,18 +111,40 @@ class Names:
                 }
             ),
         }
-        by_root = {
-            root: TermIndex([below_root(a) for a in books.under(root)], names=True)
-            for root in ("expenses", "income", "assets", "liabilities")
+        earning = books.legs.where(books.legs.accounts.among(books.under("income")))
+        parties = {
+            "payers": (entries[i] for i in earning.transaction_ids.tolist()),
+            "billed": (entry for entry in entries if entry.links),
         }
-        narrations = TermIndex(sorted({entry.narration or "" for entry in entries}))
-        self._hinting = [
-            *by_root.values(),
-            *(c.index for c in self.catalogues.values()),
-            narrations,
-        ]
+        events = books.of_type(data.Event)
+        self._hinting = {
+            **{root: self._of_accounts(books.under(root)) for root in ROOTS},
+            **{kind: catalogue.index for kind, catalogue in self.catalogues.items()},
+            **{
+                kind: TermIndex(sorted({entry.payee or entry.narration or "" for entry in own}))
+                for kind, own in parties.items()
+            },
+            "narrations": TermIndex(sorted({entry.narration or "" for entry in entries})),
+            "fields": TermIndex(self.fields, names=True),
+            "events": TermIndex(sorted({f"{entry.type} {entry.description}" for entry in events})),
+        }
+        #: What sorts of thing these books keep.
+        self.shape = {
+            "payees": 2 * sum(bool(entry.payee) for entry in entries) > len(entries),
+            "links": bool(self.catalogues["links"].names),
+            "commodities": bool(books.held_at_cost),
+            "events": bool(events),
+            "date": books.fiscal_year_end != (12, 31),
+        }
 
-    def hints(self, word: str) -> list[float]:
+    def _of_accounts(self, accounts: frozenset[str]) -> TermIndex:
+        pairs = zip(self.accounts.names, self.accounts.texts, strict=True)
+        return TermIndex([text for name, text in pairs if name in accounts], names=True)
+
+    def hints(self, word: str) -> dict[str, float]:
         """For each kind of name, how surely this word is part of one."""
         wanted = content_terms(word)
-        return [min(map(index.knows, wanted), default=0.0) for index in self._hinting]
+        return {
+            kind: min(map(index.knows, wanted), default=0.0)
+            for kind, index in self._hinting.items()
+        }

@@ -15,13 +15,11 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from beancount_rag.models.pieces import Pieces
-from beancount_rag.models.runtime import Compiled
+from beancount_rag.models.runtime import Compiled, Floats
 
 WIDTH, _HEADS = 384, 12
 FROZEN_LAYERS = 10
 TOP_LAYERS = 2
-#: The frozen layers can be tapped here too, where words have not yet blurred into their sentence.
-LOWER_LAYERS = 6
 
 _RENAMED = {
     "self_attn.out_proj": "attention.output.dense",
@@ -122,25 +120,27 @@ class Encoder:
             checkpoint["embeddings.LayerNorm.weight"],
             checkpoint["embeddings.LayerNorm.bias"],
         )
-        self.lower = _layers(checkpoint, 0, LOWER_LAYERS)
-        self.upper = _layers(checkpoint, LOWER_LAYERS, FROZEN_LAYERS - LOWER_LAYERS)
+        self.lower = _layers(checkpoint, 0, FROZEN_LAYERS)
         self.top = _layers(checkpoint, FROZEN_LAYERS, TOP_LAYERS)
 
     def to(self, device: torch.device) -> Encoder:
-        for layers in self.lower, self.upper, self.top:
+        for layers in self.lower, self.top:
             layers.to(device)
         return self
 
+    def word_vectors(self, tokens: Sequence[int]) -> Floats:
+        """The vectors that the first layer starts from."""
+        return self._words[list(tokens)].numpy()
+
     @torch.no_grad()
-    def frozen(self, texts: Sequence[str], *, lower_only: bool = False) -> list[Tensor]:
-        """Each text's token vectors after the frozen layers, or after the lower ones."""
+    def frozen(self, texts: Sequence[str]) -> list[Tensor]:
+        """Each text's token vectors after the frozen layers."""
         ids = [tokens.ids for tokens in self.pieces.encode(texts)]
         rows: dict[int, Tensor] = {}
         for batch in batches_by_length([len(row) for row in ids], 64):
             words = States.of([self._words[ids[i]] + self._positions[: len(ids[i])] for i in batch])
             normed = nn.functional.layer_norm(words.vectors, (WIDTH,), *self._norm, eps=1e-12)
-            lower = self.lower(States(normed, words.padding))
-            vectors = (lower if lower_only else self.upper(lower)).vectors
+            vectors = self.lower(States(normed, words.padding)).vectors
             rows |= {i: row[: len(ids[i])] for i, row in zip(batch, vectors, strict=True)}
         return [rows[i] for i in range(len(texts))]
 

@@ -17,18 +17,15 @@ from beancount_rag.collector import collector_paused
 from beancount_rag.errors import ModelError
 from beancount_rag.models import tower
 from beancount_rag.models.encoder import Encoder, Layers
-from beancount_rag.models.familiar import Familiar
 from beancount_rag.models.hub import ENCODER
 from beancount_rag.models.meanings import LinkerTower, Taxonomy, Vectors
-from beancount_rag.models.open_questions import OpenQuestionClassifier
-from beancount_rag.models.reader import Reader
+from beancount_rag.models.parser import ParserModel
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.progress import Progress, silent
 from beancount_rag.text import thesaurus
 from router.model import RouteModel
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
-FRAMING, OPENING = "framing-words.txt", "opening-words.txt"
 SCORERS = ("accounts", "is_rel", "chooser", "gate", "is_sup", "is_use")
 
 
@@ -68,13 +65,8 @@ class Models:
         return Taxonomy.load(self.weights / "concepts.json")
 
     @cached_property
-    def reader(self) -> Reader:
-        return tower.load(Reader(Familiar.load(self.weights / FRAMING)), self._file("reader"))
-
-    @cached_property
-    def open_questions(self) -> OpenQuestionClassifier:
-        familiar = Familiar.load(self.weights / FRAMING, self.weights / OPENING)
-        return tower.load(OpenQuestionClassifier(familiar), self._file("opener"))
+    def parser(self) -> ParserModel:
+        return ParserModel(self.weights)
 
     @cached_property
     def router(self) -> RouteModel:
@@ -99,12 +91,12 @@ class Models:
         return digest.hexdigest()[:16]
 
     def _embedding_layers(self) -> list[Layers]:
-        return [self.encoder.lower, self.encoder.upper, self.encoder.top, self.linker.layers]
+        return [self.encoder.lower, self.encoder.top, self.linker.layers]
 
     def freeze(self) -> None:
         """Compiles the layers for answering, which halves its time and ends training."""
         _ = self.fingerprint
-        for layers in (*self._embedding_layers(), self.reader.layers):
+        for layers in self._embedding_layers():
             layers.freeze()
 
     def for_many_texts(self, device: torch.device | None) -> Models:
@@ -129,7 +121,7 @@ _loading = threading.Lock()
 def _ready(folder: Path) -> Models:
     models = Models(load_encoder(folder))
     try:
-        _ = models.reader, models.open_questions, models.router, models.linker
+        _ = models.parser, models.router, models.linker
         _ = [models.scorer(name) for name in SCORERS]
     except (OSError, SafetensorError, ValueError) as error:
         raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error

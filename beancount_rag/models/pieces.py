@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 from tokenizers.models import Unigram
 
 MAX_TOKENS = 128
-_START, _END, _UNKNOWN = 0, 2, 3
+START, END, _UNKNOWN = 0, 2, 3
 
 
 class Tokens(NamedTuple):
@@ -53,8 +53,8 @@ class Pieces:
         parts = [word[i:end] for i in range(len(word)) for end in ends[i : i + self._longest]]
         return [*filter(self._ids.__contains__, parts)]
 
-    def encode(self, texts: Sequence[str]) -> list[Tokens]:
-        """The tokens of each text."""
+    def encode(self, texts: Sequence[str], most: int = MAX_TOKENS) -> list[Tokens]:
+        """The tokens of each text, up to `most`."""
         tokenizer, needed = self._tokenizer, dict.fromkeys(self._always)
         with self._lock:
             for text in texts:
@@ -63,10 +63,10 @@ class Pieces:
                     needed |= dict.fromkeys(self._within(word))
             tokenizer.model = Unigram(self._scored([*needed]), 0, byte_fallback=False)
             encodings = [*map(tokenizer.encode, texts)]
-        ids, kept = [*map(self._ids.__getitem__, needed)], slice(MAX_TOKENS - 2)
+        ids, kept = [*map(self._ids.__getitem__, needed)], slice(most - 2)
         return [
             Tokens(
-                [_START, *map(ids.__getitem__, one.ids[kept]), _END],
+                [START, *map(ids.__getitem__, one.ids[kept]), END],
                 [(0, 0), *one.offsets[kept], (0, 0)],
             )
             for one in encodings

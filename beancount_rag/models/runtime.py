@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -108,3 +109,13 @@ class Compiled:
         inputs = {"vectors": vectors, "real": (~padding).astype(np.int32)}
         output: Floats = self._session.run(None, inputs)[0]
         return output
+
+
+def session_of(path: Path, threads: int = 0) -> onnxruntime.InferenceSession:
+    """An exported graph, ready to run. With 0 threads, ONNX Runtime takes one for each core."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or int(os.environ.get("OMP_NUM_THREADS") or 0)
+    options.enable_cpu_mem_arena = False
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    onnxruntime.disable_telemetry_events()  # Windows' event tracing
+    return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])

@@ -5,18 +5,18 @@ import numpy as np
 import pytest
 import torch
 from gymnasium.utils.env_checker import check_env
+from training.data.questions import split_patterns
+from training.routing.questions import patterns_of
 
 from beancount_rag.models.loading import WEIGHTS, load_encoder
 from router.model import choices_of, route_from
 from router.paths import LEGAL_ROUTES, Route
 from router.query import Condition
-from training.data.questions import split_patterns
 from training.job import Job
 from training.rl.rollout import Player
 from training.routing import compare
 from training.routing.environment import RoutingEnv
 from training.routing.measures import measure, routes_of
-from training.routing.questions import patterns_of
 from training.routing.reinforcement import CONFIG, RoutingAgent, reinforce
 from training.routing.rewards import UNGUARDED, Rewards
 from training.routing.stage import cases_of

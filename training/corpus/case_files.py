@@ -14,13 +14,16 @@ from beancount.core.account import parents
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context, Hits
-from beancount_rag.query.mirror.duck import Mirror
 from beancount_rag.query.text_parser import from_text
-from router.query import Condition, Key
+from beancount_rag.text.normalise import normalise
+from router.query import Answerer, Condition, Key
 from training.corpus.sketch_ledgers import TODAY, sketched_books
 
 CASES = Path(__file__).parent / "cases"
+#: The styles of open questions are what those are after.
+OPEN_STYLES = {"p": "purpose", "s": "story", "o": "summary"}
 STYLES = {"e": "everyday", "a": "accountant's", "c": "compositional", "l": "long", "t": "trap"}
+STYLES |= OPEN_STYLES
 
 _SECTION = re.compile(r"^## (\w+)\n", re.MULTILINE)
 _QUESTION = re.compile(rf"([{''.join(STYLES)}])(\+?) (\S.*)")
@@ -69,7 +72,7 @@ class Case:
 
 def _find(words: str, question: str, taken: list[Span]) -> tuple[int, int]:
     """The first free place of some words, whole ones before parts. "a … b" is all from a to b."""
-    pattern = ".*?".join(re.escape(part.strip()) for part in words.split("…"))
+    pattern = ".*?".join(re.escape(normalise(part)) for part in words.split("…"))
     for bounded in (rf"(?<!\w){pattern}(?!\w)", pattern):
         for start in (found.start() for found in re.finditer(f"(?={bounded})", question, re.I)):
             found = re.compile(bounded, re.I).match(question, start)
@@ -114,7 +117,7 @@ class CaseFile:
     labelled: Mapping[str, set[int]]
     cases: list[Case]
 
-    def context(self, label: Label, mirror: Mirror) -> Context:
+    def context(self, label: Label, mirror: Answerer) -> Context:
         """In which a label's `mentions` find just the entries that it means."""
 
         def search(mentions: tree.Mentions) -> Hits:
@@ -134,7 +137,7 @@ def _cases(text: str, first_line: int) -> Iterator[Case]:
                 raise CaseError(f"line {first_line + index} is no question: {line}")
             below = lines[index + 1] if lines[index + 1 : index + 2] else ""
             written = below.strip() if below.startswith(" ") else ""
-            yield Case(first_line + index, found[1], bool(found[2]), found[3], written)
+            yield Case(first_line + index, found[1], bool(found[2]), normalise(found[3]), written)
 
 
 def read_case_file(path: Path) -> CaseFile:

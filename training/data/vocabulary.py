@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 import zlib
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from training.corpus.concepts import HERE, Concept, Words
 T = TypeVar("T")
 
 #: The share of each sort of text that no tower is trained on.
-HELD_OUT = {"pattern": 0.12, "phrase": 0.13, "account": 0.1, "merchant": 0.25, "item": 0.35}
+HELD_OUT = {"phrase": 0.13, "account": 0.1, "merchant": 0.25, "item": 0.35}
 #: How often a ledger or question for the later stages is given such a text. In use, most
 #: narrations and merchants are new to the models, and most words for a category are not.
 NOVELTY = {"phrase": 0.2, "account": 0.2, "merchant": 0.65, "item": 0.7}
@@ -70,3 +71,14 @@ class Vocabulary:
         trade = min((self.in_language(sort, words, language) for _ in range(2)), key=len).title()
         owner = self.random.choice(names()["people"]).split()[-1]
         return self.random.choice([f"{owner} {trade}", f"{trade} {owner}", f"{owner}'s {trade}"])
+
+
+def typo(text: str, random: Random) -> str:
+    """The text with a slip in one of its longer words, if it has one."""
+    words = list(re.finditer(r"[a-z]{5,}", text))
+    if not words:
+        return text
+    word = random.choice(words)
+    at = random.randrange(word.start() + 1, word.end() - 1)
+    slips = [text[at + 1] + text[at], text[at + 1], text[at] * 2 + text[at + 1], "e" + text[at + 1]]
+    return text[:at] + random.choice(slips) + text[at + 2 :]

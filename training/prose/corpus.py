@@ -23,7 +23,7 @@ from beancount_rag.ask.tell.prose.phrasebook import (
 )
 from beancount_rag.ask.tell.prose.prompts import retrieve_prompt, sentence_prompt
 from beancount_rag.ask.tell.prose.tokens import IS_REL, IS_SUP, IS_USE, RETRIEVE
-from beancount_rag.ask.verdicts import parser_for, question_verdicts
+from beancount_rag.ask.verdicts import parse_of, question_verdicts
 
 #: How often a sentence that the fact does not bear out is added, for IsSup to learn from.
 PLANTED = 0.06
@@ -139,11 +139,11 @@ def briefs(pipeline: Pipeline, request: Request) -> Iterator[tuple[Brief, Verdic
     """Of each reading that has entries, the best first."""
     linker, context = pipeline.tools(request.today)
     try:
-        parser = parser_for(request, linker, context)
-        verdicts = question_verdicts(request, parser)
+        parse = parse_of(request, pipeline.snapshot)
+        verdicts = question_verdicts(request, parse, linker, context)
     except DeclinedError:
         return
-    masked, loans = parser.understanding.reading.question.masked, pipeline.snapshot.accounts.loans
+    masked, loans = parse.question.masked, pipeline.snapshot.accounts.loans
     for verdict in verdicts:
         if brief := brief_of(verdict, verdicts, masked, context, loans):
             yield brief, verdict

@@ -1,56 +1,56 @@
-"""Questions as the router meets them in the product: read by the reader, against a ledger."""
+"""Phrases as the router meets them, and what comes of linking each in every collection."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from random import Random
+from typing import Literal
 
-from beancount_rag.ask.link.linker import Linker
-from beancount_rag.ask.link.route_features import observe, phrase_texts
-from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.models.encoder import States
-from beancount_rag.models.loading import Models
-from beancount_rag.text.words import readable
-from router.model import Observation
-from router.paths import Route
-from training.data.ledgers import World
-from training.data.vocabulary import Vocabulary
-from training.question_towers import examples
-from training.routing.baselines import by_rule, without_router
-from training.routing.queries import Trial, on_entries
-from training.routing.questions import is_ambiguous, mixed, patterns_of
+from beancount_rag.ask.link.link import nothing
+from beancount_rag.ask.link.route_features import observe
+from router.model import Observation, choices_of
+from router.paths import LEGAL_ROUTES, Route
+from training.bench import Bench, Meant
 
-#: The ledgers of each part, and the questions about each. No two parts share a pattern or ledger.
-SIZES = {"train": (16, 280), "tune": (5, 200), "test": (10, 240)}
+Outcome = Literal["right", "wrong", "empty", "failed"]
 
 
 @dataclass(frozen=True)
 class Case:
+    """One phrase of one question."""
+
+    question: str
     observation: Observation
     route: Route
-    ambiguous: bool
-    trial: Trial
-    #: The routes taken by the ways of doing without a model, by name.
-    baselines: dict[str, Route]
+    #: For each collection that has something like it: whether a link there selects the true rows.
+    found: dict[str, bool]
+
+    def outcome(self, route: Route) -> Outcome:
+        """What the query along a route returns."""
+        if route not in LEGAL_ROUTES:
+            return "failed"
+        if route.source not in self.found:
+            return "empty"
+        return (
+            "right" if self.found[route.source] and route.target == self.route.target else "wrong"
+        )
 
 
-def cases(
-    part: str, worlds: Sequence[World], each: int, models: Models, random: Random
-) -> list[Case]:
-    """`models` should remember what it has embedded."""
-    patterns, vocabulary, made = patterns_of(part), Vocabulary(random, novel=True), []
-    for world in worlds:
-        snapshot = Snapshot.build(world.books, models, models.embed)
-        asked = examples(mixed(patterns, world, each, vocabulary), models.encoder)
-        readings = [models.reader.read(e.question, States.of([e.frozen]))[0] for e in asked]
-        models.embed([readable(text) for r in readings for text in phrase_texts(r, world.names)])
-        for example, reading in zip(asked, readings, strict=True):
-            sample, seen = example.sample, observe(reading, Linker(snapshot))
-            trial = Trial(sample, snapshot.index, on_entries(world.books))
-            baselines = {
-                "No router": without_router(seen),
-                "Rule": by_rule(seen, reading, snapshot),
-            }
-            made.append(Case(seen, sample.route, is_ambiguous(sample), trial, baselines))
-    return made
+def _case(meant: Meant, bench: Bench) -> Case:
+    linker, found = bench.linker(meant), dict[str, bool]()
+    for link in (
+        *linker.unrouted(meant.text, retrieve=True),
+        *[nothing(meant.text)] * (meant.legs is None),
+    ):
+        found[link.source] = found.get(link.source) or bench.is_right(link, meant)
+    seen = observe(linker.phrase(meant.text), meant.place, meant.wording, bench.snapshot)
+    return Case(meant.wording.text, seen, meant.route, found)
+
+
+def cases(bench: Bench) -> list[Case]:
+    """One for each phrase of a bench."""
+    return [_case(meant, bench) for meant in bench.phrases]
+
+
+def wordings(bench: Bench) -> list[tuple[list[int], list[int]]]:
+    """The n-grams of each phrase, with its source and target."""
+    return [(one.wording.grams(one.text), choices_of(one.route)[:2]) for one in bench.phrases]

@@ -1,4 +1,4 @@
-"""Routing as a Gymnasium environment: a question in, (Source, Target, Via) out."""
+"""Routing as a Gymnasium environment: a phrase in, (Source, Target, Via) out."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _LIMIT = 100
 
 
 class RoutingEnv(gymnasium.Env[Vector, NDArray[np.int64]]):
-    """An episode is one question. No action is masked, so that illegal paths can be punished.
+    """An episode is one phrase. No action is masked, so that illegal paths can be punished.
 
     `vectors` are the cases as the policy sees them: see `RouteModel.vectors`. `noise` is the
     standard deviation of what is added to each of their numbers.
@@ -38,13 +38,13 @@ class RoutingEnv(gymnasium.Env[Vector, NDArray[np.int64]]):
     ) -> tuple[Vector, dict[str, Any]]:
         super().reset(seed=seed)
         self._asked = int(self.np_random.integers(len(self.cases)))
-        question = self.cases[self._asked].trial.sample.text
+        question = self.cases[self._asked].question
         jitter = self.np_random.standard_normal(self.vectors.shape[1], np.float32)
         return self.vectors[self._asked] + self.noise * jitter, {"question": question}
 
     def step(self, action: NDArray[np.int64]) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
         case, taken = self.cases[self._asked], route_from(action.tolist())
-        outcome = case.trial.outcome(taken)
+        outcome = case.outcome(taken)
         terms = self.rewards.of(taken, case.route, outcome)
         log = {f"{name} reward": value for name, value in terms.items()} | {
             "exact route": float(taken == case.route),

@@ -13,20 +13,20 @@ import torch
 from torch import Tensor
 
 from beancount_rag.ask.choice import AS_REVIEWED
+from beancount_rag.ask.link.candidates import phrases_of, wording_of
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.route_features import observe
-from beancount_rag.ask.link.route_wording import frame_bucket, topic_buckets
-from beancount_rag.ask.link.understanding import read
-from beancount_rag.ask.pipeline import Request
+from beancount_rag.ask.link.route_wording import own_bucket
+from beancount_rag.ask.parse.actions import outline_of
+from beancount_rag.ask.request import Request
 from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.ask.verdicts import parse_of
 from beancount_rag.assistant import answer_with, build_snapshot
 from beancount_rag.cli.options import day_option
 from beancount_rag.errors import BeancountRagError
-from beancount_rag.history.taught import Taught
 from beancount_rag.ledger import files
 from beancount_rag.settings import Settings
 from beancount_rag.store import Store
-from beancount_rag.text.normalise import normalise
 from router.model import Observation, RouteModel
 from router.paths import LEGAL_ROUTES, Route
 
@@ -39,16 +39,19 @@ MAX_STEPS, RATE = 400, 3.0
 class Lesson:
     observation: Observation
     route: Route
-    #: The n-gram buckets in which to keep what it says of the source, and of the target.
-    buckets: tuple[list[int], list[int]]
+    #: The n-gram bucket in which to keep it.
+    bucket: int
 
 
-def lesson(question: str, route: Route, snapshot: Snapshot, today: date) -> Lesson:
-    """A source is learnt for the topic, and a target for the wording around it."""
-    reading, _ = read(normalise(question), today, Linker(snapshot, Taught(), Settings()))
-    frame = [frame_bucket(reading)]
-    seen = observe(reading, Linker(snapshot))
-    return Lesson(seen, route, (topic_buckets(reading) or frame, frame))
+def lesson(question: str, route: Route, snapshot: Snapshot, today: date) -> Lesson | None:
+    """The route of a question's phrase. None unless it has just one."""
+    parse = parse_of(Request(question, today), snapshot)
+    phrases = phrases_of(outline_of(parse.outlines[0].actions), parse)
+    if len({text for text, _ in phrases}) != 1:
+        return None
+    (text, place), *_ = phrases
+    seen = observe(Linker(snapshot).phrase(text), place, wording_of(parse), snapshot)
+    return Lesson(seen, route, own_bucket(text))
 
 
 def reviewed(store: Store, snapshot: Snapshot, today: date) -> Iterator[Lesson]:
@@ -57,7 +60,7 @@ def reviewed(store: Store, snapshot: Snapshot, today: date) -> Iterator[Lesson]:
         if not row.history:
             answer = answer_with(store, snapshot, Settings(), Request(row.question, today))
             if answer.route and AS_REVIEWED in answer.notes:
-                yield lesson(row.question, answer.route, snapshot, today)
+                yield from filter(None, [lesson(row.question, answer.route, snapshot, today)])
 
 
 def _chances(model: RouteModel, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
@@ -75,11 +78,7 @@ def finetune(start: RouteModel, lessons: Sequence[Lesson]) -> RouteModel:
     """Only the lessons' own buckets change, so a handful cannot make it forget the rest."""
     model = deepcopy(start).requires_grad_(False)
     table = model.wording.table.requires_grad_()
-    free = torch.zeros_like(table).unflatten(1, (2, -1))
-    for one in lessons:
-        for head, buckets in enumerate(one.buckets):
-            free[buckets, head] = 1
-    rows = free.flatten(1).any(1).nonzero()[:, 0]
+    rows = torch.tensor(sorted({one.bucket for one in lessons}))
     own = torch.nn.Parameter(table[rows].detach())
     optimiser = torch.optim.Adam([own], RATE, betas=(0.5, 0.9))
     for _ in range(MAX_STEPS):
@@ -88,7 +87,7 @@ def finetune(start: RouteModel, lessons: Sequence[Lesson]) -> RouteModel:
         if (chance >= SURE).all():
             break
         (gradient,) = torch.autograd.grad(-chance.clamp(max=SURE).log().sum(), table)
-        own.grad = gradient.to_dense()[rows] * free[rows].flatten(1)
+        own.grad = gradient.to_dense()[rows]
         optimiser.step()
         table.data[rows] = own.data
     return model.requires_grad_(False)

@@ -30,11 +30,10 @@ def routes_of(model: RouteModel, cases: Sequence[Case], *, masked: bool = True) 
 
 def measure(routes: Sequence[Route], cases: Sequence[Case]) -> Figures:
     pairs = list(zip(routes, cases, strict=True))
-    outcomes = [case.trial.outcome(route) for route, case in pairs]
+    outcomes = [case.outcome(route) for route, case in pairs]
     return {
         "exact route": share(route == case.route for route, case in pairs),
         "two-hop": share(route == case.route for route, case in pairs if case.route.via),
-        "ambiguous": share(route == case.route for route, case in pairs if case.ambiguous),
-        "end to end": share(outcome == "right" for outcome in outcomes),
+        "right rows": share(outcome == "right" for outcome in outcomes),
         "empty or failed": share(outcome in ("empty", "failed") for outcome in outcomes),
     }

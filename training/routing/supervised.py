@@ -9,21 +9,20 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from router.model import Policy, RouteModel, choices_of
-from training.data.questions import split_patterns
+from router.model import Policy, RouteModel, Wording, choices_of
 from training.loop import fit
 from training.routing.data import Case
-from training.routing.questions import is_routed
-from training.routing.wording import train_wording
 
 BATCH = 128
-#: Real ledgers' features lie a little off generated ones'.
+#: Real ledgers' features lie a little off sketched ones'.
 NOISE = 0.1
+
+#: The buckets of a phrase's n-grams, with its source and target.
+Worded = tuple[list[int], list[int]]
 
 
 def untrained(cases: Sequence[Case]) -> RouteModel:
-    seen = next(case.observation for case in cases if case.observation.phrases)
-    return RouteModel([*seen.facts], [*seen.phrases[0]])
+    return RouteModel([*cases[0].observation.facts], [*cases[0].observation.phrase])
 
 
 @torch.no_grad()
@@ -36,15 +35,27 @@ def route_loss(policy: Policy, vectors: Tensor, wanted: Tensor) -> Tensor:
     return torch.stack([cross_entropy(*pair, label_smoothing=0.01) for pair in pairs]).sum()
 
 
-def cold_start(cases: Sequence[Case], random: Random, scale: float = 1.0) -> RouteModel:
-    """The n-grams learn from the towers' patterns, and the policy from the `cases`.
+def _fit_wording(wording: Wording, shown: Sequence[Worded], rate: float) -> None:
+    """One pass, in the order given."""
+    optimiser = torch.optim.SparseAdam(wording.requires_grad_().parameters(), rate)
+    for start in range(0, len(shown), BATCH):
+        optimiser.param_groups[0]["lr"] = rate * (1 - start / len(shown))
+        buckets, wanted = zip(*shown[start : start + BATCH], strict=True)
+        # The last bucket is left empty, for a user's own routes.
+        logs = wording([own[:-1] for own in buckets]).transpose(1, 2)
+        cross_entropy(logs, torch.tensor(wanted), label_smoothing=0.02).backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    wording.requires_grad_(False)
 
-    Those are of other patterns, so the policy meets the mistakes that are made on new wordings.
-    """
+
+def cold_start(
+    worded: Sequence[Worded], cases: Sequence[Case], random: Random, steps: int
+) -> RouteModel:
+    """The `cases` are of other ledgers, so the policy meets the n-grams' mistakes on new words."""
     torch.manual_seed(random.getrandbits(32))
     model = untrained(cases)
-    seen = [pattern for pattern in split_patterns(held_out=False) if is_routed(pattern)]
-    train_wording(model.wording, random.choices(seen, k=round(45_000 * scale)), random)
+    _fit_wording(model.wording, random.choices(worded, k=3 * len(worded)), 0.1)
     vectors = vectors_of(cases, model)
     wanted = torch.tensor([choices_of(case.route) for case in cases])
     spread = NOISE * model.policy.features()
@@ -54,5 +65,5 @@ def cold_start(cases: Sequence[Case], random: Random, scale: float = 1.0) -> Rou
         noise = spread * torch.randn(BATCH, len(spread))
         return route_loss(model.policy, vectors[batch] + noise, wanted[batch])
 
-    fit(model.policy, range(max(round(800 * scale), 20)), loss_of, 5e-4)
+    fit(model.policy, range(steps), loss_of, 5e-4)
     return model

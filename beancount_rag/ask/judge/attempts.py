@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from beancount_rag.ask.link.candidates import Candidate
+from beancount_rag.ask.parse.leaves import subject_of
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
@@ -17,17 +19,13 @@ from beancount_rag.query.view import View, applied
 #: The fields of a result that someone who asks each kind of question is after.
 _ASKED_FOR = {
     "count": ("count", "rows"),
-    "rank": ("name",),
+    "rank": ("name", "amounts"),
     "exists": ("yes", "evidence"),
     "find": ("evidence",),
-    **dict.fromkeys(("first", "last"), ("date", "amounts")),
-    **dict.fromkeys(
-        ("total", "balance", "breakdown", "average", "units", "cost", "gain"), ("amounts", "rows")
-    ),
-    **dict.fromkeys(
-        ("compare", "exceeds", "change", "share", "why"), ("amounts", "percent", "yes", "count")
-    ),
+    **dict.fromkeys(("first", "last"), ("date", "amounts", "name", "count")),
+    **dict.fromkeys(("exceeds", "share"), ("percent", "yes")),
 }
+_HEADLINE = ("amounts", "count", "percent", "yes", "rows")
 
 
 @dataclass(frozen=True)
@@ -46,31 +44,51 @@ class Attempt:
         """The words that the query needs and the ledger lacks."""
         return list(dict.fromkeys(self.result.log.absent))
 
-    def _asked_for(self) -> tuple[str, ...]:
-        top = last_step(self.query, tree.Top)
-        usual = _ASKED_FOR.get(self.candidate.kind, ("amounts", "percent", "yes", "name", "rows"))
-        return ("rows",) if top and top.count else usual
+    @cached_property
+    def _asked_for(self) -> list[str]:
+        top, result = last_step(self.query, tree.Top), self.result
+        if top and (top.count or top.within):
+            return ["rows"]
+        usual = _ASKED_FOR.get(self.candidate.kind, _HEADLINE)
+        # Beside money, a count is only that of the entries, and rows only list them.
+        is_listing = self.candidate.kind in ("unpaid", "recurring", "compare") and result.amounts
+        beside = {"count"} if result.amounts and "date" not in usual else set()
+        beside |= {"rows"} if is_listing and len(result.rows) < 3 else set()
+        own = [
+            name
+            for name in usual
+            if name not in beside and getattr(result, name) not in (None, [], ())
+        ]
+        return own or ["text"]
+
+    @cached_property
+    def _subject(self) -> tuple[object, ...]:
+        parts = tree.walk(self.query)
+        return self.candidate.kind, {
+            own for own in parts if subject_of(own) or isinstance(own, tree.When)
+        }
+
+    def _value(self, name: str) -> object:
+        if name == "rows":
+            return sorted(
+                f"{row.label} {row.amounts or row.count} {row.percent}" for row in self.result.rows
+            )
+        return getattr(self.result, name)
 
     def is_answered_by(self, other: Attempt) -> bool:
         """Whether someone who meant this reading would get what they asked for from the other."""
         mine, theirs = self.result, other.result
         if self.absent or other.absent:
-            return (
-                bool(self.absent)
-                and not theirs.evidence
-                and not any((theirs.amounts or {}).values())
-            )
+            is_blank = not theirs.evidence and not any((theirs.amounts or {}).values())
+            return bool(self.absent) and (is_blank or bool(other.absent))
         if not mine.evidence and not theirs.evidence:
-            return self.candidate.said.topic == other.candidate.said.topic
-        for name in self._asked_for():
-            wanted, got = getattr(mine, name), getattr(theirs, name)
-            if name == "evidence":
-                wanted, got = True, mine.evidence.is_same(theirs.evidence, self.books)
-            elif name == "rows":
-                wanted, got = ([(row.label, row.amounts) for row in rows] for rows in (wanted, got))
-            if wanted not in (None, [], got):
-                return False
-        return True
+            return self._subject == other._subject
+        return all(
+            mine.evidence.is_same(theirs.evidence, self.books)
+            if name == "evidence"
+            else self._value(name) == other._value(name)
+            for name in self._asked_for
+        )
 
 
 def attempt(candidate: Candidate, context: Context, view: View) -> Attempt:

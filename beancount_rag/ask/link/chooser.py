@@ -3,58 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from beancount_rag.ask.link.link import WAYS, Link
+from beancount_rag.ask.link.link import WAYS, WAYS_IN_PARTS, Link, legs_of
+from beancount_rag.ask.link.place import Place
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.index.phrase import Phrase
-from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books, Root
-from beancount_rag.ledger.legs import Legs
-from beancount_rag.models.labels import HELD_KINDS, PICK_KINDS
-from beancount_rag.query.mirror.recompute import matching_legs
-from router.query import Query
-
-_ROOTS_OF_SCOPE: dict[str, tuple[Root, ...]] = {
-    "spend": ("expenses",),
-    "income": ("income",),
-    "net": FLOW_ROOTS,
-    "debts": ("liabilities",),
-    **dict.fromkeys(("into", "out", "worth"), BALANCE_ROOTS),
-    **dict.fromkeys(("assets", "receivable", "cash", "investments"), ("assets",)),
-}
-
-
-@dataclass(frozen=True)
-class PhraseContext:
-    """The role of a phrase and the kind of question it is in."""
-
-    role: str
-    labels: Mapping[str, Mapping[str, float]]
-    #: The router's probability for each collection as the source.
-    sources: Mapping[str, float]
-
-    def kind(self, kinds: Sequence[str]) -> float:
-        """The probability that the question is of one of these kinds."""
-        return sum(self.labels["kind"][kind] for kind in kinds)
-
-    def fit(self, roots: set[Root]) -> float:
-        """The chance that the question's scope lies in these roots."""
-        scopes = self.labels["scope"]
-        return sum(scopes[s] for s, own in _ROOTS_OF_SCOPE.items() if not roots.isdisjoint(own))
-
-
-def legs_of(link: Link, books: Books) -> Legs:
-    """The postings that a link selects."""
-    return matching_legs(Query(link.conditions), books)
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS
+from beancount_rag.text.words import content_terms
 
 
 def link_features(
     links: Sequence[Link],
     phrase: Phrase,
-    context: PhraseContext,
+    place: Place,
     snapshot: Snapshot,
     *,
     retrieved: bool,
@@ -70,33 +35,31 @@ def link_features(
     for link, own in zip(links, roots, strict=True):
         if link.source == "accounts":
             own.add(books.root(str(min(link.conditions[0].keys))))
-    fits = [context.fit(own) for own in roots]
+    fits = [float(not own.isdisjoint(place.roots)) for own in roots]
+    expected = books.columns.account.among(books.under(*place.roots))
     by_root = {
         root: float(snapshot.models.taxonomy.of_root(root) @ phrase.meaning.concepts)
         for root in ROOTS
     }
     shared: dict[str, float] = {
         "retrieved": retrieved,
-        "paid from": context.role == "from",
-        "main": context.role == "topic",
-        "held": context.kind(HELD_KINDS),
-        "holdings": context.kind(("units", "cost", "gain", "price")),
-        "picks": context.kind(PICK_KINDS),
-        "any scope": context.labels["scope"]["any"],
-        "by payee": context.labels["group"]["payee"],
         "words in texts": snapshot.index.words.cover(phrase.terms).best,
         "words in narrations": snapshot.index.narration_words.cover(phrase.terms).best,
         "reworded in texts": float(snapshot.index.words.in_any_words(phrase.text).max()),
-        "counts": context.kind(("count", "rank", "average", "breakdown")),
-        "owed": context.labels["scope"]["receivable"] + context.labels["scope"]["debts"],
-    } | phrase.features()
+        "capitalised": phrase.text[:1].isupper(),
+        "generic": not content_terms(phrase.text),
+        "digits": any(map(str.isdigit, phrase.text)),
+    }
+    shared |= phrase.features() | place.features()
 
     rows = []
     for index, link in enumerate(links):
         others = [i for i in range(len(links)) if i != index]
         overlaps = [int(np.count_nonzero(entries[index] & entries[i])) for i in others]
         own_size = sizes[index]
-        row: dict[str, float] = {way: link.way == way for way in WAYS} | {
+        row: dict[str, float] = {
+            way: link.way == way for way in (*WAYS, *WAYS_IN_PARTS, "nothing")
+        } | {
             "likeness": link.likeness,
             "cover": link.cover,
             "whole cover": link.cover > 0.99,
@@ -109,13 +72,13 @@ def link_features(
             else 0,
             "literal": link.way == "text" and link.name_cover == 1,
             "no payees": link.way == "text" and not snapshot.names.catalogues["payees"].names,
-            "held elsewhere": shared["held"] * (link.source not in ("accounts", "commodities")),
+            "postings that fit": math.log1p(expected[legs[index].ids].sum()),
             "one entry": own_size == 1,
             "best of its way": link.likeness
             - max(other.likeness for other in links if other.way == link.way),
             "fit": fits[index],
             "root suits the words": sum(by_root[root] for root in roots[index]),
-            "route": context.sources.get(link.source, 0),
+            "route": link.routed,
             "agreed": max(
                 (n / (own_size + sizes[i] - n) for n, i in zip(overlaps, others, strict=True) if n),
                 default=0,
@@ -139,13 +102,13 @@ def link_features(
             root: link.source == "accounts" and root in roots[index]
             for root in FLOW_ROOTS + BALANCE_ROOTS
         }
-        # A rival counts if it selects other entries and suits the question's scope as well.
+        # A rival counts if it selects other entries and suits the query's source as well.
         rivals = [
             links[i]
             for n, i in zip(overlaps, others, strict=True)
             if not 0 < n == own_size == sizes[i] and fits[i] >= fits[index] - 0.3
         ]
-        for way in WAYS[:-1]:
+        for way in (*WAYS, *WAYS_IN_PARTS):
             row[f"rival {way} cover"] = max((r.cover for r in rivals if r.way == way), default=0)
             row[f"rival {way}"] = max(
                 (r.likeness or r.name_cover for r in rivals if r.way == way), default=0
@@ -157,13 +120,13 @@ def link_features(
 def chosen(
     links: Sequence[Link],
     phrase: Phrase,
-    context: PhraseContext,
+    place: Place,
     snapshot: Snapshot,
     *,
     retrieved: bool,
 ) -> list[Link]:
     """The links with their scores, best first."""
-    features = link_features(links, phrase, context, snapshot, retrieved=retrieved)
+    features = link_features(links, phrase, place, snapshot, retrieved=retrieved)
     scores = snapshot.models.scorer("chooser").of_each(features)[:, 1].tolist()
     scored = (replace(link, score=score) for link, score in zip(links, scores, strict=True))
     return sorted(scored, key=lambda link: -link.score)

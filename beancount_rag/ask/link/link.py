@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.legs import Legs
+from beancount_rag.query.mirror.recompute import matching_legs
 from beancount_rag.query.tree import About, Expression
-from router.query import Condition
+from router.query import Condition, Query
 
 #: How a link was made.
-WAYS = ("name", "meaning", "payees", "tags", "links", "metadata", "commodities", "text", "nothing")
+WAYS = ("name", "meaning", "payees", "tags", "links", "metadata", "commodities", "text")
+WAYS_IN_PARTS = ("listed", "cut")
 
 
 @dataclass(frozen=True)
@@ -27,16 +31,19 @@ class Link:
     doubt: float = 0.0
     #: The chance that it is what was meant.
     score: float = 1.0
-    #: Items of a list that match nothing, beside others that do.
-    absent: tuple[str, ...] = ()
-    #: Words that were taken to restrict nothing.
-    passed_over: tuple[str, ...] = ()
+    #: The router's probability for its collection.
+    routed: float = 1.0
     filters: tuple[Expression, ...] = ()
 
     @property
     def source(self) -> str:
         """The collection where its route starts."""
         return source_of(self.conditions)
+
+    @property
+    def words(self) -> str:
+        """The phrase."""
+        return " ".join(condition.words for condition in self.conditions)
 
     @property
     def is_nothing(self) -> bool:
@@ -61,4 +68,6 @@ def nothing(words: str) -> Link:
     )
 
 
-NO_TOPIC = Link((), "name", 1.0, 1.0, 1.0)
+def legs_of(link: Link, books: Books) -> Legs:
+    """The postings that a link selects."""
+    return matching_legs(Query(link.conditions), books)

@@ -1,22 +1,19 @@
-"""A question's wording as hashed n-grams, with its topics blanked out."""
+"""A phrase and the words around it, as hashed n-grams."""
 
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
-from beancount_rag.models.reader import Reading
+from beancount_rag.text.words import WORD
 from router.model import BUCKETS
 
 _LONGEST, _LETTERS = 3, 4
 #: The first buckets are left empty for fine-tuning on a user's questions.
 _OWN = BUCKETS // 16
-
-
-def blank(role: str) -> str:
-    """The token that stands for words with this role."""
-    return f"<{role}>"
+#: The words on each side of a phrase that bear on where it is found.
+_AROUND = 3
 
 
 def _runs(words: list[str]) -> Iterator[str]:
@@ -37,33 +34,28 @@ def _hash(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
-def _kept(words: Iterable[str]) -> list[str]:
-    return ["<start>", *(word for word, _ in groupby(words) if word not in "?？؟.。!"), "<end>"]
+def own_bucket(phrase: str) -> int:
+    """The bucket in which a user's own route for a phrase is kept."""
+    return _hash(phrase.casefold()) % _OWN
 
 
-def grams(words: Iterable[str]) -> list[int]:
-    """The hash buckets of these words' n-grams and spellings."""
-    kept = _kept(words)
-    found = {*_runs(kept), *_spellings(kept)} - {"<start>", "<end>"}
-    return sorted({_OWN + _hash(gram) % (BUCKETS - _OWN) for gram in found})
+@dataclass(frozen=True)
+class Wording:
+    """What the router hears of a question. A written query has no words around its phrases."""
 
+    text: str = ""
+    #: The parser's probability for each collection as the target.
+    targets: Mapping[str, float] = field(default_factory=dict)
 
-def _blanked(reading: Reading) -> Iterator[str]:
-    for word, (role, _) in zip(reading.question.words, reading.roles, strict=True):
-        yield word.masked if role == "none" else blank(role)
-
-
-def frame_bucket(reading: Reading) -> int:
-    """The bucket of the whole wording, whatever its topic and dates."""
-    return _hash(" ".join(word for word in _kept(_blanked(reading)) if word != "2020")) % _OWN
-
-
-def topic_buckets(reading: Reading) -> list[int]:
-    """The bucket of each phrase of the topic."""
-    spans = reading.spans("topic") or reading.spans("from")
-    return [_hash(span.text.casefold()) % _OWN for span in spans]
-
-
-def grams_of(reading: Reading) -> list[int]:
-    """All the buckets of a question."""
-    return [*grams(_blanked(reading)), frame_bucket(reading), *topic_buckets(reading)]
+    def grams(self, phrase: str) -> list[int]:
+        """The hash buckets of a phrase, and of the words around it."""
+        before, _, after = (
+            WORD.findall(part) for part in self.text.lower().partition(phrase.lower())
+        )
+        around = [*before[-_AROUND:], "<phrase>", *after[:_AROUND]]
+        words = WORD.findall(phrase.lower())
+        found = {*_runs(around), *(f"={word}" for word in words), *_spellings(words)}
+        return [
+            *sorted({_OWN + _hash(gram) % (BUCKETS - _OWN) for gram in found}),
+            own_bucket(phrase),
+        ]

@@ -1,4 +1,4 @@
-"""What kind of question a query answers, in the reader's words for that."""
+"""What kind of question a query answers, in a word."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def _of_a_selection(node: Expression, source: str) -> str:
 
 
 def kind_of(node: Expression) -> str:
-    """One of the reader's kinds: total, balance, rank, breakdown, compare and so on."""
+    """Total, balance, rank, breakdown, compare and so on."""
     node, main = unconverted(node), next(selections(node), None)
     match node:
         case tree.Call("share"):

@@ -1,70 +1,112 @@
-"""What the reader makes of a question's words, before they are put together as a query."""
+"""From words to outlines, and which words each outline leaves out."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
-from beancount_rag.query.tree import Expression
-from beancount_rag.text.periods import Period
+import numpy as np
 
-Filters = tuple[Expression, ...]
-#: The field of a parse that each role's words fill.
-ROLE_FIELDS = {
-    "topic": "topic",
-    "from": "paid",
-    "not": "excluded",
-    "vs": "versus",
-    "anchor": "anchor",
-}
-_GROUPED = ("rank", "breakdown", "count", "average", "budget", "recurring", "same")
+from beancount_rag.ask.parse.actions import WHOLE, Slot
+from beancount_rag.ask.parse.earlier import Earlier
+from beancount_rag.ask.parse.question import Question
+from beancount_rag.ask.parse.search import Outline, outlines
+from beancount_rag.models.encoder import Encoder
+from beancount_rag.models.parser import ASIDE, FOCUSES, FRAME, ParserModel, Reading
+from beancount_rag.models.pieces import START
+from beancount_rag.models.runtime import Floats
+from beancount_rag.text.words import fold, is_filler
+
+#: Prose where a figure was wanted is the worse mistake.
+_OPEN = 0.7
+#: Words that call for one action of a group are as well served by another.
+_ALIKE = [
+    {*group.split()}
+    for group in (
+        "from:spending from:paid from:outflows from:buys from:transactions from:postings",
+        "from:income from:received from:inflows from:sales from:transactions from:postings",
+        "from:balances from:debts from:invoices from:lots",
+        "step:top step:max",
+        "step:bottom step:min",
+        "node:compare/2 arithmetic:-/2",
+    )
+]
 
 
 @dataclass(frozen=True)
 class Parse:
-    """One value for each of the reader's heads, and what each role's words stand for."""
+    """All that the parser makes of a question, before any of it meets the ledger."""
 
-    kind: str
-    scope: str = "any"
-    group: str = "none"
-    order: str = "most"
-    by: str = "amount"
-    whole: str = "same"
-    bind: str = "none"
-    pick: str = "last"
-    follow: str = "no"
-    #: What an open question is after. Its kind is "find".
-    focus: str | None = None
-    #: Whether it is about only the "first", "last" or "largest" entry.
-    only: str | None = None
-    topic: Filters = ()
-    paid: Filters = ()
-    excluded: Filters = ()
-    versus: Filters = ()
-    anchor: Filters = ()
-    #: The question's own words for each condition of the topic.
-    phrases: tuple[tuple[Expression, str], ...] = ()
-    #: None, one, or the two sides of a comparison in the order named.
-    periods: tuple[Period, ...] = ()
-    #: Stretches inside those periods that are left out.
-    skipped: tuple[Period, ...] = ()
-    #: In place of periods: one that an earlier question worked out.
-    found_period: Expression | None = None
-    thresholds: Filters = ()
-    limit: int | None = None
-    currency: str | None = None
-    field: str | None = None
-    cues: frozenset[str] = frozenset()
+    question: Question
+    earlier: Earlier
+    model: ParserModel
+    reading: Reading
+    outlines: list[Outline]
+
+    @property
+    def follows(self) -> float:
+        """The chance that it leans on a question before it."""
+        return float(self.reading.follows[0])
+
+    @property
+    def focus(self) -> str | None:
+        """What it is after, if it is an open question."""
+        none, *others = self.reading.focuses.tolist()
+        return FOCUSES[1 + int(np.argmax(others))] if 1 - none >= _OPEN else None
+
+    @property
+    def unsayable(self) -> float:
+        """The chance that the language cannot say it."""
+        return sum(math.exp(own.score) for own in self.outlines if own.is_unsayable)
+
+    def tagged(self, tag: str) -> Floats:
+        """For each word, the chance that it has this tag."""
+        return self.reading.tags[:, self.model.numbers[tag]]
+
+    def in_slots(self, outline: Outline) -> np.ndarray:
+        """For each word, whether a slot of the outline has it."""
+        inside = np.zeros(len(self.question.words), bool)
+        for slot in outline.slots:
+            if not slot.is_kept and slot.first != WHOLE:
+                inside[slot.first : slot.last + 1] = True
+        return inside
+
+    def left_out(self, outline: Outline) -> Floats:
+        """For each word, the chance that it calls for something which the outline lacks."""
+        names = {name for name, slot in outline.actions if not slot} | {FRAME, ASIDE}
+        names = names.union(*(group for group in _ALIKE if not group.isdisjoint(names)))
+        served = [number for name, number in self.model.numbers.items() if name in names]
+        chances = 1 - self.reading.tags[:, served].sum(1)
+        has_meaning = [
+            not is_filler(word.text) or chance > 0.9
+            for word, chance in zip(self.question.words, chances, strict=True)
+        ]
+        left: Floats = np.where(self.in_slots(outline), 0, chances * has_meaning).astype(np.float32)
+        return left
+
+    @cached_property
+    def strange(self) -> np.ndarray:
+        """For each word, whether training showed it only in slots and asides, or never."""
+        known = self.model.familiar
+        return np.array(
+            [
+                not is_filler(word.text) and fold(word.text) not in known
+                for word in self.question.words
+            ]
+        )
+
+    def said(self, slot: Slot) -> str:
+        """The words of a slot."""
+        return (
+            self.question.text if slot.first == WHOLE else self.question.said(slot.first, slot.last)
+        )
 
 
-def heads_for(kind: str) -> list[str]:
-    """The labels that make a difference to a question of this kind."""
-    matter = {
-        "scope": True,
-        "bind": True,
-        "pick": True,
-        "group": kind in _GROUPED,
-        "order": kind in ("rank", "exceeds", "budget-check"),
-        "by": kind in ("rank", "breakdown", "compare", "exceeds", "change"),
-        "whole": kind in ("share", "compare", "exceeds"),
-    }
-    return [head for head, matters in matter.items() if matters]
+def parsed(question: Question, earlier: Earlier, model: ParserModel, encoder: Encoder) -> Parse:
+    """Reads a question, every word of which has a token."""
+    tokens = [(START,), *(word.tokens for word in question.words)]
+    vectors = encoder.word_vectors([token for own in tokens for token in own])
+    hints = np.concatenate([question.hints, earlier.hints])
+    reading = model.read(vectors, [*map(len, tokens)], hints, earlier.actions)
+    return Parse(question, earlier, model, reading, outlines(model, reading, earlier.actions))

@@ -1,76 +1,109 @@
-"""Prepares a question for the reader: finds its dates and amounts, and looks up its words."""
+"""A question as the parser sees it: its words, and the dates, amounts and names they may be."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 
 from beancount_rag.index.names import Names
 from beancount_rag.ledger.books import Books
-from beancount_rag.models.encoder import Encoder
-from beancount_rag.models.question import HINTS, NAME_HINTS, Question, Word
+from beancount_rag.models.parser import HINTS, MAX_TOKENS
+from beancount_rag.models.pieces import Pieces
 from beancount_rag.text.amounts import AmountMention, find_amounts
 from beancount_rag.text.dates import DateMention, find_dates
-from beancount_rag.text.words import WORD, is_cjk, is_filler, terms
+from beancount_rag.text.words import WORD, is_cjk
 
 
-def _inside_a_name(mention: DateMention | AmountMention, text: str, names: Names) -> bool:
-    """June is no date in "June Park", nor "21" an amount in "Forever 21"."""
-    before, after = text[: mention.start].split()[-1:], text[mention.end :].split()[:1]
-    own = text[mention.start : mention.end].split()
-    payees = names.catalogues["payees"].index
-    for neighbour, pair in ((before, [*before, own[0]]), (after, [own[-1], *after])):
-        if neighbour and not is_filler(neighbour[0]):
-            cover = payees.cover(terms(" ".join(pair)))
-            if ((cover.phrase == 1) & (cover.text > 0.9)).any():
-                return True
-    return False
+@dataclass(frozen=True)
+class Word:
+    """A word, a sign, or the Chinese characters that share a token."""
+
+    start: int
+    end: int
+    text: str
+    #: None at all for a word past the encoder's reach.
+    tokens: tuple[int, ...]
 
 
-def _words(text: str, today: date, books: Books, names: Names) -> list[Word]:
-    dates = find_dates(text, today, books.fiscal_year_end)
-    amounts = find_amounts(text, [(d.start, d.end) for d in dates], books.commodities)
-    mentions: list[DateMention | AmountMention] = [*dates, *amounts]
-    words, position = [], 0
-    for mention in sorted(mentions, key=lambda mention: mention.start):
-        if not _inside_a_name(mention, text, names):
-            words += [Word(*m.span(), m[0]) for m in WORD.finditer(text, position, mention.start)]
-            words.append(
-                Word(mention.start, mention.end, text[mention.start : mention.end], mention)
-            )
-            position = mention.end
-    return words + [Word(*m.span(), m[0]) for m in WORD.finditer(text, position)]
+@dataclass(frozen=True)
+class Question:
+    """A normalised question, on the day and about the books that it is asked."""
 
+    text: str
+    words: list[Word]
+    today: date
+    books: Books
+    names: Names
 
-def _hints(word: Word, text: str, names: Names) -> list[float]:
-    if word.mention:
-        return [0.0] * NAME_HINTS + word.shape
-    forms = [word.text]
-    if is_cjk(word.text):
-        forms = [text[max(word.start - 1, 0) : word.end], text[word.start : word.end + 1]]
-    return [max(column) for column in zip(*map(names.hints, forms), strict=True)] + word.shape
+    def extent(self, first: int, last: int) -> tuple[int, int]:
+        """Where these words begin and end in the text."""
+        return self.words[first].start, self.words[last].end
 
+    def said(self, first: int, last: int) -> str:
+        """The text of these words."""
+        return self.text[slice(*self.extent(first, last))]
 
-def prepare(text: str, today: date, books: Books, names: Names, encoder: Encoder) -> Question:
-    """A normalised question with its words, masks and hints."""
-    words = _words(text, today, books, names)
-    masked = ""
-    owner_at: dict[int, int] = {}
-    for index, word in enumerate(words):
-        spaced = index and (
-            word.start > words[index - 1].end or word.mention or words[index - 1].mention
+    @cached_property
+    def dates(self) -> list[DateMention]:
+        """All that could be a date. The parser decides which is one."""
+        return find_dates(self.text, self.today, self.books.fiscal_year_end)
+
+    @cached_property
+    def amounts(self) -> list[AmountMention]:
+        """All that could be an amount."""
+        return find_amounts(self.text, [], self.books.commodities)
+
+    @property
+    def masked(self) -> str:
+        """In lower case, with every date alike and every amount alike."""
+        marks = {(one.start, one.end): "$50" for one in self.amounts if not one.bare}
+        marks |= {(one.start, one.end): "2020" for one in self.dates}
+        text, reached = self.text, len(self.text)
+        for (start, end), mark in sorted(marks.items(), reverse=True):
+            if end <= reached:
+                text, reached = text[:start] + mark + text[end:], start
+        return text.lower()
+
+    def _hints(self, word: Word) -> dict[str, float]:
+        forms, text = [word.text], self.text
+        if is_cjk(word.text) and len(word.text) == 1:
+            forms = [text[max(word.start - 1, 0) : word.end], text[word.start : word.end + 1]]
+        named = [*map(self.names.hints, forms)]
+        day, amount = (
+            next((one for one in mentions if one.start < word.end and word.start < one.end), None)
+            for mentions in (self.dates, self.amounts)
         )
-        masked += " " * bool(spaced)
-        owner_at |= dict.fromkeys(range(len(masked), len(masked) + len(word.masked)), index)
-        masked += word.masked
-    owners: list[int | None] = []
-    tokens: list[list[int]] = [[] for _ in words]
-    for token, (start, end) in enumerate(encoder.pieces.encode([masked])[0].offsets):
-        covered = sorted({owner_at[at] for at in range(start, end) if at in owner_at})
-        owners.append(covered[-1] if covered else None)
-        for index in covered:
-            tokens[index].append(token)
-    per_word = [_hints(word, text, names) for word in words]
-    hints = [[0.0] * HINTS if owner is None else per_word[owner] for owner in owners]
-    return Question(text, words, masked, owners, tokens, torch.tensor(hints, dtype=torch.float32))
+        return {kind: max(own[kind] for own in named) for kind in named[0]} | {
+            "date": day is not None,
+            "amount": amount is not None,
+            "capitalised": word.text[0].isupper() and word.start > 0,
+            "capitals": word.text.isupper() and len(word.text) > 1,
+        }
+
+    @cached_property
+    def hints(self) -> NDArray[np.float32]:
+        """A row of `HINTS` for the ledger as a whole, and then one for each word."""
+        rows = [self.names.shape, *map(self._hints, self.words)]
+        return np.array([[row.get(name, 0) for name in HINTS] for row in rows], np.float32)
+
+
+def words_of(text: str, pieces: Pieces) -> list[Word]:
+    """The shortest runs of words that no token reaches out of."""
+    lower = "".join(own if len(own := sign.lower()) == 1 else sign for sign in text)
+    tokens = pieces.encode([lower], MAX_TOKENS)[0]
+    waiting = [*zip(tokens.ids, tokens.offsets, strict=True)][-2:0:-1]
+    words: list[Word] = []
+    reach = 0
+    for found in WORD.finditer(text):
+        start, own = found.start(), ()
+        if start < reach:
+            start, own = words[-1].start, words.pop().tokens
+        while waiting and waiting[-1][1][0] < found.end():
+            token, (_, reach) = waiting.pop()
+            own += (token,)
+        words.append(Word(start, found.end(), text[start : found.end()], own))
+    return words

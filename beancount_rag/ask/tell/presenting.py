@@ -61,7 +61,7 @@ def _period(query: tree.Query, attempt: Attempt, context: Context) -> Period:
 
 def _interpretation(attempt: Attempt, context: Context) -> Interpretation:
     candidate, main = attempt.candidate, next(selections(attempt.query), tree.Query("postings"))
-    period, words = _period(main, attempt, context), [c.words for c in candidate.topic.conditions]
+    period, words = _period(main, attempt, context), [link.words for link in candidate.links]
     roots = [context.books.options[f"name_{root}"] for root in _ROOTS.get(str(main.source), ())]
     return Interpretation(
         f"Nothing in this ledger is {_quoted(attempt.absent)}"
@@ -102,14 +102,10 @@ def _notes(attempt: Attempt, context: Context) -> Iterator[str]:
     if lost_entries(context.books):
         yield LOST_ENTRIES
     yield from (*candidate.caveats, *log.doubts)
-    if "off scope" in candidate.doubts:
+    if candidate.is_off_side:
         yield "These entries are on another side of the books than the question suggests."
     if candidate.unused:
         yield f"Could not make use of {_quoted(candidate.unused)}."
-    if absent := [words for link in candidate.links for words in link.absent]:
-        yield f"Nothing in this ledger is {_quoted(absent)}."
-    if idle := [words for link in candidate.links for words in link.passed_over]:
-        yield f"Took {_quoted(idle)} to restrict nothing."
     yield from (*log.notes, *_coverage(attempt, context), *attempt.view_notes)
     if len(attempt.result.rows) > MAX_ROWS:
         yield f"Only the first {MAX_ROWS} of {len(attempt.result.rows)} rows are shown."

@@ -106,7 +106,7 @@ def brief_of(
     """The brief of an open question, or None for any other or one without sound entries."""
     attempt, books = verdict.attempt, context.books
     candidate, result = attempt.candidate, attempt.result
-    if not candidate.said.focus or not result.evidence or attempt.absent or not result.log.agreed:
+    if not candidate.focus or not result.evidence or attempt.absent or not result.log.agreed:
         return None
     selected = result.log.selected.get(next(selections(attempt.query)))
     legs = selected.every_leg if selected is not None else result.evidence.legs(books)
@@ -128,7 +128,7 @@ def brief_of(
     )
     return Brief(
         question,
-        candidate.said.focus,
+        candidate.focus,
         candidate.links,
         max(rivals, key=lambda link: link.cover, default=None),
         bool(candidate.unused or candidate.caveats),
