@@ -42,7 +42,7 @@ __all__ = [
     "StoreError",
 ]
 
-# Imported on first use: torch takes seconds, which `--help` and Fava's start must not wait for.
+# Imported on first use: `--help` and Fava's start must not wait for the models' libraries.
 _HOMES = {
     "Answer": "ask.answer",
     "Assistant": "assistant",

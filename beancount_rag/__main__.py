@@ -6,7 +6,7 @@ from beancount_rag.cli import main
 
 
 def run() -> None:
-    # Collecting while torch is imported, and again on the way out, costs over half a second.
+    # Collecting while the libraries are imported, and again on the way out, only costs time.
     gc.set_threshold(200_000)
     try:
         main(prog_name="beancount-rag")

@@ -1,4 +1,4 @@
-"""Answers the page's questions from one snapshot. It imports torch, so only the loader loads it."""
+"""Answers the page's questions from one snapshot. It is slow to import, so only the loader does."""
 
 from __future__ import annotations
 

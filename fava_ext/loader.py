@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 #: After a reload Fava draws a page, which is not to be slowed unless a question is waiting.
 _FAVA_FIRST, _MORE_PER_ENTRY = 3.0, 1e-4
-# Two ledgers that import torch at the same moment can each see half of it.
+# Two ledgers that import the engine at the same moment can each see half of it.
 IMPORTING = threading.Lock()
 
 

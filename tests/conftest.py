@@ -1,4 +1,4 @@
-"""Fixtures for every test. Nothing here imports torch, so collecting stays quick."""
+"""Fixtures for every test. Nothing here loads a model, so collecting stays quick."""
 
 from __future__ import annotations
 

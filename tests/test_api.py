@@ -34,10 +34,10 @@ def assistant(ledger):
     return beancount_rag.Assistant(ledger)
 
 
-def test_importing_the_package_imports_no_torch():
+def test_importing_the_package_loads_no_model():
     code = (
         "from beancount_rag import Answer, Period, Settings, StoreError, __version__;"
-        "import sys; sys.exit('torch' in sys.modules)"
+        "import sys; sys.exit('onnxruntime' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
 

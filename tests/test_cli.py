@@ -297,12 +297,12 @@ def test_a_failed_download_says_what_to_do(ledger, tmp_path):
 
 
 @pytest.mark.parametrize(("arguments", "status"), [(["--help"], 0), (["none.beancount", "q"], 2)])
-def test_help_and_a_missing_ledger_do_not_wait_for_torch(arguments, status):
+def test_help_and_a_missing_ledger_do_not_wait_for_models(arguments, status):
     process = started("ask", *arguments, flags=["-X", "importtime"])
     imported = process.communicate()[1].split()
     assert process.returncode == status
     assert b"click" in imported
-    assert b"torch" not in imported
+    assert b"onnxruntime" not in imported
 
 
 def test_output_is_utf_8_in_any_locale_and_a_closed_pipe_is_quiet(ledger):

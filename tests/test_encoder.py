@@ -1,5 +1,6 @@
 """The encoder gives the vectors that sentence-transformers gives for the same model."""
 
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -18,11 +19,16 @@ TEXTS = [
 
 @pytest.fixture(scope="module", params=["torch", "ONNX Runtime"])
 def embed(request):
-    from beancount_rag.models.encoder import States
-    from beancount_rag.models.loading import load_encoder, shared_models
+    from beancount_rag.models.loading import Models, load_encoder
 
-    encoder = load_encoder() if request.param == "torch" else shared_models(None).encoder
-    return lambda texts: encoder.sentences(States.of(encoder.frozen(texts))).numpy()
+    models = Models(load_encoder())
+    network = (models.for_many_texts("cpu") if request.param == "torch" else models).network
+
+    def plain(texts):
+        (batch,) = models.encoder.batches(texts)
+        return network(batch)[np.argsort(batch.rows), :384]
+
+    return plain
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +47,22 @@ def test_a_batch_gets_the_reference_vectors(embed, expected):
 
 def test_a_text_alone_gets_the_reference_vector(embed, expected):
     np.testing.assert_allclose([embed([text])[0] for text in TEXTS], expected, atol=1e-5)
+
+
+def test_exported_graphs_hold_no_weights_or_paths_and_match_the_shipped_ones(tmp_path):
+    from beancount_rag.models.embedding import on_cpu
+    from beancount_rag.models.loading import WEIGHTS, Models, load_encoder
+    from training.encoder_graphs import write_graphs
+
+    write_graphs(tmp_path)
+    for graph in map(Path.read_bytes, tmp_path.iterdir()):
+        assert len(graph) < 100_000
+        assert b".py" not in graph
+    models = Models(load_encoder())
+    weights, (batch,) = models.embedding_weights(), models.encoder.batches(TEXTS[:5])
+    for int8 in (False, True):
+        new, shipped = (on_cpu(one, weights, int8=int8)(batch) for one in (tmp_path, WEIGHTS))
+        np.testing.assert_allclose(new, shipped, atol=1e-5)
 
 
 def test_the_tokens_are_those_of_the_whole_vocabulary():

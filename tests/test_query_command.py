@@ -83,4 +83,4 @@ def test_help_and_slips_wait_for_no_model(ledger, arguments, status, told):
     )
     assert (ran.returncode, told in (ran.stderr if status else ran.stdout)) == (status, True)
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
-    assert not imported & {"torch", "onnxruntime", "beancount_rag.assistant"}
+    assert not imported & {"onnxruntime", "beancount_rag.assistant"}

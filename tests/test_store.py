@@ -308,8 +308,8 @@ def test_a_kill_during_a_write_loses_nothing_and_blocks_nobody(old, ledger):
     assert not list(old.path.glob("*.tmp"))
 
 
-def test_the_store_imports_no_torch(ledger):
-    assert python("store.taught(); sys.exit('torch' in sys.modules)", ledger).wait() == 0
+def test_the_store_loads_no_model(ledger):
+    assert python("store.taught(); sys.exit('onnxruntime' in sys.modules)", ledger).wait() == 0
 
 
 def test_names_that_the_ledger_lacks_are_pointed_out(old, books_from):

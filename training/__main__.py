@@ -33,7 +33,7 @@ SCRATCH = Path("runs/training")
 def main(seed: int, out: Path, scale: float, on_gpu: bool, stages: tuple[str, ...]) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     out.mkdir(parents=True, exist_ok=True)
-    device = (gpu() if on_gpu else None) or torch.device("cpu")
+    device = torch.device((gpu() if on_gpu else None) or "cpu")
     job, report = Job(load_encoder(), out, SCRATCH, seed, scale, device), out / "report.json"
     for name in stages or STAGES:
         started = time.monotonic()

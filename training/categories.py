@@ -10,18 +10,19 @@ import numpy as np
 import torch
 from beancount.core import data
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, pad
 
 from beancount_rag.history.accounts.features import SHORTLIST
-from beancount_rag.history.accounts.prediction import AccountPredictor, with_none
+from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Meanings, Vectors
-from beancount_rag.models.scorer import MEMBERS, Scorer, matrix
+from beancount_rag.models.scorer import matrix
 from beancount_rag.propose.draft import SURE
 from training.data.habits import CURRENCY, bank_text, generate_history
 from training.loop import fit
+from training.scorer_network import MEMBERS, ScorerNetwork
 from training.scorers import PARTS
 
 
@@ -102,15 +103,15 @@ def labelled(
     }
 
 
-def _logits(scorer: Scorer, rows: Tensor) -> Tensor:
-    """By entry, member and choice."""
+def _logits(scorer: ScorerNetwork, rows: Tensor) -> Tensor:
+    """By entry, member and choice. The last is "none of these", whose logit is always 0."""
     logits: Tensor = scorer(rows.flatten(0, 1))[..., 0]
-    return with_none(logits.unflatten(0, (-1, SHORTLIST)).transpose(1, 2))
+    return pad(logits.unflatten(0, (-1, SHORTLIST)).transpose(1, 2), (0, 1))
 
 
-def train_categories(cases: dict[str, Cases], steps: int) -> Scorer:
+def train_categories(cases: dict[str, Cases], steps: int) -> ScorerNetwork:
     rows, answers = cases["train"].rows, cases["train"].answers
-    scorer = Scorer(cases["train"].names, 1)
+    scorer = ScorerNetwork(cases["train"].names, 1)
     scorer.mean.copy_(rows.mean((0, 1)))
     scorer.spread.copy_(rows.std((0, 1)).clamp(min=0.2))
 
@@ -130,7 +131,7 @@ def train_categories(cases: dict[str, Cases], steps: int) -> Scorer:
 
 
 @torch.no_grad()
-def measure_categories(scorer: Scorer, cases: Cases) -> dict[str, float]:
+def measure_categories(scorer: ScorerNetwork, cases: Cases) -> dict[str, float]:
     chances = (_logits(scorer, cases.rows).mean(1) / scorer.temperature).softmax(1)
     chance, said = chances[:, :-1].max(1)
     right, accepted = (said == cases.answers).float(), chance >= SURE

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from typing import TypeVar
 
 import torch
-from torch import nn
 
-from beancount_rag.models import tower
 from beancount_rag.models.encoder import Encoder
 from beancount_rag.models.parser import ParserModel
 from beancount_rag.models.scorer import Scorer
@@ -37,27 +34,14 @@ class Job:
     #: For the parser and the layers of the linker and the generator. All else stays on the CPU.
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
 
-    @contextmanager
-    def encoder_on_device(self) -> Iterator[None]:
-        """Not for longer, since forked workers cannot use a GPU. A tower begins where it is."""
-        self.encoder.to(self.device)
-        try:
-            yield
-        finally:
-            self.encoder.to(torch.device("cpu"))
-
     def random(self, purpose: str) -> Random:
         return Random(f"{self.seed} {purpose}")
 
     def many(self, count: int) -> int:
         return max(2, round(count * self.scale))
 
-    def save(self, name: str, model: nn.Module) -> None:
-        path = self.out / f"{name}.safetensors"
-        if isinstance(model, Scorer):
-            model.save(path)
-        else:
-            tower.save(model, path)
+    def save(self, name: str, scorer: Scorer) -> None:
+        scorer.save(self.out / f"{name}.safetensors")
 
     def models(self) -> RememberingModels:
         """With the weights as they are now."""

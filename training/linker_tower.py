@@ -5,19 +5,22 @@ from __future__ import annotations
 import json
 import tomllib
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, normalize
+from torch.nn.utils.rnn import pad_sequence
 
 from beancount_rag.ask.link.lookup import accounts_in
 from beancount_rag.index.passages import embeddable
 from beancount_rag.index.text_index import account_text
-from beancount_rag.models.encoder import Encoder, States
-from beancount_rag.models.meanings import SORTS, LinkerTower
+from beancount_rag.models.encoder import WIDTH, Encoder
+from beancount_rag.models.meanings import SORTS
+from beancount_rag.models.torch_layers import Embedder, Layers, pooled, tensors
 from beancount_rag.text.words import readable
 from training.bench import Bench
 from training.corpus.concepts import HERE, LANGUAGES, concepts, lineage, near_synonyms, things
@@ -157,23 +160,44 @@ def _contrast(vectors: Tensor, groups: Tensor) -> Tensor:
     return -(chances * synonyms).sum() / synonyms.sum().clamp(min=1)
 
 
-def train_linker(encoder: Encoder, epochs: int, random: Random) -> LinkerTower:
+class LinkerTower(nn.Module):
+    """The linker's copy of the top layers, under heads for a text's category and sort."""
+
+    def __init__(self, layers: Layers, concepts: int, device: torch.device) -> None:
+        super().__init__()
+        self.layers, self._device = layers, device
+        sizes = {"concept": concepts + 1, "sort": len(SORTS)}
+        self.heads = nn.ModuleDict({name: nn.Linear(WIDTH, size) for name, size in sizes.items()})
+
+    def forward(self, frozen: Sequence[Tensor]) -> Tensor:
+        """Each text's embedding, on the CPU, from its token vectors after the frozen layers."""
+        vectors = dropout(pad_sequence([*frozen], batch_first=True), 0.1, self.training)
+        real = torch.arange(vectors.shape[1]) < torch.tensor([*map(len, frozen)])[:, None]
+        return pooled(self.layers(vectors.to(self._device), real.to(self._device)).cpu(), real)
+
+
+def train_linker(
+    encoder: Encoder, epochs: int, random: Random, device: torch.device
+) -> LinkerTower:
     groups, ids = synonym_groups(random), [*concepts(), None]
-    texts = sorted({text.words for group in groups for text in group})
-    frozen = dict(zip(texts, encoder.frozen(texts), strict=True))
-    linker = LinkerTower(len(ids) - 1)
-    linker.start_from(encoder.top)
+    texts, weights = sorted({text.words for group in groups for text in group}), encoder.weights()
+    copied = {n.replace("top.", "tuned."): w for n, w in weights.items() if n.startswith("top.")}
+    embedder, frozen = Embedder.of(weights | copied).to(device), dict[str, Tensor]()
+    for some in encoder.batches(texts):
+        padded = embedder.frozen(*tensors(some, device)).cpu()
+        for row, vectors, real in zip(some.rows, padded, some.real, strict=True):
+            frozen[texts[row]] = vectors[: real.sum()]
+    linker = LinkerTower(embedder.tuned, len(ids) - 1, device)
 
     def loss_of(batch: list[tuple[int, Text]]) -> Tensor:
-        states = States.of([frozen[text.words] for _, text in batch])
-        pooled = linker(States(dropout(states.vectors, 0.1), states.padding))
-        logits = linker.classify(pooled)
+        embeddings = linker([frozen[text.words] for _, text in batch])
+        logits = {name: head(embeddings) for name, head in linker.heads.items()}
         wanted = torch.tensor([ids.index(text.concept) for _, text in batch])
         sorts = torch.tensor([SORTS.index(text.sort) for _, text in batch])
         return (
             cross_entropy(logits["concept"], wanted, label_smoothing=0.03)
             + 0.5 * cross_entropy(logits["sort"], sorts, label_smoothing=0.05)
-            + _contrast(pooled, torch.tensor([index for index, _ in batch]))
+            + _contrast(embeddings, torch.tensor([index for index, _ in batch]))
         )
 
     fit(linker, _batches(groups, epochs, random), loss_of, 3e-4)

@@ -12,9 +12,15 @@ import torch
 from torch import Tensor, nn
 
 from beancount_rag.models.encoder import batches_by_length
+from router.arrays import Floats
 
 log = logging.getLogger(__name__)
 Batch = TypeVar("Batch")
+
+
+def weights_of(model: nn.Module) -> dict[str, Floats]:
+    """A copy of a model's weights, for NumPy."""
+    return {name: value.cpu().numpy().copy() for name, value in model.state_dict().items()}
 
 
 def shuffled_batches(

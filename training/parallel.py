@@ -18,6 +18,7 @@ _inherited: dict[str, Any] = {}
 
 
 def _one_thread() -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"  # for the sessions of ONNX Runtime that a worker opens
     torch.set_num_threads(1)
     faiss.omp_set_num_threads(1)
 

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from beancount_rag.models.scorer import MEMBERS, Features, Scorer, matrix
+from beancount_rag.models.scorer import Features, Scorer, matrix
 from training.loop import fit
+from training.scorer_network import MEMBERS, ScorerNetwork
 
 #: Dealt out by ledger, so that no two parts share a ledger or a question.
 PARTS = ("train", "train", "train", "train", "train", "train", "calibrate", "test")
@@ -46,7 +47,7 @@ class Labels:
         return torch.from_numpy(rows), torch.from_numpy(classes)
 
 
-def _calibrate(scorer: Scorer, rows: Tensor, classes: Tensor) -> None:
+def _calibrate(scorer: ScorerNetwork, rows: Tensor, classes: Tensor) -> None:
     with torch.no_grad():
         logits = scorer(rows).mean(1)
     temperatures = torch.linspace(0.6, 2.5, 39)
@@ -59,7 +60,7 @@ def train_scorer(
 ) -> Scorer:
     """`balance`, from 0 to 1, is how far rare classes are weighed up towards common ones."""
     rows, wanted = labels.part("train")
-    scorer = Scorer(labels.names, classes)
+    scorer = ScorerNetwork(labels.names, classes)
     scorer.mean.copy_(rows.mean(0))
     # A floor, or a feature that is nearly always 0 would be blown up wherever it is not.
     scorer.spread.copy_(rows.std(0).clamp(min=0.2))
@@ -76,7 +77,7 @@ def train_scorer(
     fit(scorer, range(steps), loss_of, 5e-4)
     if not balance:
         _calibrate(scorer, *labels.part("calibrate"))
-    return scorer
+    return scorer.scorer()
 
 
 def measure(

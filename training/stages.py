@@ -9,11 +9,14 @@ from itertools import chain
 from beancount_rag.ask.judge.critic import SUPPORT
 from beancount_rag.ask.link.relevance import POSSIBLE
 from beancount_rag.settings import Settings
+from router.arrays import write_weights
 from training import categories, link_labels
 from training.critic_labels import critic_labels, trials
 from training.critic_outcomes import outcomes
+from training.encoder_graphs import write_graphs
 from training.job import CRITIC_FOLDS, Job
 from training.linker_tower import is_nearest, train_linker, write_taxonomy
+from training.loop import weights_of
 from training.parsing.stage import train_parser
 from training.prose.stage import train_generator
 from training.routing.stage import train_router
@@ -26,9 +29,9 @@ _MATCHER_FOLDS, _CHOOSER_FOLDS = (2, 3), (3, 4)
 
 def _linker(job: Job) -> Figures:
     write_taxonomy(job.out / "concepts.json")
-    with job.encoder_on_device():
-        model = train_linker(job.encoder, job.many(8), job.random("linker"))
-    job.save("linker", model)
+    write_graphs(job.out)
+    tower = train_linker(job.encoder, job.many(8), job.random("linker"), job.device)
+    write_weights(weights_of(tower), job.out / "linker.safetensors")
     right = [*chain.from_iterable(job.on_benches(is_nearest, (4,)))]
     return {"nearest account": round(sum(right) / len(right), 3)}
 
@@ -72,7 +75,7 @@ def _categories(job: Job) -> Figures:
     models = job.models()
     cases = categories.labelled(seeds, models, models.embed)
     scorer = categories.train_categories(cases, job.many(2000))
-    job.save("category", scorer)
+    job.save("category", scorer.scorer())
     return categories.measure_categories(scorer, cases["test"])
 
 

@@ -1,4 +1,4 @@
-"""Settling how a flagged question is to be read. Importing this imports torch."""
+"""Settling how a flagged question is to be read. Importing this is slow."""
 
 from __future__ import annotations
 

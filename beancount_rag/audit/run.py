@@ -63,7 +63,7 @@ def audit_ledger(
 ) -> Report:
     """Audits `books` and records the result in the ledger's queue, which tells what is open.
 
-    Importing this module imports torch. Failures are BeancountRagErrors.
+    Importing this module is slow. Failures are BeancountRagErrors.
     """
     queue = Queue(ledger)
     folder, decisions = queue.store.folder, queue.decisions.rows()

@@ -5,17 +5,22 @@ from __future__ import annotations
 import logging
 from functools import cache
 
-import torch
+from beancount_rag.extras import missing_extra
 
 log = logging.getLogger(__name__)
 
 
 @cache
-def gpu() -> torch.device | None:
-    """The CUDA or Apple GPU, or None with one warning if there is neither."""
+def gpu() -> str | None:
+    """Torch's name for the CUDA or Apple GPU, or None with one warning if it cannot use either."""
+    if advice := missing_extra("gpu"):
+        log.warning("%s Until then the CPU does the work.", advice)
+        return None
+    import torch
+
     if torch.cuda.is_available():
-        return torch.device("cuda")
+        return "cuda"
     if torch.backends.mps.is_available():
-        return torch.device("mps")
+        return "mps"
     log.warning("This build of torch finds no CUDA or Apple GPU, so the CPU does the work.")
     return None

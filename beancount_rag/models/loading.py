@@ -9,20 +9,20 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-import torch
 from safetensors import SafetensorError
 from threadpoolctl import threadpool_limits
 
 from beancount_rag.collector import collector_paused
 from beancount_rag.errors import ModelError
-from beancount_rag.models import tower
-from beancount_rag.models.encoder import Encoder, Layers
+from beancount_rag.models.embedding import Network, embedded, on_cpu
+from beancount_rag.models.encoder import Encoder
 from beancount_rag.models.hub import ENCODER
-from beancount_rag.models.meanings import LinkerTower, Taxonomy, Vectors
+from beancount_rag.models.meanings import LinkerHeads, Taxonomy, Vectors
 from beancount_rag.models.parser import ParserModel
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.progress import Progress, silent
 from beancount_rag.text import thesaurus
+from router.arrays import Floats, read_weights
 from router.model import RouteModel
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
@@ -50,7 +50,7 @@ class Models:
         models, path = copy.copy(self), folder / self._file("router").name
         try:
             models.router = RouteModel.load(path, like=self.router)
-        except (OSError, SafetensorError, ValueError, RuntimeError) as error:
+        except (OSError, SafetensorError, ValueError) as error:
             raise ModelError(
                 f"Cannot use the router {path}: {error}."
                 " Fine-tune it again, or leave out the `router` setting."
@@ -73,8 +73,12 @@ class Models:
         return RouteModel.load(self._file("router"))
 
     @cached_property
-    def linker(self) -> LinkerTower:
-        return tower.load(LinkerTower(len(self.taxonomy.ids)), self._file("linker"))
+    def linker(self) -> LinkerHeads:
+        return LinkerHeads(read_weights(self._file("linker"), "heads.")[0])
+
+    @cached_property
+    def network(self) -> Network:
+        return on_cpu(self.weights, self.embedding_weights())
 
     def scorer(self, name: str) -> Scorer:
         """The scorer whose weights have this name."""
@@ -86,32 +90,32 @@ class Models:
     def fingerprint(self) -> str:
         """A hash of all that cached embeddings depend on."""
         digest = hashlib.sha256(self._file("linker").read_bytes())
-        digest.update(next(self.encoder.top.parameters()).numpy().tobytes())
+        digest.update(self.encoder.sample())
         digest.update(thesaurus.source().encode())
         return digest.hexdigest()[:16]
 
-    def _embedding_layers(self) -> list[Layers]:
-        return [self.encoder.lower, self.encoder.top, self.linker.layers]
+    def embedding_weights(self) -> dict[str, Floats]:
+        """The encoder's and the linker's, as `torch_layers.Embedder` names them."""
+        own, _ = read_weights(self._file("linker"), "layers.")
+        try:
+            return self.encoder.weights() | {f"tuned.{name}": one for name, one in own.items()}
+        except SafetensorError as error:
+            raise ENCODER.damaged(self.encoder.folder, error) from error
 
-    def freeze(self) -> None:
-        """Compiles the layers for answering, which halves its time and ends training."""
-        _ = self.fingerprint
-        for layers in self._embedding_layers():
-            layers.freeze()
-
-    def for_many_texts(self, device: torch.device | None) -> Models:
+    def for_many_texts(self, device: str | None) -> Models:
         """A copy that embeds on a GPU, or else with 8-bit integers. It is let go afterwards."""
-        models = Models(Encoder(self.encoder.folder, self.encoder.pieces), self.weights)
-        for layers in models._embedding_layers():
-            if device:
-                layers.to(device)
-            else:
-                layers.freeze(int8=True)
+        models, weights = Models(self.encoder, self.weights), self.embedding_weights()
+        if device:
+            from beancount_rag.models.torch_layers import on_device
+
+            models.network = on_device(device, weights)
+        else:
+            models.network = on_cpu(self.weights, weights, int8=True)
         return models
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """The embeddings of these texts, as they are cached."""
-        return self.linker.embed(texts, self.encoder)
+        return embedded(texts, self.encoder, self.network)
 
 
 _loaded: dict[Path | None, Models] = {}
@@ -121,11 +125,10 @@ _loading = threading.Lock()
 def _ready(folder: Path) -> Models:
     models = Models(load_encoder(folder))
     try:
-        _ = models.parser, models.router, models.linker
+        _ = models.parser, models.router, models.linker, models.network, models.fingerprint
         _ = [models.scorer(name) for name in SCORERS]
     except (OSError, SafetensorError, ValueError) as error:
         raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
-    models.freeze()
     return models
 
 

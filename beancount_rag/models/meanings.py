@@ -8,13 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from beancount_rag.models.encoder import WIDTH, Encoder, States, batches_by_length
-from beancount_rag.models.glosses import glossed
-from beancount_rag.models.tower import Tower
+from beancount_rag.models.encoder import WIDTH
+from router.arrays import Weights, linear, softmax
 
 Vectors = NDArray[np.float16]
 Floats = NDArray[np.float32]
@@ -72,35 +69,20 @@ class Meanings:
         return Meanings(*(rows[index] for rows in vars(self).values()))
 
 
-class LinkerTower(Tower):
-    """Embeds a phrase or a name, and classifies it by category and sort."""
+class LinkerHeads:
+    """Classifies an embedded phrase or name by category and sort."""
 
-    def __init__(self, concepts: int) -> None:
-        super().__init__({"concept": concepts + 1, "sort": len(SORTS)})
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
 
-    def forward(self, states: States) -> Tensor:
-        return self.encode(states).mean()
-
-    @torch.no_grad()
-    def embed(self, texts: Sequence[str], encoder: Encoder) -> Vectors:
-        """Both embeddings of each text side by side, in the precision in which they are cached."""
-        vectors = np.zeros((len(texts), 2 * WIDTH), np.float16)
-        frozen = encoder.frozen(glossed(texts, encoder.pieces))
-        for batch in batches_by_length([len(row) for row in frozen], 64):
-            states = States.of([frozen[i] for i in batch])
-            vectors[batch] = torch.cat([encoder.sentences(states), self(states)], 1).numpy()
-        return vectors
-
-    @torch.no_grad()
     def meanings(self, vectors: Vectors) -> Meanings:
         """The unit vectors and class probabilities of cached embeddings."""
-        parts = torch.from_numpy(vectors).split(WIDTH, dim=1)
-        plain, pooled = (part.float() for part in parts)
-        logits, lengths = self.classify(pooled), pooled.norm(dim=1, keepdim=True)
-        return Meanings(
-            plain.numpy(),
-            pooled.div_(lengths.clamp(min=1e-12)).numpy(),
-            logits["concept"].softmax(1).mul_(lengths > 0)[:, :-1].numpy(),
-            logits["sort"].softmax(1).mul_(lengths > 0).numpy(),
-            (lengths[:, 0] > 0).numpy(),
+        plain, pooled = (half.astype(np.float32) for half in np.split(vectors, [WIDTH], axis=1))
+        lengths = np.sqrt(np.einsum("rw,rw->r", pooled, pooled))[:, None]
+        concepts, sorts = (
+            softmax(linear(self._weights, head, pooled)) for head in ("concept", "sort")
         )
+        known = lengths > 0
+        concepts *= known
+        pooled /= np.maximum(lengths, 1e-12)
+        return Meanings(plain, pooled, concepts[:, :-1], sorts * known, known[:, 0])

@@ -110,10 +110,10 @@ def test_an_empty_ledger_has_too_little_history(tmp_path):
     assert "Too little history" in result.stdout
 
 
-def test_help_does_not_import_torch():
+def test_help_loads_no_model():
     script = (
         "import sys; from beancount_rag.cli import main;"
-        "main(['audit', '--help'], standalone_mode=False); sys.exit('torch' in sys.modules)"
+        "main(['audit', '--help'], standalone_mode=False); sys.exit('onnxruntime' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 

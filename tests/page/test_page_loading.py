@@ -22,11 +22,11 @@ from fava.application import create_app
 client = create_app([sys.argv[1]], load=True).test_client()
 for path in ("income_statement/", "extension_js_module/Ask.js", "extension/Ask/"):
     assert client.get(f"/home/{path}").status_code == 200
-assert not {"torch", "numpy", "beancount_rag.ask.pipeline"} & sys.modules.keys()
+assert not {"onnxruntime", "numpy", "beancount_rag.ask.pipeline"} & sys.modules.keys()
 """
 
 
-def test_fava_starts_and_serves_pages_without_torch(tmp_path):
+def test_fava_starts_and_serves_pages_without_models(tmp_path):
     (tmp_path / "home.beancount").write_text(ledger("home"))
     subprocess.run(
         [sys.executable, "-c", BROWSE, tmp_path / "home.beancount"], cwd=ROOT, check=True

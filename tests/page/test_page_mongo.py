@@ -19,7 +19,7 @@ create_app([sys.argv[1]], load=True)
 for thread in threading.enumerate():
     if thread.name == "beancount-rag":
         thread.join()
-assert "torch" not in sys.modules
+assert "onnxruntime" not in sys.modules
 """
 
 

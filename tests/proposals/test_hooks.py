@@ -126,4 +126,6 @@ def test_renamed_roots_are_recognised_without_the_ledgers_options():
 
 def test_an_import_config_loads_no_model(folder):
     code = f"import runpy, sys; runpy.run_path({str(folder / 'import.py')!r}); "
-    subprocess.run([sys.executable, "-c", code + "assert 'torch' not in sys.modules"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", code + "assert 'onnxruntime' not in sys.modules"], check=True
+    )

@@ -65,7 +65,7 @@ def test_the_marks_change_neither_a_hash_nor_a_printed_entry(office):
     assert office.file.read_text().startswith(LEDGER.replace("Food     12", "Taxi     12"))
 
 
-def test_bean_check_fails_only_if_asked_to_and_imports_no_torch(office):
+def test_bean_check_fails_only_if_asked_to_and_loads_no_model(office):
     office.record(office.finding(1))
     office.edit(PLUGIN, f'{PLUGIN} "errors"')
     command = [sys.executable, "-X", "importtime", "-m", "beancount.scripts.check", office.file]
@@ -73,7 +73,7 @@ def test_bean_check_fails_only_if_asked_to_and_imports_no_torch(office):
     assert checked.returncode == 1
     assert "main.beancount:7: Look at Lyft" in checked.stderr
     assert "beancount_rag.review.queue" in checked.stderr
-    assert "torch" not in checked.stderr
+    assert "onnxruntime" not in checked.stderr
     assert office.books().errors == []
 
 

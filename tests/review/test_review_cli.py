@@ -106,7 +106,7 @@ def walk(office, keys):
     ours, theirs = pty.openpty()
     code = (
         "import sys; from beancount_rag.cli import main; main(standalone_mode=False);"
-        "sys.exit('torch' in sys.modules)"
+        "sys.exit('onnxruntime' in sys.modules)"
     )
     command = [sys.executable, "-c", code, "review", office.file, "walk"]
     with subprocess.Popen(command, stdin=theirs, stdout=subprocess.PIPE, text=True) as walker:
@@ -127,7 +127,7 @@ def test_a_draft_is_added_on_a_walk_but_takes_no_reading(office, review):
     assert office.file.read_text() == f"{LEDGER}\n{entry}"
 
 
-def test_walking_the_queue_in_a_terminal_needs_no_torch(office):
+def test_walking_the_queue_in_a_terminal_needs_no_model(office):
     fixed, dismissed = office.record(office.finding(1, TAXI), office.finding(0))
     walk(office, "jdkauaq")
     assert "Taxi" in office.file.read_text()

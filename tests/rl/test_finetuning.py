@@ -18,9 +18,9 @@ from beancount_rag.store import Store
 from beancount_rag.store.conversation import conversation_id
 from beancount_rag.store.readings import ConfirmedReading
 from fava_ext.config import settings_from
-from router.model import RouteModel
 from router.paths import Route
 from training.routing import finetune
+from training.routing.network import RouteNetwork
 
 HOME = Path(__file__).parents[1] / "fixtures/home.beancount"
 TODAY = date(2025, 10, 15)
@@ -67,9 +67,9 @@ def test_one_question_takes_different_routes_in_different_ledgers(books_from):
 
 def test_routing_and_linking_embed_a_phrase_once(monkeypatch):
     snapshot, embedded = snapshot_of(HOME), []
-    embed = snapshot.models.linker.embed
+    embed = snapshot.models.embed
     monkeypatch.setattr(
-        snapshot.models.linker, "embed", lambda *args: embedded.append(args[0]) or embed(*args)
+        snapshot.models, "embed", lambda *args: embedded.append(args[0]) or embed(*args)
     )
     routes(snapshot, "how much did I spend on groceries with the credit card?")
     assert list(filter(None, embedded)) == [["credit card", "groceries"]]
@@ -94,7 +94,7 @@ def test_a_wording_is_learnt_for_other_topics():
     asked, listing = "what about my spending at {}?", Route("payees", "transactions")
     taught = finetune.lesson(asked.format("Lidl"), listing, snapshot, TODAY)
     other = finetune.lesson(asked.format("Decathlon"), listing, snapshot, TODAY)
-    shipped = snapshot.models.router
+    shipped = RouteNetwork.of(snapshot.models.router)
     tuned = finetune.finetune(shipped, [taught])
     assert [finetune.right(model, [taught, other]) for model in (shipped, tuned)] == [0, 2]
 
@@ -112,7 +112,7 @@ def test_without_reviews_nothing_is_written(ledger):
         (lambda path: None, "No such file"),
         (lambda path: path.write_bytes(b"half a file"), "header"),
         (lambda path: save_file({"x": torch.ones(1)}, path), "not a version 1 router"),
-        (lambda path: RouteModel(["a"], ["b"]).save(path), "another release"),
+        (lambda path: RouteNetwork(["a"], ["b"]).model().save(path), "another release"),
     ],
 )
 def test_a_folder_without_a_usable_router_is_explained(tmp_path, write, cause):

@@ -118,7 +118,7 @@ def test_a_gpu_that_is_wanted_but_missing_is_said_once(tmp_path, caplog, monkeyp
 
 def test_the_copy_that_indexes_on_another_device_gives_the_same_vectors():
     models = shared_models(None)
-    copied = models.for_many_texts(torch.device("cpu")).embed(TEXTS)
+    copied = models.for_many_texts("cpu").embed(TEXTS)
     assert copied == pytest.approx(models.embed(TEXTS), abs=2e-3)
 
 

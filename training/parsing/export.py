@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import tempfile
 from pathlib import Path
 
-import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from beancount_rag.models.parser import FOCUSES, HINTS, Reading, Step
+from training.exporting import exported
 from training.parsing.network import WIDTH, WRITING_LAYERS, Attending, Network
 
 
@@ -81,41 +80,15 @@ def _write(
     outputs: tuple[str, ...],
     path: Path,
 ) -> None:
-    """`inputs` are examples, each with those of its dimensions that vary."""
-    with tempfile.TemporaryDirectory() as scratch:
-        whole = Path(scratch) / path.name
-        torch.onnx.export(
-            module.eval(),
-            tuple(example for example, _ in inputs.values()),
-            whole,
-            input_names=list(inputs),
-            output_names=[f"given {name}" for name in outputs],
-            dynamic_shapes=[
-                dict.fromkeys(varying, torch.export.Dim.DYNAMIC) for _, varying in inputs.values()
-            ],
-            external_data=False,
-            verbose=False,
-        )
-        model = onnx.load(whole)
-        # The exporter notes where each node came from, with the paths of this machine.
-        for part in (
-            model.graph,
-            *model.graph.node,
-            *model.graph.input,
-            *model.graph.output,
-            *model.graph.initializer,
-        ):
-            del part.metadata_props[:]
-        del model.graph.value_info[:]
-        # With all eight bits, sums overflow on processors that lack VNNI.
-        quantize_dynamic(
-            model,
-            path,
-            ["MatMul"],
-            per_channel=True,
-            reduce_range=True,
-            weight_type=QuantType.QInt8,
-        )
+    # With all eight bits, sums overflow on processors that lack VNNI.
+    quantize_dynamic(
+        exported(module, inputs, outputs),
+        path,
+        ["MatMul"],
+        per_channel=True,
+        reduce_range=True,
+        weight_type=QuantType.QInt8,
+    )
 
 
 def export(network: Network, folder: Path) -> None:

@@ -22,7 +22,7 @@ _LIMIT = 100
 class RoutingEnv(gymnasium.Env[Vector, NDArray[np.int64]]):
     """An episode is one phrase. No action is masked, so that illegal paths can be punished.
 
-    `vectors` are the cases as the policy sees them: see `RouteModel.vectors`. `noise` is the
+    `vectors` are the cases as the policy sees them: see `RouteNetwork.vectors`. `noise` is the
     standard deviation of what is added to each of their numbers.
     """
 

@@ -27,8 +27,9 @@ from beancount_rag.errors import BeancountRagError
 from beancount_rag.ledger import files
 from beancount_rag.settings import Settings
 from beancount_rag.store import Store
-from router.model import Observation, RouteModel
+from router.model import Observation
 from router.paths import LEGAL_ROUTES, Route
+from training.routing.network import RouteNetwork
 
 #: A question is learnt from until its route is this likely, and no further.
 SURE = 0.9
@@ -63,18 +64,18 @@ def reviewed(store: Store, snapshot: Snapshot, today: date) -> Iterator[Lesson]:
                 yield from filter(None, [lesson(row.question, answer.route, snapshot, today)])
 
 
-def _chances(model: RouteModel, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
+def _chances(model: RouteNetwork, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
     """Of every legal route for each lesson, and which of them it teaches."""
     chances = model.policy.legal(model.vectors([one.observation for one in lessons]))
     return chances, torch.tensor([LEGAL_ROUTES.index(one.route) for one in lessons])
 
 
-def right(model: RouteModel, lessons: Sequence[Lesson]) -> int:
+def right(model: RouteNetwork, lessons: Sequence[Lesson]) -> int:
     chances, taught = _chances(model, lessons)
     return int((chances.argmax(1) == taught).sum())
 
 
-def finetune(start: RouteModel, lessons: Sequence[Lesson]) -> RouteModel:
+def finetune(start: RouteNetwork, lessons: Sequence[Lesson]) -> RouteNetwork:
     """Only the lessons' own buckets change, so a handful cannot make it forget the rest."""
     model = deepcopy(start).requires_grad_(False)
     table = model.wording.table.requires_grad_()
@@ -106,10 +107,10 @@ def main(ledger: Path, out: Path, today: date | None) -> None:
                 f"{ledger} has no reviewed question to learn from."
                 " Confirm or correct some answers in the review queue first."
             )
-        shipped = snapshot.models.router
+        shipped = RouteNetwork.of(snapshot.models.router)
         tuned = finetune(shipped, lessons)
         out.mkdir(parents=True, exist_ok=True)
-        tuned.save(out / "router.safetensors")
+        tuned.model().save(out / "router.safetensors")
     except (BeancountRagError, OSError) as error:
         raise click.ClickException(str(error)) from error
     click.echo(

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
-from router.model import RouteModel, route_from
+from router.model import route_from
 from router.paths import LEGAL_ROUTES, Route
 from training.rl.curves import Figures
 from training.routing.data import Case
+from training.routing.network import RouteNetwork
 from training.routing.supervised import vectors_of
 
 
@@ -19,7 +20,7 @@ def share(marks: Iterable[bool]) -> float:
 
 
 @torch.no_grad()
-def routes_of(model: RouteModel, cases: Sequence[Case], *, masked: bool = True) -> list[Route]:
+def routes_of(model: RouteNetwork, cases: Sequence[Case], *, masked: bool = True) -> list[Route]:
     """The likeliest legal route, as in the product, or else each head's own choice."""
     vectors = vectors_of(cases, model)
     if masked:

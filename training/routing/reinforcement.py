@@ -11,13 +11,13 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from router.model import Policy, RouteModel
 from training.rl.config import PPOConfig
 from training.rl.curves import Figures
 from training.rl.ppo import HaltError, Learner
 from training.rl.rollout import Agent, Decision, Player
 from training.routing.data import Case
 from training.routing.environment import RoutingEnv
+from training.routing.network import Policy, RouteNetwork
 from training.routing.rewards import Rewards
 from training.routing.supervised import NOISE, vectors_of
 
@@ -56,12 +56,12 @@ class RoutingAgent(Agent):
 
 
 def reinforce(
-    start: RouteModel,
+    start: RouteNetwork,
     cases: Sequence[Case],
     rewards: Rewards,
     config: PPOConfig,
     folder: Path | None = None,
-) -> tuple[RouteModel, list[Figures]]:
+) -> tuple[RouteNetwork, list[Figures]]:
     """A trained copy of `start`, and the learning curve. After a halt, the last sound policy."""
     model = deepcopy(start)
     vectors, noise = vectors_of(cases, model), NOISE * model.policy.features()

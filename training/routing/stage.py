@@ -24,10 +24,10 @@ def train_router(job: Job) -> Figures:
     )
     supervised = cold_start(worded, train, job.random("router"), job.many(1200))
     (job.scratch / "supervised").mkdir(parents=True, exist_ok=True)
-    supervised.save(job.scratch / "supervised" / "router.safetensors")
+    supervised.model().save(job.scratch / "supervised" / "router.safetensors")
     config = replace(CONFIG, seed=job.seed, updates=job.many(CONFIG.updates))
     reinforced, _ = reinforce(supervised, train, Rewards(), config)
-    reinforced.save(job.out / "router.safetensors")
+    reinforced.model().save(job.out / "router.safetensors")
     return {
         f"{name}, {stage}": round(value / 100, 3)
         for stage, model in (("SFT", supervised), ("PPO", reinforced))

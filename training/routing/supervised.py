@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from router.model import Policy, RouteModel, Wording, choices_of
+from router.model import choices_of
 from training.loop import fit
 from training.routing.data import Case
+from training.routing.network import Policy, RouteNetwork, Wording
 
 BATCH = 128
 #: Real ledgers' features lie a little off sketched ones'.
@@ -21,12 +22,12 @@ NOISE = 0.1
 Worded = tuple[list[int], list[int]]
 
 
-def untrained(cases: Sequence[Case]) -> RouteModel:
-    return RouteModel([*cases[0].observation.facts], [*cases[0].observation.phrase])
+def untrained(cases: Sequence[Case]) -> RouteNetwork:
+    return RouteNetwork([*cases[0].observation.facts], [*cases[0].observation.phrase])
 
 
 @torch.no_grad()
-def vectors_of(cases: Sequence[Case], model: RouteModel) -> Tensor:
+def vectors_of(cases: Sequence[Case], model: RouteNetwork) -> Tensor:
     return model.vectors([case.observation for case in cases])
 
 
@@ -51,7 +52,7 @@ def _fit_wording(wording: Wording, shown: Sequence[Worded], rate: float) -> None
 
 def cold_start(
     worded: Sequence[Worded], cases: Sequence[Case], random: Random, steps: int
-) -> RouteModel:
+) -> RouteNetwork:
     """The `cases` are of other ledgers, so the policy meets the n-grams' mistakes on new words."""
     torch.manual_seed(random.getrandbits(32))
     model = untrained(cases)

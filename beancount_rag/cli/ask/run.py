@@ -1,4 +1,4 @@
-"""The work of `beancount-rag ask`. Importing this imports torch."""
+"""The work of `beancount-rag ask`. Importing this is slow."""
 
 from __future__ import annotations
 

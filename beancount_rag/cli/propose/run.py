@@ -1,4 +1,4 @@
-"""The work of `beancount-rag propose`. Importing this imports torch."""
+"""The work of `beancount-rag propose`. Importing this is slow."""
 
 from __future__ import annotations
 

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 
@@ -22,6 +21,7 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import Models
 from beancount_rag.models.meanings import Meanings, Taxonomy
 from beancount_rag.models.scorer import Scorer, matrix
+from router.arrays import softmax
 
 #: The name of the weights.
 SCORER = "category"
@@ -67,15 +67,8 @@ def load_scorer(models: Models) -> Scorer:
         raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
 
 
-def with_none(logits: torch.Tensor) -> torch.Tensor:
-    """Adds the last choice, "none of these", whose logit is always 0."""
-    return torch.nn.functional.pad(logits, (0, 1))
-
-
-def _logits(evidence: Evidence, scorer: Scorer) -> torch.Tensor:
-    rows = torch.from_numpy(matrix(evidence.features, scorer.names))
-    logits: torch.Tensor = scorer(rows).mean(1)[:, 0] / scorer.temperature
-    return logits
+def _logits(evidence: Evidence, scorer: Scorer) -> Floats:
+    return scorer.logits(matrix(evidence.features, scorer.names))[:, 0]
 
 
 class AccountPredictor:
@@ -107,13 +100,13 @@ class AccountPredictor:
         usable = self.chart.usable(query.day, query.currency, excluded)
         return self._features.evidence(query, meanings, usable)
 
-    @torch.no_grad()
     def rank(
         self, query: PartialEntry, meanings: Meanings, scorer: Scorer, but: Collection[str] = ()
     ) -> Ranking:
         """The likeliest accounts other than `but`."""
         evidence = self.evidence(query, meanings, but)
-        chances = with_none(_logits(evidence, scorer)).softmax(0)[:-1].numpy()
+        # The last choice is "none of these", whose logit is always 0.
+        chances = softmax(np.pad(_logits(evidence, scorer), (0, 1)))[:-1]
         seen = int((evidence.likeness.merchant > FIRST_WORD).sum())
         chances *= 1 if seen or query.anonymous else _NEWCOMER
         guesses = [
@@ -122,7 +115,6 @@ class AccountPredictor:
         ]
         return Ranking(guesses, evidence.likeness.match, seen)
 
-    @torch.no_grad()
     def as_if_new(
         self,
         query: PartialEntry,
@@ -141,7 +133,7 @@ class AccountPredictor:
         always = [self.chart.ids[account] for account in wanted]
         evidence = self._features.evidence(query, meanings, usable, hidden, always)
         chances = (usable * _UNLISTED).astype(np.float32)
-        chances[evidence.accounts] = _logits(evidence, scorer).softmax(0).numpy() + _UNLISTED
+        chances[evidence.accounts] = softmax(_logits(evidence, scorer)) + _UNLISTED
         shares: Floats = chances / chances.sum()
         return shares
 
