@@ -48,7 +48,8 @@ class RememberingModels(Models):
     def embed(self, texts: Sequence[str]) -> Vectors:
         new = sorted({text for text in texts if text not in self._vectors})
         if len(new) > 8:
-            name = f"{self.fingerprint}-{zlib.crc32(repr(new).encode(errors='replace'))}-{len(new)}.npy"
+            checksum = zlib.crc32(repr(new).encode(errors="replace"))
+            name = f"{self.fingerprint}-{checksum}-{len(new)}.npy"
             if not (path := self._folder / name).exists():
                 self._folder.mkdir(parents=True, exist_ok=True)
                 np.save(path, super().embed(new))

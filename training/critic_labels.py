@@ -108,7 +108,7 @@ def _trial(case: Aligned, bench: Bench, linker: Linker, meant: dict[str, Hits]) 
 
 
 def trials(bench: Bench) -> list[Trial]:
-    """The product's attempts at each question of a bench. A follow-up gets the true query before it."""
+    """The product's attempts at each question. A follow-up gets the true query before it."""
     shared, made, meant = Linker(bench.snapshot), [], dict[str, Hits]()
     for case in bench.cases:
         meant = meant if case.case.follows else {}

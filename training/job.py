@@ -22,7 +22,7 @@ from training.parallel import in_parallel
 from training.scorers import PARTS
 
 Output = TypeVar("Output")
-#: The ledgers whose questions the critic learns from. For each fold, a parser is trained without it.
+#: The ledgers that the critic learns from. For each fold, a parser is trained without it.
 CRITIC_FOLDS = (0, 1)
 
 
@@ -74,7 +74,7 @@ class Job:
         return self.scratch / f"parser without fold {fold}"
 
     def on_benches(self, work: Callable[[Bench], Output], folds: Collection[int]) -> list[Output]:
-        """`work` done on each ledger of these folds, with a parser that has not seen it if there is one."""
+        """`work` done on each ledger of these folds, with a parser that has not seen it, if any."""
         models, parsers = self.models(), dict[int, ParserModel]()
 
         def on_a_bench(numbered: tuple[int, Path]) -> Output:

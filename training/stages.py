@@ -45,7 +45,7 @@ def _matchers(job: Job) -> Figures:
 
 
 def _chooser_and_gate(job: Job) -> Figures:
-    """A phrase with parts is linked by linking those, so its labels need a first chooser and gate."""
+    """A phrase with parts is linked by linking those, which needs a first chooser and gate."""
     plain = job.on_benches(partial(link_labels.chooser_labels, compound=False), _CHOOSER_FOLDS)
     job.save("chooser", train_scorer(Labels.joined(plain), steps=job.many(3000)))
     gating = Labels.joined(job.on_benches(link_labels.gate_labels, (4,)))

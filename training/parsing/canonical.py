@@ -25,7 +25,8 @@ _PAID = re.compile(
     re.IGNORECASE,
 )
 _RECEIVED = re.compile(
-    r"\b(?:receiv(?:e|ed)|collect(?:ed)?|c[ao]me in|erhalten|reçus?|encaiss\w+|cobr\w+|دریافت\w*)\b|收到|到账",
+    r"\b(?:receiv(?:e|ed)|collect(?:ed)?|c[ao]me in|erhalten|reçus?|encaiss\w+|cobr\w+"
+    r"|دریافت\w*)\b|收到|到账",
     re.IGNORECASE,
 )
 

@@ -12,7 +12,7 @@ from torch.nn import functional
 from beancount_rag.models.parser import FOCUSES, HINTS, MAX_ACTIONS, MAX_SPAN, MAX_TOKENS
 
 WIDTH, HEADS = 384, 12
-#: The encoder's first layers, of which the very first stay as they are. Its top ones serve whole sentences.
+#: The encoder's lower layers, of which the first stay as they are. Its top ones serve sentences.
 PRETRAINED_LAYERS, FROZEN_LAYERS = 9, 2
 OWN_LAYERS, WRITING_LAYERS, DROPOUT = 2, 3, 0.1
 _POINTING = 128
@@ -31,7 +31,7 @@ def _masks(dtype: torch.dtype) -> Tensor:
 
 
 class Dropout(nn.Module):
-    """On a CPU, drawing each mask anew would take a sixth of the time, so it is cut from a store."""
+    """On a CPU, drawing each mask would take a sixth of the time, so it is cut from a store."""
 
     def forward(self, vectors: Tensor) -> Tensor:
         if not self.training or not vectors.is_cpu or vectors.numel() > 2**22:
@@ -139,7 +139,7 @@ class Network(nn.Module):
         earlier_hints: Tensor,
         real: Tensor | None = None,
     ) -> Tensor:
-        """A vector for each word and each earlier action. `owners` is 1 where a word has a token."""
+        """A vector for each word and each earlier action. `owners` marks each word's tokens."""
         tokens = self.norm(vectors + self.positions.weight[: vectors.shape[1]])
         hinted = owners.transpose(1, 2) @ self.early_hints(hints)
         tokens = tokens.to(hinted.dtype)

@@ -24,7 +24,7 @@ EPOCHS = 24
 def _trained(
     job: Job, made: Sequence[Examples], unseen: Sequence[Example], actions: list[str], folder: Path
 ) -> float:
-    """Writes a parser into `folder`, and returns the share of unseen outlines that it gets exactly."""
+    """Writes a parser into `folder`, and returns its share of exact unseen outlines."""
     folder.mkdir(parents=True, exist_ok=True)
     checkpoint = load_file(job.encoder.folder / "model.safetensors")
     examples = [example for own in made for example in own.examples]

@@ -14,11 +14,11 @@ _PROPER_NAMES = ("payees", "links", "metadata")
 
 
 def _of_a_link(link: Link) -> Iterator[str]:
+    is_near = link.way == "payees" and link.cover < 0.99 and link.words.islower()
     if link.way in _PROPER_NAMES and link.cover < 0.6:
         yield f"Only a part of “{link.words}” is in the name that it was taken for."
-    elif link.way == "payees" and link.cover < 0.99 and link.words.islower():
-        if all(slot.senses for slot in slots_of(link.words)):
-            yield f"“{link.words}” is only spelt like the name that it was taken for."
+    elif is_near and all(slot.senses for slot in slots_of(link.words)):
+        yield f"“{link.words}” is only spelt like the name that it was taken for."
 
 
 def _is_toss_up(one: Attempt, attempts: Sequence[Attempt]) -> bool:

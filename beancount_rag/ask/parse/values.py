@@ -1,4 +1,4 @@
-"""Puts dates, numbers and currencies into an outline's slots. Its phrases are left to the linker."""
+"""Puts dates, numbers and currencies into an outline's slots. Its phrases are the linker's."""
 
 from __future__ import annotations
 
