@@ -34,6 +34,8 @@ class Settings:
     prose: bool = True
     #: Whether a sentence is dropped unless its IsSup is full.
     full_support_only: bool = False
+    #: Whether Self-RAG's generator writes the sentences, in place of the rules. It needs an extra.
+    generate: bool = False
     #: A folder that holds the generator's base model, in place of the hub.
     generator: str | Path | None = None
     #: A folder that holds a fine-tuned router, in place of the shipped one.
@@ -50,7 +52,7 @@ class Settings:
             is_number = isinstance(value, int | float) and not isinstance(value, bool)
             if not is_number or math.isnan(value) or not low <= value <= high:
                 raise SettingsError(f"{name} must be a number from {low} to {high}, not {value!r}.")
-        for name in ("correct_retrieval", "prose", "full_support_only", "gpu"):
+        for name in ("correct_retrieval", "prose", "full_support_only", "generate", "gpu"):
             if not isinstance(getattr(self, name), bool):
                 raise SettingsError(f"{name} must be True or False.")
         for name in FOLDERS:

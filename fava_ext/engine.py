@@ -16,13 +16,13 @@ from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.ask.starters import starter_questions
-from beancount_rag.ask.tell.prose.writing import is_loaded, with_prose
+from beancount_rag.ask.tell.prose.writing import is_ready, with_prose
 from beancount_rag.assistant import answer_with, build_snapshot
 from beancount_rag.ledger.books import Books
 from beancount_rag.progress import Progress
 from beancount_rag.query.mirror.fallback import FallbackMirror
 from beancount_rag.recent import Recent
-from beancount_rag.settings import Settings, model_folder, mongo_uri
+from beancount_rag.settings import Settings, mongo_uri
 from beancount_rag.store import Store
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
 from fava_ext.address import Asked, Corrected
@@ -70,14 +70,13 @@ class Engine:
         return next(iter(self._starters), ())
 
     @property
-    def writes(self) -> bool:
-        return self.pipeline.settings.prose
+    def generates(self) -> bool:
+        return self.pipeline.settings.prose and self.pipeline.settings.generate
 
     def written(self, answer: Answer) -> Answer:
         """With its sentences, unless they would have to wait for their model."""
         settings = self.pipeline.settings
-        is_ready = is_loaded(model_folder(settings, "generator"))
-        return with_prose(answer, settings) if is_ready else answer
+        return with_prose(answer, settings) if is_ready(settings) else answer
 
     @property
     def books(self) -> Books:

@@ -114,7 +114,9 @@ class Ask(Drafts):
     @endpoint("GET")
     def ask(self) -> Json:
         asking = self._asking()
-        return asking.shown(asking.answer())
+        engine, answer = asking.engine, asking.answer()
+        # The generator takes a second, so the page shows the entries first and then calls `prose`.
+        return asking.shown(answer if engine.generates else engine.written(answer))
 
     @endpoint("GET")
     def menu(self) -> Json:
@@ -129,7 +131,7 @@ class Ask(Drafts):
     def prose(self) -> Json:
         """The same reply with its sentences, or how far their model has loaded."""
         engine, mask = self.engine(), current_mask()
-        state = self._generator.state(engine.pipeline.settings) if engine.writes else None
+        state = self._generator.state(engine.pipeline.settings) if engine.generates else None
         if isinstance(state, Loading):
             return unready(state, mask)
         if isinstance(state, Failed):

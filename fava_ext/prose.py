@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from beancount_rag.errors import ModelError
+from beancount_rag.extras import missing_extra
 from beancount_rag.settings import Settings, model_folder
 from fava_ext.evidence import cited
 from fava_ext.incognito import Mask
@@ -34,8 +35,9 @@ class GeneratorLoader:
 
         outcome: Failed | None = Failed("Loading failed. Fava's log has the details.")
         try:
-            with IMPORTING:
-                import beancount_rag.ask.tell.prose.generator  # noqa: F401
+            if not missing_extra("generator"):
+                with IMPORTING:
+                    import beancount_rag.ask.tell.prose.generator  # noqa: F401
             shared_generator(model_folder(settings, "generator"), self._report)
             outcome = None
         except ModelError as error:
@@ -45,13 +47,13 @@ class GeneratorLoader:
 
     def state(self, settings: Settings) -> Loading | Failed | None:
         """None once it is ready. A failure is told once, and the next question tries again."""
-        from beancount_rag.ask.tell.prose.writing import is_loaded
+        from beancount_rag.ask.tell.prose.writing import is_ready
 
         with self._lock:
             state = self._state
             if isinstance(state, Failed):
                 self._state = None
-            elif state is None and not is_loaded(model_folder(settings, "generator")):
+            elif state is None and not is_ready(settings):
                 state = self._state = Loading("Loading the writing model")
                 threading.Thread(target=self._load, args=[settings], daemon=True).start()
             return state

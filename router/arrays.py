@@ -39,7 +39,8 @@ def linear(weights: Weights, name: str, inputs: Floats) -> Floats:
 def silu(values: Floats) -> Floats:
     """x times its sigmoid, by way of tanh, which cannot overflow."""
     halves = values * np.float32(0.5)
-    return halves * np.tanh(halves) + halves
+    bent: Floats = halves * np.tanh(halves) + halves
+    return bent
 
 
 def softmax(logits: Floats) -> Floats:

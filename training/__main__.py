@@ -12,11 +12,10 @@ import torch
 
 from beancount_rag.models.devices import gpu
 from beancount_rag.models.loading import WEIGHTS, load_encoder
-from training.job import Job
+from training.job import SCRATCH, Job
 from training.stages import STAGES
 
 log = logging.getLogger("training")
-SCRATCH = Path("runs/training")
 
 
 @click.command(help=__doc__)

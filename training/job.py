@@ -19,6 +19,7 @@ from training.parallel import in_parallel
 from training.scorers import PARTS
 
 Output = TypeVar("Output")
+SCRATCH = Path("runs/training")
 #: The ledgers that the critic learns from. For each fold, a parser is trained without it.
 CRITIC_FOLDS = (0, 1)
 

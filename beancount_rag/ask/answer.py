@@ -23,7 +23,7 @@ MAX_ENTRIES, MAX_ROWS = 200, 1000
 
 @dataclass(frozen=True)
 class Sentence:
-    """One sentence of the answer to an open question, with the generator's reflection tokens."""
+    """One sentence of the answer to an open question, with its reflection tokens."""
 
     text: str
     entries: Sequence[Citation]

@@ -1,4 +1,4 @@
-"""All that the generator is given: the question, how its topic was found, and the facts."""
+"""All that sentences are written from: the question, how its topic was found, and the facts."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ class Fact:
     entries: Sequence[data.Transaction]
     #: An entry's place among the others: first, latest, largest, or the main one but for transfers.
     marks: tuple[str, ...] = ()
+    #: The critic's IsRel for its entries.
+    is_rel: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,10 @@ class Brief:
     entry_count: int
     #: In the order in which their sentences are shown.
     facts: Sequence[Fact]
-    #: The user chose this reading, so the generator cannot put it in doubt.
+    #: The critic's judgement of the reading. The generator is not shown it, and makes its own.
+    is_sup: str = "full"
+    is_use: int = 5
+    #: The user chose this reading, so no sentence can put it in doubt.
     is_confirmed: bool = False
     #: The query names a currency, which the facts take no notice of.
     is_converted: bool = False

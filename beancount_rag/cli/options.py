@@ -124,5 +124,10 @@ def prose_options(command: Command) -> Command:
         click.option(
             "--full-support-only", is_flag=True, help="Keep only fully supported sentences."
         ),
-        _folder("--generator", "the writing model, in place of the download"),
+        click.option(
+            "--generate",
+            is_flag=True,
+            help="Let Self-RAG's generator write the sentences. Needs the `generator` extra.",
+        ),
+        _folder("--generator", "the writing model of --generate, in place of the download"),
     )(command)

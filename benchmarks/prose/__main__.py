@@ -1,9 +1,8 @@
-"""Score open questions: the generator, its base model under plain RAG, and the list of entries."""
+"""Score open questions: the rules, the generator, its base model under plain RAG, and the list."""
 
 from __future__ import annotations
 
 import json
-import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +18,8 @@ from transformers import AutoTokenizer, T5ForConditionalGeneration
 
 from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.tell.prose.direct import DirectWriter
+from beancount_rag.ask.tell.prose.prompts import PromptedWriter
 from beancount_rag.ask.tell.prose.tokens import IS_REL, IS_SUP, IS_USE, RETRIEVE, Segment, likeliest
 from beancount_rag.ask.tell.prose.writing import shared_generator, written_by
 from beancount_rag.assistant import build_snapshot
@@ -138,8 +139,8 @@ def _agreement(cases: Sequence[Case], writer: Remembering) -> None:
     threshold, least = Settings().gate_threshold, Settings().min_use - 1
     for case in cases:
         read = None if case.request.history else next(briefs(case.pipeline, case.request), None)
-        if read and not read[0].is_runner_up:
-            segments, steps = annotated(*read)
+        if read and not read.is_runner_up:
+            segments, steps = annotated(read)
             for one, own in zip(
                 segments, writer.segments([s.prompt for s in segments]), strict=True
             ):
@@ -163,21 +164,21 @@ def _agreement(cases: Sequence[Case], writer: Remembering) -> None:
 @click.argument("questions", type=click.Path(exists=True, path_type=Path), required=False)
 @click.option("--no-base", is_flag=True, help="Leave out the base model, which is slow.")
 def main(questions: Path | None, no_base: bool) -> None:
-    cases, writer = read_cases(questions or BLIND / "open" / "questions.jsonl"), Remembering()
-    plain, written, seconds = [], [], []
-    for case in cases:
-        started = time.perf_counter()
-        plain.append(case.pipeline.answer(case.request))
-        written.append(written_by(writer, plain[-1], Settings()))
-        seconds += [time.perf_counter() - started] * bool(plain[-1].brief)
-    click.echo(f"{len(seconds)} of {len(cases)} were read as open and had entries.")
-    click.echo(
-        f"The whole answer took a median of {median(seconds):.2f} s, at most {max(seconds):.2f}."
+    cases, model = read_cases(questions or BLIND / "open" / "questions.jsonl"), Remembering()
+    plain, writer = [case.pipeline.answer(case.request) for case in cases], PromptedWriter(model)
+    direct, written = (
+        [written_by(one, answer, Settings()) for answer in plain]
+        for one in (DirectWriter(), writer)
     )
+    briefed = [index for index, answer in enumerate(plain) if answer.brief]
+    click.echo(f"{len(briefed)} of {len(cases)} were read as open and had entries.")
+    for name, answers in ("the rules", direct), ("the generator", written):
+        ms = [answers[index].ms for index in briefed]
+        click.echo(f"With {name}: a median of {median(ms):.0f} ms, at most {max(ms):.0f}.")
     closed = read_cases(BLIND / "open" / "closed.jsonl")
     opened = sum(bool(case.pipeline.answer(case.request).brief) for case in closed)
     click.echo(f"{opened} of {len(closed)} questions that only sound open were read as open.")
-    _agreement(cases, writer)
+    _agreement(cases, model)
 
     def row(
         name: str, said: Callable[[Answer], Said], answers: Sequence[Answer], *statuses: str
@@ -190,11 +191,13 @@ def main(questions: Path | None, no_base: bool) -> None:
     click.echo(
         "| | answers | inventing | citation precision | coverage | words |\n" + "|---" * 6 + "|"
     )
+    row("the rules", _sentences, direct, "answered")
     row("the generator", _sentences, written, "answered")
     row("the plain list", _listed, plain, "answered")
     if not no_base:
         base = _plain_rag()
         click.echo(_row("base model, always retrieving", [(c, base(c)) for c in cases], answerable))
+    row("the rules, doubtful answers too", _sentences, direct, "answered", "flagged")
     row("the generator, doubtful answers too", _sentences, written, "answered", "flagged")
     row("the plain list, doubtful answers too", _listed, plain, "answered", "flagged")
     for name, settings in VARIANTS.items():

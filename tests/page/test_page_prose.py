@@ -7,15 +7,24 @@ from fava_server import eventually
 from page_ledger import GROCERIES, GROCERIES_2024, MARKUP, ledger
 from playwright.sync_api import expect
 
+LUME = "what was the Trattoria Lume payment for?"
+
 
 def sentences(page):
     return page.get_by_role("list", name="In words")
 
 
-def test_the_entries_are_shown_at_once_and_each_sentence_opens_its_own(page, home):
+def test_the_rules_sentences_come_with_the_answer(home):
+    reply = home.ask(LUME)
+    assert not reply["is_writing"]
+    assert "64.50 USD paid to Trattoria Lume" in reply["prose"][0]["text"]
+
+
+def test_the_entries_come_before_the_generators_sentences_and_each_opens_its_own(page, scratch):
+    scratch.rewrite(ledger("scratch", """ "{'generate': True}" """))
     held = []
     page.route("**/prose?*", lambda route: held.append(route))
-    page.goto(home.url(q="what was the Trattoria Lume payment for?"))
+    page.goto(scratch.url(q=LUME))
     expect(page.get_by_role("region", name="Evidence")).to_contain_text("Dinner")
     expect(page.get_by_text("Writing…")).to_be_visible()
     page.unroute("**/prose?*")

@@ -1,4 +1,4 @@
-"""What code says that an entry did, in the words that the generator is trained on."""
+"""What code says that an entry did, in the words that the rules choose."""
 
 from datetime import date
 from random import Random
@@ -9,6 +9,7 @@ from ledgers import USD, paid
 from beancount_rag.ask.brief import Brief
 from beancount_rag.ask.tell.prose import results
 from beancount_rag.ask.tell.prose.briefing import facts_of
+from beancount_rag.ask.tell.prose.direct import wording
 from beancount_rag.ask.tell.prose.entries import Sides, entry_fact
 from beancount_rag.ask.tell.prose.generator import Generator
 from beancount_rag.ask.tell.prose.phrasebook import filled, words
@@ -17,7 +18,7 @@ from beancount_rag.models.hub import GENERATOR
 from beancount_rag.query.context import Context
 from beancount_rag.query.mirror.duck import Mirror
 from training.prose import adapter
-from training.prose.corpus import Example, wording
+from training.prose.corpus import Example
 
 STORY = Brief("", "story", (), None, False, False, 1, ())
 

@@ -8,6 +8,7 @@ from studio import studio
 
 from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.ask.tell.prose.phrasebook import vocabulary, words
+from beancount_rag.ask.tell.prose.prompts import PromptedWriter
 from beancount_rag.ask.tell.prose.tokens import Segment
 from beancount_rag.ask.tell.prose.writing import shared_generator, written_by
 from beancount_rag.assistant import build_snapshot
@@ -33,7 +34,9 @@ class Scripted:
 def write(books_from):
     pipeline = Pipeline(build_snapshot(books_from(studio()), Settings()))
     plain = pipeline.answer(Request("what was the Chubb payment for?", date(2024, 6, 15)))
-    return lambda *script, **settings: written_by(Scripted(*script), plain, Settings(**settings))
+    return lambda *script, **settings: written_by(
+        PromptedWriter(Scripted(*script)), plain, Settings(**settings)
+    )
 
 
 def test_a_true_sentence_is_filled_in(write):

@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM
 from beancount_rag.ask.tell.prose.generator import Generator
 from beancount_rag.models.hub import GENERATOR
 from beancount_rag.models.loading import WEIGHTS, load_encoder
-from training.job import Job
+from training.job import SCRATCH, Job
 from training.prose import adapter
 from training.prose.corpus import Example
 from training.prose.stage import corpus
@@ -75,7 +75,7 @@ def trial(
 @click.command(help=__doc__)
 @click.option("--minutes", default=3.0, show_default=True)
 def main(minutes: float) -> None:
-    trained, tested = corpus(Job(load_encoder(), WEIGHTS, 1, 1.0))
+    trained, tested = corpus(Job(load_encoder(), WEIGHTS, SCRATCH, 1, 1.0))
     for name in BASES:
         torch.manual_seed(1)
         click.echo(f"{name}: {trial(name, trained, tested, minutes)}")

@@ -27,14 +27,12 @@ def _examples(bench: Bench) -> list[Example]:
     pipeline, random, examples = Pipeline(bench.snapshot, Settings()), Random(bench.file.name), []
     for case in (one.case for one in bench.cases if one.case.style in OPEN_STYLES):
         readings = briefs(pipeline, Request(case.question, bench.file.today))
-        for _, (brief, verdict) in zip(
-            range(1 + (random.random() < _RIVALS)), readings, strict=False
-        ):
+        for _, brief in zip(range(1 + (random.random() < _RIVALS)), readings, strict=False):
             focus = brief.focus
             if random.random() < 0.1:  # so that every kind of fact is met under every focus
                 focus = random.choice(["purpose", "story", "summary"])
             facts = [recast(f, random) if random.random() < _RECAST else f for f in brief.facts]
-            segments, steps = annotated(replace(brief, focus=focus, facts=facts), verdict)
+            segments, steps = annotated(replace(brief, focus=focus, facts=facts))
             examples += random.sample(segments, min(len(segments), _SEGMENTS))
             examples += [*random.sample(steps[:-1], min(len(steps[:-1]), _STEPS - 1)), *steps[-1:]]
     return examples

@@ -1,4 +1,4 @@
-"""Gathers the facts of an open question's entries into a brief for the generator."""
+"""Gathers the facts of an open question's entries into a brief."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import replace
 from decimal import localcontext
 
 from beancount_rag.ask.brief import Brief, Fact
+from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.judge.critic import Verdict
 from beancount_rag.ask.tell.prose import results
 from beancount_rag.ask.tell.prose.entries import Sides, entry_fact, in_money, is_part
@@ -23,6 +24,7 @@ from beancount_rag.text.money import EXACT
 EACH = 6
 #: A link on more entries than this is a label, and ties no invoice to its payments.
 _MOST_LINKED = 12
+_MOST_SCORED = 50
 
 Entries = Mapping[int, Sequence[Leg]]
 
@@ -96,6 +98,13 @@ def facts_of(legs: Sequence[Leg], sides: Sides, context: Context) -> tuple[list[
     return facts, len(entries)
 
 
+def _relevance(fact: Fact, attempt: Attempt) -> float:
+    """That of the reading's links, and no more than that of the fact's best entry in a search."""
+    scores = attempt.result.log.relevance
+    found = [scores.get(attempt.books.position(entry)) for entry in fact.entries[:_MOST_SCORED]]
+    return min(attempt.candidate.linked, max(filter(None, found), default=1))
+
+
 def brief_of(
     verdict: Verdict,
     verdicts: Sequence[Verdict],
@@ -134,6 +143,8 @@ def brief_of(
         bool(candidate.unused or candidate.caveats),
         attempt is not verdicts[0].attempt,
         count,
-        facts,
+        [replace(fact, is_rel=_relevance(fact, attempt)) for fact in facts],
+        verdict.is_sup,
+        verdict.is_use,
         is_converted=any(isinstance(part, Convert) for part in walk(attempt.query)),
     )

@@ -9,7 +9,6 @@ from beancount_rag.ask.answer import MAX_ENTRIES, Sentence
 from beancount_rag.ask.brief import Brief, Fact
 from beancount_rag.ask.judge.critic import SUPPORT
 from beancount_rag.ask.tell.prose.phrasebook import filled
-from beancount_rag.ask.tell.prose.prompts import retrieve_prompt, sentence_prompt
 from beancount_rag.ask.tell.prose.tokens import Segment, likeliest
 from beancount_rag.reflection import Citation
 from beancount_rag.settings import Settings
@@ -18,11 +17,13 @@ MAX_SENTENCES = 7
 
 
 class Writer(Protocol):
-    """What decoding needs of the generator."""
+    """The rules or the generator."""
 
-    def retrieve(self, prompts: Sequence[str]) -> list[float]: ...
+    def segments(self, brief: Brief) -> dict[Fact, Segment]:
+        """A candidate for each fact that it would tell, in the brief's order."""
 
-    def segments(self, prompts: Sequence[str]) -> list[Segment]: ...
+    def retrieve(self, brief: Brief, lefts: Sequence[Sequence[Fact]]) -> list[float]:
+        """P(Retrieve) at each step of the answer, given the facts that are untold by then."""
 
 
 def _sentence(text: str, fact: Fact, segment: Segment, settings: Settings) -> Sentence | None:
@@ -44,23 +45,21 @@ def _sentence(text: str, fact: Fact, segment: Segment, settings: Settings) -> Se
 
 def decode(brief: Brief, writer: Writer, settings: Settings) -> list[Sentence]:
     """The best supported sentences, taken one by one while Retrieve says yes."""
-    prompts = {fact: sentence_prompt(brief, fact) for fact in brief.facts}
-    distinct = list(dict.fromkeys(prompts.values()))
-    written = dict(zip(distinct, writer.segments(distinct), strict=True))
+    written = writer.segments(brief)
     # Only for the facts that bear out what was written of them.
     sentences = {
-        fact: _sentence(text, fact, written[prompt], settings)
-        for fact, prompt in prompts.items()
-        if (text := filled(written[prompt].words, fact))
+        fact: _sentence(text, fact, segment, settings)
+        for fact, segment in written.items()
+        if (text := filled(segment.words, fact))
     }
     ranked = sorted(
         (fact for fact, sentence in sentences.items() if sentence),
-        key=lambda fact: -written[prompts[fact]].score(settings),
+        key=lambda fact: -written[fact].score(settings),
     )[:MAX_SENTENCES]
     if not ranked or settings.gate_threshold == 1:
         return []
     lefts = [[f for f in sentences if f not in ranked[:told]] for told in range(len(ranked))]
-    chances = writer.retrieve([retrieve_prompt(brief, left) for left in lefts])
+    chances = writer.retrieve(brief, lefts)
     # No sentence stands without evidence, so the answer ends where no more is retrieved.
     ends = (told for told, chance in enumerate(chances) if chance < settings.gate_threshold)
     kept = ranked[: next(ends, None)]

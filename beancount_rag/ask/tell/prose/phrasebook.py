@@ -1,4 +1,4 @@
-"""The sentences that are true of each kind of fact: the generator's vocabulary, and its check."""
+"""The sentences that are true of each kind of fact, and the check of what was written."""
 
 from __future__ import annotations
 
@@ -37,6 +37,11 @@ def lines() -> dict[str, list[Line]]:
         kind, *written = filter(None, section.splitlines())
         found[kind] = [Line(*reversed(line.split(": ", 1))) for line in written]
     return found
+
+
+def is_entry(kind: str) -> bool:
+    """Whether a fact of this kind is one entry, and not a result computed from several."""
+    return "^" in lines()[kind][-1].text
 
 
 def words(text: str) -> Words:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 from beancount_rag.ask.brief import Brief, Fact
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.tell.prose.briefing import EACH
+from beancount_rag.ask.tell.prose.tokens import Segment
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.words import readable
 
@@ -53,3 +56,27 @@ def sentence_prompt(brief: Brief, fact: Fact) -> str:
 def retrieve_prompt(brief: Brief, left: Sequence[Fact]) -> str:
     """The prompt for Retrieve, given the facts that no sentence has told yet."""
     return f"{_context(brief)} more? {' '.join(dict.fromkeys(map(_named, left)))}"
+
+
+class Model(Protocol):
+    """What is asked of the generator."""
+
+    def retrieve(self, prompts: Sequence[str]) -> list[float]: ...
+
+    def segments(self, prompts: Sequence[str]) -> list[Segment]: ...
+
+
+@dataclass(frozen=True)
+class PromptedWriter:
+    """Writes by prompting the generator."""
+
+    model: Model
+
+    def segments(self, brief: Brief) -> dict[Fact, Segment]:
+        prompts = {fact: sentence_prompt(brief, fact) for fact in brief.facts}
+        distinct = list(dict.fromkeys(prompts.values()))
+        written = dict(zip(distinct, self.model.segments(distinct), strict=True))
+        return {fact: written[prompt] for fact, prompt in prompts.items()}
+
+    def retrieve(self, brief: Brief, lefts: Sequence[Sequence[Fact]]) -> list[float]:
+        return self.model.retrieve([retrieve_prompt(brief, left) for left in lefts])

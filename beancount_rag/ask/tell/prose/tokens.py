@@ -1,4 +1,4 @@
-"""The reflection tokens, and a segment as the generator wrote it."""
+"""The reflection tokens, and a segment as it was written."""
 
 from __future__ import annotations
 

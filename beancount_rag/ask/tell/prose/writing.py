@@ -1,4 +1,4 @@
-"""The last step of an open question. Nothing loads the generator before one is asked."""
+"""The last step of an open question. The generator is loaded only if a setting asks for it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from pathlib import Path
 
 from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.tell.prose.decoding import Writer, decode
+from beancount_rag.ask.tell.prose.direct import DirectWriter
+from beancount_rag.ask.tell.prose.prompts import Model, PromptedWriter
 from beancount_rag.errors import ModelError
+from beancount_rag.extras import missing_extra
 from beancount_rag.models.hub import GENERATOR
 from beancount_rag.models.loading import WEIGHTS
 from beancount_rag.progress import Progress, silent
@@ -17,19 +20,21 @@ from beancount_rag.settings import Settings, model_folder
 
 AS_BOOKED = "The sentences give amounts as they were booked, without conversion."
 
-_loaded: dict[Path | None, Writer] = {}
+_loaded: dict[Path | None, Model] = {}
 _loading = threading.Lock()
 
 
-def is_loaded(named: Path | None) -> bool:
-    """Whether the generator is in memory already."""
-    return named in _loaded
+def is_ready(settings: Settings) -> bool:
+    """Whether sentences can be written without waiting for the generator to load."""
+    return not settings.generate or model_folder(settings, "generator") in _loaded
 
 
-def shared_generator(named: Path | None, progress: Progress = silent) -> Writer:
+def shared_generator(named: Path | None, progress: Progress = silent) -> Model:
     """The process's one generator, loaded on the first call. Raises ModelError."""
     with _loading:
         if named not in _loaded:
+            if advice := missing_extra("generator"):
+                raise ModelError(advice)
             folder = GENERATOR.folder(named, progress)
             from beancount_rag.ask.tell.prose.generator import Generator
 
@@ -62,9 +67,11 @@ def with_prose(answer: Answer, settings: Settings, progress: Progress = silent) 
     """The answer with its sentences, or with a warning if the generator cannot be loaded."""
     if answer.brief is None:
         return answer
+    if not settings.generate:
+        return written_by(DirectWriter(), answer, settings)
     try:
-        writer = shared_generator(model_folder(settings, "generator"), progress)
+        model = shared_generator(model_folder(settings, "generator"), progress)
     except ModelError as error:
         warning = f"Only the entries are shown. {error}"
         return replace(answer, brief=None, warnings=[*answer.warnings, warning])
-    return written_by(writer, answer, settings)
+    return written_by(PromptedWriter(model), answer, settings)
