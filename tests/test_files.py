@@ -3,6 +3,7 @@ from ledgers import paid
 
 from beancount_rag.errors import LedgerError
 from beancount_rag.ledger import files
+from beancount_rag.ledger.encodings import decoded
 
 MAIN = """option "operating_currency" "EUR"
 plugin "beancount.plugins.auto_accounts"
@@ -75,10 +76,23 @@ def test_a_mended_ledger_still_reports_its_errors(main):
     assert "gone.bean" in messages[0]
 
 
-def test_an_encoding_that_cannot_be_told_is_named_as_the_cause(main):
-    text = paid("2024-01-05", "Expenses:Food", 5, "全家便利店")
-    (main.parent / "years/2024/january.bean").write_text(text, encoding="gbk")
-    assert "january.bean is not UTF-8 text" in files.error_warning(files.load(main).books)
+@pytest.mark.parametrize(
+    ("payee", "encoding"), [("全家便利店", "gbk"), ("Пятёрочка", "cp1251"), ("ローソン", "cp932")]
+)
+def test_an_encoding_that_cannot_be_told_is_named_as_the_cause(main, payee, encoding):
+    text = "; January\n" + paid("2024-01-05", "Expenses:Food", 5, payee).lstrip()
+    (main.parent / "years/2024/january.bean").write_text(text, encoding=encoding)
+    cause = "january.bean is not UTF-8 text: line 2 is in another encoding"
+    assert cause in files.error_warning(files.load(main).books)
+
+
+def test_a_file_that_two_editors_saved_is_read_whole():
+    assert decoded("Café 5 €\n".encode("cp1252") + "Café 午饭".encode()) == "Café 5 €\nCafé 午饭"
+
+
+def test_utf16_that_was_cut_short_is_named():
+    with pytest.raises(ValueError, match=r"damaged UTF-16 \(truncated data\)"):
+        decoded("Café".encode("utf-16")[:-1])
 
 
 def test_a_config_in_the_wrong_quotes_is_named_without_its_password(main):

@@ -7,6 +7,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,35 +18,44 @@ from beancount.parser import booking, parser
 from beancount.utils.encryption import is_encrypted_file
 
 # Western text has an accent here and there. Whole words of high bytes are another alphabet's.
+# A detector such as chardet does worse: in a ledger it takes a Russian payee for Latin-1.
 _ANOTHER_ALPHABET = re.compile(rb"[\x80-\xff]{4}")
+_WESTERN = "beancount_rag.western"
 _FREE_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"?|;.*')
 _ACCENTED_MARK = re.compile(r"(?<!\S)[#^]\S*[^\s\x00-\x7f]\S*")
 _LOOKALIKE = re.compile("[\u00a0\u2000-\u201f\u202f\u2212\u3000\ufeff]")
 
 
-def _is_utf8(content: bytes) -> bool:
+def _as_western(error: UnicodeError) -> tuple[str, int]:
+    """Bytes that are not UTF-8, as Windows' Latin-1. One file may hold both."""
+    if isinstance(error, UnicodeDecodeError):
+        content, start, end = error.object, error.start, error.end
+        if not _ANOTHER_ALPHABET.search(content, start - 3, start + 4):
+            with suppress(UnicodeDecodeError):
+                return content[start:end].decode("cp1252"), end
+    raise error
+
+
+codecs.register_error(_WESTERN, _as_western)
+
+
+def decoded(content: bytes) -> str:
+    """The text of UTF-8, UTF-16 or Latin-1. Raises a ValueError that names the cause."""
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+        return content.decode("utf-16") if is_wide else content.decode("utf-8-sig", _WESTERN)
+    except UnicodeDecodeError as error:
+        if is_wide:
+            raise ValueError(f"it is damaged UTF-16 ({error.reason})") from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is in another encoding, and not Latin-1 either") from error
 
 
 def as_utf8(content: bytes) -> bytes:
-    """Mends a byte-order mark, UTF-16 and Latin-1. What cannot be told is left as it is."""
+    """Mended, or as it is if it cannot be decoded: Beancount still reads its other entries."""
     try:
-        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return content.decode("utf-16").encode()
-        content = content.removeprefix(codecs.BOM_UTF8)
-        if _is_utf8(content):
-            return content
-        # Line by line, since a file that two editors have saved may hold both.
-        lines = content.splitlines(keepends=True)
-        foreign = {line for line in lines if not _is_utf8(line)}
-        if any(map(_ANOTHER_ALPHABET.search, foreign)):
-            return content
-        return b"".join(ln.decode("cp1252").encode() if ln in foreign else ln for ln in lines)
-    except UnicodeDecodeError:
+        return decoded(content).encode()
+    except ValueError:
         return content
 
 
@@ -76,9 +86,13 @@ def fault(file: Path) -> str | None:
         content = b"" if is_encrypted_file(file) else file.read_bytes()
     except OSError:
         return None
+    try:
+        mended = decoded(content).encode()
+    except ValueError as error:
+        return f"{file.name} is not UTF-8 text: {error}. Save it as UTF-8."
     if content.startswith(codecs.BOM_UTF8):
         return f"{file.name} starts with a byte-order mark: save it as UTF-8 without one."
-    return None if _is_utf8(content) else f"{file.name} is not UTF-8 text: save it as UTF-8."
+    return None if mended == content else f"{file.name} is not UTF-8 text: save it as UTF-8."
 
 
 def stray_character(file: Path, lineno: int) -> str | None:

@@ -91,9 +91,9 @@ def _blocks(lines: Sequence[str]) -> Iterator[Block]:
 def read_blocks(content: bytes, name: str) -> list[Block]:
     """The file's blocks, in order. A DraftError if it is too long or not Beancount text at all."""
     try:
-        text = encodings.as_utf8(content).decode()
-    except UnicodeDecodeError as error:
-        raise DraftError(f"{name} is not UTF-8 text: save it as UTF-8.") from error
+        text = encodings.decoded(content)
+    except ValueError as error:
+        raise DraftError(f"{name} is not UTF-8 text: {error}. Save it as UTF-8.") from error
     blocks = list(_blocks(re.split(r"\r\n?|\n", text)))
     heads = [block.lines[0] for block in blocks if not block.is_remark]
     if heads and not any(map(_DATED.match, heads)):

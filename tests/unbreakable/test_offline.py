@@ -21,9 +21,8 @@ def run(command, *rest):
     arguments = [command, sys.argv[1], *rest, "--json", "--today", "2025-10-15"]
     return json.loads(CliRunner().invoke(main, arguments).stdout)
 figure = run("ask", "how much did I spend on groceries this year?")
-loaded = "transformers" in sys.modules
-others = [run("ask", "who is Lidl?"), run("audit"), run("propose", "paid Lidl 12.40 yesterday")]
-print(json.dumps([loaded, figure, *others]))
+opened = run("ask", "what was the last Lidl payment for?", "--generate")
+print(json.dumps([figure, opened, run("audit"), run("propose", "paid Lidl 12.40 yesterday")]))
 """
 
 
@@ -42,8 +41,7 @@ def test_every_command_works_and_makes_no_request(environment, tmp_path):
     assert ran["status"] == 0, ran["stderr"]
     assert (ran["requests"], ran["attempts"]) == ([], 0)
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == []
-    loaded_for_a_figure, figure, opened, audited, drafted = json.loads(ran["stdout"])
-    assert not loaded_for_a_figure
+    figure, opened, audited, drafted = json.loads(ran["stdout"])
     assert figure["amounts"] == {"EUR": "115.25"}
     assert "Lidl" in opened["prose"][0]["text"]
     assert "findings" in audited

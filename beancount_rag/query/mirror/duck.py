@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
+from typing import Any
 
 import duckdb
 import numpy as np
-import pyarrow as pa
+from numpy.typing import NDArray
 
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Ids
@@ -16,13 +17,27 @@ from router.schema import key_field
 from router.sql import to_sql
 
 _EPOCH = date(1970, 1, 1).toordinal()
+#: The columns that NumPy has no type for, from their days and their digits.
+_CONVERTED = {"date": "DATE '1970-01-01' + date", "number": "number::DECIMAL(38, 18)"}
+
+Column = NDArray[Any]
 
 
-def _ids(ids: Ids | list[int]) -> pa.Array:
-    return pa.array(np.asarray(ids, np.int32))
+def _ids(ids: Ids | list[int]) -> Column:
+    return np.ascontiguousarray(ids, np.int32)
 
 
-def _marks(collection: str, owner: str, books: Books) -> dict[str, pa.Array]:
+def _texts(texts: Iterable[str]) -> Column:
+    return np.fromiter(texts, object)
+
+
+def _selected(name: str, column: Column) -> str:
+    """Its type is stated, since DuckDB cannot tell that of an empty column of texts."""
+    stated = f"{name}::VARCHAR" if column.dtype == object else name
+    return f"{_CONVERTED.get(name, stated)} AS {name}"
+
+
+def _marks(collection: str, owner: str, books: Books) -> dict[str, Column]:
     having = books.index(collection).having
     owners = [leg for legs in having.values() for leg in legs]
     names = [name for name, legs in having.items() for _ in legs]
@@ -31,26 +46,25 @@ def _marks(collection: str, owner: str, books: Books) -> dict[str, pa.Array]:
     rows = dict.fromkeys(zip(owners, names, strict=True))
     return {
         owner: _ids([row[0] for row in rows]),
-        "name": pa.array([row[1] for row in rows], pa.string()),
+        "name": _texts(row[1] for row in rows),
     }
 
 
-def _tables(books: Books) -> Iterator[tuple[str, dict[str, pa.Array]]]:
+def _tables(books: Books) -> Iterator[tuple[str, dict[str, Column]]]:
     """Only queries read this mirror, so it has just the collections and fields that they join."""
     columns = books.columns
     for name, coded in books.coded.items():
-        names = pa.array(coded.names, pa.string())
+        names = _texts(coded.names)
         yield name, {"id": _ids(np.arange(len(names))), key_field(name): names}
     yield "transactions", {"id": _ids(np.arange(len(books.transactions)))}
-    numbers = pa.array([*map(str, columns.number)], pa.string())
     postings = {
         "id": _ids(np.arange(len(books.legs))),
         "transaction_id": _ids(columns.transaction),
         "account_id": _ids(columns.account.codes),
         "payee_id": _ids(columns.payee.codes),
         "commodity_id": _ids(columns.currency.codes),
-        "date": _ids(columns.day - _EPOCH).view(pa.date32()),
-        "number": numbers.cast(pa.decimal128(38, 18)),
+        "date": _ids(columns.day - _EPOCH),
+        "number": _texts(map(str, columns.number)),
     }
     yield "postings", postings
     yield "tags", _marks("tags", "transaction_id", books)
@@ -66,7 +80,10 @@ class Mirror:
             config={"threads": 1, "autoinstall_known_extensions": False, "temp_directory": ""}
         )
         for name, columns in _tables(books):
-            self._database.from_arrow(pa.table(columns)).create(name)
+            selected = ", ".join(_selected(*column) for column in columns.items())
+            self._database.register("given", columns)
+            self._database.execute(f"CREATE TABLE {name} AS SELECT {selected} FROM given")
+            self._database.unregister("given")
 
     def cells(self, query: Query) -> list[Cell]:
         with self._database.cursor() as cursor:
