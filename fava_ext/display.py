@@ -36,6 +36,13 @@ def _offered(answer: Answer, mask: Mask) -> list[Json]:
     return [_reading(answer.readings[n], answer.reading_keys[n], mask) for n in numbers]
 
 
+def _clarification(answer: Answer, mask: Mask) -> Json | None:
+    if not (asked := answer.clarification):
+        return None
+    options = [{"key": answer.reading_keys[n], "text": mask(own)} for n, own in asked.options.items()]
+    return {"question": mask(asked.question), "options": options}
+
+
 def _query(bql: str, differs: str | None, mask: Mask) -> Json:
     # The query has its own dates, and Fava's time filter would cut off what comes before them.
     # The other filters stay: they drop only entries that the answer left out too.
@@ -66,6 +73,8 @@ def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
         "figure": mask(spoken(answer.amounts)) if answer.amounts else None,
         "reading": _reading(reading, key, mask) if reading else None,
         "readings": _offered(answer, mask),
+        "clarification": _clarification(answer, mask),
+        "unused": list(map(mask, answer.unused)),
         "nearest": list(answer.nearest),
         "steps": list(map(mask, answer.steps)),
         "notes": list(map(mask, answer.notes)),

@@ -21,7 +21,7 @@ from training.scorers import PARTS
 Output = TypeVar("Output")
 SCRATCH = Path("runs/training")
 #: The ledgers that the critic learns from. For each fold, a parser is trained without it.
-CRITIC_FOLDS = (0, 1)
+CRITIC_FOLDS = (0,)
 
 
 @dataclass

@@ -10,11 +10,17 @@ from beancount_rag.ask.link import compounds
 from beancount_rag.ask.link.chooser import link_features
 from beancount_rag.ask.link.gate import gate_features
 from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
+from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.lookup import accounts_in
+from beancount_rag.ask.link.place import Place
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import FLOW_ROOTS
+from router.paths import LEGAL_ROUTES
 from training.bench import Bench, Meant
 from training.scorers import Labels
+
+#: The share of phrases that the chooser learns to link without the router.
+_UNGUIDED = 0.15
 
 
 def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, meant: Meant) -> None:
@@ -55,11 +61,22 @@ def _is_compound(meant: Meant, bench: Bench) -> bool:
     return bool(compounds.listed_in(text) or compounds.split_at_name(text, bench.snapshot.names))
 
 
+class Unguided(Linker):
+    """Has no router: every collection is as likely as any other."""
+
+    def sources(self, text: str, place: Place) -> dict[str, float]:  # noqa: ARG002
+        every = {route.source for route in LEGAL_ROUTES}
+        return dict.fromkeys(every, 1 / len(every))
+
+
 def chooser_labels(bench: Bench, *, compound: bool) -> Labels:
     """Of the plain phrases, or of those that may have parts, which only a chooser can link."""
-    labels, snapshot = Labels(), bench.snapshot
+    labels, snapshot, random = Labels(), bench.snapshot, Random(bench.file.name)
     for meant in (one for one in bench.phrases if _is_compound(one, bench) == compound):
         linker = bench.linker(meant)
+        # The chooser must also cope where the router is at a loss.
+        if not compound and random.random() < _UNGUIDED:
+            linker = Unguided(**vars(linker))
         for retrieved in (False, True):
             links = linker.options(meant.text, meant.place, retrieve=retrieved)
             phrase = linker.phrase(meant.text)

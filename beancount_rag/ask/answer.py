@@ -53,6 +53,14 @@ class Interpretation:
 
 
 @dataclass(frozen=True)
+class Clarification:
+    """A short question to the user, and by number the label of each reading that answers it."""
+
+    question: str
+    options: Mapping[int, str]
+
+
+@dataclass(frozen=True)
 class Answer:
     status: Status
     text: str
@@ -82,6 +90,9 @@ class Answer:
     warnings: Sequence[str] = ()
     #: The best readings, by the number under which each can be chosen.
     readings: Mapping[int, Interpretation] = field(default_factory=dict)
+    clarification: Clarification | None = None
+    #: Words of the question that bear on the answer and have no place in its query.
+    unused: Sequence[str] = ()
     #: The number of the reading shown, and by number a name for each that holds on other days.
     choice: int = 0
     reading_keys: Sequence[str] = ()
@@ -145,6 +156,8 @@ class Answer:
             "notes": list(self.notes),
             "warnings": list(self.warnings),
             "readings": [{"choice": choice} | _reading(r) for choice, r in self.readings.items()],
+            "clarification": self.clarification and _clarification(self.clarification),
+            "unused": list(self.unused),
             "nearest": list(self.nearest),
             "ms": round(self.ms, 1),
         }
@@ -156,6 +169,11 @@ def declined(text: str) -> Answer:
 
 def _amounts(amounts: Amounts) -> dict[str, str]:
     return {currency: f"{number:f}" for currency, number in amounts.items()}
+
+
+def _clarification(asked: Clarification) -> Json:
+    options = [{"choice": choice, "label": label} for choice, label in asked.options.items()]
+    return {"question": asked.question, "options": options}
 
 
 def _count(count: int | Decimal | None) -> int | float | None:

@@ -52,11 +52,11 @@ def _sentence(answer: Answer) -> Iterator[Text]:
 
 
 def _readings(answer: Answer) -> Iterator[Text]:
-    others = {n: r for n, r in answer.readings.items() if r != answer.reading}
-    if answer.status == "flagged" and others:
-        yield Text("\nOther readings. To pick one, ask again with its option:", "dim")
-        for choice, reading in others.items():
-            yield Text.assemble((f"  --reading {choice}  ", "cyan"), printable(reading.text))
+    if answer.status == "flagged" and (asked := answer.clarification):
+        yield Text()
+        yield _text(f"{asked.question} To pick one, ask again with its option:", "dim")
+        for choice, label in asked.options.items():
+            yield Text.assemble((f"  --reading {choice}  ", "cyan"), printable(label))
     if answer.nearest:
         yield Text("If it means an account, ask again with --account NAME --remember.", "dim")
 

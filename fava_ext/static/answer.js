@@ -55,6 +55,15 @@ function checks({ reflection, route, bql, mql, ms }) {
       mql && el("pre", { "aria-label": "MongoDB pipeline" }, mql)));
 }
 
+/** The question, with the words marked that its query has no place for. */
+function marked(question, unused) {
+  if (!unused.length) return question;
+  const escaped = (words) => words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const [before, after] = ["(?<!\\p{Script=Latin})", "(?!\\p{Script=Latin})"];
+  const parts = question.split(new RegExp(`${before}(${unused.map(escaped).join("|")})${after}`, "iu"));
+  return parts.map((part, index) => (index % 2 ? el("mark", { title: "Not used in the answer" }, part) : part));
+}
+
 export function answerView(reply, page) {
   const longest = page.status.limits.question;
   const question = reply.question.length > longest ? `${reply.question.slice(0, 80)}…` : reply.question;
@@ -63,7 +72,7 @@ export function answerView(reply, page) {
     earlier(reply, page.asked),
     el("section", { class: "ask-answer", "aria-label": "Answer" },
       el("div", {},
-        el("h2", { tabindex: -1 }, el("bdi", {}, question.trim() || reply.reading?.text || "No question")),
+        el("h2", { tabindex: -1 }, el("bdi", {}, marked(question.trim(), reply.unused) || reply.reading?.text || "No question")),
         verdict(reply, page),
         reply.reading && actions(reply, page)),
       reply.reading && [

@@ -5,6 +5,8 @@ import { box, button, el, fill } from "./dom.js";
 import { outlineView } from "./outline.js";
 import { textForm } from "./query-text.js";
 
+const SHORT_LABEL = 40;
+
 function offer(title, style, buttons) {
   const items = buttons.map((item) => el("li", {}, item));
   return el("div", { role: "group", "aria-label": title },
@@ -12,9 +14,9 @@ function offer(title, style, buttons) {
     el("ul", { class: `ask-choices ${style}` }, items));
 }
 
-function otherReadings(title, reply, page) {
-  if (!reply.readings.length) return null;
-  return offer(title, "stacked", reply.readings.map(({ key, text }) =>
+function readingButtons(title, readings, page) {
+  const style = readings.some(({ text }) => text.length > SHORT_LABEL) ? "stacked" : "";
+  return offer(title, style, readings.map(({ key, text }) =>
     button(text, () => page.correct({ ...UNCORRECTED, reading: key }, true), {
       class: null,
       "aria-current": String(key === page.asked.reading),
@@ -25,10 +27,11 @@ const isInDoubt = (reply, page) => reply.status === "flagged" || Boolean(page.as
 
 /** Buttons under a doubtful answer, or under one that found nothing like its topic. */
 export function choices(reply, page) {
+  const asked = reply.clarification;
   const nearest = reply.nearest.map((account) =>
     button(account, () => page.correct({ accounts: [account] }, true), { class: null }));
   return [
-    isInDoubt(reply, page) && otherReadings("Which did you mean?", reply, page),
+    isInDoubt(reply, page) && asked && readingButtons(asked.question, asked.options, page),
     nearest.length > 0 && offer("Did you mean one of these?", "", nearest),
   ];
 }
@@ -65,13 +68,13 @@ function disclosure(label, panel, content) {
 export function readingView(reply, page) {
   const { reading, editor } = reply;
   const [text, others] = [el("div"), el("div")];
-  const hasOthers = reply.readings.length > 0 && !isInDoubt(reply, page);
+  const hasOthers = reply.readings.length > (isInDoubt(reply, page) ? reply.clarification?.options.length ?? 0 : 0);
   const isSaid = reply.nearest.length > 0 || !page.asked.q || reply.text.includes(reading.text);
   return el("section", { class: "ask-reading", "aria-label": "How it was read" },
     el("div", { class: "ask-line" },
       el("h3", {}, "How it was read"),
       el("span", { class: "ask-quiet ask-how" }, "Pick a part to change it."),
-      hasOthers && disclosure("Other readings", others, () => otherReadings("Other readings", reply, page)),
+      hasOthers && disclosure("Other readings", others, () => readingButtons("Other readings", reply.readings, page)),
       disclosure("Edit as text", text, (close) => textForm(editor, page, { close }))),
     others,
     text,

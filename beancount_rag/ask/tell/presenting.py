@@ -9,6 +9,7 @@ from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS, Answer, Interpretati
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.judge.critic import Verdict
 from beancount_rag.ask.parse.kinds import group_of
+from beancount_rag.ask.tell.clarifying import clarification
 from beancount_rag.ledger.errors import lost_entries
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
@@ -26,6 +27,8 @@ from beancount_rag.text.periods import Period
 from beancount_rag.text.phrasing import listed
 
 READINGS_OFFERED = 3
+#: The user is not asked about a third reading if the best is this many times as likely.
+_FAR = 10
 LOST_ENTRIES = "Some of the ledger's entries failed to load, and any of them could change this."
 _ROOTS = {
     "spending": ["expenses"],
@@ -111,14 +114,24 @@ def _notes(attempt: Attempt, context: Context) -> Iterator[str]:
         yield f"Only the first {MAX_ROWS} of {len(attempt.result.rows)} rows are shown."
 
 
-def _offered(verdicts: Sequence[Verdict], context: Context) -> dict[int, Interpretation]:
+def _offered(verdicts: Sequence[Verdict]) -> dict[int, Verdict]:
     """The best readings that would give different answers."""
-    distinct: dict[int, Attempt] = {}
+    distinct: dict[int, Verdict] = {}
     for choice, verdict in enumerate(verdicts):
-        if not any(verdict.attempt.is_answered_by(other) for other in distinct.values()):
-            distinct[choice] = verdict.attempt
+        if not any(verdict.attempt.is_answered_by(other.attempt) for other in distinct.values()):
+            distinct[choice] = verdict
     shown = list(distinct.items())[:READINGS_OFFERED]
-    return {choice: _interpretation(one, context) for choice, one in shown} if shown[1:] else {}
+    return dict(shown) if shown[1:] else {}
+
+
+def _close(offered: dict[int, Verdict]) -> dict[int, Attempt]:
+    """The best two, and those after them that stand a chance."""
+    best = max((verdict.chance for verdict in offered.values()), default=0)
+    return {
+        choice: verdict.attempt
+        for place, (choice, verdict) in enumerate(offered.items())
+        if place < 2 or verdict.chance * _FAR >= best
+    }
 
 
 def _about_nothing(answer: Answer, attempt: Attempt, nearest: Sequence[str]) -> Answer:
@@ -143,6 +156,7 @@ def present(
     attempt, books = verdict.attempt, context.books
     result, relevance = attempt.result, attempt.result.log.relevance
     is_rel = round(max(relevance.values(), default=0.0), 3) if retrieved else None
+    offered = _offered(verdicts)
     answer = Answer(
         "answered" if verdict.is_use >= min_use else "flagged",
         result.text,
@@ -150,7 +164,9 @@ def present(
         _interpretation(attempt, context),
         to_json(attempt.query),
         route=attempt.candidate.route,
-        readings=_offered(verdicts, context),
+        readings={n: _interpretation(own.attempt, context) for n, own in offered.items()},
+        clarification=clarification(_close(offered)),
+        unused=attempt.candidate.unused,
     )
     if attempt.absent:
         answer = replace(answer, notes=[LOST_ENTRIES] if lost_entries(books) else [])

@@ -13,7 +13,8 @@ from beancount_rag.query.sources import SOURCES
 _WORDS = Wording(most=4)
 
 
-def _condition(node: tree.Expression) -> str:
+def condition_label(node: tree.Expression) -> str:
+    """The names that a condition selects, or else the condition in a few words."""
     if found := as_names(node):
         return series(found[1], "and", _WORDS.most)
     if isinstance(node, tree.Mentions | tree.About):
@@ -30,7 +31,7 @@ def _period(node: tree.Expression | None) -> str:
 
 def _label(query: tree.Query, every: Sequence[tree.Query]) -> str:
     shared = set.intersection(*(set(leading_conditions(other)[0]) for other in every))
-    parts = [_condition(part) for part in leading_conditions(query)[0] if part not in shared]
+    parts = [condition_label(own) for own in leading_conditions(query)[0] if own not in shared]
     if not parts and len({other.source for other in every}) > 1:
         parts.append(SOURCES[str(query.source)].noun)
     if len({other.period for other in every}) > 1:
