@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from random import Random
@@ -28,8 +29,8 @@ BATCH, RATE, NEW_RATE = 96, 3e-4, 7e-4
 #: So many batches are made at once, and their examples sorted by shape to spare padding.
 _ROUND = 60
 _IGNORED = -100
-#: Follow-ups and open questions are few, and are shown this many times as often.
-_RARE_REPEATS = 2
+#: An example is shown once more for each of these counts that its rarest action falls short of.
+_RARE = (250, 100, 40, 20)
 
 
 class Batch(NamedTuple):
@@ -140,6 +141,16 @@ def _shape(example: Example) -> tuple[int, int, int]:
     )
 
 
+def _repeats(examples: Sequence[Example]) -> list[int]:
+    """How often each is shown in an epoch. Follow-ups and open questions are few, too."""
+    uses = Counter(action for one in examples for action in {step.action for step in one.steps})
+    rarest = (min(uses[step.action] for step in one.steps) for one in examples)
+    return [
+        1 + bool(one.follows or one.focus) + sum(count < limit for limit in _RARE)
+        for one, count in zip(examples, rarest, strict=True)
+    ]
+
+
 class _Rounds(torch.utils.data.Dataset[list[Batch]]):
     """Variations in batches of like shape. A round is the same whichever process makes it."""
 
@@ -149,8 +160,7 @@ class _Rounds(torch.utils.data.Dataset[list[Batch]]):
         self.numbers = {name: number for number, name in enumerate(actions)}
         known = [one for one in examples if all(s.action in self.numbers for s in one.steps)]
         self.variation, self.seed, random = Variation(known, Random()), seed, Random(seed)
-        repeats = (_RARE_REPEATS if one.follows or one.focus else 1 for one in known)
-        shown = [index for index, count in enumerate(repeats) for _ in range(count)]
+        shown = [index for index, count in enumerate(_repeats(known)) for _ in range(count)]
         self.order = [i for _ in range(math.ceil(epochs)) for i in random.sample(shown, len(shown))]
         self.steps = max(int(epochs * len(shown)) // BATCH, 2)
         self.order = (2 * self.order)[: self.steps * BATCH]
