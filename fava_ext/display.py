@@ -39,7 +39,9 @@ def _offered(answer: Answer, mask: Mask) -> list[Json]:
 def _clarification(answer: Answer, mask: Mask) -> Json | None:
     if not (asked := answer.clarification):
         return None
-    options = [{"key": answer.reading_keys[n], "text": mask(own)} for n, own in asked.options.items()]
+    options = [
+        {"key": answer.reading_keys[n], "text": mask(own)} for n, own in asked.options.items()
+    ]
     return {"question": mask(asked.question), "options": options}
 
 

@@ -64,7 +64,7 @@ def _is_compound(meant: Meant, bench: Bench) -> bool:
 class Unguided(Linker):
     """Has no router: every collection is as likely as any other."""
 
-    def sources(self, text: str, place: Place) -> dict[str, float]:  # noqa: ARG002
+    def sources(self, text: str, place: Place) -> dict[str, float]:
         every = {route.source for route in LEGAL_ROUTES}
         return dict.fromkeys(every, 1 / len(every))
 

@@ -17,7 +17,7 @@ from training.encoder_graphs import write_graphs
 from training.job import CRITIC_FOLDS, Job
 from training.linker_tower import is_nearest, train_linker, write_taxonomy
 from training.loop import weights_of
-from training.parsing.stage import train_parser
+from training.parser_stage import train_parser
 from training.prose.stage import train_generator
 from training.routing.stage import train_router
 from training.scorers import PARTS, Labels, measure, train_scorer
