@@ -3,29 +3,63 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from statistics import median, quantiles
+from typing import NamedTuple
 
 import click
 
-from beancount_rag import Assistant, Settings
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.pipeline import Pipeline, Request
+from beancount_rag.ask.tell.prose.writing import with_prose
+from beancount_rag.assistant import build_snapshot
+from beancount_rag.errors import BeancountRagError
+from beancount_rag.ledger import files
+from beancount_rag.query.context import Context
+from beancount_rag.settings import Settings
 from benchmarks.cases import Case, outcome, read_cases
+from training.link_labels import Unguided
 
-VARIANTS = {
-    "adaptive retrieval (the default)": Settings(),
-    "always retrieve": Settings(gate_threshold=0),
-    "never retrieve": Settings(gate_threshold=1),
-    "no critic": Settings(weight_rel=0, weight_sup=0, weight_use=0, min_use=1),
-    "no correction": Settings(correct_retrieval=False),
+
+class UnguidedPipeline(Pipeline):
+    """Links each phrase in every collection, with all of them equally likely."""
+
+    def tools(self, today: date) -> tuple[Linker, Context]:
+        linker = Unguided(self.snapshot, self.taught, self.settings)
+        return linker, linker.context(today)
+
+
+class Variant(NamedTuple):
+    """One way to answer, which gets a row of the table."""
+
+    settings: Settings
+    pipeline: type[Pipeline] = Pipeline
+
+
+DEFAULT = {"adaptive retrieval (the default)": Variant(Settings())}
+ABLATIONS = {
+    "always retrieve": Variant(Settings(gate_threshold=0)),
+    "never retrieve": Variant(Settings(gate_threshold=1)),
+    "no critic": Variant(Settings(weight_rel=0, weight_sup=0, weight_use=0, min_use=1)),
+    "no correction": Variant(Settings(correct_retrieval=False)),
+    "no router": Variant(Settings(), UnguidedPipeline),
 }
 
 
-def measure(cases: list[Case], settings: Settings) -> list[str]:
-    assistants = {ledger: Assistant(ledger, settings) for ledger in {case.ledger for case in cases}}
+def measure(cases: list[Case], variant: Variant) -> list[str]:
+    """The cells of a variant's row. Nothing that was taught of a ledger applies."""
+    settings = variant.settings
+    pipelines = {
+        ledger: variant.pipeline(build_snapshot(files.load(ledger).books, settings), settings)
+        for ledger in {case.ledger for case in cases}
+    }
     outcomes: Counter[str] = Counter()
     times = []
     for case in cases:
-        answer = assistants[case.ledger].ask(case.question, today=case.today, history=case.history)
+        request = Request(case.question, case.today, case.history)
+        answer = with_prose(pipelines[case.ledger].answer(request), settings)
         outcomes[outcome(answer, case)] += 1
         times.append(answer.ms)
     shares = [f"{outcomes[name] / len(cases):.1%}" for name in ("right", "wrong")]
@@ -39,11 +73,22 @@ def measure(cases: list[Case], settings: Settings) -> list[str]:
     "--ledgers", type=click.Path(exists=True, path_type=Path), help="[default: beside QUESTIONS]"
 )
 @click.option("--ablations", is_flag=True)
-def main(questions: Path, ledgers: Path | None, ablations: bool) -> None:
-    cases = read_cases(questions, ledgers or questions.parent)
+@click.option(
+    "--router",
+    "routers",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Also score the router in this folder. May be repeated.",
+)
+def main(questions: Path, ledgers: Path | None, ablations: bool, routers: Sequence[Path]) -> None:
+    cases = read_cases(questions, (ledgers or questions.parent).absolute())
+    others = {f"router: {folder}": Variant(Settings(router=folder)) for folder in routers}
     click.echo("| | right | wrong | mistakes withheld | median ms | p95 ms |\n" + "|---" * 6 + "|")
-    for name, settings in list(VARIANTS.items())[: None if ablations else 1]:
-        click.echo(f"| {' | '.join([name, *measure(cases, settings)])} |")
+    try:
+        for name, variant in (DEFAULT | (ABLATIONS if ablations else {}) | others).items():
+            click.echo(f"| {' | '.join([name, *measure(cases, variant)])} |")
+    except BeancountRagError as error:
+        raise click.ClickException(str(error)) from error
 
 
 if __name__ == "__main__":

@@ -8,8 +8,10 @@ from click.testing import CliRunner
 from safetensors.torch import save_file
 
 from beancount_rag import Settings
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.link.place import Place
+from beancount_rag.ask.link.route_wording import Wording
 from beancount_rag.ask.pipeline import Pipeline, Request
-from beancount_rag.ask.verdicts import parser_for
 from beancount_rag.assistant import build_snapshot
 from beancount_rag.cli import main as cli
 from beancount_rag.errors import ModelError, SettingsError
@@ -36,13 +38,13 @@ def snapshot_of(ledger, **settings):
     return build_snapshot(files.load(ledger).books, Settings(**settings))
 
 
-def routes(snapshot, question):
-    parser = parser_for(Request(question, TODAY), *Pipeline(snapshot).tools(TODAY))
-    return parser.understanding.routes
+def sources(snapshot, question, phrase):
+    linker = Linker(snapshot, wording=Wording(question, {"postings": 1}))
+    return linker.sources(phrase, Place("spending", "total"))
 
 
-def best(snapshot, question):
-    chances = routes(snapshot, question)
+def best(snapshot, question, phrase):
+    chances = sources(snapshot, question, phrase)
     return max(chances, key=chances.get)
 
 
@@ -58,11 +60,11 @@ def run(ledger):
 
 def test_one_question_takes_different_routes_in_different_ledgers(books_from):
     entry = '2025-01-05 * "{}" "{}"\n  Expenses:{}  20 EUR\n  Assets:Bank\n'
-    sources = []
+    found = []
     for parts in [("Ann", "", "Zorbing"), ("Zorbing", "", "Rent"), ("Ann", "Zorbing", "Rent")]:
         snapshot = build_snapshot(books_from(entry.format(*parts)), Settings())
-        sources.append(best(snapshot, "how much did I spend on Zorbing?").source)
-    assert sources == ["accounts", "payees", "transactions"]
+        found.append(best(snapshot, "how much did I spend on Zorbing?", "Zorbing"))
+    assert found == ["accounts", "payees", "transactions"]
 
 
 def test_routing_and_linking_embed_a_phrase_once(monkeypatch):
@@ -71,8 +73,11 @@ def test_routing_and_linking_embed_a_phrase_once(monkeypatch):
     monkeypatch.setattr(
         snapshot.models, "embed", lambda *args: embedded.append(args[0]) or embed(*args)
     )
-    routes(snapshot, "how much did I spend on groceries with the credit card?")
-    assert list(filter(None, embedded)) == [["credit card", "groceries"]]
+    question = "how much did I spend on groceries with the credit card?"
+    Pipeline(snapshot).answer(Request(question, TODAY))
+    texts = [text for batch in embedded for text in batch]
+    assert len(texts) == len({*texts})
+    assert any({"credit card", "groceries"} <= {*batch} for batch in embedded)
 
 
 def test_a_reviewed_question_teaches_its_topic_and_nothing_else(ledger):
@@ -81,22 +86,17 @@ def test_a_reviewed_question_teaches_its_topic_and_nothing_else(ledger):
     assert "0 of 1 before, 1 now" in result.output
     shipped, tuned = snapshot_of(ledger), snapshot_of(ledger, router=ledger.parent / "router")
     reworded = "what did the tent cost in 2025?"
-    assert (best(shipped, reworded).source, best(tuned, reworded).source) == (
-        "transactions",
-        "accounts",
-    )
-    assert routes(tuned, AT_BOLT) == routes(shipped, AT_BOLT)
-    assert best(snapshot_of(ledger), reworded).source == "transactions"
+    assert best(shipped, reworded, "tent") == "transactions"
+    assert best(tuned, reworded, "tent") == "accounts"
+    assert sources(tuned, AT_BOLT, "Bolt") == sources(shipped, AT_BOLT, "Bolt")
+    assert best(snapshot_of(ledger), reworded, "tent") == "transactions"
 
 
-def test_a_wording_is_learnt_for_other_topics():
-    snapshot = snapshot_of(HOME)
-    asked, listing = "what about my spending at {}?", Route("payees", "transactions")
-    taught = finetune.lesson(asked.format("Lidl"), listing, snapshot, TODAY)
-    other = finetune.lesson(asked.format("Decathlon"), listing, snapshot, TODAY)
-    shipped = RouteNetwork.of(snapshot.models.router)
-    tuned = finetune.finetune(shipped, [taught])
-    assert [finetune.right(model, [taught, other]) for model in (shipped, tuned)] == [0, 2]
+def test_a_question_teaches_only_if_it_has_one_phrase():
+    snapshot, route = snapshot_of(HOME), Route("payees", "postings")
+    asked = ["what did I spend last month?", AT_BOLT, "did I spend more at Lidl than at Aldi?"]
+    lessons = [finetune.lesson(question, route, snapshot, TODAY) for question in asked]
+    assert [lesson is not None for lesson in lessons] == [False, True, False]
 
 
 def test_without_reviews_nothing_is_written(ledger):
@@ -111,7 +111,8 @@ def test_without_reviews_nothing_is_written(ledger):
     [
         (lambda path: None, "No such file"),
         (lambda path: path.write_bytes(b"half a file"), "header"),
-        (lambda path: save_file({"x": torch.ones(1)}, path), "not a version 1 router"),
+        (lambda path: save_file({"x": torch.ones(1)}, path), "not a version 2 router"),
+        (lambda path: save_file({"x": torch.ones(1)}, path, {"version": "2"}), "its features"),
         (lambda path: RouteNetwork(["a"], ["b"]).model().save(path), "another release"),
     ],
 )
@@ -119,12 +120,6 @@ def test_a_folder_without_a_usable_router_is_explained(tmp_path, write, cause):
     write(tmp_path / "router.safetensors")
     with pytest.raises(ModelError, match=f"Cannot use the router .*{cause}.*Fine-tune it again"):
         snapshot_of(HOME, router=tmp_path)
-
-
-def test_a_router_that_was_fine_tuned_without_feature_names_still_loads(tmp_path):
-    shipped = snapshot_of(HOME)
-    save_file(shipped.models.router.state_dict(), tmp_path / "router.safetensors", {"version": "1"})
-    assert routes(snapshot_of(HOME, router=tmp_path), AT_BOLT) == routes(shipped, AT_BOLT)
 
 
 def test_the_flag_and_the_extension_name_the_folder(tmp_path):
