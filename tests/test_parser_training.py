@@ -3,8 +3,10 @@
 from random import Random
 
 import numpy as np
+import onnx
 import pytest
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from safetensors.torch import load_file
 
 from beancount_rag.ask.parse.actions import END, START, actions_of, following, outline_of
@@ -157,15 +159,31 @@ def test_fitting_lowers_the_loss(network, few, numbers, checkpoint):
     assert after < 0.5 * before
 
 
+@pytest.fixture(scope="module")
+def graphs(network, vocabulary, tmp_path_factory):
+    """The folders of one export: as it ships, and from just before it was quantised."""
+    folders = {name: tmp_path_factory.mktemp(name) for name in ("float", "int8")}
+
+    def keep_and_quantise(graph, path, *args, **options):
+        onnx.save(graph, folders["float"] / path.name)
+        quantize_dynamic(graph, path, *args, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("training.parsing.export.quantize_dynamic", keep_and_quantise)
+        export(network, folders["int8"])
+    for folder in folders.values():
+        vocabulary.save(folder)
+    return folders
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float", 1e-3), ("int8", 0.2)])
 def test_the_exported_graphs_agree_with_torch(
-    network, few, vocabulary, numbers, checkpoint, tmp_path
+    graphs, network, few, numbers, checkpoint, precision, tolerance
 ):
-    export(network, tmp_path)
-    vocabulary.save(tmp_path)
-    model, vectors = ParserModel(tmp_path, 1), checkpoint[WORD_VECTORS]
+    model, vectors = ParserModel(graphs[precision], 1), checkpoint[WORD_VECTORS]
 
     def agree(chances, wanted):
-        np.testing.assert_allclose(chances, wanted, atol=0.05)
+        np.testing.assert_allclose(chances, wanted, atol=tolerance)
 
     for example in few[0], few[-1]:
         batch = fitting.batch_of([example], numbers)

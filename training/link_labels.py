@@ -38,8 +38,8 @@ def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, meant: Meant) ->
 def _add_relevance(labels: Labels, bench: Bench, phrase: Phrase, meant: Meant, near: float) -> None:
     snapshot = bench.snapshot
     search = Search(phrase, snapshot.index, snapshot.models.taxonomy)
-    hits, relevant = search.hits(near), meant.legs.transaction_ids if meant.legs else []
-    if hits.size:
+    if (hits := search.hits(near)).size:
+        relevant = meant.legs.transaction_ids if meant.legs else ()
         wanted = np.isin(snapshot.index.passages.example[hits], relevant)
         labels.add(bench.part, search.features(hits), wanted)
 

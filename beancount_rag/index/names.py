@@ -129,7 +129,7 @@ class Names:
             "events": TermIndex(sorted({f"{entry.type} {entry.description}" for entry in events})),
         }
         #: What sorts of thing these books keep.
-        self.shape = {
+        self.shape: dict[str, float] = {
             "payees": 2 * sum(bool(entry.payee) for entry in entries) > len(entries),
             "links": bool(self.catalogues["links"].names),
             "commodities": bool(books.held_at_cost),

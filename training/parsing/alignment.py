@@ -84,7 +84,7 @@ class Alignment:
         groups: dict[Span | None, list[tree.Expression]] = defaultdict(list)
         for part in condition.conditions if isinstance(condition, tree.Or) else [condition]:
             groups[self._span(next(_names(part)))].append(part)
-        slots = []
+        slots: list[Any] = []
         for span, parts in groups.items():
             meant = tree.any_of(parts)
             if span:
@@ -171,8 +171,8 @@ class Alignment:
         if found := self._kept("period", when) or self._derived(when, self._periods):
             return found
         assumed = (own for own in map(tree.When, _ASSUMED) if self._is_same(self._days(own), when))
-        if found := self._derived(when, self._earlier_periods()) or next(assumed, None):
-            return found
+        if implied := self._derived(when, self._earlier_periods()) or next(assumed, None):
+            return implied
         raise CaseError(f"no words call for {when.value}")
 
     def _number(self, kind: str, value: tree.Number | int) -> Any:

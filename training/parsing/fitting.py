@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -203,6 +203,7 @@ def fitted(
         lambda step: min((step + 1) / min(0.1 * steps, 100), 1, (steps - step) / (0.6 * steps)),
     )
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(1 - 80 / steps, 0)))
+    averaged = cast(Network, average.module)
     is_gpu, started, total = device.type == "cuda", time.monotonic(), torch.zeros((), device=device)
     rounds = DataLoader(batches, batch_size=None, num_workers=2 * is_gpu)
     for step, given in enumerate(chain.from_iterable(rounds), 1):
@@ -227,8 +228,7 @@ def fitted(
                 time.monotonic() - started,
             )
             total.zero_()
-            now_and_then(average.module)
-    averaged: Network = average.module
+            now_and_then(averaged)
     return averaged.eval().cpu()
 
 

@@ -164,7 +164,8 @@ class Network(nn.Module):
 
     def first_state(self, places: Tensor) -> Tensor:
         """By layer and question."""
-        return self.begin(places[:, 0]).tanh().reshape(-1, WRITING_LAYERS, WIDTH).transpose(0, 1)
+        states: Tensor = self.begin(places[:, 0]).tanh()
+        return states.reshape(-1, WRITING_LAYERS, WIDTH).transpose(0, 1)
 
     def taken(self, actions: Tensor, firsts: Tensor, lasts: Tensor) -> Tensor:
         """The writer's input: the last action, and the places at the ends of its slot."""

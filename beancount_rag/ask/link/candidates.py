@@ -99,7 +99,7 @@ def _linkings(phrases: Sequence[tuple[str, Place]], linker: Linker) -> list[Chos
     for phrase in phrases:
         longer = [{**way, phrase: link} for way in ways for link in linker.links(*phrase)]
         longer.sort(key=lambda way: -math.prod(link.score for link in way.values()))
-        ways = longer[:_LINKINGS]
+        ways = [*longer[:_LINKINGS]]
     return ways
 
 
@@ -186,9 +186,9 @@ class Composer:
     def candidates(self, target: str | None = None) -> list[Candidate]:
         """The likeliest distinct queries. With `target`, those that ask for that collection."""
         by_query: dict[tree.Expression, Candidate] = {}
-        for weight, *way in self._ways(target):
+        for weight, outline, draft, chosen in self._ways(target):
             try:
-                new = self.candidate(*way)
+                new = self.candidate(outline, draft, chosen)
             except (QueryError, NothingFoundError):
                 continue
             known = by_query.setdefault(new.query, new)

@@ -105,8 +105,10 @@ def _of_balances(side: Side, lookup: Lookup) -> Side:
 def _is_invoiced(side: Side, lookup: Lookup) -> bool:
     """Whether any of its entries is an invoice or a bill."""
     invoices = billed(_OF_FLOWS[side.source][0], lookup.context)
+    if not invoices:
+        return False
     named_only = [condition for condition in side.conditions if subject_of(condition)]
-    chosen = lookup.legs(named_only).transaction_mask if invoices else []
+    chosen = lookup.legs(named_only).transaction_mask
     return any(chosen[invoice.leg.transaction_id] for invoice in invoices)
 
 

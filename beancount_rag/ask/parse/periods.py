@@ -17,7 +17,7 @@ _ALTERNATIVE = 0.15
 
 
 def _day(day: date | None, shift: int = 0) -> Period | None:
-    return day and Period(day + shift * ONE_DAY, day + shift * ONE_DAY)
+    return Period(day + shift * ONE_DAY, day + shift * ONE_DAY) if day else None
 
 
 #: Each kind of slot, and what it makes of the period that its words name.
@@ -28,8 +28,8 @@ PERIOD_SLOTS: dict[str, Callable[[Period], Period | None]] = {
     "eve": lambda period: _day(period.first, -1),
     "last day": lambda period: _day(period.last),
     "first day": lambda period: _day(period.first),
-    "until": lambda period: period.last and Period(None, period.last),
-    "since": lambda period: period.first and Period(period.first),
+    "until": lambda period: Period(None, period.last) if period.last else None,
+    "since": lambda period: Period(period.first) if period.first else None,
 }
 
 

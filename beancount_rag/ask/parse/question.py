@@ -93,13 +93,13 @@ class Question:
 
 def words_of(text: str, pieces: Pieces) -> list[Word]:
     """The shortest runs of words that no token reaches out of."""
-    lower = "".join(own if len(own := sign.lower()) == 1 else sign for sign in text)
+    lower = "".join(low if len(low := sign.lower()) == 1 else sign for sign in text)
     tokens = pieces.encode([lower], MAX_TOKENS)[0]
     waiting = [*zip(tokens.ids, tokens.offsets, strict=True)][-2:0:-1]
     words: list[Word] = []
     reach = 0
     for found in WORD.finditer(text):
-        start, own = found.start(), ()
+        start, own = found.start(), tuple[int, ...]()
         if start < reach:
             start, own = words[-1].start, words.pop().tokens
         while waiting and waiting[-1][1][0] < found.end():

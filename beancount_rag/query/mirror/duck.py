@@ -46,7 +46,7 @@ def _marks(collection: str, owner: str, books: Books) -> dict[str, Column]:
     rows = dict.fromkeys(zip(owners, names, strict=True))
     return {
         owner: _ids([row[0] for row in rows]),
-        "name": _texts(row[1] for row in rows),
+        "name": _texts(str(row[1]) for row in rows),
     }
 
 
