@@ -94,11 +94,12 @@ def test_variations_are_seeded(examples):
 
 
 def in_slots(example):
-    """The sort of each slot that points at words, with the tokens of those."""
+    """The tokens of the words that each slot points at, with the slot's sort."""
+    said = (step for step in example.steps if step.first and not step.is_kept)
+    sorts = {(step.first, step.last): step.sort for step in said}
     return [
-        (step.sort, tuple(word.tokens for word in example.words[step.first : step.last + 1]))
-        for step in example.steps
-        if step.first and not step.is_kept
+        (sort, tuple(word.tokens for word in example.words[first : last + 1]))
+        for (first, last), sort in sorts.items()
     ]
 
 
