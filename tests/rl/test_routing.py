@@ -179,7 +179,7 @@ def test_ppo_raises_the_reward_and_leaves_its_start_alone(cases):
     torch.manual_seed(0)
     start = untrained(cases)
     before = routes_of(start, cases, masked=False)
-    bold = replace(CONFIG, learning_rate=2e-3, kl_bound=0.03, updates=6, steps=8)
+    bold = replace(CONFIG, learning_rate=2e-3, kl_bound=0.03, updates=10, steps=8)
     _, curve = reinforce(start, cases, Rewards(), bold)
     assert curve[-1]["return"] > curve[0]["return"] + 0.5
     assert routes_of(start, cases, masked=False) == before
