@@ -38,8 +38,8 @@ def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, meant: Meant) ->
 def _add_relevance(labels: Labels, bench: Bench, phrase: Phrase, meant: Meant, near: float) -> None:
     snapshot = bench.snapshot
     search = Search(phrase, snapshot.index, snapshot.models.taxonomy)
-    hits, relevant = search.hits(near), meant.legs.transaction_ids if meant.legs else []
-    if hits.size:
+    if (hits := search.hits(near)).size:
+        relevant = meant.legs.transaction_ids if meant.legs else ()
         wanted = np.isin(snapshot.index.passages.example[hits], relevant)
         labels.add(bench.part, search.features(hits), wanted)
 
@@ -64,7 +64,7 @@ def _is_compound(meant: Meant, bench: Bench) -> bool:
 class Unguided(Linker):
     """Has no router: every collection is as likely as any other."""
 
-    def sources(self, text: str, place: Place) -> dict[str, float]:  # noqa: ARG002
+    def sources(self, text: str, place: Place) -> dict[str, float]:
         every = {route.source for route in LEGAL_ROUTES}
         return dict.fromkeys(every, 1 / len(every))
 
