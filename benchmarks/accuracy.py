@@ -20,14 +20,13 @@ from beancount_rag.ledger import files
 from beancount_rag.query.context import Context
 from beancount_rag.settings import Settings
 from benchmarks.cases import Case, outcome, read_cases
-from training.link_labels import Unguided
 
 
 class UnguidedPipeline(Pipeline):
     """Links each phrase in every collection, with all of them equally likely."""
 
     def tools(self, today: date) -> tuple[Linker, Context]:
-        linker = Unguided(self.snapshot, self.taught, self.settings)
+        linker = Linker(self.snapshot, self.taught, self.settings, is_unguided=True)
         return linker, linker.context(today)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -10,12 +11,9 @@ from beancount_rag.ask.link import compounds
 from beancount_rag.ask.link.chooser import link_features
 from beancount_rag.ask.link.gate import gate_features
 from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
-from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.lookup import accounts_in
-from beancount_rag.ask.link.place import Place
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import FLOW_ROOTS
-from router.paths import LEGAL_ROUTES
 from training.bench import Bench, Meant
 from training.scorers import Labels
 
@@ -61,14 +59,6 @@ def _is_compound(meant: Meant, bench: Bench) -> bool:
     return bool(compounds.listed_in(text) or compounds.split_at_name(text, bench.snapshot.names))
 
 
-class Unguided(Linker):
-    """Has no router: every collection is as likely as any other."""
-
-    def sources(self, text: str, place: Place) -> dict[str, float]:
-        every = {route.source for route in LEGAL_ROUTES}
-        return dict.fromkeys(every, 1 / len(every))
-
-
 def chooser_labels(bench: Bench, *, compound: bool) -> Labels:
     """Of the plain phrases, or of those that may have parts, which only a chooser can link."""
     labels, snapshot, random = Labels(), bench.snapshot, Random(bench.file.name)
@@ -76,7 +66,7 @@ def chooser_labels(bench: Bench, *, compound: bool) -> Labels:
         linker = bench.linker(meant)
         # The chooser must also cope where the router is at a loss.
         if not compound and random.random() < _UNGUIDED:
-            linker = Unguided(**vars(linker))
+            linker = replace(linker, is_unguided=True)
         for retrieved in (False, True):
             links = linker.options(meant.text, meant.place, retrieve=retrieved)
             phrase = linker.phrase(meant.text)

@@ -15,7 +15,6 @@ from router.paths import LEGAL_ROUTES, Route
 from training.bench import Bench
 from training.corpus.case_files import CASES
 from training.job import Job
-from training.link_labels import Unguided
 from training.rl.rollout import Player
 from training.routing import data
 from training.routing.environment import RoutingEnv
@@ -142,7 +141,7 @@ def test_a_phrase_is_linked_only_in_the_collections_that_it_is_routed_to(shoppin
         links = linker.options("Lidl", Place("spending", "total"), retrieve=True)
         return {link.source for link in links if not link.is_nothing}
 
-    assert sources(Unguided(shopping.snapshot)) >= {"payees", "transactions"}
+    assert sources(Linker(shopping.snapshot, is_unguided=True)) >= {"payees", "transactions"}
     for source in ("payees", "transactions"):
         assert sources(Linker(shopping.snapshot, source=source)) == {source}
 

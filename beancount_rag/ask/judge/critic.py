@@ -54,6 +54,13 @@ def _is_rel(one: Attempt) -> float:
     return min((link.likeness for link in one.candidate.links if link.way == "text"), default=1.0)
 
 
+def _plainest(verdicts: Sequence[Verdict]) -> Verdict:
+    """An odd reading can owe its rank to a likelier one with the same answer, which is shown."""
+    best = verdicts[0]
+    alike = [own for own in verdicts if own is best or own.attempt.is_answered_by(best.attempt)]
+    return max(alike, key=lambda own: (own.is_use > 3, own.attempt.candidate.prior))
+
+
 def judge(
     attempts: Sequence[Attempt],
     parse: Parse,
@@ -78,4 +85,6 @@ def judge(
             + settings.weight_use * (2 * chance - 1)
         )
         verdicts.append(replace(checked(verdict, by_words=by_words), score=score))
-    return sorted(verdicts, key=lambda verdict: -verdict.score)
+    verdicts.sort(key=lambda verdict: -verdict.score)
+    first = _plainest(verdicts)
+    return [first, *(verdict for verdict in verdicts if verdict is not first)]

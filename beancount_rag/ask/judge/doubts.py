@@ -6,9 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.link.link import Link
-from beancount_rag.query.parts import selections
+from beancount_rag.ask.link.lookup import accounts_in
+from beancount_rag.query import tree
+from beancount_rag.query.parts import leading_conditions, selections
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.thesaurus import slots_of
+from beancount_rag.text.words import content_terms, fold
 
 _PROPER_NAMES = ("payees", "links", "metadata")
 
@@ -19,6 +22,39 @@ def _of_a_link(link: Link) -> Iterator[str]:
         yield f"Only a part of “{link.words}” is in the name that it was taken for."
     elif is_near and all(slot.senses for slot in slots_of(link.words)):
         yield f"“{link.words}” is only spelt like the name that it was taken for."
+    elif (
+        link.way in ("meaning", "name", "text") and link.cover < 0.6 and _is_proper_name(link.words)
+    ):
+        yield f"No name or entry has “{link.words}”, so this goes by what it seems to mean."
+
+
+def _is_proper_name(words: str) -> bool:
+    """Capitals alone do not tell: German nouns have them too."""
+    is_capitalised = all(word[0].isupper() for word in words.split())
+    is_everyday = len(words.split()) == 1 and all(slot.senses for slot in slots_of(words))
+    return is_capitalised and not is_everyday and words.isascii()
+
+
+def _is_plainly_named(link: Link) -> bool:
+    """Whether the phrase is a whole name, or surely means one, and is not just a word of it."""
+    if link.way not in ("name", "payees", "metadata", "tags", "links"):
+        return link.cover >= TYPO or link.score >= 0.9
+    if link.way != "name":
+        return link.cover >= TYPO and link.name_cover >= 0.3
+    parts = (part for key in link.conditions[0].keys for part in str(key).split(":"))
+    size = len(content_terms(link.words))
+    is_whole = (
+        0 < len(own) <= size and own[-1][:4] in fold(link.words)
+        for own in map(content_terms, parts)
+    )
+    return any(is_whole) or (link.cover < 0.99 and link.score >= 0.9)
+
+
+def _is_half_a_result(query: tree.Query, one: Attempt) -> bool:
+    accounts = (accounts_in(own, one.books) for own in leading_conditions(query)[0])
+    return query.source == "profit" and any(
+        len({*map(one.books.root, own)}) == 1 for own in accounts
+    )
 
 
 def _is_toss_up(one: Attempt, attempts: Sequence[Attempt]) -> bool:
@@ -42,6 +78,8 @@ def doubts(one: Attempt, attempts: Sequence[Attempt]) -> Iterator[str]:
         yield "The dates can be read in two ways."
     if len({*sides}) < len(sides):
         yield "This holds a figure against itself."
-    guessed = [k.words for k in links if k.cover < TYPO and k.score < 0.9 and not k.is_nothing]
+    if any(_is_half_a_result(side, one) for side in sides):
+        yield "This counts only income or only expenses, and so is no profit."
+    guessed = [link.words for link in links if not (link.is_nothing or _is_plainly_named(link))]
     if guessed and not one.result.evidence and not one.absent:
         yield f"Nothing was found, but “{guessed[0]}” may be booked under another name."

@@ -142,7 +142,8 @@ class Composer:
         def link(slot: Slot, place: Place) -> tree.Expression:
             return tree.all_of(chosen[parse.said(slot), place].filters)
 
-        shaper = Shaper(self.lookup, self.linker.snapshot.accounts.parties)
+        parties = self.linker.snapshot.accounts.parties
+        shaper = Shaper(self.lookup, parties, parse.question.has_tax_year)
         query = shaper.shaped(tree.rewritten(with_phrases(draft.query, link), keyed))
         has_earlier, is_kept = parse.earlier.actions[1:], any(s.is_kept for s in outline.slots)
         follows = bool(has_earlier) and (is_kept or parse.follows > 0.5)
@@ -155,7 +156,7 @@ class Composer:
             draft.dates,
             tuple(dict.fromkeys([*self._unused(outline), *draft.unread])),
             shaper.is_off_side,
-            (*draft.caveats, *[NOT_CARRIED] * is_lost),
+            (*draft.caveats, *shaper.caveats[:1], *[NOT_CARRIED] * is_lost),
             follows,
             parse.focus,
         )

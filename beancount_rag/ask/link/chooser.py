@@ -5,15 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from string import digits
 
 import numpy as np
 
 from beancount_rag.ask.link.link import WAYS, WAYS_IN_PARTS, Link, legs_of
 from beancount_rag.ask.link.place import Place
+from beancount_rag.ask.link.tax_years import yearless
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.index.phrase import Phrase
-from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books
 from beancount_rag.text.words import content_terms
+
+
+def _branches(link: Link, books: Books) -> int:
+    """How many unlike accounts it names."""
+    keys = map(str, link.conditions[0].keys) if link.source == "accounts" else ()
+    return len({name.rpartition(":")[2].rstrip(digits) for name in yearless(books.abridged(keys))})
 
 
 def link_features(
@@ -67,9 +75,7 @@ def link_features(
             "doubt": min(link.doubt, 2),
             "size": math.log1p(own_size),
             "names": math.log1p(len(link.conditions[0].keys)),
-            "branches": min(len(books.abridged(map(str, link.conditions[0].keys))), 4)
-            if link.source == "accounts"
-            else 0,
+            "branches": min(_branches(link, books), 4),
             "literal": link.way == "text" and link.name_cover == 1,
             "no payees": link.way == "text" and not snapshot.names.catalogues["payees"].names,
             "postings that fit": math.log1p(expected[legs[index].ids].sum()),

@@ -26,12 +26,16 @@ from beancount_rag.query.context import Context, Hits
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.settings import Settings
 from beancount_rag.text.words import readable
+from router.paths import LEGAL_ROUTES
 from router.query import Condition, Key
 
 #: The links that are kept of one phrase.
 BEAM = 4
 #: A phrase is not linked in a collection that the router gives a smaller chance.
 _ROUTED = 0.004
+#: If no link along the routes has this chance, every collection is tried.
+_ASTRAY = 0.2
+_SOURCES = sorted({route.source for route in LEGAL_ROUTES})
 
 
 def _collections(source: str) -> tuple[str, ...] | None:
@@ -51,6 +55,8 @@ class Linker:
     wording: Wording = field(default_factory=Wording)
     #: Takes the router's place: the collection in which every phrase is linked.
     source: str | None = None
+    #: Does without the router: every collection is as likely as any other.
+    is_unguided: bool = False
     #: Whether the gate ever said yes.
     retrieved: bool = False
     _phrases: dict[str, Phrase] = field(default_factory=dict)
@@ -112,6 +118,8 @@ class Linker:
         """The router's probability for each collection, as the one in which a phrase is found."""
         if self.source:
             return {self.source: 1.0}
+        if self.is_unguided:
+            return dict.fromkeys(_SOURCES, 1 / len(_SOURCES))
         seen = observe(self.phrase(text), place, self.wording, self.snapshot)
         sources: dict[str, float] = defaultdict(float)
         for route, chance in self.snapshot.models.router.routes(seen).items():
@@ -175,6 +183,12 @@ class Linker:
         if taught := self._taught(text):
             return [taught]
         links = self._gated(text, place)
+        is_astray = all(link.is_nothing or link.score < _ASTRAY for link in links)
+        if is_astray and not (self.source or self.is_unguided):
+            unguided = replace(self, is_unguided=True, _links={})
+            others = unguided._gated(text, place)
+            self.retrieved |= unguided.retrieved
+            links = others if others[0].score > links[0].score else links
         if place.source in ("notes", "documents"):
             worded = text_link(self.phrase(text), place.source, self.snapshot)
             links = [worded, *(k for k in links if not k.is_nothing)] if worded else links

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from string import digits
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +14,20 @@ from numpy.typing import NDArray
 from beancount_rag.ask.link.filters import with_filters
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.index.names import Catalogue
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import Floats
 from beancount_rag.ledger.books import ROOTS, Books
+from beancount_rag.ledger.legs import Mask
 from beancount_rag.text.amounts import read_currency
 from beancount_rag.text.spellings import TYPO
-from beancount_rag.text.words import fold, terms
+from beancount_rag.text.words import content_terms, fold, terms
 from router.query import Condition, Key
 
 #: The least share of a phrase's words that a name must have, and likeness without any.
 LEAST_COVER, LEAST_LIKENESS = 0.45, 0.45
+#: The most words that a metadata value may have beyond those of a phrase that names it.
+_SPARE_WORDS = 2
 
 
 def _condition(source: str, names: list[str], phrase: Phrase) -> tuple[Condition]:
@@ -33,6 +38,17 @@ def _written_out(phrase: Phrase, books: Books) -> list[str]:
     """The accounts under a path, or part of one, such as "food:groceries"."""
     path = f":{fold(phrase.text)}:"
     return [a for a in books.accounts if path in f":{fold(a)}:"] if ":" in phrase.text else []
+
+
+def _with_namesakes(chosen: Mask, named: Mask, cover: Floats, books: Books) -> Mask:
+    """Words that fit two accounts of one name equally well do not choose between them."""
+
+    def likeness(row: int) -> tuple[str, float]:
+        return books.accounts[row].rpartition(":")[2].rstrip(digits), round(float(cover[row]), 2)
+
+    own = {*map(likeness, np.flatnonzero(chosen & named).tolist())}
+    rows = [row for row in np.flatnonzero(named).tolist() if likeness(row) in own]
+    return chosen | np.isin(np.arange(len(chosen)), rows)
 
 
 def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
@@ -58,6 +74,7 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
             sets += [("meaning", snapshot.accounts.with_whole_parents(c, phrase)) for c in likely]
         links: dict[tuple[Condition, ...], Link] = {}
         for way, chosen in sets:
+            chosen = _with_namesakes(chosen, here & (cover >= LEAST_COVER), cover, books)
             names = [books.accounts[row] for row in np.flatnonzero(chosen)]
             wrongness = np.where(chosen, 1 - belongs, belongs)[here & (used | chosen)]
             link = Link(
@@ -95,6 +112,15 @@ def _by_initials(phrase: Phrase, names: list[str]) -> NDArray[np.int64]:
     return np.flatnonzero([any(initials in (t, t[:-1]) for t in terms(name)) for name in names])
 
 
+def _are_labels(shares: Floats, catalogue: Catalogue, phrase: Phrase) -> Mask:
+    """Which metadata that has the phrase's words is no remark. Remarks are found by search."""
+    labels = np.zeros(len(shares), bool)
+    for row in np.flatnonzero(shares).tolist():
+        value = catalogue.names[row].partition(": ")[2]
+        labels[row] = len(content_terms(value)) <= len(phrase.terms) + _SPARE_WORDS
+    return labels
+
+
 def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | None:
     catalogue = snapshot.names.catalogues[source]
     if not catalogue.names:
@@ -118,8 +144,13 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
         words = replace(words, phrase=catalogue.index.in_any_words(phrase.text))
     meanings = snapshot.meanings.get(source)
     alike = meanings.plain @ phrase.meaning.plain if meanings else np.zeros_like(words.phrase)
-    if source == "commodities":  # three letters of a currency code resemble anything
-        alike = alike * np.isin(catalogue.names, list(snapshot.books.held_at_cost))
+    if source == "commodities":  # the few letters of a code or a ticker resemble anything
+        is_ticker = is_short and phrase.text.isascii() and phrase.text.isupper()
+        alike = alike * np.isin(
+            catalogue.names, [] if is_ticker else [*snapshot.books.held_at_cost]
+        )
+    if source == "metadata":
+        words = replace(words, phrase=words.phrase * _are_labels(words.phrase, catalogue, phrase))
     if words.best >= LEAST_COVER:
         slack = (
             0.21 if source == "payees" and words.best >= TYPO and len(phrase.terms) == 1 else 0.01

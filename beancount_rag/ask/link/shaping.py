@@ -8,6 +8,7 @@ from typing import Any
 
 from beancount_rag.ask.link.lookup import Lookup
 from beancount_rag.ask.link.sides import on_its_side
+from beancount_rag.ask.link.tax_years import by_its_accounts
 from beancount_rag.ask.parse.leaves import subject_of
 from beancount_rag.query import tree
 from beancount_rag.query.intervals import INTERVALS, resolved, when_of
@@ -21,6 +22,7 @@ _PAYEE, _ZERO = Column("payee"), tree.Number(Decimal(0))
 _SIGNS = {"spending": 1, "paid": 1, "income": -1, "received": -1}
 #: The most narrations that are read for the period that they state.
 _MAX_READ = 200
+BY_DATE = "This goes by the day of payment. For the accounts of that year, say “tax year”."
 
 
 def _on(query: Query, *conditions: Expression) -> Query:
@@ -42,7 +44,10 @@ class Shaper:
     lookup: Lookup
     #: The accounts that each stand for one donor, client or member.
     party_accounts: frozenset[str]
+    #: Whether the question speaks of a tax year.
+    is_tax_year: bool = False
     is_off_side: bool = False
+    caveats: list[str] = field(default_factory=list)
     _party: Column | None = field(default=None, repr=False)
 
     def _without_refunds(self, query: Query) -> Query:
@@ -130,6 +135,12 @@ class Shaper:
         used = tree.Where(Comparison(">", Column("count"), _ZERO))
         return Query(query.source, query.period, (*query.steps[:-1], used, query.steps[-1]))
 
+    def _of_a_tax_year(self, query: Query) -> Query:
+        by_account = by_its_accounts(query, self.lookup)
+        if by_account and not self.is_tax_year:
+            self.caveats.append(BY_DATE)
+        return by_account if by_account and self.is_tax_year else query
+
     def _selection(self, query: Any) -> Any:
         if not isinstance(query, Query) or query.source not in SOURCES:
             return query
@@ -140,7 +151,7 @@ class Shaper:
         self.is_off_side |= side.is_off
         query = selecting(side.source, query.period, [*side.conditions], *steps)
         query = self._of_used_periods(self._covering(self._of_lots(self._without_refunds(query))))
-        return self._by_party(query)
+        return self._by_party(self._of_a_tax_year(query))
 
     def shaped(self, query: Expression) -> Expression:
         """Raises QueryError for a query that is not valid."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beancount_rag.ask.link.lookup import Lookup
+from beancount_rag.ask.link.lookup import Lookup, accounts_in
 from beancount_rag.ask.parse.leaves import subject_of
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Root
 from beancount_rag.query import tree
@@ -82,6 +82,14 @@ def _of_flows(side: Side, lookup: Lookup) -> Side:
     return Side(side.source, tuple(placed), side.is_off)
 
 
+def _as_counterparts(conditions: tuple[Expression, ...], lookup: Lookup) -> tuple[Expression, ...]:
+    """No posting is in two unrelated accounts, so the second is where the money came or went."""
+    accounts = [accounts_in(condition, lookup.books) for condition in conditions]
+    first = next(filter(None, accounts), frozenset[str]())
+    pairs = zip(conditions, accounts, strict=True)
+    return tuple(With(one) if own and own.isdisjoint(first) else one for one, own in pairs)
+
+
 def _of_balances(side: Side, lookup: Lookup) -> Side:
     source, conditions = side.source, side.conditions
     roots = {root for condition in conditions for root in lookup.roots(condition)}
@@ -94,6 +102,7 @@ def _of_balances(side: Side, lookup: Lookup) -> Side:
     if is_state and roots in ({"liabilities"}, {"assets"}):
         source = "debts" if roots == {"liabilities"} else "balances"
     conditions = tuple(_placed(condition, BALANCE_ROOTS, lookup) for condition in conditions)
+    conditions = conditions if is_state else _as_counterparts(conditions, lookup)
     is_transfer = source.endswith("flows") and any(isinstance(c, With) for c in conditions)
     opening = With(named("root", ["equity"]))
     # An opening entry touches both accounts, and is no transfer.

@@ -31,6 +31,13 @@ _CLAUSES = {
     "descending": ("sort",),
 }
 _EXPRESSION = "?"
+#: The places that take no expression, and the kinds or names of the actions that they do take.
+_PLAIN = {
+    "?per": {f"column:{name}" for name in get_args(tree.Interval)},
+    "?count": {"slot:count", "number"},
+    "?skip": {"number"},
+    "?in": {"slot:currency", "text"},
+}
 
 #: What is still to be written, the innermost last: an expression, or more after the named step.
 Pending = tuple[str, ...]
@@ -63,12 +70,17 @@ def _parts(name: str) -> tuple[str, str, int]:
 def following(pending: Pending, name: str) -> Pending | None:
     """What is pending after an action, or None if it cannot come here."""
     (*outer, awaited), (kind, word, children) = pending, _parts(name)
-    if (awaited == _EXPRESSION) == (kind in ("step", "clause", "end")):
+    if awaited.startswith(_EXPRESSION) == (kind in ("step", "clause", "end")):
+        return None
+    if awaited in _PLAIN and _PLAIN[awaited].isdisjoint((kind, name)):
+        return None
+    if awaited == _EXPRESSION and name in ("slot:count", "slot:currency"):
         return None
     if kind == "clause" and awaited not in _CLAUSES[word]:
         return None
     own = {"from": [""], "step": [word], "clause": [awaited or "during"]}.get(kind, [])
-    return (*outer, *own, *[_EXPRESSION] * children)
+    child = f"?{word}" if kind in ("step", "clause") and f"?{word}" in _PLAIN else _EXPRESSION
+    return (*outer, *own, *[child] * children)
 
 
 def _with(name: str, *children: Any) -> Iterator[Action]:

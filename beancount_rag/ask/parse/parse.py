@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from beancount_rag.ask.parse.actions import WHOLE, Slot
+from beancount_rag.ask.parse.actions import WHOLE, Slot, outline_of
 from beancount_rag.ask.parse.earlier import Earlier
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline, outlines
@@ -16,10 +16,13 @@ from beancount_rag.models.encoder import Encoder
 from beancount_rag.models.parser import ASIDE, FOCUSES, FRAME, ParserModel, Reading
 from beancount_rag.models.pieces import START
 from beancount_rag.models.runtime import Floats
+from beancount_rag.query.parts import selections
 from beancount_rag.text.words import fold, is_filler
 
 #: Prose where a figure was wanted is the worse mistake.
 _OPEN = 0.7
+#: The tagger's say in an outline's probability, beside the writer's, which is 1.
+_TAGGER = 0.5
 #: Words that call for one action of a group are as well served by another.
 _ALIKE = [
     {*group.split()}
@@ -103,10 +106,28 @@ class Parse:
         )
 
 
+def _has_twins(outline: Outline) -> bool:
+    sides = [*selections(outline_of(outline.actions))]
+    return len({*sides}) < len(sides)
+
+
+def _covering(parse: Parse) -> Parse:
+    """With the probability moved to the outlines that account for more of the words."""
+    kept = [own for own in parse.outlines if not _has_twins(own)] or parse.outlines
+    if not kept:
+        return parse
+    written = np.array([own.score for own in kept])
+    scores = written + [_TAGGER * np.log(1.02 - parse.left_out(own)).sum() for own in kept]
+    scores += np.logaddexp.reduce(written) - np.logaddexp.reduce(scores)
+    moved = (replace(own, score=score) for own, score in zip(kept, scores.tolist(), strict=True))
+    return replace(parse, outlines=sorted(moved, key=lambda outline: -outline.score))
+
+
 def parsed(question: Question, earlier: Earlier, model: ParserModel, encoder: Encoder) -> Parse:
     """Reads a question, every word of which has a token."""
     tokens = [(START,), *(word.tokens for word in question.words)]
     vectors = encoder.word_vectors([token for own in tokens for token in own])
     hints = np.concatenate([question.hints, earlier.hints])
     reading = model.read(vectors, [*map(len, tokens)], hints, earlier.actions)
-    return Parse(question, earlier, model, reading, outlines(model, reading, earlier.actions))
+    written = outlines(model, reading, earlier.actions)
+    return _covering(Parse(question, earlier, model, reading, written))

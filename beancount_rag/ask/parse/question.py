@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -16,6 +17,8 @@ from beancount_rag.models.pieces import Pieces
 from beancount_rag.text.amounts import AmountMention, find_amounts
 from beancount_rag.text.dates import DateMention, find_dates
 from beancount_rag.text.words import WORD, is_cjk
+
+_OF_TAXES = re.compile(r"tax|steuer|fiscal|\bfy|[税稅]|مالی", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,11 @@ class Question:
     def amounts(self) -> list[AmountMention]:
         """All that could be an amount."""
         return find_amounts(self.text, [], self.books.commodities)
+
+    @property
+    def has_tax_year(self) -> bool:
+        """Whether a period is given as a tax year or a fiscal one."""
+        return any(_OF_TAXES.search(self.text, one.start, one.end) for one in self.dates)
 
     @property
     def masked(self) -> str:

@@ -21,6 +21,7 @@ from beancount_rag.text.periods import Period
 IN_THOUSANDS = "A number such as 1.234 may be in thousands. It was read as a decimal."
 #: The most ways to read the dates of one outline.
 _DATINGS = 3
+_DISPENSABLE = {(tree.Query, "period"), (tree.Convert, "to"), (tree.Top, "count")}
 
 
 @dataclass(frozen=True)
@@ -86,13 +87,13 @@ def _filled(query: tree.Expression, values: dict[Slot, Any]) -> tree.Expression:
     return tree.rewritten(query, fill)
 
 
-def _is_whole(query: tree.Expression) -> bool:
+def _is_whole(query: tree.Expression, values: dict[Slot, Any]) -> bool:
     """False if a value that it cannot do without could not be read."""
-    needing = tree.Comparison | tree.Arithmetic | tree.Call | tree.OneOf | tree.Not | tree.Sides
     for part in tree.walk(query):
-        fields = [getattr(part, name) for name in part.__struct_fields__]
+        needed = (name for name in part.__struct_fields__ if (type(part), name) not in _DISPENSABLE)
+        fields = [getattr(part, name) for name in needed]
         items = (item for own in fields for item in (own if isinstance(own, tuple) else [own]))
-        if isinstance(part, needing | tree.Where | tree.And | tree.Or | tree.Get) and None in items:
+        if any(isinstance(item, Slot) and values[item] is None for item in items):
             return False
     return True
 
@@ -110,6 +111,6 @@ def drafts(outline: Outline, parse: Parse) -> Iterator[Draft]:
         lost = [parse.said(s) for s, own in values.items() if own is None and not s.is_kept]
         is_lost = any(own is None and slot.is_kept for slot, own in values.items())
         filled = _filled(query, values)
-        if filled is not None and not is_lost and _is_whole(filled):
+        if filled is not None and not is_lost and _is_whole(query, values):
             unread = (*lost, *(word for one in chosen for word in one.unread))
             yield Draft(filled, math.prod(one.weight for one in chosen), unread, caveats)

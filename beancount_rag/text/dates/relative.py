@@ -222,6 +222,8 @@ def _stepped(q: Question, at: int) -> Iterator[Reading]:
     for unit, stop in q.find(at, "fiscal"):
         if (end := q.past(stop, "previous_after")) and q.word(end) != "از":
             yield replace(fiscal_unit(q, end, unit, -1), earlier=GRAINS.get(unit, "year"))
+        elif (end := q.past(stop, "earlier")) and _stands_alone(q, stop, end):
+            yield Reading(end, earlier=GRAINS.get(unit, "year"))
     for _, start in q.find(at, "following"):
         yield from (Reading(end, later=grain) for grain, end in unit_at(q, start))
     single = [(grain, end) for count, grain, end in durations(q, at) if count == 1]
