@@ -6,19 +6,15 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from training.true_links import planted_link
 
 from beancount_rag.ask.correction import Correction
-from beancount_rag.ask.judge.attempts import attempt
 from beancount_rag.ask.judge.critic import judge
-from beancount_rag.ask.link.link import NO_TOPIC
 from beancount_rag.ask.pipeline import Pipeline, Request
-from beancount_rag.ask.verdicts import parser_for
+from beancount_rag.ask.verdicts import attempts_at, parse_of
 from beancount_rag.assistant import build_snapshot
 from beancount_rag.history.taught import Alias, Taught
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger import files
-from beancount_rag.query.view import View
 from beancount_rag.settings import Settings
 from beancount_rag.text.periods import Period
 from router.paths import Route
@@ -191,6 +187,8 @@ def test_an_ambiguous_date_is_flagged_with_both_readings(ask):
     answer = ask("how much did I spend on 03/04/2025?")
     assert answer.status == "flagged"
     assert {date(2025, 3, 4), date(2025, 4, 3)} <= {r.first for r in answer.readings.values()}
+    assert answer.clarification.question == "Which days do you mean?"
+    assert {*answer.clarification.options.values()} == {"2025-03-04", "2025-04-03"}
 
 
 def test_a_condition_that_the_parser_lacks_is_flagged(ask):
@@ -234,33 +232,25 @@ def test_the_route_decides_what_a_name_is(ask):
     account = ask(question, route=Route("accounts", "transactions", "postings"))
     assert payee.reading.payees == ["Marlow Studio"]
     assert (account.reading.payees, account.reading.accounts) == ([], ["Assets:Receivable:Marlow"])
+    assert payee.mql.stages != account.mql.stages
 
 
-@pytest.mark.parametrize(
-    ("periods", "links"),
-    [
-        (None, {"topic": "Expenses:Home:Rent"}),
-        ((Period(date(2024, 1, 1), date(2024, 12, 31)),), {}),
-        (None, {"not": None}),
-    ],
-)
-def test_the_critic_flags_a_planted_mistake(pipeline, periods, links):
+def test_the_critic_doubts_every_reading_that_drops_an_exclusion(pipeline):
     request = Request("how much did I spend on food in 2025, excluding restaurants?", TODAY)
-    linker, context = pipeline.tools(TODAY)
-    parser = parser_for(request, linker, context)
-    sound, options = parser.candidates()[0], parser.understanding.links
+    snapshot, (linker, context) = pipeline.snapshot, pipeline.tools(TODAY)
+    parse = parse_of(request, snapshot)
+    sound = parse.outlines[0]
+    at = [action.name for action in sound.actions].index("node:not/1")
+    dropped = replace(sound, actions=(*sound.actions[: at - 1], *sound.actions[at + 2 :]))
 
-    def is_use(candidate):
-        attempts, models = [attempt(candidate, context, View())], pipeline.snapshot.models
-        return judge(attempts, parser.labelling, options["topic"], models, Settings())[0].is_use
+    def verdicts(outline):
+        own = replace(parse, outlines=[outline])
+        return judge(attempts_at(request, own, linker, context), own, snapshot.models, Settings())
 
-    by_role = {role: own[0] for role, own in options.items()} | {
-        role: planted_link(name, "food", linker) if name else NO_TOPIC
-        for role, name in links.items()
-    }
-    planted = parser.candidate(replace(sound.said, periods=periods or sound.said.periods), by_role)
-    assert is_use(sound) >= 4
-    assert is_use(planted) <= 3
+    assert verdicts(sound)[0].is_use >= 4
+    for verdict in verdicts(dropped):
+        assert verdict.is_use <= 3
+        assert "restaurants" in " ".join(verdict.attempt.candidate.unused)
 
 
 def test_a_mirror_that_disagrees_with_the_entries_is_not_believed(pipeline, monkeypatch):

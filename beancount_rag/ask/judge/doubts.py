@@ -14,6 +14,7 @@ from beancount_rag.text.thesaurus import slots_of
 from beancount_rag.text.words import content_terms, fold
 
 _PROPER_NAMES = ("payees", "links", "metadata")
+_BY_MEANING = ("meaning", "name", "text")
 
 
 def _of_a_link(link: Link) -> Iterator[str]:
@@ -22,9 +23,7 @@ def _of_a_link(link: Link) -> Iterator[str]:
         yield f"Only a part of “{link.words}” is in the name that it was taken for."
     elif is_near and all(slot.senses for slot in slots_of(link.words)):
         yield f"“{link.words}” is only spelt like the name that it was taken for."
-    elif (
-        link.way in ("meaning", "name", "text") and link.cover < 0.6 and _is_proper_name(link.words)
-    ):
+    elif link.way in _BY_MEANING and link.cover < 0.6 and _is_proper_name(link.words):
         yield f"No name or entry has “{link.words}”, so this goes by what it seems to mean."
 
 

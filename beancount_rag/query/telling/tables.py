@@ -90,9 +90,13 @@ def _breakdown(table: Groups, total: Figure, node: tree.Expression, teller: Tell
         ending = " at the end"
     else:
         ending = " in all" if table.is_additive else " overall"
-    text = f"{reading(node)}: {teller.say(total.value, total.type)}{ending * (len(table) > 1)}."
-    headline = teller.fields(total.type, total.value)
-    return Result(text, rows=teller.rows(table), evidence=total.evidence, **headline)
+    rows, headline = teller.rows(table), teller.fields(total.type, total.value)
+    if len(table) == 1:
+        # "Who fixed the roof?" is a sum by payee, and is after the name.
+        name = rows[0].label if rows and table.time_key is None else None
+        ending, headline["name"] = f" ({name})" if name else "", name
+    text = f"{reading(node)}: {teller.say(total.value, total.type)}{ending}."
+    return Result(text, rows=rows, evidence=total.evidence, **headline)
 
 
 def table_told(table: Table, node: tree.Expression, teller: Teller) -> Result:
