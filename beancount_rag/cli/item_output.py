@@ -1,11 +1,10 @@
-"""Items of the review queue as lines for people, and as JSON for scripts."""
+"""Items of the review queue as lines for people."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -14,9 +13,6 @@ from beancount_rag.review.copies import has_two_copies, kept_copy
 from beancount_rag.review.diff import Hunk, excerpt
 from beancount_rag.review.finding import Finding, Place
 from beancount_rag.review.items import Item, Listing
-from beancount_rag.store import Flagged
-
-Json = dict[str, Any]
 
 PLACES_SHOWN = 8
 _COLOURS = {"-": "red", "+": "green", " ": None}
@@ -84,30 +80,3 @@ def evidence(finding: Finding) -> Iterator[str]:
         yield from (
             [_dim(f"  and {len(places) - PLACES_SHOWN} more")] if places[PLACES_SHOWN:] else []
         )
-
-
-def _place_json(place: Place) -> Json:
-    return {"filename": place.filename, "lineno": place.lineno}
-
-
-def hunks_json(hunks: Sequence[Hunk]) -> list[Json]:
-    return [{"filename": h.filename, "lines": list(map(vars, h.lines))} for h in hunks]
-
-
-def item_json(item: Item, found: Listing) -> Json:
-    decision, subject = found.decisions.get(item.id), item.subject
-    record: Json = {name: getattr(item, name) for name in ("id", "kind", "title", "message")}
-    record |= {"date": item.date and item.date.isoformat(), "is_use": item.is_use}
-    if decision and found.is_aside(item):
-        record["until"] = decision.until and decision.until.isoformat()
-    if isinstance(subject, Flagged):
-        record |= {"history": list(subject.history), "reading": subject.reading}
-    if isinstance(subject, Finding):
-        record |= _place_json(subject.place) | {
-            "related": list(map(_place_json, subject.related)),
-            "precedents": [_place_json(p.place) | {"is_rel": p.is_rel} for p in subject.precedents],
-            "fix": subject.fix and subject.fix.label,
-        }
-        if has_two_copies(subject):
-            record["keeps"] = _place_json(kept_copy(subject))
-    return record

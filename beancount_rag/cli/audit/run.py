@@ -15,7 +15,9 @@ from beancount_rag.cli.audit import known_ids
 from beancount_rag.cli.bars import progress_bars
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.ledger import files
+from beancount_rag.reflection import Json
 from beancount_rag.review.finding import Finding, Reminder
+from beancount_rag.review.item_json import item_json
 from beancount_rag.review.items import Item, listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
@@ -71,9 +73,9 @@ class AuditRun:
             [item.subject for item in reminders if isinstance(item.subject, Reminder)],
         )
 
-    def _record(self, findings: Sequence[Item], reminders: Sequence[Item]) -> item_output.Json:
-        def record(item: Item) -> item_output.Json:
-            about, fields = item.subject, item_output.item_json(item, self._found)
+    def _record(self, findings: Sequence[Item], reminders: Sequence[Item]) -> Json:
+        def record(item: Item) -> Json:
+            about, fields = item.subject, item_json(item, self._found)
             if isinstance(about, Finding):
                 fields["is_sup"] = about.is_sup
             elif isinstance(about, Reminder):

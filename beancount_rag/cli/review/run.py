@@ -16,8 +16,10 @@ from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
 from beancount_rag.errors import ReviewError, WriteError
 from beancount_rag.ledger import files
 from beancount_rag.propose.adding import add_queued
+from beancount_rag.reflection import Json
 from beancount_rag.review import diff
 from beancount_rag.review.finding import Finding
+from beancount_rag.review.item_json import hunks_json, item_json
 from beancount_rag.review.items import OTHER, Item, Listing, listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
@@ -59,7 +61,7 @@ class ReviewRun:
         text = "".join(f"{line}\n" for line in lines)
         self._output.write(text if self._output.is_terminal else click.unstyle(text))
 
-    def _print(self, record: item_output.Json, lines: Iterable[str]) -> None:
+    def _print(self, record: Json, lines: Iterable[str]) -> None:
         self._output.write_json(record) if self._as_json else self.say(lines)
 
     def tell(self, step: Step, label: str | None = None) -> None:
@@ -73,8 +75,8 @@ class ReviewRun:
             for group in ((found.aside, []) if aside else (found.open, found.reminders))
         )
         record = {
-            "items": [item_output.item_json(item, found) for item in items],
-            "reminders": [item_output.item_json(item, found) for item in reminders],
+            "items": [item_json(item, found) for item in items],
+            "reminders": [item_json(item, found) for item in reminders],
             "audited_at": found.report and found.report.at.isoformat(),
         }
         lines = [line for item in items for line in (*item_output.brief(item, found), "")]
@@ -100,9 +102,9 @@ class ReviewRun:
 
         return offers(item, ask)
 
-    def shown(self, item: Item, found: Listing) -> tuple[item_output.Json, list[str]]:
+    def shown(self, item: Item, found: Listing) -> tuple[Json, list[str]]:
         """In full. The JSON's `seen` is the fingerprint of the diff among the lines."""
-        record, lines = item_output.item_json(item, found), list(item_output.brief(item, found))
+        record, lines = item_json(item, found), list(item_output.brief(item, found))
         if isinstance(item.subject, Flagged):
             offers = self.offers(item)
             record["readings"] = [
@@ -121,7 +123,7 @@ class ReviewRun:
                     hunks, record["seen"] = diff.hunks(changes), diff.fingerprint(changes)
             except WriteError as error:
                 warn(str(error))
-            record["diff"] = item_output.hunks_json(hunks)
+            record["diff"] = hunks_json(hunks)
             lines += [*item_output.hunk_lines(hunks), *item_output.kept_lines(item)]
             lines += item_output.evidence(item.subject)
         return record, lines
@@ -145,7 +147,7 @@ class ReviewRun:
         if agreed:
             asked = [one + OTHER * other for one in ids]
             step = self.session.fix(asked, diff.fingerprint(changes), self.today)
-        record = {"done": step and step.label, "ids": ids, "diff": item_output.hunks_json(hunks)}
+        record = {"done": step and step.label, "ids": ids, "diff": hunks_json(hunks)}
         told = f"{step.label}." if step else "Nothing was changed. --yes applies it without asking."
         self._print(record, [printable(told)])
 

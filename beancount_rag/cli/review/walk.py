@@ -14,6 +14,7 @@ from beancount_rag.cli import item_output
 from beancount_rag.cli.review.run import ReviewRun
 from beancount_rag.cli.terminal import CannotRunError, warn
 from beancount_rag.errors import BeancountRagError, ReviewError
+from beancount_rag.reflection import Json
 from beancount_rag.review.finding import Finding, Place
 from beancount_rag.review.items import OTHER, Item, Listing, with_other_copy
 from beancount_rag.review.session import snooze_end
@@ -36,11 +37,11 @@ def _key() -> str:
         return "q"
 
 
-def _is_confirmable(shown: item_output.Json) -> bool:
+def _is_confirmable(shown: Json) -> bool:
     return "readings" in shown or "entry" in shown
 
 
-def _shown(work: ReviewRun, item: Item, found: Listing) -> item_output.Json:
+def _shown(work: ReviewRun, item: Item, found: Listing) -> Json:
     try:
         record, lines = work.shown(item, found)
     except BeancountRagError as error:
@@ -57,7 +58,7 @@ def _shown(work: ReviewRun, item: Item, found: Listing) -> item_output.Json:
     return record
 
 
-def _decide(work: ReviewRun, item: Item, key: str, shown: item_output.Json, *, other: bool) -> None:
+def _decide(work: ReviewRun, item: Item, key: str, shown: Json, *, other: bool) -> None:
     if key == "a" and "seen" in shown:
         work.tell(work.session.fix([item.id + OTHER * other], shown["seen"], work.today))
     elif key == "a" and _is_confirmable(shown):
