@@ -22,7 +22,7 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.progress import Progress, silent
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.places import Places
-from beancount_rag.review.queue import Queue, is_accepted
+from beancount_rag.review.queue import Queue, TrialQueue, is_accepted
 from beancount_rag.review.report import Report
 from beancount_rag.review.twins import standing_findings
 from beancount_rag.settings import Settings
@@ -59,13 +59,20 @@ def _uncollected() -> Iterator[None]:
 
 @_uncollected()
 def audit_ledger(
-    ledger: str | Path, books: Books, today: date, settings: Settings, progress: Progress = silent
+    ledger: str | Path,
+    books: Books,
+    today: date,
+    settings: Settings,
+    progress: Progress = silent,
+    *,
+    trial: TrialQueue | None = None,
 ) -> Report:
     """Audits `books` and records the result in the ledger's queue, which tells what is open.
 
+    With `trial`, the result goes to that queue and nothing is written.
     Importing this module imports torch. Failures are BeancountRagErrors.
     """
-    queue = Queue(ledger)
+    queue = trial or Queue(ledger)
     folder, decisions = queue.store.folder, queue.decisions.rows()
     tuned = folder.read(tuning.FILE, lambda text: tuning.parse(text, settings.min_use))
     places = Places(books.entries, books.errors)
@@ -99,7 +106,7 @@ def audit_ledger(
         for place in (finding.place, *finding.related)
     }
     remembered = history.to_remember(pending, doubted)
-    if remembered.until:
+    if remembered.until and not trial:
         text = reconciled.render(remembered)
         folder.update(reconciled.FILE, lambda old: None if old == text else text)
     return report

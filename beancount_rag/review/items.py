@@ -11,7 +11,7 @@ from functools import cache
 from beancount.utils.encryption import is_encrypted_file
 
 from beancount_rag.errors import ReviewError, StoreError
-from beancount_rag.review import queued
+from beancount_rag.review import queued, suggested
 from beancount_rag.review.copies import deleting_other, keeping_richer
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.places import Places
@@ -61,6 +61,11 @@ def _findings(queue: Queue, places: Places, today: datetime.date) -> Iterator[It
         yield Item(f.id, f.kind, f.place.summary, f.message, f.date, f.is_use, f)
 
 
+def _suggestions(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
+    for f in suggested.findings(queue.store, places):
+        yield Item(f.id, f.kind, f.place.summary, f.message, f.date, f.is_use, f)
+
+
 def with_other_copy(item: Item) -> Item:
     """A duplicate, with the fix that deletes the copy which its own fix keeps."""
     if not isinstance(item.subject, Finding):
@@ -97,6 +102,7 @@ def _reminders(queue: Queue, places: Places, today: datetime.date) -> Iterator[I
 
 SOURCES: list[Callable[[Queue, Places, datetime.date], Iterator[Item]]] = [
     _findings,
+    _suggestions,
     _answers,
     _requeued,
     _drafts,

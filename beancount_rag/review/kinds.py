@@ -33,6 +33,9 @@ FINDINGS = (
     MISSING,
 )
 
+#: No check finds these: an MCP client queues them.
+SUGGESTED = "suggested-fix"
+
 NO_ASSERTION = "no-recent-assertion"
 STALE_PRICE = "stale-price"
 LONG_OPEN = "long-open"

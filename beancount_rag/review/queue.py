@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
@@ -40,7 +40,7 @@ def holding(item_id: str, decisions: Mapping[str, Decision], today: date) -> Dec
 def is_accepted(finding: Finding, decisions: Mapping[str, Decision]) -> bool:
     before = decisions[ACCEPTED].before if ACCEPTED in decisions else None
     # These stand on an old date because of something that was done since.
-    is_news = finding.kind in (kinds.HISTORY, kinds.YEAR)
+    is_news = finding.kind in (kinds.HISTORY, kinds.YEAR, kinds.SUGGESTED)
     return bool(before and finding.date and finding.date < before and not is_news)
 
 
@@ -86,5 +86,22 @@ class Queue:
             report = replace(report, new=tuple(i for i in report.ids if i not in known))
             return reports.render(report, home)
 
-        self.store.folder.update(FINDINGS, edit)
+        self._update_report(edit)
         return report
+
+    def _update_report(self, edit: Callable[[str], str]) -> None:
+        self.store.folder.update(FINDINGS, edit)
+
+
+class TrialQueue(Queue):
+    """The ledger's queue as an audit would leave it. The audit's report stays in memory."""
+
+    _text: str | None = None
+
+    def report(self) -> Report | None:
+        if self._text is None:
+            return super().report()
+        return reports.parse(self._text, self.ledger.parent)
+
+    def _update_report(self, edit: Callable[[str], str]) -> None:
+        self._text = edit("")

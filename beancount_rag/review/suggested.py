@@ -1,0 +1,52 @@
+"""Fixes that an MCP client suggests. Unlike findings, they outlast the next audit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from beancount_rag.review import kinds
+from beancount_rag.review.finding import Finding, Fix, Place, stable_id
+from beancount_rag.review.places import Places
+from beancount_rag.store import Store
+from beancount_rag.store.table import Table
+
+FILE = "suggestions.jsonl"
+MAX_SUGGESTIONS = 1000
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A fix to one entry. It is open until that entry is edited or removed."""
+
+    id: str
+    place: Place
+    reason: str
+    fix: Fix
+    #: How many identical entries there were. Once one is gone, another has its place.
+    copies: int = 1
+
+    @classmethod
+    def of(cls, place: Place, reason: str, fix: Fix, places: Places) -> Suggestion:
+        """Without the file's path, so that the store can move: the fingerprint finds the entry."""
+        own = stable_id(kinds.SUGGESTED, place, repr(fix.edits))
+        return cls(own, replace(place, filename="", lineno=0), reason, fix, places.count(place))
+
+    def finding(self, places: Places) -> Finding | None:
+        """With today's file and line, or None if it is settled."""
+        place = places.find(self.place)
+        if place is None or places.count(place) != self.copies:
+            return None
+        message = f"Suggested by an assistant, and not checked: {self.reason}"
+        return Finding(
+            id=self.id, kind=kinds.SUGGESTED, place=place, message=message, is_use=3, fix=self.fix
+        )
+
+
+def table(store: Store) -> Table[Suggestion]:
+    return Table(store.folder, FILE, Suggestion, MAX_SUGGESTIONS)
+
+
+def findings(store: Store, places: Places) -> Iterator[Finding]:
+    """Those that stand, the newest first."""
+    return filter(None, (row.finding(places) for row in reversed(table(store).rows().values())))
