@@ -111,9 +111,10 @@ class Assistant:
         self._store = Store(self._path)
         self._lock = threading.Lock()
         self._current: tuple[files.Loaded, Snapshot] | None = None
-        self._snapshot()
+        self.snapshot()
 
-    def _snapshot(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
+        """Of the files as they are now. It is for this package's own use."""
         with self._lock:
             if not (self._current and self._current[0].is_current()):
                 self._current = None  # or two versions would be in memory at once
@@ -127,11 +128,11 @@ class Assistant:
 
     @property
     def is_indexed(self) -> bool:
-        return self._snapshot().is_indexed
+        return self.snapshot().is_indexed
 
     def index(self) -> None:
         """Finishes the index. Other threads can ask meanwhile, and an interruption loses little."""
-        while not (old := self._snapshot()).is_indexed:
+        while not (old := self.snapshot()).is_indexed:
             whole = build_snapshot(old.books, self._settings, self._progress, old.mirror)
             with self._lock:
                 if self._current and self._current[1] is old:
@@ -156,7 +157,7 @@ class Assistant:
         earlier = {index: given for index, (_, given) in enumerate(turns) if given}
         questions = [text for text, _ in turns]
         request = Request(question, day, questions, correction=correction, earlier=earlier)
-        answer = answer_with(self._store, self._snapshot(), self._settings, request)
+        answer = answer_with(self._store, self.snapshot(), self._settings, request)
         if answer.brief and before_prose:
             before_prose(answer)
         return with_prose(answer, self._settings, self._progress)
@@ -182,6 +183,6 @@ class Assistant:
         aliases = [alias for alias in given if alias.names]
         if len(aliases) != 1:
             raise CorrectionError("A phrase means accounts, payees or tags: give one of the three.")
-        if unknown := next(unknown_names(aliases, self._snapshot().books), None):
+        if unknown := next(unknown_names(aliases, self.snapshot().books), None):
             raise CorrectionError(f"The ledger does not have {unknown}.")
         self._store.teach(phrase, aliases[0])

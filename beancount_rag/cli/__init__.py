@@ -2,7 +2,7 @@
 
 import click
 
-from beancount_rag.cli import ask, audit, mirror, propose, query, review
+from beancount_rag.cli import ask, audit, mcp, mirror, propose, query, review
 from beancount_rag.cli.terminal import Commands
 
 __all__ = ["main"]
@@ -25,6 +25,7 @@ def main() -> None:
 
 main.add_command(ask.ask)
 main.add_command(audit.audit)
+main.add_command(mcp.mcp)
 main.add_command(mirror.mirror)
 main.add_command(propose.propose)
 main.add_command(query.query)

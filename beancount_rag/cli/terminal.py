@@ -80,7 +80,7 @@ class Output:
 
 
 @contextmanager
-def _ended_by_ctrl_c() -> Iterator[None]:
+def ended_by_ctrl_c() -> Iterator[None]:
     """Native libraries turn a KeyboardInterrupt into errors of their own, or lose it.
 
     So Ctrl-C ends the process outright, which the store and the cache are built to survive.
@@ -101,7 +101,7 @@ def running() -> Iterator[Output]:
     """Around a command's work. Whatever else prints, a ledger's plugin say, goes to stderr."""
     output = Output(sys.stdout.buffer)
     try:
-        with _ended_by_ctrl_c(), redirect_stdout(sys.stderr):
+        with ended_by_ctrl_c(), redirect_stdout(sys.stderr):
             yield output
     except click.ClickException:
         raise

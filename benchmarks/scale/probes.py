@@ -81,7 +81,7 @@ def questions(ledger: Path) -> Figures:
         started = time.perf_counter()
         answers.append(assistant.ask(question, today=TODAY))
         ours.append(1000 * (time.perf_counter() - started))
-    books = assistant._snapshot().books
+    books = assistant.snapshot().books
     connection = beanquery.connect(
         "beancount:", entries=books.entries, errors=[], options=books.options
     )

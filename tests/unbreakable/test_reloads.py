@@ -86,7 +86,7 @@ def test_a_file_that_is_saved_while_it_is_read_is_read_again(ledger, monkeypatch
 def test_an_old_version_is_let_go_without_waiting_for_the_cycle_collector(ledger):
     assistant = Assistant(ledger)
     assistant.ask("did I buy a tent at Aldi?", today=TODAY)
-    snapshot = assistant._snapshot()
+    snapshot = assistant.snapshot()
     parts = [weakref.ref(part) for part in (snapshot.books, snapshot.index, snapshot.mirror)]
     del snapshot
     gc.disable()
@@ -100,5 +100,5 @@ def test_an_old_version_is_let_go_without_waiting_for_the_cycle_collector(ledger
 
 def test_two_ledgers_share_one_encoder(ledger, tmp_path):
     (tmp_path / "other.beancount").write_text(version(11))
-    one, other = (Assistant(file)._snapshot() for file in tmp_path.glob("*.beancount"))
+    one, other = (Assistant(file).snapshot() for file in tmp_path.glob("*.beancount"))
     assert one.models.encoder is other.models.encoder
