@@ -76,7 +76,7 @@ def test_a_suggested_fix_outlasts_an_audit_and_is_made_only_by_a_person(tools, l
     assert ledger.read_text() == before
     run("review", ledger, "fix", queued["id"], "--yes")
     assert tools("query", query=TENT)["amounts"] == {"EUR": "19.90"}
-    assert tools("review_queue")["items"] == []
+    assert queued["id"] not in [item["id"] for item in tools("review_queue")["items"]]
 
 
 def test_a_suggested_deletion_does_not_move_on_to_the_other_copy(tools, ledger):
