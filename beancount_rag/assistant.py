@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.correction import Correction
@@ -22,6 +22,7 @@ from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.ledger import files
 from beancount_rag.ledger.answerable import check_answerable
 from beancount_rag.ledger.books import Books
+from beancount_rag.models.endpoint import llm_endpoint
 from beancount_rag.models.loading import shared_models
 from beancount_rag.progress import Progress, silent
 from beancount_rag.review.items import REQUEUED
@@ -29,6 +30,9 @@ from beancount_rag.settings import Settings, model_folder, mongo_uri
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
 from router.query import Answerer
+
+if TYPE_CHECKING:
+    from beancount_rag.ask.llm.second_parser import SecondParser
 
 Text = TypeVar("Text")
 
@@ -79,6 +83,27 @@ def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: R
     return _doubted(answer, REQUEUED.format(lost.reading)) if lost else answer
 
 
+def second_parser(settings: Settings) -> SecondParser | None:
+    """The LLM that the settings or the environment name, if any. Raises SettingsError."""
+    if (endpoint := llm_endpoint(settings)) is None:
+        return None
+    from beancount_rag.ask.llm.second_parser import SecondParser  # only it needs an HTTP client
+
+    return SecondParser(endpoint, settings)
+
+
+def answer_by_llm(
+    llm: SecondParser, store: Store, snapshot: Snapshot, request: Request, own: Answer
+) -> Answer:
+    """The answer to the LLM's query, or else the built-in parser's `own` with a note."""
+    try:
+        taught = store.taught()
+    except StoreError:  # every answer warns of it
+        taught = Taught()
+    run = partial(answer_with, store, snapshot, llm.settings)
+    return llm.answer(request, own, snapshot, taught, run)
+
+
 def _doubted(answer: Answer, note: str) -> Answer:
     if answer.status == "declined":
         return replace(answer, notes=[*answer.notes, note])
@@ -107,6 +132,7 @@ class Assistant:
         """Without `wait`, a large ledger's entries are found by words alone until `index` ends."""
         self._path = Path(ledger).expanduser().absolute()
         self._settings, self._progress = settings or Settings(), progress
+        self._llm = second_parser(self._settings)
         self._most = None if wait else WAITED_FOR
         self._store = Store(self._path)
         self._lock = threading.Lock()
@@ -130,6 +156,10 @@ class Assistant:
     def is_indexed(self) -> bool:
         return self.snapshot().is_indexed
 
+    @property
+    def has_llm(self) -> bool:
+        return self._llm is not None
+
     def index(self) -> None:
         """Finishes the index. Other threads can ask meanwhile, and an interruption loses little."""
         while not (old := self.snapshot()).is_indexed:
@@ -146,10 +176,12 @@ class Assistant:
         history: Sequence[str | tuple[str, Correction]] = (),
         correction: Correction | None = None,
         before_prose: Callable[[Answer], object] | None = None,
+        before_llm: Callable[[Answer], object] | None = None,
     ) -> Answer:
         """Records nothing. `history` is oldest first: questions, or pairs with a correction.
 
         For an open question, `before_prose` is given the entries before the sentences are written.
+        `before_llm` is given the built-in parser's answer before an LLM is asked.
         """
         # By its ordinal, since a datetime passes for a date but cannot be compared with one.
         day = date.fromordinal((today or date.today()).toordinal())
@@ -157,7 +189,12 @@ class Assistant:
         earlier = {index: given for index, (_, given) in enumerate(turns) if given}
         questions = [text for text, _ in turns]
         request = Request(question, day, questions, correction=correction, earlier=earlier)
-        answer = answer_with(self._store, self.snapshot(), self._settings, request)
+        snapshot = self.snapshot()
+        answer = answer_with(self._store, snapshot, self._settings, request)
+        if self._llm and not correction and self._llm.is_wanted(question, answer):
+            if before_llm:
+                before_llm(answer)
+            answer = answer_by_llm(self._llm, self._store, snapshot, request, answer)
         if answer.brief and before_prose:
             before_prose(answer)
         return with_prose(answer, self._settings, self._progress)

@@ -46,6 +46,10 @@ class ModelError(BeancountRagError):
     """The encoder or the trained weights cannot be loaded."""
 
 
+class LlmError(BeancountRagError):
+    """The user's language model cannot be reached, or gave nothing of use."""
+
+
 class SettingsError(BeancountRagError):
     """A setting has a value that makes no sense."""
 

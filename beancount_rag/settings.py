@@ -14,6 +14,14 @@ from beancount_rag.errors import SettingsError
 
 #: The settings that name a folder.
 FOLDERS = ("encoder", "generator", "router")
+_SWITCHES = (
+    "correct_retrieval",
+    "prose",
+    "full_support_only",
+    "gpu",
+    "llm_always",
+    "allow_remote_llm",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,15 +50,24 @@ class Settings:
     gpu: bool = False
     #: A MongoDB to keep the mirror on. "" is the embedded store, whatever the environment says.
     mongo_uri: str | None = field(default=None, repr=False)
+    #: The OpenAI-compatible API of an LLM that reads the questions which the parser is unsure of.
+    #: "" is none, whatever the environment says.
+    llm_url: str | None = field(default=None, repr=False)
+    llm_model: str | None = None
+    #: Whether it reads every question, and the seconds that one question may wait for it.
+    llm_always: bool = False
+    llm_timeout: float = 60.0
+    #: Whether it may be on another machine. A ledger file cannot set this.
+    allow_remote_llm: bool = False
 
     def __post_init__(self) -> None:
-        limits = {"gate_threshold": (0, 1), "min_use": (1, 5)}
-        for name in ("gate_threshold", "weight_rel", "weight_sup", "weight_use", "min_use"):
+        limits = {"gate_threshold": (0, 1), "min_use": (1, 5), "llm_timeout": (1, 500)}
+        for name in (*limits, "weight_rel", "weight_sup", "weight_use"):
             value, (low, high) = getattr(self, name), limits.get(name, (0, 100))
             is_number = isinstance(value, int | float) and not isinstance(value, bool)
             if not is_number or math.isnan(value) or not low <= value <= high:
                 raise SettingsError(f"{name} must be a number from {low} to {high}, not {value!r}.")
-        for name in ("correct_retrieval", "prose", "full_support_only", "gpu"):
+        for name in _SWITCHES:
             if not isinstance(getattr(self, name), bool):
                 raise SettingsError(f"{name} must be True or False.")
         for name in FOLDERS:
@@ -58,6 +75,9 @@ class Settings:
                 raise SettingsError(f"{name} must be the path of a folder.")
         if not isinstance(self.mongo_uri, str | None):
             raise SettingsError("mongo_uri must be text, such as 'mongodb://localhost'.")
+        for name in ("llm_url", "llm_model"):
+            if not isinstance(getattr(self, name), str | None):
+                raise SettingsError(f"{name} must be text.")
 
 
 def model_folder(settings: Settings, model: Literal["encoder", "generator"]) -> Path | None:

@@ -12,6 +12,7 @@ from fava.core import FavaLedger
 from werkzeug.datastructures import MultiDict
 
 from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.flagging import confirm
 from beancount_rag.ask.lessons import settled_lesson
 from beancount_rag.errors import QueryError, StaleError
 from beancount_rag.history.taught import Alias
@@ -83,7 +84,22 @@ class Asking:
             self.engine.queries.get(digest(text), lambda: text)
         editor = self._edited(text).shown(self.mask, read) if text else None
         shown = displayed(self.asked, answer, self.mask)
-        return shown | {"editor": editor, "version": self.engine.version}
+        return shown | {"editor": editor, "version": self.engine.version, "llm": self._llm(answer)}
+
+    def _llm(self, answer: Answer) -> Json | None:
+        """The LLM that the page is still to ask."""
+        llm, is_over = self.engine.llm, "llm" in self.args or self.asked.corrected
+        if llm is None or is_over or not llm.is_wanted(self.asked.question, answer):
+            return None
+        return {"model": llm.endpoint.model, "seconds": llm.endpoint.timeout}
+
+    def confirm(self, seen: str) -> None:
+        """Remembers the reading, if it is still the one whose digest the page has."""
+        asked, answer = self.asked, self.answer()
+        if not answer.reading or digest(answer.reading.query) != seen:
+            raise StaleError(CHANGED)
+        history = asked.history if answer.follows else ()
+        confirm(self.store, asked.question, date.today(), history, answer.reading)
 
     def _seen_query(self) -> str:
         """The query that the page shows. Another worker may have shown it, or none."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from beancount_rag.errors import SettingsError, without_passwords
+from beancount_rag.models.endpoint import ALLOW_REMOTE
 from beancount_rag.settings import FOLDERS, Settings
 
 _EXAMPLE = """Write it like "{'min_use': 5}"."""
@@ -30,7 +31,11 @@ def _options(config: object) -> dict[Any, Any]:
         raise SettingsError(f"{config} cannot be read. {_EXAMPLE}") from error
     if not isinstance(options, dict):
         raise SettingsError(f"{config} is not a dict. {_EXAMPLE}")
-    known = [field.name for field in fields(Settings)]
+    if "allow_remote_llm" in options:
+        raise SettingsError(
+            f"a ledger cannot allow a remote LLM. Start Fava with {ALLOW_REMOTE}=1 instead."
+        )
+    known = [field.name for field in fields(Settings) if field.name != "allow_remote_llm"]
     if unknown := [key for key in options if key not in known]:
         raise SettingsError(f"there is no setting {unknown[0]!r}, only {', '.join(known)}.")
     return options

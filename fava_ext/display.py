@@ -60,6 +60,7 @@ def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
         "earlier": list(map(mask, asked.history)),
         "stands_alone": not answer.follows,
         "status": answer.status,
+        "read_by": answer.read_by,
         "text": mask(answer.text),
         "prose": [sentence_shown(sentence, mask) for sentence in answer.prose],
         "is_writing": answer.brief is not None,

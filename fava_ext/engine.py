@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from fava.core import FavaLedger
 
@@ -17,7 +17,7 @@ from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.ask.starters import starter_questions
 from beancount_rag.ask.tell.prose.writing import is_loaded, with_prose
-from beancount_rag.assistant import answer_with, build_snapshot
+from beancount_rag.assistant import answer_by_llm, answer_with, build_snapshot, second_parser
 from beancount_rag.ledger.books import Books
 from beancount_rag.progress import Progress
 from beancount_rag.query.mirror.fallback import FallbackMirror
@@ -28,6 +28,9 @@ from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
 from fava_ext.address import Asked, Corrected
 from fava_ext.filters import view_of
 from fava_ext.source import Source
+
+if TYPE_CHECKING:
+    from beancount_rag.ask.llm.second_parser import SecondParser
 
 #: The most new texts that a question waits for, which take about two seconds.
 _WAITED_FOR = 300
@@ -41,6 +44,7 @@ class Engine:
     #: Of the ledger's files.
     checksum: str
     mongo: FallbackMirror | None = None
+    llm: SecondParser | None = None
     #: The texts of the queries last shown, so that completion need not ask their question again.
     queries: Recent[str] = field(default_factory=lambda: Recent(64))
     _starters: list[Sequence[str]] = field(default_factory=list)
@@ -49,10 +53,10 @@ class Engine:
     def build(cls, source: Source, settings: Settings, progress: Progress) -> Engine:
         """Where much is still to be embedded, that is left to `indexed`."""
         books, checksum = Books(source.entries, source.errors, source.options), _checksum(source)
-        uri = mongo_uri(settings)
+        uri, llm = mongo_uri(settings), second_parser(settings)
         mongo = FallbackMirror(books, uri, progress) if uri else None
         snapshot = build_snapshot(books, settings, progress, mongo, most=_WAITED_FOR)
-        return cls(Pipeline(snapshot, settings), checksum, mongo)
+        return cls(Pipeline(snapshot, settings), checksum, mongo, llm)
 
     def indexed(self, progress: Progress) -> Engine:
         snapshot, settings = self.pipeline.snapshot, self.pipeline.settings
@@ -95,22 +99,25 @@ class Engine:
         """As `Assistant.ask` does, with none of Fava's filters."""
         return self._answer(store, Request(question, today, history, correction=correction))
 
-    def _answer(self, store: Store, request: Request) -> Answer:
-        answer = answer_with(store, self.pipeline.snapshot, self.pipeline.settings, request)
+    def _answer(self, store: Store, request: Request, *, by_llm: bool = False) -> Answer:
+        snapshot = self.pipeline.snapshot
+        answer = answer_with(store, snapshot, self.pipeline.settings, request)
+        if by_llm and self.llm and self.llm.is_wanted(request.question, answer):
+            answer = answer_by_llm(self.llm, store, snapshot, request, answer)
         fallback = self.mongo.warning if self.mongo else None
         return replace(answer, warnings=[*answer.warnings, fallback]) if fallback else answer
 
     def reply(
         self, asked: Asked, args: Mapping[str, str], ledger: FavaLedger, store: Store
     ) -> Answer:
-        """`args` holds Fava's filters and its currency switch."""
+        """`args` holds Fava's filters and its currency switch. With `llm` there, it may wait."""
         view = view_of(args, ledger, self.books)
         correction = _correction(asked.corrected) if asked.corrected else None
         earlier = {index: _correction(given) for index, given in asked.earlier.items()}
         request = Request(
             asked.question, date.today(), asked.history, view, correction, earlier=earlier
         )
-        return self._answer(store, request)
+        return self._answer(store, request, by_llm="llm" in args and not correction)
 
 
 def _checksum(source: Source) -> str:

@@ -179,6 +179,12 @@ class Ask(Drafts):
         return {}
 
     @endpoint("POST")
+    def confirm(self) -> Json:
+        """Keeps the reading that the page shows, which is an LLM's."""
+        self._asking().confirm(posted_text("seen"))
+        return self._library()
+
+    @endpoint("POST")
     def teach(self) -> Json:
         """Remembers what the correction in the URL says of a phrase, if anything."""
         if (learnt := self._asking().lesson()) is None:

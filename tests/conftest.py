@@ -27,6 +27,8 @@ def cache_folder(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
         # Fixtures that outlive a test are set up before `state_folder`.
         patch.setenv("BEANCOUNT_RAG_STATE", str(tmp_path_factory.mktemp("state")))
         patch.delenv("BEANCOUNT_RAG_MONGO_URI", raising=False)
+        for name in [name for name in os.environ if "LLM" in name and "BEANCOUNT_RAG" in name]:
+            patch.delenv(name)
         yield
 
 

@@ -6,7 +6,7 @@ import datetime
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from beancount_rag.query.result import Row
 from beancount_rag.reflection import Citation, Json, Reflection, Status
@@ -58,6 +58,11 @@ class Answer:
     text: str
     reflection: Reflection
     reading: Interpretation | None = None
+    #: The user's is a written query, a correction or a confirmed reading.
+    read_by: Literal["parser", "llm", "user"] = "parser"
+    #: The name of the LLM that read it, or why one that was asked gave no reading.
+    llm_model: str | None = None
+    llm_error: str | None = None
     #: The tree that ran, as JSON.
     query: Json | None = None
     amounts: Amounts | None = None
@@ -106,6 +111,9 @@ class Answer:
             "status": self.status,
             "text": self.text,
             "reading": _reading(self.reading) if self.reading else None,
+            "read_by": self.read_by,
+            "llm_model": self.llm_model,
+            "llm_error": self.llm_error,
             "query": self.query,
             "amounts": _amounts(self.amounts) if self.amounts is not None else None,
             "count": _count(self.count),

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from beancount_rag.ask.answer import Answer, declined
-from beancount_rag.ask.choice import Chosen, choose
+from beancount_rag.ask.choice import AS_REVIEWED, Chosen, choose
 from beancount_rag.ask.judge.choosing import reading_keys
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.options import nearest_names
@@ -16,11 +17,13 @@ from beancount_rag.ask.request import DeclinedError, Request
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.ask.tell.presenting import present
 from beancount_rag.ask.tell.prose.briefing import brief_of
+from beancount_rag.ask.verdicts import query_verdict
+from beancount_rag.errors import QueryError
 from beancount_rag.history.taught import Taught
 from beancount_rag.query.context import Context
 from beancount_rag.query.tree import Expression
 from beancount_rag.settings import Settings
-from beancount_rag.store.conversation import MAX_HISTORY
+from beancount_rag.store.conversation import MAX_HISTORY, conversation_id
 
 __all__ = ["Pipeline", "Request"]
 
@@ -42,6 +45,20 @@ class Pipeline:
         linker = Linker(self.snapshot, self.taught, self.settings)
         return linker, linker.context(today)
 
+    def _choose(
+        self, request: Request, previous: Expression | None, linker: Linker, context: Context
+    ) -> Chosen:
+        """A confirmed reading holds even for a question that the parser declines."""
+        try:
+            return choose(request, previous, self.remembered, linker, context)
+        except DeclinedError:
+            for history in () if request.correction else (request.history, ()):
+                if query := self.remembered.get(conversation_id(history, request.question)):
+                    with suppress(QueryError):  # an account that it names has gone
+                        verdict = query_verdict(query, request.view, linker, context)
+                        return Chosen(verdict, is_corrected=True, notes=(AS_REVIEWED,))
+            raise
+
     def _previous(self, request: Request) -> tuple[Expression | None, int]:
         """The conversation's last query, and the IsUse of its weakest link that still matters."""
         previous, weakest = None, 5
@@ -49,7 +66,7 @@ class Pipeline:
             history, correction = request.history[:index], request.earlier.get(index)
             earlier = Request(question, request.today, history, request.view, correction)
             try:
-                chosen = choose(earlier, previous, self.remembered, *self.tools(request.today))
+                chosen = self._choose(earlier, previous, *self.tools(request.today))
             except DeclinedError:
                 continue
             # The question that it follows up on is too far back.
@@ -80,6 +97,7 @@ class Pipeline:
         return replace(
             answer,
             brief=brief and replace(brief, is_confirmed=chosen.is_corrected),
+            read_by="user" if chosen.is_corrected else "parser",
             choice=chosen.number,
             reading_keys=reading_keys(chosen.verdicts),
             follows=chosen.follows,
@@ -90,7 +108,7 @@ class Pipeline:
     def _answer(self, request: Request) -> Answer:
         previous, weakest = self._previous(request)
         linker, context = self.tools(request.today)
-        chosen = choose(request, previous, self.remembered, linker, context)
+        chosen = self._choose(request, previous, linker, context)
         if chosen.follows and not chosen.is_corrected:
             is_use = min(chosen.verdict.is_use, weakest)
             chosen = replace(chosen, verdict=replace(chosen.verdict, is_use=is_use))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
@@ -11,7 +12,7 @@ from beancount_rag.ask.answer import Answer
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.lessons import settled_lesson
 from beancount_rag.ask.recall import floating
-from beancount_rag.errors import ReviewError
+from beancount_rag.errors import QueryError, ReviewError
 from beancount_rag.query.text_form import to_text
 from beancount_rag.query.text_parser import from_text
 from beancount_rag.review.items import Item
@@ -25,6 +26,8 @@ from beancount_rag.text.periods import Period
 
 #: One for each digit key.
 MAX_OFFERS = 9
+#: The key of the reading that an LLM gave.
+BY_LLM = "llm"
 
 
 class Ask(Protocol):
@@ -63,22 +66,38 @@ def _again(doubt: Flagged, ask: Ask, correction: Correction | None = None) -> An
     return answer
 
 
-def offers(item: Item, ask: Ask) -> list[Offer]:
-    """As of the day on which the question was asked."""
-    doubt = _flagged(item)
+def _offer(key: str, accounts: tuple[str, ...], answer: Answer, doubt: Flagged) -> Offer:
+    reading = answer.reading.text if answer.reading else ""
+    text = answer.text.removeprefix(f"{reading}: ")
+    query = answer.reading.query if answer.reading else ""
+    return Offer(key, accounts, reading, text, key == BY_LLM or reading == doubt.reading, query)
+
+
+def _by_the_parser(doubt: Flagged, ask: Ask) -> Iterator[Offer]:
     first = _again(doubt, ask)
+    if not first.reading_keys:
+        raise ReviewError("The question is now read as it was confirmed.")
     # Those too that give the same answer today: the one that is picked holds on other days.
     keys = [first.reading_keys[number] for number in (first.choice, *first.readings)]
     keys += first.reading_keys
     choices = [(key, ()) for key in keys] + [(keys[0], (name,)) for name in first.nearest]
-    found: dict[str, Offer] = {}
     for key, accounts in dict.fromkeys(choices):
-        answer = _again(doubt, ask, Correction(key, accounts))
-        reading = answer.reading.text if answer.reading else ""
-        text = answer.text.removeprefix(f"{reading}: ")
-        query = answer.reading.query if answer.reading else ""
-        offer = Offer(key, accounts, reading, text, reading == doubt.reading, query)
-        found.setdefault(f"{reading}\n{text}", offer)
+        yield _offer(key, accounts, _again(doubt, ask, Correction(key, accounts)), doubt)
+
+
+def offers(item: Item, ask: Ask) -> list[Offer]:
+    """As of the day on which the question was asked. An LLM's reading comes first."""
+    doubt, every = _flagged(item), list[Offer]()
+    if doubt.llm_query:
+        with suppress(QueryError):  # an account that it names has gone
+            answer = _again(doubt, ask, Correction(query=doubt.llm_query))
+            every.append(_offer(BY_LLM, (), answer, doubt))
+    # An LLM is also asked what the parser declines.
+    with suppress(*[ReviewError] * bool(every)):
+        every += _by_the_parser(doubt, ask)
+    found: dict[tuple[str, str], Offer] = {}
+    for offer in every:
+        found.setdefault((offer.reading, offer.text), offer)
     return list(found.values())[:MAX_OFFERS]
 
 
@@ -96,6 +115,7 @@ def settle(
     With a `query`, that is the reading, and `key` is not used.
     """
     doubt = _flagged(item)
+    query = query or (doubt.llm_query if key == BY_LLM else None)
     answer = _again(doubt, ask, Correction(0 if query else key, accounts, period, query))
     if answer.reading is None or (query is None and key not in answer.reading_keys):
         raise ReviewError("That reading is no longer on offer. Look at the readings again.")

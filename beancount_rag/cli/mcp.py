@@ -38,7 +38,7 @@ def mcp(*, ledger: str, allow_queue: bool, today: date | None, **tuning: Any) ->
         from beancount_rag.ledger.files import check_readable
 
         # The client writes its own sentences, and reads a question as well as any second model.
-        settings = Settings(prose=False, **tuning)
+        settings = Settings(prose=False, llm_url="", **tuning)
         path = Path(ledger).expanduser().absolute()
         check_readable(path)
         from beancount_rag.mcp.served import Served

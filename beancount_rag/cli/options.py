@@ -118,6 +118,26 @@ def settings_options(command: Command) -> Command:
     )(command)
 
 
+def llm_options(command: Command) -> Command:
+    """The settings of the user's own LLM."""
+    return _together(
+        click.option(
+            "--llm-url",
+            metavar="URL",
+            help="Ask the LLM behind this OpenAI-compatible API, such as"
+            " http://localhost:11434/v1, for a query when the built-in parser is unsure.",
+        ),
+        click.option("--llm-model", metavar="NAME", help="The name that its server knows it by."),
+        click.option("--llm-always", is_flag=True, help="Have it read every question."),
+        _number("--llm-timeout", click.FloatRange(1, 500), "Seconds to wait for it."),
+        click.option(
+            "--allow-remote-llm",
+            is_flag=True,
+            help="Let it be on another machine, which then gets questions and the ledger's names.",
+        ),
+    )(command)
+
+
 def prose_options(command: Command) -> Command:
     return _together(
         _off("--no-prose", "prose", "Answer an open question with its entries alone."),

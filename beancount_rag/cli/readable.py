@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
 
@@ -47,8 +47,7 @@ def _sentence(answer: Answer) -> Iterator[Text]:
         yield _labelled("Query", answer.reading.query)
     for number, step in enumerate(answer.steps, 1):
         yield _labelled(f"Step {number}", step)
-    for note in answer.notes:
-        yield _labelled("Note", note, "yellow")
+    yield from _notes(answer.notes)
 
 
 def _readings(answer: Answer) -> Iterator[Text]:
@@ -124,12 +123,23 @@ def _prose(answer: Answer) -> Iterator[Text]:
         yield Text.assemble("\n" * (number == 0), said, (f" [{printable(cited)}{doubt}]", "dim"))
 
 
+def _notes(notes: Iterable[str]) -> Iterator[Text]:
+    return (_labelled("Note", note, "yellow") for note in notes)
+
+
 def readable(answer: Answer, early: Answer | None = None, *, colour: bool) -> str:
-    """With `early`, only what has been added to that: its sentences, and any doubt."""
+    """With `early`, only what has been added to that: notes, sentences and any doubt.
+
+    An LLM's answer is another answer, and follows whole.
+    """
     written = io.StringIO()
     console = Console(file=written, width=_WIDTH, force_terminal=colour, highlight=False)
     parts = [_sentence, _readings, _rows, _entries, _prose]
-    if early:
+    if early and early.read_by != answer.read_by:
+        console.print()
+    elif early:
+        for note in _notes(note for note in answer.notes if note not in early.notes):
+            console.print(note)
         parts = [_prose] if early.status == answer.status else [_prose, _doubt, _readings]
     for part in parts:
         for renderable in part(answer):

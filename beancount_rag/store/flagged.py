@@ -20,3 +20,5 @@ class Flagged:
     text: str
     reading: str
     is_use: int
+    #: In the text form, if an LLM read the question. Review then needs no LLM.
+    llm_query: str | None = None

@@ -107,10 +107,11 @@ class Store:
         text: str,
         reading: str,
         is_use: int,
+        llm_query: str | None = None,
     ) -> None:
         """Queues an answer for review, in place of an earlier one to the same conversation."""
         question = _required(question, "A flagged question")
         earlier = tuple(filter(None, map(_tidy, history[-MAX_HISTORY:])))
         own = conversation_id(earlier, question)
-        item = flagged.Flagged(own, question, today, earlier, text, reading, is_use)
+        item = flagged.Flagged(own, question, today, earlier, text, reading, is_use, llm_query)
         self.doubts.put({own: item})

@@ -3,6 +3,7 @@
 import { packed, urlFor } from "./address.js";
 import { get } from "./api.js";
 import { announce, button, el } from "./dom.js";
+import { keepButton } from "./llm.js";
 
 async function download(page) {
   try {
@@ -70,6 +71,7 @@ export function actions(reply, page) {
     (reply.table || reply.entries.length > 0) && button("Download CSV", () => download(page)),
     button("Copy link", ({ currentTarget }) => copyLink(currentTarget, page)),
     page.canWrite && page.asked.q && reply.stands_alone && saveButton(page),
+    page.canWrite && reply.read_by === "llm" && keepButton(reply, page),
     page.canWrite && page.asked.q && reply.status !== "flagged" && flagButton(page),
     url && differs && el("p", { id: "ask-differs", class: "ask-quiet ask-differs" }, `The Query page differs. ${differs}`));
 }

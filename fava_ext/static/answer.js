@@ -4,6 +4,7 @@ import { actions } from "./actions.js";
 import { earlierTurn, urlFor } from "./address.js";
 import { box, el, facts } from "./dom.js";
 import { evidence } from "./evidence.js";
+import { llmWait } from "./llm.js";
 import { proseView } from "./prose.js";
 import { choices, correctionNotice, readingView } from "./reading.js";
 import { rowsView } from "./rows.js";
@@ -65,6 +66,7 @@ export function answerView(reply, page) {
       el("div", {},
         el("h2", { tabindex: -1 }, el("bdi", {}, question.trim() || reply.reading?.text || "No question")),
         verdict(reply, page),
+        llmWait(reply),
         reply.reading && actions(reply, page)),
       reply.reading && [
         correctionNotice(page),

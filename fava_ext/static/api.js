@@ -10,12 +10,20 @@ export class ApiError extends Error {
   }
 }
 
-async function call(endpoint, search, options) {
+let isLlmShown = false;
+
+/** While an LLM's answer is shown, every call is about that answer and not the parser's. */
+export function setLlmShown(isShown) {
+  isLlmShown = isShown;
+}
+
+async function call(endpoint, search, options, extraMs = 0) {
   const url = new URL(endpoint, import.meta.url);
   url.search = search;
+  if (isLlmShown) url.searchParams.set("llm", "yes");
   let response, text;
   try {
-    response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS[options.method]) });
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS[options.method] + extraMs) });
     text = await response.text();
   } catch {
     const message = "Fava did not answer. Check that it is still running.";
@@ -27,8 +35,8 @@ async function call(endpoint, search, options) {
   throw new ApiError(body?.error ?? { kind: "refused", message });
 }
 
-export function get(endpoint, search = "") {
-  return call(endpoint, search, { method: "GET" });
+export function get(endpoint, search = "", extraMs = 0) {
+  return call(endpoint, search, { method: "GET" }, extraMs);
 }
 
 /** About the question in the page's URL. */

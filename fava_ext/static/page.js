@@ -3,10 +3,11 @@
 
 import { current, go, packed, urlFor, urlWith } from "./address.js";
 import { answerView, verdict } from "./answer.js";
-import { get, post } from "./api.js";
+import { get, post, setLlmShown } from "./api.js";
 import { announce, box, button, el, fill } from "./dom.js";
 import { drafted, draftOffer } from "./draft.js";
 import { libraryView, welcome } from "./library.js";
+import { readByLlm } from "./llm.js";
 import { settled, watchIndex } from "./loading.js";
 import { partButton } from "./outline.js";
 import { written } from "./prose.js";
@@ -151,19 +152,34 @@ class Page {
     if (!reply) return early;
     // The ledger may have changed in between.
     if (reply.version === early.version) writing.closest(".ask-box").replaceWith(verdict(reply, this));
-    else fill(this.result, answerView(reply, this), draftOffer(this));
+    else fill(this.result, answerView({ ...reply, llm: null }, this), draftOffer(this));
     announce(reply.prose.map(({ text }) => text).join(" ") || reply.text);
     return reply;
+  }
+
+  showAnswer(reply) {
+    setLlmShown(reply.read_by === "llm");
+    fill(this.result, answerView(reply, this), draftOffer(this));
+    announce(`${reply.status === "flagged" ? "Not sure. " : ""}${reply.text}`);
+    this.standsAlone = reply.stands_alone;
+  }
+
+  async withLlm(own) {
+    // The parser's answer is there to be read meanwhile.
+    this.result.ariaBusy = "false";
+    const reply = await readByLlm(this.part("llm"), own.llm);
+    if (reply) this.showAnswer(reply);
+    return reply ?? own;
   }
 
   async answer() {
     const waiting = setTimeout(() => fill(this.result, el("p", { class: "ask-quiet" }, "Working it out…")), 400);
     let reply = await get("ask", location.search).finally(() => clearTimeout(waiting));
     if (!this.root.isConnected) return;
-    fill(this.result, answerView(reply, this), draftOffer(this));
-    announce(`${reply.status === "flagged" ? "Not sure. " : ""}${reply.text}`);
-    this.standsAlone = reply.stands_alone;
+    this.showAnswer(reply);
     if (this.arrival.corrected) (partButton(this.result, this.arrival.part) ?? this.result.querySelector("h2")).focus();
+    if (reply.llm) reply = await this.withLlm(reply);
+    if (!this.root.isConnected) return;
     if (reply.is_writing) reply = await this.withProse(reply);
     if (!this.arrival.asked || !this.canWrite || !reply.reading) return;
     if (reply.stands_alone) await this.write("remember", { question: this.asked.q });
@@ -182,6 +198,7 @@ class Page {
 
   async load(retry = false) {
     this.result.ariaBusy = "true";
+    setLlmShown(false);
     try {
       const status = await settled(this.result, retry, this.asked.q ? "starters=no" : "");
       if (!status) return;

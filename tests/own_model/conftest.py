@@ -1,11 +1,18 @@
-"""A small ledger of each test's own."""
+"""A small ledger and a stand-in LLM of each test's own."""
 
 import shutil
 from pathlib import Path
 
 import pytest
+from llm_server import stand_in
 
 
 @pytest.fixture
 def ledger(tmp_path):
     return Path(shutil.copy(Path(__file__).parents[1] / "fixtures/home.beancount", tmp_path))
+
+
+@pytest.fixture
+def llm():
+    with stand_in() as server:
+        yield server

@@ -9,7 +9,13 @@ from typing import Any
 import click
 
 from beancount_rag.cli.ask.batch import MAX_QUESTIONS, Asked, read_questions
-from beancount_rag.cli.options import day_option, mongo_uri_option, prose_options, settings_options
+from beancount_rag.cli.options import (
+    day_option,
+    llm_options,
+    mongo_uri_option,
+    prose_options,
+    settings_options,
+)
 from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings, mongo_uri
 
@@ -20,6 +26,9 @@ Environment:
   BEANCOUNT_RAG_CACHE      where the search index goes; it can always be deleted
   BEANCOUNT_RAG_ENCODER    the same as --encoder
   BEANCOUNT_RAG_GENERATOR  the same as --generator
+  BEANCOUNT_RAG_LLM_URL    the same as --llm-url
+  BEANCOUNT_RAG_LLM_MODEL  the same as --llm-model
+  BEANCOUNT_RAG_LLM_KEY    the key for its server, if that wants one
   BEANCOUNT_RAG_MONGO_URI  the same as --mongo-uri
 
 Exit status: 0 whether the question was answered, flagged or declined; 2 if it could not run.
@@ -32,12 +41,12 @@ def _check_together(given: dict[str, bool]) -> None:
     if given["QUESTION"] == given["--questions"]:
         raise click.UsageError("Give either one question, in quotes, or --questions FILE.")
     for_one = ("--csv", "--after", "--remember", *_CORRECTIONS)
-    apart = [("--json", "--csv"), ("--query", "--reading"), ("--query", "--remember")]
+    apart = [("--json", "--csv"), ("--query", "--reading")]
     for first, second in [*apart, *(("--questions", name) for name in for_one)]:
         if given[first] and given[second]:
             raise click.UsageError(f"{second} cannot be used with {first}.")
-    if given["--remember"] and not (given["--account"] or given["--reading"]):
-        raise click.UsageError("--remember needs --account or --reading.")
+    if given["--remember"] and not (given["--account"] or given["--reading"] or given["--query"]):
+        raise click.UsageError("--remember needs --account or --reading, or else --query.")
 
 
 @click.command(short_help="Answer a question about a ledger.", epilog=_EPILOG)
@@ -78,11 +87,13 @@ def _check_together(given: dict[str, bool]) -> None:
 @click.option(
     "--remember",
     is_flag=True,
-    help="With --account or --reading: read the topic's words that way from now on.",
+    help="With --account or --reading: read the topic's words that way from now on."
+    " With --query: read this question that way.",
 )
 @click.option("--no-record", is_flag=True, help="Keep doubtful answers out of the review queue.")
 @settings_options
 @prose_options
+@llm_options
 @mongo_uri_option
 def ask(
     *,
@@ -133,9 +144,11 @@ def ask(
         # Each import waits for the checks before it, so that a slip is refused at once.
         from beancount_rag.cli.bars import progress_bars
         from beancount_rag.ledger.files import check_readable
+        from beancount_rag.models.endpoint import llm_endpoint
 
         settings, path = Settings(**tuning), Path(ledger).expanduser()
         check_readable(path)
+        llm_endpoint(settings)
         if query is not None:
             from beancount_rag.query.text_parser import read_query
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from beancount_rag.ask.answer import Answer, declined
 from beancount_rag.ask.correction import Correction
-from beancount_rag.ask.flagging import flag
+from beancount_rag.ask.flagging import confirm, flag
 from beancount_rag.ask.lessons import lesson
 from beancount_rag.assistant import Assistant
 from beancount_rag.cli.answer_output import AnswerPrinter
@@ -40,19 +40,25 @@ class AskRun:
         def show_early(early: Answer) -> None:
             if self.printer.form == "readable" and not remember:
                 self.printer.bars.clear()
-                self.printer.show(early)
+                self.printer.show(early, *shown[-1:])
                 shown.append(early)
 
-        answer = self._answer(asked, correction, show_early)
-        if correction and remember:
+        def before_llm(own: Answer) -> None:
+            show_early(own)
+            self.printer.bars("Asking the language model", 0, None)
+
+        answer = self._answer(asked, correction, show_early, before_llm)
+        if correction and remember and correction.query is not None:
+            answer = self._confirmed(answer, asked)
+        elif correction and remember:
             answer = self._taught(answer, correction)
         self.printer.bars.clear()
-        self.printer.show(answer, *shown)
+        self.printer.show(answer, *shown[-1:])
         if is_watched:
             self.assistant.index()
 
     def _searches(self, asked: Asked) -> bool:
-        if asked.history:
+        if asked.history or self.assistant.has_llm:
             return True
         return self.assistant.ask(asked.question, today=asked.today).reflection.retrieve
 
@@ -84,6 +90,7 @@ class AskRun:
         asked: Asked,
         correction: Correction | None = None,
         before_prose: Callable[[Answer], object] | None = None,
+        before_llm: Callable[[Answer], object] | None = None,
     ) -> Answer:
         answer = self.assistant.ask(
             asked.question,
@@ -91,6 +98,7 @@ class AskRun:
             history=asked.history,
             correction=correction,
             before_prose=before_prose,
+            before_llm=before_llm,
         )
         # The queue holds no corrections, so a corrected answer could not be had again from it.
         if self.record and answer.status == "flagged" and not correction:
@@ -99,6 +107,13 @@ class AskRun:
             except StoreError as error:
                 return _warned(answer, f"Not queued for review. {error}")
         return answer
+
+    def _confirmed(self, answer: Answer, asked: Asked) -> Answer:
+        if answer.reading is None:
+            return _warned(answer, "Nothing was remembered: the query has no answer.")
+        confirm(self.store, asked.question, asked.today, asked.history, answer.reading)
+        note = f"From now on the question is read this way. See {self.store.path}."
+        return replace(answer, notes=[*answer.notes, note])
 
     def _taught(self, answer: Answer, correction: Correction) -> Answer:
         try:

@@ -141,7 +141,9 @@ def review(
         from beancount_rag.review.session import snooze_end
 
         path = Path(ledger).expanduser()
-        work = ReviewRun(path, today, Settings(prose=False, **tuning), output, as_json=as_json)
+        # A reading by an LLM is in the queue already.
+        settings = Settings(prose=False, llm_url="", **tuning)
+        work = ReviewRun(path, today, settings, output, as_json=as_json)
         match action:
             case "list":
                 work.overview(kinds, aside=aside)
