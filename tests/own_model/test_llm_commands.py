@@ -10,7 +10,7 @@ from beancount_rag.cli import main
 from benchmarks import accuracy
 
 #: The built-in parser declines it.
-ODD = "write me a poem about the sea"
+ODD = "should I buy a house?"
 FOOD = "spending in last month | where Expenses:Food | sum"
 
 

@@ -18,7 +18,7 @@ TODAY = date(2025, 10, 15)
 PLAIN = "how much did I spend on groceries in 2025?"
 GROCERIES = "spending in 2025 | where Expenses:Food:Groceries | sum"
 #: The built-in parser declines it.
-ODD = "write me a poem about the sea"
+ODD = "should I buy a house?"
 FOOD = "spending | where Expenses:Food"
 
 
@@ -26,8 +26,10 @@ FOOD = "spending | where Expenses:Food"
 def ask(ledger, llm):
     def asked(question, *replies, history=(), correction=None, **settings):
         llm.replies[:] = [writes(one) if isinstance(one, str) else one for one in replies]
-        assistant = Assistant(ledger, Settings(llm_url=llm.url, llm_model="own", **settings))
-        return assistant.ask(question, today=TODAY, history=history, correction=correction)
+        own = Settings(llm_url=llm.url, llm_model="own", prose=False, **settings)
+        return Assistant(ledger, own).ask(
+            question, today=TODAY, history=history, correction=correction
+        )
 
     return asked
 
@@ -89,7 +91,7 @@ def test_a_doubt_flags_its_answer(ask, words, query, note):
         ("in the last 12 months", "spending in last 12 months | where Expenses:Food | sum"),
         (
             "from 2024 to 2025",
-            f"growth(spending in 2025 | where Expenses:Food | sum, {GROCERIES.replace('5', '4')})",
+            f"growth({GROCERIES}, {GROCERIES.replace('5', '4')})",
         ),
         ("between 30 and 70 EUR", f"{FOOD} and amount >= 30 and amount <= 70 | sum"),
         ("and take 30% of it", f"0.3 * ({FOOD} | sum)"),

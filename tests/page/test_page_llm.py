@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from beancount_rag.store.conversation import conversation_id
 
 #: The built-in parser declines it.
-ODD = "write me a poem about the sea"
+ODD = "should I buy a house?"
 RENT = "spending in 2024 | top"
 
 

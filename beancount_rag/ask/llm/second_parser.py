@@ -79,10 +79,8 @@ class SecondParser:
     def is_wanted(self, question: str, own: Answer) -> bool:
         """Whether to ask it, given the built-in parser's answer. The user's own word is final."""
         is_question = len(question) <= MAX_QUESTION and any(map(str.isalnum, question))
-        if own.read_by == "user" or not is_question:
-            return False
-        # An open question wants sentences, for which only the built-in parser gives a brief.
-        return not self._is_sure(own) or (self.settings.llm_always and own.brief is None)
+        is_open = self.settings.llm_always or not self._is_sure(own)
+        return is_question and is_open and own.read_by != "user"
 
     def _judged(self, answer: Answer, own: Answer, support: Support) -> Answer:
         """IsUse 5 takes both parsers, and any doubt leaves at most 3."""
@@ -105,6 +103,8 @@ class SecondParser:
             llm_model=self.endpoint.model,
             notes=notes,
             follows=bool(support.history) and (own.follows or own.reading is None),
+            # An open question keeps its sentences if they are about the same entries.
+            brief=own.brief if agree else None,
             # Picking one would correct the built-in parser's reading, and not this one.
             nearest=(),
         )
