@@ -58,11 +58,6 @@ class Answer:
     text: str
     reflection: Reflection
     reading: Interpretation | None = None
-    #: The user's is a written query, a correction or a confirmed reading.
-    read_by: Literal["parser", "llm", "user"] = "parser"
-    #: The name of the LLM that read it, or why one that was asked gave no reading.
-    llm_model: str | None = None
-    llm_error: str | None = None
     #: The tree that ran, as JSON.
     query: Json | None = None
     amounts: Amounts | None = None
@@ -94,6 +89,11 @@ class Answer:
     follows: bool = False
     #: The nearest names, where the topic is not in the ledger.
     nearest: Sequence[str] = ()
+    #: Who read the question. The user's reading is a written query, a correction or a confirmed reading.
+    read_by: Literal["parser", "llm", "user"] = "parser"
+    #: The name of the LLM that read it, or why one that was asked gave no reading.
+    llm_model: str | None = None
+    llm_error: str | None = None
     ms: float = 0.0
     #: For an open question, a few sentences about its entries.
     prose: Sequence[Sentence] = ()

@@ -10,7 +10,8 @@ from llama import MODEL, llama_server
 
 from beancount_rag import Assistant, Settings
 from beancount_rag.ask.llm.replies import reply_schema
-from beancount_rag.models.chat import Message, complete
+from beancount_rag.models import chat
+from beancount_rag.models.chat import Message
 from beancount_rag.models.endpoint import Endpoint
 
 KEY, TODAY, PATIENCE = "sk-0123456789", date(2025, 10, 15), 500
@@ -23,14 +24,22 @@ def url(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(autouse=True)
+def short_replies(monkeypatch):
+    """So small a model can nest without end, which would take minutes."""
+    monkeypatch.setattr(chat, "MAX_TOKENS", 150)
+
+
 def assistant(ledger, url):
     settings = Settings(llm_url=url, llm_model=MODEL, llm_always=True, llm_timeout=PATIENCE)
     return Assistant(ledger, settings)
 
 
-def test_the_server_holds_a_model_to_the_schema_even_if_it_was_told_nothing(url):
-    endpoint, chat = Endpoint(url, MODEL, PATIENCE, KEY), [Message("user", "Say hello.")]
-    reply = complete(endpoint, chat, reply_schema(), time.monotonic() + PATIENCE)
+def test_the_server_holds_a_model_to_the_schema_against_bad_examples(url):
+    endpoint, asked = Endpoint(url, MODEL, PATIENCE, KEY), Message("user", "Show my purchases.")
+    bad = Message("assistant", '{"query":{"op":"from","source":"purchases"}}')
+    messages = [asked, bad, asked, bad, asked]
+    reply = chat.complete(endpoint, messages, reply_schema(), time.monotonic() + PATIENCE)
     jsonschema.validate(json.loads(reply), reply_schema())
 
 
