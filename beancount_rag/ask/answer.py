@@ -89,7 +89,7 @@ class Answer:
     follows: bool = False
     #: The nearest names, where the topic is not in the ledger.
     nearest: Sequence[str] = ()
-    #: Who read the question. The user's reading is a written query, a correction or a confirmed reading.
+    #: Who read the question: the user does by a written query, a correction or a confirmation.
     read_by: Literal["parser", "llm", "user"] = "parser"
     #: The name of the LLM that read it, or why one that was asked gave no reading.
     llm_model: str | None = None
