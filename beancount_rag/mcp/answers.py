@@ -13,7 +13,7 @@ from beancount_rag.reflection import Citation, Json
 
 ROWS_A_PAGE, ENTRY_CHARACTERS = 100, 1200
 #: What a model has no use for, or finds in `reading` already.
-_FOR_PROGRAMS = ("query", "route", "mql", "mql_collection", "bql", "bql_differs", "ms")
+_FOR_PROGRAMS = ("query", "route", "mql", "mql_collection", "bql", "bql_differs", "ms", "read_by")
 
 
 def _source(citation: Citation) -> str:
