@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from llm_server import raw, writes
 
 from beancount_rag.cli import main
-from benchmarks import accuracy
+from benchmarks.llm import main as score
 
 #: The built-in parser declines it.
 ODD = "should I buy a house?"
@@ -69,7 +69,6 @@ def test_one_command_scores_an_endpoint(ledger, llm):
     cases = (case | {"expect": [{"amounts": {"EUR": number}}]} for number in ("35.25", "1"))
     (file := ledger.with_name("questions.jsonl")).write_text("\n".join(map(json.dumps, cases)))
     options = [str(file), "--llm-url", llm.url, "--llm-model", "own"]
-    *_, without, with_it = CliRunner().invoke(accuracy.main, options).stdout.splitlines()
+    *_, without, with_it = CliRunner().invoke(score, options).stdout.splitlines()
     assert "| 0.0% | 0.0% |" in without
-    assert with_it.startswith("| with own, when unsure | 50.0% | 50.0% |")
-    assert with_it.endswith("| 2 |")
+    assert with_it.startswith("| with own, when unsure | 50.0% | 50.0% | 2 |")
