@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,7 +50,7 @@ def main(questions: Path, ledgers: Path | None, **llm: Any) -> None:
         if (endpoint := llm_endpoint(settings)) is None:
             raise click.UsageError("Name the LLM with --llm-url and --llm-model.")
         assistants = {path: Assistant(path, settings) for path in {case.ledger for case in cases}}
-        with click.progressbar(cases, file=click.get_text_stream("stderr")) as waiting:
+        with click.progressbar(cases, file=sys.stderr) as waiting:
             pairs = [_both_answers(case, assistants[case.ledger]) for case in waiting]
     except BeancountRagError as error:
         raise click.ClickException(str(error)) from error
