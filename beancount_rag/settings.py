@@ -18,6 +18,7 @@ _SWITCHES = (
     "correct_retrieval",
     "prose",
     "full_support_only",
+    "generate",
     "gpu",
     "llm_always",
     "allow_remote_llm",
