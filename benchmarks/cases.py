@@ -94,8 +94,10 @@ def _checks(answer: Answer, expected: Expected) -> Iterator[bool]:
         match key:
             case "amounts":
                 yield _amounts_agree(answer.amounts, wanted, expected)
-            case "count" | "yes":
-                yield getattr(answer, key) == wanted
+            case "count":
+                yield answer.count == Decimal(str(wanted))
+            case "yes":
+                yield answer.yes == wanted
             case "date":
                 yield str(answer.date) == wanted
             case "name":

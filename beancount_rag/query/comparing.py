@@ -100,7 +100,7 @@ def among(
         spans = [*filter(None, map(as_span, members))]
         return partial(_in_one_of, spans)
     if kind == "payee":
-        members = [context.spellings.get(name, name) for name in members]
+        members = [context.spellings.get(str(name), name) for name in members]
     written = {*map(_written, members)}
     if kind == "names":
         return lambda names: not written.isdisjoint(map(_written, names))

@@ -15,23 +15,29 @@ from beancount_rag.text.words import content_terms, fold
 
 _PROPER_NAMES = ("payees", "links", "metadata")
 _BY_MEANING = ("meaning", "name", "text")
+#: From this share of its words, or of their synonyms, a phrase is found as it was said.
+_OWN_WORDS = 0.75
 
 
 def _of_a_link(link: Link) -> Iterator[str]:
     is_near = link.way == "payees" and link.cover < 0.99 and link.words.islower()
-    if link.way in _PROPER_NAMES and link.cover < 0.6:
+    is_other = link.way == "payees" and max(link.cover, link.name_cover) < TYPO
+    if (link.way in _PROPER_NAMES and link.cover < 0.6) or (is_other and link.words.istitle()):
         yield f"Only a part of “{link.words}” is in the name that it was taken for."
-    elif is_near and all(slot.senses for slot in slots_of(link.words)):
+    elif is_near and all(
+        slot.senses and slot.text in link.words.split() for slot in slots_of(link.words)
+    ):
         yield f"“{link.words}” is only spelt like the name that it was taken for."
-    elif link.way in _BY_MEANING and link.cover < 0.6 and _is_proper_name(link.words):
+    elif link.way in _BY_MEANING and link.cover < _OWN_WORDS and _has_proper_name(link.words):
         yield f"No name or entry has “{link.words}”, so this goes by what it seems to mean."
 
 
-def _is_proper_name(words: str) -> bool:
+def _has_proper_name(words: str) -> bool:
     """Capitals alone do not tell: German nouns have them too."""
-    is_capitalised = all(word[0].isupper() for word in words.split())
-    is_everyday = len(words.split()) == 1 and all(slot.senses for slot in slots_of(words))
-    return is_capitalised and not is_everyday and words.isascii()
+    first, *others = words.split() or [""]
+    is_unknown = first[:1].isupper() and not all(slot.senses for slot in slots_of(first))
+    is_marked = any(word[0].isupper() and len(word) > 1 for word in others)
+    return words.isascii() and (is_unknown or is_marked or (first.isupper() and bool(others)))
 
 
 def _is_plainly_named(link: Link) -> bool:
@@ -73,6 +79,8 @@ def doubts(one: Attempt, attempts: Sequence[Attempt]) -> Iterator[str]:
     links, sides = one.candidate.links, [*selections(one.query)]
     for link in links:
         yield from _of_a_link(link)
+        if link.is_nothing and not one.absent:
+            yield f"Nothing in this ledger is “{link.words}”."
     if _is_toss_up(one, attempts):
         yield "The dates can be read in two ways."
     if len({*sides}) < len(sides):

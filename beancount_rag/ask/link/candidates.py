@@ -17,7 +17,7 @@ from beancount_rag.ask.link.place import Place, with_phrases
 from beancount_rag.ask.link.route_wording import Wording
 from beancount_rag.ask.link.routes import route_of, target_of
 from beancount_rag.ask.link.shaping import Shaper
-from beancount_rag.ask.parse.actions import Slot, outline_of
+from beancount_rag.ask.parse.actions import WHOLE, Slot, outline_of
 from beancount_rag.ask.parse.kinds import kind_of
 from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.ask.parse.search import Outline
@@ -26,6 +26,7 @@ from beancount_rag.errors import QueryError
 from beancount_rag.query import tree
 from beancount_rag.query.execute import NothingFoundError
 from beancount_rag.query.parts import selections
+from beancount_rag.text.words import content_terms
 from router.paths import Route
 
 MAX_CANDIDATES = 6
@@ -122,8 +123,16 @@ class Composer:
     linker: Linker
     lookup: Lookup
 
-    def _unused(self, outline: Outline) -> Iterator[str]:
-        is_left = (self.parse.left_out(outline) >= UNUSED).tolist()
+    def _unused(self, outline: Outline, query: tree.Expression) -> Iterator[str]:
+        """Not a word that is in one of the query's names after all, or is also said in a slot."""
+        parse, words = self.parse, self.parse.question.words
+        names = (part.value for part in tree.walk(query) if isinstance(part, tree.Text))
+        said = (parse.said(s) for s in outline.slots if not s.is_kept and s.first != WHOLE)
+        used = {*content_terms(" ".join([*names, *said]))}
+        is_left = [
+            chance >= UNUSED and not ((own := content_terms(word.text)) and used.issuperset(own))
+            for word, chance in zip(words, parse.left_out(outline).tolist(), strict=True)
+        ]
         for left, run in groupby(range(len(is_left)), is_left.__getitem__):
             if left:
                 first, *others = run
@@ -143,7 +152,7 @@ class Composer:
             return tree.all_of(chosen[parse.said(slot), place].filters)
 
         parties = self.linker.snapshot.accounts.parties
-        shaper = Shaper(self.lookup, parties, parse.question.has_tax_year)
+        shaper = Shaper(self.lookup, parties, bool(parse.question.tax_years))
         query = shaper.shaped(tree.rewritten(with_phrases(draft.query, link), keyed))
         has_earlier, is_kept = parse.earlier.actions[1:], any(s.is_kept for s in outline.slots)
         follows = bool(has_earlier) and (is_kept or parse.follows > 0.5)
@@ -154,7 +163,7 @@ class Composer:
             outline,
             math.exp(outline.score),
             draft.dates,
-            tuple(dict.fromkeys([*self._unused(outline), *draft.unread])),
+            tuple(dict.fromkeys([*self._unused(outline, query), *draft.unread])),
             shaper.is_off_side,
             (*draft.caveats, *shaper.caveats[:1], *[NOT_CARRIED] * is_lost),
             follows,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from beancount_rag.ask.link.filters import with_filters
 from beancount_rag.ask.link.link import Link
+from beancount_rag.ask.link.tax_years import of_other_years
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.index.names import Catalogue
 from beancount_rag.index.phrase import Phrase
@@ -62,8 +63,10 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
     roots = np.array([books.root(account) for account in books.accounts])
     used = np.array([account in books.legs_in for account in books.accounts])
 
+    is_current = ~np.array(of_other_years(books.accounts, phrase.text), bool)
+
     for root in ROOTS:
-        here = roots == root
+        here = (roots == root) & is_current
         likeliest, fullest = belongs.max(where=here, initial=0), cover.max(where=here, initial=0)
         sets = []
         if fullest >= LEAST_COVER:
@@ -74,7 +77,7 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
             sets += [("meaning", snapshot.accounts.with_whole_parents(c, phrase)) for c in likely]
         links: dict[tuple[Condition, ...], Link] = {}
         for way, chosen in sets:
-            chosen = _with_namesakes(chosen, here & (cover >= LEAST_COVER), cover, books)
+            chosen = _with_namesakes(chosen & here, here & (cover >= LEAST_COVER), cover, books)
             names = [books.accounts[row] for row in np.flatnonzero(chosen)]
             wrongness = np.where(chosen, 1 - belongs, belongs)[here & (used | chosen)]
             link = Link(
@@ -113,7 +116,7 @@ def _by_initials(phrase: Phrase, names: list[str]) -> NDArray[np.int64]:
 
 
 def _are_labels(shares: Floats, catalogue: Catalogue, phrase: Phrase) -> Mask:
-    """Which metadata that has the phrase's words is no remark. Remarks are found by search."""
+    """Which metadata that has the phrase's words is no remark, which yields to a search."""
     labels = np.zeros(len(shares), bool)
     for row in np.flatnonzero(shares).tolist():
         value = catalogue.names[row].partition(": ")[2]
@@ -149,7 +152,7 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
         alike = alike * np.isin(
             catalogue.names, [] if is_ticker else [*snapshot.books.held_at_cost]
         )
-    if source == "metadata":
+    if source == "metadata" and snapshot.index.words.cover(phrase.terms).best >= words.best:
         words = replace(words, phrase=words.phrase * _are_labels(words.phrase, catalogue, phrase))
     if words.best >= LEAST_COVER:
         slack = (

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from beancount_rag.ask.parse.actions import Slot
 from beancount_rag.ask.parse.kinds import group_of, kind_of
 from beancount_rag.ask.parse.leaves import subject_of
 from beancount_rag.query.parts import leading_conditions, selections
-from beancount_rag.query.tree import Expression
+from beancount_rag.query.tree import Expression, Text, rewritten
 from router.paths import Route, route_between
 
 _GROUP_TARGETS = {
@@ -31,7 +32,8 @@ _SOURCES |= dict.fromkeys(("text", "narration"), "transactions")
 
 
 def target_of(query: Expression) -> str:
-    """The collection that holds what a query asks for."""
+    """The collection that holds what a query, or an outline, asks for."""
+    query = rewritten(query, lambda part: Text("") if isinstance(part, Slot) else part)
     kind, group = kind_of(query), group_of(query) or ""
     is_grouped = kind in ("rank", "breakdown", "count") and group in _GROUP_TARGETS
     return _GROUP_TARGETS[group] if is_grouped else _KIND_TARGETS.get(kind, "postings")

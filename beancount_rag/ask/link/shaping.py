@@ -22,6 +22,7 @@ _PAYEE, _ZERO = Column("payee"), tree.Number(Decimal(0))
 _SIGNS = {"spending": 1, "paid": 1, "income": -1, "received": -1}
 #: The most narrations that are read for the period that they state.
 _MAX_READ = 200
+WITH_TRADES = "This also counts what was bought within the account."
 BY_DATE = "This goes by the day of payment. For the accounts of that year, say “tax year”."
 
 
@@ -135,6 +136,20 @@ class Shaper:
         used = tree.Where(Comparison(">", Column("count"), _ZERO))
         return Query(query.source, query.period, (*query.steps[:-1], used, query.steps[-1]))
 
+    def _paid_in(self, query: Query) -> Query:
+        """A refund to a card repays nothing, and a trade within an account pays nothing into it."""
+        conditions, steps = leading_conditions(query)
+        is_total = steps == (Aggregate("sum"),) and len(conditions) == 1
+        if query.source != "inflows" or not is_total or not self.lookup.roots(conditions[0]):
+            return query
+        paid = _on(query, tree.With(tree.named("root", ["assets"])))
+        every, own = (self.lookup.rows(_rows_of(one)).legs for one in (query, paid))
+        if self.lookup.roots(conditions[0]) == {"liabilities"}:
+            return paid if every and own and len(own) < len(every) else query
+        if every and every.lots and len(every.lots) < len(every):
+            self.caveats.append(WITH_TRADES)
+        return query
+
     def _of_a_tax_year(self, query: Query) -> Query:
         by_account = by_its_accounts(query, self.lookup)
         if by_account and not self.is_tax_year:
@@ -151,7 +166,7 @@ class Shaper:
         self.is_off_side |= side.is_off
         query = selecting(side.source, query.period, [*side.conditions], *steps)
         query = self._of_used_periods(self._covering(self._of_lots(self._without_refunds(query))))
-        return self._by_party(self._of_a_tax_year(query))
+        return self._by_party(self._of_a_tax_year(self._paid_in(query)))
 
     def shaped(self, query: Expression) -> Expression:
         """Raises QueryError for a query that is not valid."""

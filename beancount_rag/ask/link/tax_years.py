@@ -18,6 +18,13 @@ def yearless(accounts: Iterable[str]) -> set[str]:
     return {_YEAR.sub("", account) for account in accounts}
 
 
+def of_other_years(accounts: Iterable[str], phrase: str) -> list[bool]:
+    """For each account, whether it is of another year than the one that a phrase names."""
+    named = re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", phrase)
+    years = (_YEAR.search(account) if named else None for account in accounts)
+    return [year is not None and year[1] not in named for year in years]
+
+
 def by_its_accounts(query: tree.Query, lookup: Lookup) -> tree.Query | None:
     """A query of one year, with that year's accounts in place of its days, if they differ."""
     if not isinstance(query.period, tree.When) or query.source not in ("spending", "paid"):

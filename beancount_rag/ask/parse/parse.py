@@ -106,6 +106,17 @@ class Parse:
         )
 
 
+def _with_tax_years(outline: Outline, question: Question) -> Outline:
+    """A slot with the "2024" of "tax year 2024" gets the rest, which changes what it means."""
+    actions = [*outline.actions]
+    for words in question.tax_years:
+        own = {s for s in outline.slots if not s.is_kept and {s.first, s.last} & {*words}}
+        if len(own) == 1 and (slot := own.pop()).kind == "period":
+            whole = Slot(slot.kind, min(slot.first, words[0]), max(slot.last, words[-1]))
+            actions = [one._replace(slot=whole) if one.slot == slot else one for one in actions]
+    return replace(outline, actions=tuple(actions))
+
+
 def _has_twins(outline: Outline) -> bool:
     sides = [*selections(outline_of(outline.actions))]
     return len({*sides}) < len(sides)
@@ -129,5 +140,5 @@ def parsed(question: Question, earlier: Earlier, model: ParserModel, encoder: En
     vectors = encoder.word_vectors([token for own in tokens for token in own])
     hints = np.concatenate([question.hints, earlier.hints])
     reading = model.read(vectors, [*map(len, tokens)], hints, earlier.actions)
-    written = outlines(model, reading, earlier.actions)
+    written = [_with_tax_years(own, question) for own in outlines(model, reading, earlier.actions)]
     return _covering(Parse(question, earlier, model, reading, written))

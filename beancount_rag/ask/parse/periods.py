@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.query.intervals import YearEnd, span_of
@@ -72,6 +73,15 @@ def _datings(mention: DateMention) -> list[Dating]:
     return [Dating(mention.period), *others] if mention.period else []
 
 
+def _in_a_row(mentions: list[DateMention]) -> Period | None:
+    """The days of several periods that follow on each other, as "2023 and 2024" do."""
+    periods = [one.period for one in mentions if one.period and not (one.earlier or one.later)]
+    ends = sorted((own.first, own.last) for own in periods if own.first and own.last)
+    if len(ends) < max(len(mentions), 2) or any(a[1] + ONE_DAY != b[0] for a, b in pairwise(ends)):
+        return None
+    return Period(ends[0][0], ends[-1][1])
+
+
 def datings(question: Question, first: int, last: int, base: Period | None) -> list[Dating]:
     """The likeliest first. `base` is the period that words such as "the year before" count from."""
     (start, end), year_end = question.extent(first, last), question.books.fiscal_year_end
@@ -80,6 +90,8 @@ def datings(question: Question, first: int, last: int, base: Period | None) -> l
     # On their own, "May" and "2019" are dates only after a preposition.
     text = words if find_dates(words, today, year_end) else f"in {words}"
     alone = find_dates(text, today, year_end)
+    if joined := _in_a_row(alone):
+        return [Dating(joined)]
     if len(alone) != 1:
         text, alone = question.text[:end], around
         text = " " * start + text[start:]

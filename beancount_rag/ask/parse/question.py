@@ -60,10 +60,15 @@ class Question:
         """All that could be an amount."""
         return find_amounts(self.text, [], self.books.commodities)
 
-    @property
-    def has_tax_year(self) -> bool:
-        """Whether a period is given as a tax year or a fiscal one."""
-        return any(_OF_TAXES.search(self.text, one.start, one.end) for one in self.dates)
+    @cached_property
+    def tax_years(self) -> list[range]:
+        """The words of each period that is given as a tax year or a fiscal one."""
+        found = (one for one in self.dates if _OF_TAXES.search(self.text, one.start, one.end))
+        inside = (
+            [i for i, word in enumerate(self.words) if one.start <= word.start < one.end]
+            for one in found
+        )
+        return [range(own[0], own[-1] + 1) for own in inside if own]
 
     @property
     def masked(self) -> str:
