@@ -56,9 +56,17 @@ def _calibrate(scorer: ScorerNetwork, rows: Tensor, classes: Tensor) -> None:
 
 
 def train_scorer(
-    labels: Labels, classes: int = 2, *, steps: int = 3000, balance: float = 0.0
+    labels: Labels,
+    classes: int = 2,
+    *,
+    steps: int = 3000,
+    balance: float = 0.0,
+    noise: float = 0.08,
 ) -> Scorer:
-    """`balance`, from 0 to 1, is how far rare classes are weighed up towards common ones."""
+    """`balance`, from 0 to 1, is how far rare classes are weighed up towards common ones.
+
+    `noise` blurs the features, in units of their spread.
+    """
     rows, wanted = labels.part("train")
     scorer = ScorerNetwork(labels.names, classes)
     scorer.mean.copy_(rows.mean(0))
@@ -69,7 +77,7 @@ def train_scorer(
 
     def loss_of(_: int) -> Tensor:
         batch = torch.randint(len(rows), (size,))
-        noisy = rows[batch] + 0.08 * scorer.spread * torch.randn(size, rows.shape[1])
+        noisy = rows[batch] + noise * scorer.spread * torch.randn(size, rows.shape[1])
         return cross_entropy(
             scorer(noisy).transpose(1, 2), wanted[batch, None].expand(-1, MEMBERS), weights
         )

@@ -63,8 +63,10 @@ def _chooser_and_gate(job: Job) -> Figures:
 def _critic(job: Job) -> Figures:
     made = [*chain.from_iterable(job.on_benches(trials, CRITIC_FOLDS))]
     supports, uses = critic_labels(made)
-    job.save("is_sup", is_sup := train_scorer(supports, len(SUPPORT), steps=job.many(4000)))
-    job.save("is_use", is_use := train_scorer(uses, steps=job.many(4000)))
+    # Many labels are one fair reading among several, and a longer or sharper fit learns them.
+    trained = partial(train_scorer, steps=job.many(1500), noise=0.25)
+    job.save("is_sup", is_sup := trained(supports, len(SUPPORT)))
+    job.save("is_use", is_use := trained(uses))
     figures = measure("is_sup", is_sup, supports) | measure("is_use", is_use, uses)
     return figures | outcomes([trial for trial in made if trial.part == "test"], is_use)
 

@@ -31,6 +31,7 @@ from beancount_rag.query.merging import is_of_each_posting, is_on_money, still_h
 from beancount_rag.query.ordering import in_order, measured, sort_keys
 from beancount_rag.query.postings import FLOW_SUMS, HELD_SUMS, Postings
 from beancount_rag.query.sizes import doubt_unpriced
+from beancount_rag.query.sources.budgets import Budgets
 from beancount_rag.query.table import Evaluate, Figure, Outcome, Table, Values, zero
 from beancount_rag.query.valuation import Holding
 from beancount_rag.query.values import AMOUNTS, NUMBERS, Repeated
@@ -241,6 +242,8 @@ def _check(table: Table, step: tree.Aggregate) -> None:
 def _measurable(table: Table, step: tree.Aggregate) -> Table:
     """The rows that count in a measure."""
     measure = MEASURES[step.measure]
+    if isinstance(table, Budgets) and tree.Column("period") in step.by:
+        table = table.in_own_periods()
     if not measure.counts and is_on_money(step.of, table):
         table = table.in_money()
     if isinstance(table, Postings) and _is_unmerged(table, step):

@@ -179,3 +179,9 @@ def test_nothing_sticks_out_on_a_phone(page, home, question):
     press(page, "Add condition")
     page.get_by_text("How this was checked").click()
     assert page.locator("article").evaluate("node => node.scrollWidth <= node.clientWidth")
+
+
+def test_a_word_that_the_query_lacks_is_marked(page, home):
+    page.goto(home.url(q="How much did I spend on groceries on 31 February 2024?"))
+    expect(region(page, "Answer").locator("h2 mark")).to_contain_text("31 February")
+    expect(page.locator(".flagged")).to_be_visible()

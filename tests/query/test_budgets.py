@@ -125,3 +125,14 @@ def test_a_yearly_budget_is_yearly_in_any_language(tmp_path, mongo_uri, language
         place = MongoMirror(books, mongo_uri).place
     (stored,) = place.database[f"{place.name}.budgets"].find()
     assert stored["interval"] == "Yearly"
+
+
+def test_by_period_a_monthly_budget_is_taken_month_by_month(budgeted):
+    query = "budgets in 2025-04..2025-06 | where Expenses:Food:Cafe | sum left by period"
+    by_month = answer(budgeted, query)
+    assert [(row.label, row.amounts) for row in by_month.rows] == [
+        ("2025-04", usd(50)),
+        ("2025-05", usd(10)),
+        ("2025-06", usd(50)),
+    ]
+    assert by_month.amounts == usd(110)

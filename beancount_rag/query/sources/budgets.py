@@ -26,7 +26,7 @@ from beancount_rag.query.valuation import valued
 from beancount_rag.query.values import Money
 from beancount_rag.text import money
 from beancount_rag.text.money import Amounts
-from beancount_rag.text.periods import Period
+from beancount_rag.text.periods import ONE_DAY, Period
 
 
 def _is_under(account: str, parent: str) -> bool:
@@ -115,7 +115,8 @@ def _used(spent: Money, limit: Money, context: Context) -> Decimal | None:
 
 def _outermost(rows: Sequence[Budget]) -> list[Budget]:
     def is_inside(row: Budget) -> bool:
-        return any(other is not row and _is_under(row.account, other.account) for other in rows)
+        above = (one for one in rows if one is not row and _is_under(row.account, one.account))
+        return any(one.account != row.account or one.span == row.span for one in above)
 
     return [row for row in rows if not is_inside(row)]
 
@@ -125,6 +126,17 @@ class Budgets(Items):
     def addable(self) -> Self:
         rows = _outermost(self.items)
         return self.take(np.flatnonzero([row in rows for row in self.items]))
+
+    def in_own_periods(self) -> Self:
+        """A row for each month of a monthly budget, and so on, up to today."""
+        context, rows = self.context, []
+        for row in self.items:
+            began = context.books.budgets[row.account][0].date_start
+            day = max(began, (context.period.first or began) if context.period else row.span.first)
+            while day <= min(row.span.last, context.today):
+                rows.append(replace(row, span=context.span(day, row.interval)))
+                day = rows[-1].span.last + ONE_DAY
+        return replace(self, items=[row for row in rows if row.limit])
 
 
 def _open(source: Source, context: Context) -> Budgets:
