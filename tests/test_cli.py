@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from beancount_rag.ask.answer import Answer, Interpretation
+from beancount_rag.ask.answer import Answer, Clarification, Interpretation
 from beancount_rag.cli import main
 from beancount_rag.cli.readable import readable
 from beancount_rag.query.result import Row
@@ -119,13 +119,14 @@ def test_doubt_is_plain_and_ledger_text_stays_text(books):
         steps=[odd],
         notes=[odd],
         readings={0: reading, 4: replace(reading, text="Another")},
+        clarification=Clarification("Which?", {0: "This one", 4: "Another"}),
     )
     shown = readable(doubtful, colour=False)
     assert shown.startswith("DOUBTFUL")
     assert " 5.00 USD " in shown
     assert shown.count("[red]Shop[/x]") == shown.count("\ufffd[2J:smile:\ufffd") == 45
     assert "--reading 4  Another" in shown
-    assert "--reading 0" not in shown
+    assert "Which? To pick one" in shown
     assert "-1,234.50\nand 1 more" in shown
     assert "\x1b[2J" not in readable(doubtful, colour=True)
 

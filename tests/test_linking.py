@@ -95,7 +95,9 @@ def test_a_guessed_name_gives_no_sure_figure(ask, question):
 
 
 def test_a_remark_in_metadata_is_no_name(pipeline):
-    links = Linker(pipeline.snapshot, source="metadata").links("hinges", Place("spending", "total"))
+    links = Linker(pipeline.snapshot, source="metadata").links(
+        "Brickwell", Place("spending", "total")
+    )
     assert [link.is_nothing for link in links] == [True]
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from beancount.core import data
 
@@ -18,7 +18,9 @@ from beancount_rag.errors import WriteError
 from beancount_rag.ledger.marks import KIND, MARK, FindingError
 from beancount_rag.ledger.source import SourceFile
 from beancount_rag.review.finding import ErrorGone, Place
-from beancount_rag.store.migration import LedgerNames
+
+if TYPE_CHECKING:
+    from beancount_rag.store.migration import LedgerNames
 
 # The balance check sets diff_amount after plugins, and it changes with other entries.
 _DERIVED = {"diff_amount", "filename", "lineno", MARK, KIND}
@@ -152,6 +154,9 @@ class Places:
 
     @cached_property
     def names(self) -> LedgerNames:
+        # It needs NumPy, which Fava is not to load before the first question.
+        from beancount_rag.store.migration import LedgerNames
+
         return LedgerNames(entry for day in self._days.values() for entry in day)
 
     def has_error(self, mark: str) -> bool:

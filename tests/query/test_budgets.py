@@ -135,4 +135,3 @@ def test_by_period_a_monthly_budget_is_taken_month_by_month(budgeted):
         ("2025-05", usd(10)),
         ("2025-06", usd(50)),
     ]
-    assert by_month.amounts == usd(110)

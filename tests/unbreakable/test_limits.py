@@ -17,6 +17,7 @@ from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS
 from beancount_rag.cli import main
 from beancount_rag.cli.ask import batch
 from beancount_rag.cli.propose import MAX_MEGABYTES
+from beancount_rag.cli.query import MAX_MEGABYTES as QUERY_MEGABYTES
 from beancount_rag.propose import incomplete_entries
 from beancount_rag.propose.checking import MAX_ENTRY
 from beancount_rag.propose.sentences.telling import MAX_SENTENCE
@@ -59,6 +60,7 @@ def test_the_manual_states_the_limits_that_hold():
         "A saved question or a taught phrase": f"{MAX_QUESTION} characters",
         "Questions in a `--questions` file": f"{batch.MAX_QUESTIONS:,}",
         "A `--questions` file": f"{batch.MAX_MEGABYTES} MB",
+        "A query on standard input": f"{QUERY_MEGABYTES} MB",
         "Rows of an answer": f"{MAX_ROWS:,}",
         "Entries cited by an answer": f"{MAX_ENTRIES}",
         "A sentence for `propose`": f"{MAX_SENTENCE} characters",

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.link.lookup import Lookup
+from beancount_rag.ask.link.place import Place
 from beancount_rag.ask.link.sides import on_its_side
 from beancount_rag.ask.parse.leaves import subject_of
 from beancount_rag.errors import CorrectionError
@@ -43,7 +44,12 @@ def _replaced(query: Query) -> list[Expression]:
 
 def _with_accounts(node: Expression, names: Sequence[str], lookup: Lookup) -> Expression:
     accounts = tree.named("account", [_known_account(name, lookup.books) for name in names])
-    main = next(selections(node), None)
+    roots = lookup.roots(accounts)
+    main = min(
+        selections(node),
+        key=lambda side: roots.isdisjoint(Place(str(side.source), "").roots),
+        default=None,
+    )
     if (
         main is None
         or main.source not in SOURCES

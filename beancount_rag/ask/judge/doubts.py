@@ -81,7 +81,7 @@ def doubts(one: Attempt, attempts: Sequence[Attempt]) -> Iterator[str]:
         yield from _of_a_link(link)
         if link.is_nothing and not one.absent:
             yield f"Nothing in this ledger is “{link.words}”."
-    if _is_toss_up(one, attempts):
+    if not one.candidate.caveats and _is_toss_up(one, attempts):
         yield "The dates can be read in two ways."
     if len({*sides}) < len(sides):
         yield "This holds a figure against itself."

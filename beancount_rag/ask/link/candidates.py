@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any
 
 from beancount_rag.ask.link.directives import key_link
+from beancount_rag.ask.link.lifting import UNCHANGED, lifted
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.link.lookup import Lookup
@@ -193,6 +194,17 @@ class Composer:
         ways.sort(key=lambda way: -way[0])
         return [way for way in ways[:_COMPOSED] if way[0] * _HOPELESS >= ways[0][0]]
 
+    def _changing(self, found: list[Candidate]) -> list[Candidate]:
+        """Nobody follows up to hear the same again, so such a one may lift a limit."""
+        same = [one for one in found if one.follows and one.query == self.parse.earlier.query]
+        if not same or self.parse.follows <= 0.5:
+            return found
+        doubted = replace(same[0], caveats=(UNCHANGED,))
+        queries = lifted(doubted.query, names_a_topic=bool(doubted.links))
+        freed = [replace(doubted, query=own) for own in queries] if same[0] is found[0] else []
+        kept = replace(doubted, parsed=doubted.parsed / 4) if freed else doubted
+        return [*freed, *(kept if one is same[0] else one for one in found)]
+
     def candidates(self, target: str | None = None) -> list[Candidate]:
         """The likeliest distinct queries. With `target`, those that ask for that collection."""
         by_query: dict[tree.Expression, Candidate] = {}
@@ -205,4 +217,5 @@ class Composer:
             if known is not new and known.outline is not new.outline and known.prior:
                 more = known.parsed * min(weight / known.prior, 1)
                 by_query[new.query] = replace(known, parsed=min(known.parsed + more, 1))
-        return sorted(by_query.values(), key=lambda candidate: -candidate.prior)[:MAX_CANDIDATES]
+        found = sorted(by_query.values(), key=lambda candidate: -candidate.prior)
+        return self._changing(found)[:MAX_CANDIDATES]

@@ -18,7 +18,7 @@ from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.index.names import Catalogue
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import Floats
-from beancount_rag.ledger.books import ROOTS, Books
+from beancount_rag.ledger.books import BALANCE_ROOTS, ROOTS, Books
 from beancount_rag.ledger.legs import Mask
 from beancount_rag.text.amounts import read_currency
 from beancount_rag.text.spellings import TYPO
@@ -41,6 +41,16 @@ def _written_out(phrase: Phrase, books: Books) -> list[str]:
     return [a for a in books.accounts if path in f":{fold(a)}:"] if ":" in phrase.text else []
 
 
+def _of_a_party(phrase: Phrase, cover: Floats, books: Books) -> Mask:
+    """The accounts of what a payee owes or is owed, which may go by a part of its name."""
+    own = np.zeros(len(cover), bool)
+    for row in np.flatnonzero(cover).tolist():
+        account = books.accounts[row]
+        leaf = terms(account.rpartition(":")[2])
+        own[row] = books.root(account) in BALANCE_ROOTS and leaf == phrase.terms[: len(leaf) or 1]
+    return own
+
+
 def _with_namesakes(chosen: Mask, named: Mask, cover: Floats, books: Books) -> Mask:
     """Words that fit two accounts of one name equally well do not choose between them."""
 
@@ -60,6 +70,8 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
     cover = snapshot.names.accounts.index.in_any_words(phrase.text)
     if written := _written_out(phrase, books):
         cover = belongs = np.isin(books.accounts, written).astype(np.float32)
+    if phrase.text.casefold() in snapshot.names.catalogues["payees"].by_case:
+        cover = np.maximum(cover, _of_a_party(phrase, cover, books))
     roots = np.array([books.root(account) for account in books.accounts])
     used = np.array([account in books.legs_in for account in books.accounts])
 

@@ -80,20 +80,20 @@ def _place(query: tree.Query) -> Place:
     return Place(str(query.source), kind_of(query), has_company=company, by_payee=by_payee)
 
 
+def _changed(part: Any, place: Place, change: Callable[[Any, Place], Any]) -> Any:
+    if _is_phrase(part):
+        return change(part, place)
+    if isinstance(part, tree.Query):
+        named = (own for own in tree.walk(part) if isinstance(own, tree.Query))
+        place = next((_place(own) for own in named if isinstance(own.source, str)), place)
+    elif isinstance(part, tree.With):
+        place = replace(place, is_beside=True)
+    elif isinstance(part, tree.Not):
+        place = replace(place, is_negated=True)
+    return tree.with_children(part, lambda child: _changed(child, place, change))
+
+
 def with_phrases(node: tree.Expression, change: Callable[[Any, Place], Any]) -> tree.Expression:
     """The tree with `change` applied to each slot or `about` that has a phrase to be linked."""
-
-    def changed(part: Any, place: Place) -> Any:
-        if _is_phrase(part):
-            return change(part, place)
-        if isinstance(part, tree.Query):
-            named = (own for own in tree.walk(part) if isinstance(own, tree.Query))
-            place = next((_place(own) for own in named if isinstance(own.source, str)), place)
-        elif isinstance(part, tree.With):
-            place = replace(place, is_beside=True)
-        elif isinstance(part, tree.Not):
-            place = replace(place, is_negated=True)
-        return tree.with_children(part, lambda child: changed(child, place))
-
-    linked: tree.Expression = changed(node, Place("transactions", "find"))
+    linked: tree.Expression = _changed(node, Place("transactions", "find"), change)
     return linked

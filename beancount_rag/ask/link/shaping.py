@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from beancount_rag.ask.link.lookup import Lookup
@@ -110,16 +111,17 @@ class Shaper:
         is_by_account = 2 * legs.accounts.among(self.party_accounts).sum() > len(legs)
         return Column("account" if is_by_account else "party")
 
-    def _by_party(self, query: Query) -> Query:
-        def changed(part: Any) -> Any:
-            if part == _PAYEE:
-                # The sides of a comparison must be grouped alike.
-                self._party = self._party or self._party_of(query)
-                return self._party
-            is_apart = subject_of(part) or isinstance(part, Query | tree.Has)
-            return part if is_apart else tree.with_children(part, changed)
+    def _with_party(self, query: Query, part: Any) -> Any:
+        if part == _PAYEE:
+            # The sides of a comparison must be grouped alike.
+            self._party = self._party or self._party_of(query)
+            return self._party
+        is_apart = subject_of(part) or isinstance(part, Query | tree.Has)
+        return part if is_apart else tree.with_children(part, partial(self._with_party, query))
 
-        return Query(query.source, query.period, tuple(map(changed, query.steps)))
+    def _by_party(self, query: Query) -> Query:
+        steps = (self._with_party(query, step) for step in query.steps)
+        return Query(query.source, query.period, tuple(steps))
 
     def _of_used_periods(self, query: Query) -> Query:
         """The cheapest month is one in which something was bought."""

@@ -101,6 +101,10 @@ def _of_balances(side: Side, lookup: Lookup) -> Side:
             return _of_flows(moved, lookup) if moved.source in _OF_FLOWS else moved
     if is_state and roots in ({"liabilities"}, {"assets"}):
         source = "debts" if roots == {"liabilities"} else "balances"
+    if source == "balances" and {*map(subject_of, conditions)} == {"payee"}:
+        # What a payee has paid into the bank is no part of their balance.
+        owed = (*conditions, Not(named("role", ["cash"])))
+        return Side(source, owed if lookup.legs(owed, source) else conditions)
     conditions = tuple(_placed(condition, BALANCE_ROOTS, lookup) for condition in conditions)
     conditions = conditions if is_state else _as_counterparts(conditions, lookup)
     is_transfer = source.endswith("flows") and any(isinstance(c, With) for c in conditions)

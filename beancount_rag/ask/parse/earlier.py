@@ -25,6 +25,20 @@ def hint_of(condition: tree.Node, books: Books) -> str:
     return books.root(next(texts)) if subject == "account" else _HINT_OF.get(subject, "narrations")
 
 
+def _summed(node: tree.Expression) -> tree.Expression:
+    """Rows that stand for their total are summed, as the parser itself would write them."""
+
+    def side(part: Any) -> Any:
+        is_rows = isinstance(part, tree.Query) and all(
+            isinstance(s, tree.Where) for s in part.steps
+        )
+        return tree.piped(part, tree.Aggregate("sum")) if is_rows else part
+
+    return (
+        tree.with_children(node, side) if isinstance(node, tree.Arithmetic | tree.Sides) else node
+    )
+
+
 @dataclass(frozen=True)
 class Earlier:
     """Its actions, after one that begins them. Without a query there is just that one."""
@@ -33,6 +47,7 @@ class Earlier:
     #: For each action: what its slot holds, if it is a slot.
     values: list[Any]
     hints: Floats
+    query: tree.Expression | None = None
 
     @classmethod
     def of(cls, query: tree.Expression | None, books: Books) -> Earlier:
@@ -44,10 +59,10 @@ class Earlier:
             leaves.append(value)
             return Slot(kind, len(leaves) - 1, len(leaves) - 1)
 
-        actions = [*actions_of(with_leaves(query, slot))][:MAX_ACTIONS] if query else []
+        actions = [*actions_of(with_leaves(_summed(query), slot))][:MAX_ACTIONS] if query else []
         values = [None, *(leaves[own.first] if own else None for _, own in actions)]
         hints = np.zeros((len(values), len(HINTS)), np.float32)
         for row, (name, own) in zip(hints[1:], actions, strict=True):
             if own and name == "slot:topic":
                 row[HINTS.index(hint_of(leaves[own.first], books))] = 1
-        return cls([BEGIN, *(action.name for action in actions)], values, hints)
+        return cls([BEGIN, *(action.name for action in actions)], values, hints, query)

@@ -8,15 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
-from beancount_rag.ask.parse.actions import WHOLE, Slot, outline_of
+from beancount_rag.ask.parse.actions import WHOLE, Slot
 from beancount_rag.ask.parse.earlier import Earlier
+from beancount_rag.ask.parse.mending import has_twins, mended
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline, outlines
 from beancount_rag.models.encoder import Encoder
 from beancount_rag.models.parser import ASIDE, FOCUSES, FRAME, ParserModel, Reading
 from beancount_rag.models.pieces import START
 from beancount_rag.models.runtime import Floats
-from beancount_rag.query.parts import selections
 from beancount_rag.text.words import fold, is_filler
 
 #: Prose where a figure was wanted is the worse mistake.
@@ -30,6 +30,7 @@ _ALIKE = [
         "from:spending from:paid from:outflows from:buys from:transactions from:postings",
         "from:income from:received from:inflows from:sales from:transactions from:postings",
         "from:balances from:debts from:invoices from:lots",
+        "step:any step:all",
         "step:top step:max",
         "step:bottom step:min",
         "node:compare/2 arithmetic:-/2",
@@ -106,25 +107,9 @@ class Parse:
         )
 
 
-def _with_tax_years(outline: Outline, question: Question) -> Outline:
-    """A slot with the "2024" of "tax year 2024" gets the rest, which changes what it means."""
-    actions = [*outline.actions]
-    for words in question.tax_years:
-        own = {s for s in outline.slots if not s.is_kept and {s.first, s.last} & {*words}}
-        if len(own) == 1 and (slot := own.pop()).kind == "period":
-            whole = Slot(slot.kind, min(slot.first, words[0]), max(slot.last, words[-1]))
-            actions = [one._replace(slot=whole) if one.slot == slot else one for one in actions]
-    return replace(outline, actions=tuple(actions))
-
-
-def _has_twins(outline: Outline) -> bool:
-    sides = [*selections(outline_of(outline.actions))]
-    return len({*sides}) < len(sides)
-
-
 def _covering(parse: Parse) -> Parse:
     """With the probability moved to the outlines that account for more of the words."""
-    kept = [own for own in parse.outlines if not _has_twins(own)] or parse.outlines
+    kept = [own for own in parse.outlines if not has_twins(own)] or parse.outlines
     if not kept:
         return parse
     written = np.array([own.score for own in kept])
@@ -140,5 +125,5 @@ def parsed(question: Question, earlier: Earlier, model: ParserModel, encoder: En
     vectors = encoder.word_vectors([token for own in tokens for token in own])
     hints = np.concatenate([question.hints, earlier.hints])
     reading = model.read(vectors, [*map(len, tokens)], hints, earlier.actions)
-    written = [_with_tax_years(own, question) for own in outlines(model, reading, earlier.actions)]
+    written = [mended(own, question) for own in outlines(model, reading, earlier.actions)]
     return _covering(Parse(question, earlier, model, reading, written))
