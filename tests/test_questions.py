@@ -106,12 +106,6 @@ def test_a_follow_up_edits_the_question_before(ask, follow_up, expected):
         ("How much did I spend on groceries in 2025?", "and all time?", "amounts", eur("175.25")),
         ("Which month did I spend the most?", "and the least?", "name", "2025-04"),
         (None, "How much did I spend in my cheapest month?", "amounts", eur("35.25")),
-        (
-            None,
-            "How much did I spend on food excluding restaurants in Oslo?",
-            "amounts",
-            eur("220.75"),
-        ),
         (None, "What was my income less rent in 2024?", "amounts", eur("2100")),
         (None, "How much did I spend on rent, groceries or taxis?", "amounts", eur("2057.25")),
         (None, "What was my second biggest expense?", "amounts", eur("900")),
@@ -127,6 +121,7 @@ def test_nothing_said_is_lost(ask, history, question, field, expected):
     [
         "How much did I spend in the month after I bought the tent?",
         "What was my average monthly spending in March and May 2025?",
+        "How much did I spend on food excluding restaurants in Oslo?",
         "How much did I spend on rent, groceries, restaurants, Decathlon, Aldi, Lidl or taxis",
     ],
 )

@@ -15,7 +15,7 @@ from beancount_rag.settings import Settings
 
 SUPPORT = ("none", "partial", "full")
 #: The chance of being right from which an answer gets IsUse 2, 3, 4 and 5: see docs/accuracy.md.
-USE_LEVELS = (0.2, 0.5, 0.82, 0.95)
+USE_LEVELS = (0.2, 0.5, 0.78, 0.95)
 _FOUND_IS_ENOUGH = ("exists", "find", "field")
 
 

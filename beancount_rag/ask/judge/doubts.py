@@ -14,7 +14,7 @@ from beancount_rag.text.thesaurus import slots_of
 from beancount_rag.text.words import content_terms, fold
 
 _PROPER_NAMES = ("payees", "links", "metadata")
-_BY_MEANING = ("meaning", "name", "text")
+_BY_MEANING = ("meaning", "name", "text", "cut")
 #: From this share of its words, or of their synonyms, a phrase is found as it was said.
 _OWN_WORDS = 0.75
 
@@ -37,7 +37,7 @@ def _has_proper_name(words: str) -> bool:
     first, *others = words.split() or [""]
     is_unknown = first[:1].isupper() and not all(slot.senses for slot in slots_of(first))
     is_marked = any(word[0].isupper() and len(word) > 1 for word in others)
-    return words.isascii() and (is_unknown or is_marked or (first.isupper() and bool(others)))
+    return is_unknown or is_marked or (first.isupper() and bool(others))
 
 
 def _is_plainly_named(link: Link) -> bool:
