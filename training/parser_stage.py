@@ -18,7 +18,7 @@ from training.parsing.examples import Examples, examples_of, vocabulary_of
 from training.parsing.export import export
 from training.parsing.fitting import exact, fitted
 
-EPOCHS = 24
+EPOCHS = 26
 
 
 def _trained(

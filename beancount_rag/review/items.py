@@ -19,7 +19,6 @@ from beancount_rag.review.queue import ACCEPTED, Decision, Queue, holding, is_ac
 from beancount_rag.review.report import Report
 from beancount_rag.review.twins import standing_findings
 from beancount_rag.store import Flagged
-from beancount_rag.store.migration import migrated
 from beancount_rag.store.readings import KeyedReading
 
 ANSWER = "flagged-answer"
@@ -81,7 +80,12 @@ def _answers(queue: Queue, places: Places, today: datetime.date) -> Iterator[Ite
 def _requeued(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
     """Readings that were confirmed before there were queries, and cannot be rebuilt as one."""
     keyed = [row for row in queue.store.readings.rows().values() if isinstance(row, KeyedReading)]
-    flagged = queue.store.doubts.rows() if keyed else {}
+    if not keyed:
+        return
+    # It needs NumPy, which Fava is not to load before the first question.
+    from beancount_rag.store.migration import migrated
+
+    flagged = queue.store.doubts.rows()
     for row in keyed:
         if row.id not in flagged and not migrated(row, places.names):
             day, text = row.as_of or today, REQUEUED.format(row.reading)
