@@ -35,8 +35,8 @@ _WHAT_TO_ASK = (
 _SURE_LINK = 0.6
 #: From these chances a question is declined: as beyond the language, and as a stray follow-up.
 _UNSAYABLE, _STRAY = 0.6, 0.9
-#: To the encoder, the apostrophe of 1'234 ends a word.
-_SWISS_GROUPS = re.compile(r"(?<=\d)'(?=\d{3}\b)")
+#: To the encoder, the apostrophe of 1'234.56 ends a word.
+_SWISS_GROUPS = re.compile(r"(?<=\d)'(?=\d{3}(?:'\d{3})*\.\d)")
 
 
 def _check_sayable(parse: Parse) -> None:
@@ -54,7 +54,7 @@ def parse_of(request: Request, snapshot: Snapshot, previous: Expression | None =
     """Raises DeclinedError for a question that is none, or that the language cannot say."""
     if (length := len(request.question)) > MAX_QUESTION:
         raise DeclinedError(f"The question has {length:,} characters. The limit is {MAX_QUESTION}.")
-    text, models = _SWISS_GROUPS.sub("", normalise(request.question)), snapshot.models
+    text, models = _SWISS_GROUPS.sub(",", normalise(request.question)), snapshot.models
     if not any(character.isalnum() for character in text):
         raise DeclinedError("The question is empty. Try “what did I spend last month?”.")
     words = words_of(text, models.encoder.pieces)

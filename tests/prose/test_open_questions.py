@@ -44,7 +44,9 @@ def cited(sentence):
     return [str(citation.entry.date) for citation in sentence.entries]
 
 
-@pytest.mark.parametrize("question", [CHUBB, "Wofür war die Zahlung an Chubb?", "why did i pay chubb"])
+@pytest.mark.parametrize(
+    "question", [CHUBB, "Wofür war die Zahlung an Chubb?", "why did i pay chubb"]
+)
 def test_what_a_payment_was_for(ask, ledger, question):
     answer = ask(ledger, question)
     assert answer.status == "answered"

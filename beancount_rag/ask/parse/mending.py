@@ -10,7 +10,7 @@ from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline
 from beancount_rag.query.parts import selections
 
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
 
 
 def _with_tax_years(outline: Outline, question: Question) -> Outline:
