@@ -13,12 +13,12 @@ from beancount_rag.query.view import View
 
 
 def search_caveats(one: Attempt, linker: Linker, context: Context, view: View) -> Iterator[str]:
-    """Where a `mentions` found only look-alikes, or passed over entries that have its words."""
+    """Where a `mentions` found look-alikes, or passed over entries that have its words."""
     query, wider = one.candidate.query, dict[tree.Node, tree.Node]()
     for part in dict.fromkeys(tree.walk(query)):
         if isinstance(part, tree.Mentions) and part.strictness == "usually":
             if linker.is_guess(part.words):
-                yield f"No entry names “{part.words}”. These only resemble it."
+                yield f"This counts entries that do not name “{part.words}”, and only resemble it."
             if linker.search(literal := tree.Mentions(part.words, "literally")).condition.keys:
                 wider[part] = tree.Or((part, literal))
     if wider:

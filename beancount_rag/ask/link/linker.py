@@ -111,7 +111,7 @@ class Linker:
         return self._retrieved(mentions.words).hits(mentions.strictness)
 
     def is_guess(self, text: str) -> bool:
-        """Whether a search finds entries, though none has these words or their synonyms."""
+        """Whether a search finds entries, that have neither these words nor their synonyms."""
         return self._retrieved(text).is_guess
 
     def sources(self, text: str, place: Place) -> dict[str, float]:

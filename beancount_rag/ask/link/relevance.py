@@ -81,9 +81,9 @@ class Retrieved:
 
     @property
     def is_guess(self) -> bool:
-        """Whether there are hits, and none of them has the phrase in any of its wordings."""
+        """Whether there are hits, and some of them lack the phrase in any of its wordings."""
         shares = self._index.words.in_any_words(self._phrase.text)[self._chosen["usually"]]
-        return bool(shares.size) and bool(shares.max() < NARROWER * 0.9)
+        return bool(shares.size) and bool(shares.min() < NARROWER * 0.9)
 
     def hits(self, strictness: Strictness) -> Hits:
         if strictness not in self._hits:
@@ -107,8 +107,11 @@ class Retrieved:
     def links(self) -> list[Link]:
         """The relevant entries, and a stricter or looser reading where the scores allow one."""
         distinct: dict[bytes, Strictness] = {}
+        # Where the bank's text stands in for payees, every entry with a name in it is that party's.
+        is_party = self._phrase.text.istitle() and not any(self._index.passages.payees.names)
+        named = self._chosen["literally"] & is_party
         for strictness, chosen in self._chosen.items():
-            if self._is_found and chosen.any():
+            if self._is_found and chosen.any() and chosen[named].all():
                 distinct.setdefault(chosen.tobytes(), strictness)
         links = map(self._link, distinct.values())
         return list({link.conditions: link for link in links}.values())
