@@ -74,3 +74,9 @@ def last_step(node: Expression, kind: type[Any] | tuple[type[Any], ...]) -> Any:
     queries = [*([node] if isinstance(node, Query) else []), *selections(node)][:2]
     steps = (step for query in queries for step in reversed(query.steps))
     return next((step for step in steps if isinstance(step, kind)), None)
+
+
+def has_twin_sides(node: tree.Expression) -> bool:
+    """Whether it holds a figure against itself."""
+    sides = [*selections(node)]
+    return len({*sides}) < len(sides)

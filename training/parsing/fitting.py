@@ -187,16 +187,11 @@ def fitted(
     seed: int,
     device: torch.device,
     now_and_then: Callable[[Network], object] = lambda _: None,
-    start: Mapping[str, Tensor] | None = None,
 ) -> Network:
-    """A running average of the weights, which does better than the last of them.
-
-    `start` has the weights of a parser to go on from.
-    """
+    """A running average of the weights, which does better than the last of them."""
     torch.manual_seed(seed)
     network, batches = Network(len(actions)), _Rounds(examples, actions, epochs, seed)
     network.start_from(checkpoint)
-    network.load_state_dict(start or {}, strict=False)
     vectors = checkpoint["embeddings.word_embeddings.weight"].to(device)
     named = {name: own for name, own in network.to(device).named_parameters() if own.requires_grad}
     old = [name for name in named if name.startswith("layers.")]

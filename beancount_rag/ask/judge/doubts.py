@@ -8,7 +8,7 @@ from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.link.lookup import accounts_in
 from beancount_rag.query import tree
-from beancount_rag.query.parts import leading_conditions, selections
+from beancount_rag.query.parts import has_twin_sides, leading_conditions, selections
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.thesaurus import slots_of
 from beancount_rag.text.words import content_terms, fold
@@ -83,7 +83,7 @@ def doubts(one: Attempt, attempts: Sequence[Attempt]) -> Iterator[str]:
             yield f"Nothing in this ledger is “{link.words}”."
     if not one.candidate.caveats and _is_toss_up(one, attempts):
         yield "The dates can be read in two ways."
-    if len({*sides}) < len(sides):
+    if has_twin_sides(one.query):
         yield "This holds a figure against itself."
     if any(_is_half_a_result(side, one) for side in sides):
         yield "This counts only income or only expenses, and so is no profit."

@@ -15,7 +15,7 @@ from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.ask.parse.search import Outline
 from beancount_rag.models.parser import ASIDE, FRAME, HINTS
 from beancount_rag.query import tree
-from beancount_rag.query.parts import selections
+from beancount_rag.query.parts import has_twin_sides, selections
 
 _KINDS = {
     "totals": ("total", "balance"),
@@ -138,7 +138,7 @@ def features(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> dict[st
             "off side": candidate.is_off_side,
             "follows up": candidate.follows,
             "sides": min(len(sides), 3),
-            "twin sides": len({*sides}) < len(sides),
+            "twin sides": has_twin_sides(candidate.query),
             "absent": bool(one.absent),
             "empty": not entries,
             "an empty side": 0 in selected,

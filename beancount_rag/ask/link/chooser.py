@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from string import digits
 
 import numpy as np
 
 from beancount_rag.ask.link.link import WAYS, WAYS_IN_PARTS, Link, legs_of
 from beancount_rag.ask.link.place import Place
-from beancount_rag.ask.link.tax_years import yearless
+from beancount_rag.ask.link.tax_years import unnumbered_leaf, yearless
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books
@@ -21,7 +20,7 @@ from beancount_rag.text.words import content_terms
 def _branches(link: Link, books: Books) -> int:
     """How many unlike accounts it names."""
     keys = map(str, link.conditions[0].keys) if link.source == "accounts" else ()
-    return len({name.rpartition(":")[2].rstrip(digits) for name in yearless(books.abridged(keys))})
+    return len({*map(unnumbered_leaf, yearless(books.abridged(keys)))})
 
 
 def link_features(

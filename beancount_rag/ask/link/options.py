@@ -6,14 +6,14 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from string import digits
 
 import numpy as np
+from beancount.core.account import leaf
 from numpy.typing import NDArray
 
 from beancount_rag.ask.link.filters import with_filters
 from beancount_rag.ask.link.link import Link
-from beancount_rag.ask.link.tax_years import of_other_years
+from beancount_rag.ask.link.tax_years import of_other_years, unnumbered_leaf
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.index.names import Catalogue
 from beancount_rag.index.phrase import Phrase
@@ -46,8 +46,8 @@ def _of_a_party(phrase: Phrase, cover: Floats, books: Books) -> Mask:
     own = np.zeros(len(cover), bool)
     for row in np.flatnonzero(cover).tolist():
         account = books.accounts[row]
-        leaf = terms(account.rpartition(":")[2])
-        own[row] = books.root(account) in BALANCE_ROOTS and leaf == phrase.terms[: len(leaf) or 1]
+        name = terms(leaf(account) or "")
+        own[row] = books.root(account) in BALANCE_ROOTS and name == phrase.terms[: len(name) or 1]
     return own
 
 
@@ -55,7 +55,7 @@ def _with_namesakes(chosen: Mask, named: Mask, cover: Floats, books: Books) -> M
     """Words that fit two accounts of one name equally well do not choose between them."""
 
     def likeness(row: int) -> tuple[str, float]:
-        return books.accounts[row].rpartition(":")[2].rstrip(digits), round(float(cover[row]), 2)
+        return unnumbered_leaf(books.accounts[row]), round(float(cover[row]), 2)
 
     own = {*map(likeness, np.flatnonzero(chosen & named).tolist())}
     rows = [row for row in np.flatnonzero(named).tolist() if likeness(row) in own]

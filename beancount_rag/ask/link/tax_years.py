@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from string import digits
+
+from beancount.core.account import leaf
 
 from beancount_rag.ask.link.lookup import Lookup, accounts_in
 from beancount_rag.query import tree
@@ -16,6 +19,11 @@ _YEAR = re.compile(r"(?<=:)(?:[TF]?Y-?)?((?:19|20)\d\d)(?=:|$)")
 def yearless(accounts: Iterable[str]) -> set[str]:
     """The accounts, with those that differ only in their year as one."""
     return {_YEAR.sub("", account) for account in accounts}
+
+
+def unnumbered_leaf(account: str) -> str:
+    """The last part of its name, without a year or a number at the end."""
+    return (leaf(account) or "").rstrip(digits)
 
 
 def of_other_years(accounts: Iterable[str], phrase: str) -> list[bool]:

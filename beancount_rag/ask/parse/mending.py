@@ -8,7 +8,7 @@ from dataclasses import replace
 from beancount_rag.ask.parse.actions import Action, Slot, outline_of
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline
-from beancount_rag.query.parts import selections
+from beancount_rag.query.parts import has_twin_sides
 
 _DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
 
@@ -40,8 +40,7 @@ def _with_whole_numbers(outline: Outline, question: Question) -> Outline:
 
 def has_twins(outline: Outline) -> bool:
     """Whether it holds a figure against itself."""
-    sides = [*selections(outline_of(outline.actions))]
-    return len({*sides}) < len(sides)
+    return has_twin_sides(outline_of(outline.actions))
 
 
 def _with_years(outline: Outline, question: Question) -> Outline:
