@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -40,10 +40,19 @@ def shares(rows: Sequence[Row]) -> list[float] | None:
     return [round(size / largest, 2) for size in sizes] if largest else None
 
 
-def _relative(values: Sequence[Values]) -> list[Values]:
+def _relative(values: Sequence[Values], largest: float) -> list[Values]:
     """The shape without the figures."""
-    largest = max(abs(number) for value in values for number in value.values()) or 1
-    return [{unit: round(100 * n / largest) for unit, n in value.items()} for value in values]
+    return [{unit: round(100 * n / (largest or 1)) for unit, n in v.items()} for v in values]
+
+
+def _sides(rows: Sequence[Row], roots: Sequence[str]) -> dict[str, list[Values]]:
+    """Income upwards and expenses downwards, if the rows have them."""
+    if not roots or [*rows[0].sides] != [*roots]:
+        return {}
+    return {
+        root: [{unit: sign * float(n) for unit, n in row.sides[root].items()} for row in rows]
+        for root, sign in zip(roots, (1, -1), strict=True)
+    }
 
 
 def _first_days(labels: Sequence[str]) -> list[date] | None:
@@ -57,10 +66,17 @@ def _first_days(labels: Sequence[str]) -> list[date] | None:
     return days if days == sorted(set(days)) else None
 
 
-def _bars(days: Sequence[date], values: Sequence[Values]) -> list[Json]:
+def _bars(
+    days: Sequence[date], values: Sequence[Values], sides: Mapping[str, Sequence[Values]]
+) -> list[Json]:
     return [
-        {"date": day.isoformat(), "balance": value, "budgets": {}, "account_balances": {}}
-        for day, value in zip(days, values, strict=True)
+        {
+            "date": day.isoformat(),
+            "balance": values[place],
+            "budgets": {},
+            "account_balances": {root: own[place] for root, own in sides.items()},
+        }
+        for place, day in enumerate(days)
     ]
 
 
@@ -86,33 +102,55 @@ def _tree(labels: Sequence[str], values: Sequence[Values], *, nested: bool) -> J
     return root
 
 
-def chart(
+def _treemap(
+    labels: Sequence[str], values: Sequence[Values], currencies: Collection[str], *, nested: bool
+) -> list[Json]:
+    """Fava's treemap draws only `currencies`, and nothing whose sign is not that of the total."""
+    signs = {n > 0 for value in values for unit, n in value.items() if n and unit in currencies}
+    if len(signs) != 1 or not all(labels):
+        return []
+    return [{"type": "hierarchy", "data": _tree(labels, values, nested=nested), "interval": None}]
+
+
+def charts(
     rows: Sequence[Row],
     labels: Sequence[str],
     keys: Sequence[str],
     currencies: Collection[str],
+    roots: Sequence[str],
     *,
     is_whole: bool,
     masked: bool,
-) -> Json | None:
+) -> list[Json]:
     """Bars for a trend, and a treemap where the rows are the parts of a whole.
 
-    Fava's treemap draws only `currencies`, and nothing whose sign is not that of the total.
+    Rows of net income are drawn with both sides, whose `roots` are income's and that of expenses.
     """
     values = [_values(row) for row in rows]
     if len(rows) < 2 or len(keys) != 1 or not any(values):
-        return None
-    values = _relative(values) if masked else values
+        return []
+    sides = _sides(rows, roots)
+    if masked:
+        largest = max(abs(n) for own in (values, *sides.values()) for v in own for n in v.values())
+        values = _relative(values, largest)
+        sides = {root: _relative(own, largest) for root, own in sides.items()}
     if interval := INTERVALS.get(keys[0]):
         days = _first_days([row.label for row in rows])
-        return {"type": "bar", "data": _bars(days, values), "interval": interval} if days else None
-    signs = {
-        number > 0
-        for value in values
-        for unit, number in value.items()
-        if number and unit in currencies
-    }
-    if is_whole and len(signs) == 1 and all(labels):
-        tree = _tree(labels, values, nested=keys[0] == "account")
-        return {"type": "hierarchy", "data": tree, "interval": None}
-    return None
+        bars = days and _bars(days, values, sides)
+        return [{"type": "bar", "data": bars, "interval": interval}] if bars else []
+    if not is_whole:
+        return []
+    if not roots or keys[0] != "account":
+        return _treemap(labels, values, currencies, nested=keys[0] == "account")
+    drawn = []
+    for root, sign in zip(roots, (1, -1), strict=True):
+        own = {
+            label: {unit: sign * number for unit, number in value.items()}
+            for label, value in zip(labels, values, strict=True)
+            if label.partition(":")[0] == root
+        }
+        found = _treemap([*own], [*own.values()], currencies, nested=True)
+        if own and not found:
+            return []  # one side alone would pass for the whole
+        drawn += [chart | {"title": root} for chart in found]
+    return drawn

@@ -118,6 +118,11 @@ class Engine:
         )
         return self._answer(store, request, by_llm="llm" in args and not correction)
 
+    def run(self, query: str, args: Mapping[str, str], ledger: FavaLedger, store: Store) -> Answer:
+        """The answer that a link to this query would show under Fava's present filters."""
+        view, given = view_of(args, ledger, self.books), Correction(query=query)
+        return self._answer(store, Request("", date.today(), view=view, correction=given))
+
 
 def _checksum(source: Source) -> str:
     digest = hashlib.sha256()

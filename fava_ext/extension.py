@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 from babel.numbers import is_currency
@@ -117,6 +118,23 @@ class Ask(Drafts):
         engine, answer = asking.engine, asking.answer()
         # The generator takes a second, so the page shows the entries first and then calls `prose`.
         return asking.shown(answer if engine.generates else engine.written(answer))
+
+    @endpoint("GET")
+    def glance(self) -> Json:
+        """The lines that the empty page opens with."""
+        engine = self.engine()
+        from fava_ext.glance import lines
+
+        run = partial(engine.run, args=request.args, ledger=self.ledger, store=self._store)
+        return {"lines": lines(run, engine.books, date.today(), current_mask())}
+
+    @endpoint("GET")
+    def names(self) -> Json:
+        """The ledger's names that would complete the end of a question."""
+        books = self.engine().books
+        from fava_ext.completion import completions
+
+        return {"names": completions(request.args.get("typed", ""), books, current_mask())}
 
     @endpoint("GET")
     def menu(self) -> Json:

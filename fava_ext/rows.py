@@ -12,8 +12,9 @@ from beancount_rag.query.grouping import key_name
 from beancount_rag.query.intervals import INTERVALS
 from beancount_rag.query.json_form import from_json
 from beancount_rag.query.parts import last_step
+from beancount_rag.text.money import Amounts, spoken
 from beancount_rag.text.phrasing import listed, sentence
-from fava_ext.charts import chart, shares
+from fava_ext.charts import charts, shares
 from fava_ext.evidence import account_link
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json
@@ -39,6 +40,12 @@ def _label(label: str, years: set[str], mask: Mask) -> str:
     )
 
 
+def _side(amounts: Amounts, units: list[str]) -> str:
+    """Without its unit, where the table has only that one."""
+    is_bare = len(units) == 1 and [*amounts] == units
+    return f"{amounts[units[0]]:,f}" if is_bare else spoken(amounts)
+
+
 def table(answer: Answer, mask: Mask) -> Json | None:
     """None for an answer without rows."""
     if not answer.rows or not answer.reading:
@@ -51,6 +58,7 @@ def table(answer: Answer, mask: Mask) -> Json | None:
         years |= {year for row in answer.rows for year in _YEAR.findall(row.label)}
     labels = [_label(row.label, years, mask) for row in answer.rows]
     accounts, sizes = set(g.ledger.attributes.accounts), shares(answer.rows)
+    units = list(dict.fromkeys(unit for row in answer.rows for unit in row.amounts))
     rows = [
         {
             "label": label,
@@ -58,13 +66,13 @@ def table(answer: Answer, mask: Mask) -> Json | None:
             "date": row.date.isoformat() if row.date and str(row.date) != row.label else None,
             "count": None if row.count is None else mask(f"{row.count:,}"),
             "amounts": {unit: mask(f"{number:,f}") for unit, number in row.amounts.items()},
+            "sides": [mask(_side(own, units)) for own in row.sides.values()],
             "percent": None if row.percent is None else mask(f"{row.percent:,f}%"),
             "text": row.text and mask(row.text),
             "share": sizes[index] if sizes else None,
         }
         for index, (label, row) in enumerate(zip(labels, answer.rows, strict=True))
     ]
-    units = list(dict.fromkeys(unit for row in answer.rows for unit in row.amounts))
     is_figure = not units and not any(row.percent is not None or row.text for row in answer.rows)
     if group == "entry" and not is_figure:
         rows = [row | {"count": None} for row in rows]
@@ -72,10 +80,16 @@ def table(answer: Answer, mask: Mask) -> Json | None:
     is_whole = _is_whole(query, grouping)
     names = keys or [{"entry": "transaction", None: "item"}.get(group, str(group))]
     is_count = not is_figure or (grouping is not None and grouping.measure == "count")
+    is_net = isinstance(query, tree.Query) and query.source == "profit"
+    roots = [g.ledger.options[name] for name in ("name_income", "name_expenses")] if is_net else []
+    drawn = charts(
+        answer.rows, labels, keys, currencies, roots, is_whole=is_whole, masked=mask.is_on
+    )
     return {
         "heading": mask(sentence(listed(names).replace("_", " "))),
         "count_heading": "Entries" if is_count else "Number",
         "units": units,
+        "sides": [_label(label, years, mask) for label in answer.rows[0].sides],
         "rows": rows,
-        "chart": chart(answer.rows, labels, keys, currencies, is_whole=is_whole, masked=mask.is_on),
+        "charts": drawn,
     }

@@ -140,6 +140,7 @@ class Answer:
                     "percent": None if r.percent is None else f"{r.percent:f}",
                     "text": r.text,
                     "date": _day(r.date),
+                    "sides": {label: _amounts(own) for label, own in r.sides.items()},
                 }
                 for r in self.rows
             ],

@@ -20,7 +20,8 @@ def is_on_sums(node: tree.Node) -> bool:
 def is_on_money(node: tree.Node | None, table: Table) -> bool:
     """Whether an expression, or without one the table's main column, is on amounts of money."""
     names = {table.main} if node is None else tree.columns_in(node)
-    return not names.isdisjoint(("amount", "cost", "gain", "value"))
+    own = (name for name, field in table.source.fields.items() if field.type == "money")
+    return not names.isdisjoint(("value", *own))
 
 
 def is_apart(table: Table) -> TypeGuard[Postings]:

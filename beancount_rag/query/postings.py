@@ -15,7 +15,6 @@ from beancount_rag.query.mirror.recompute import matching_legs
 from beancount_rag.query.table import Table
 from beancount_rag.query.valuation import FlowSums, Holding, units_by
 from beancount_rag.query.values import Money
-from beancount_rag.text.phrasing import listed
 from router.query import Condition, Key, Pooling, Query
 
 #: A longer list of postings is not sent to the mirror.
@@ -122,12 +121,9 @@ class Postings(Table):
         return replace(self, ids=np.sort(self.ids), row_of=rows, is_merged=False)
 
     def in_money(self) -> Self:
-        books = self.context.books
         used = self.every_leg.where(self._signs != 0).currencies.used()
-        others = {name for name in used if not books.is_money(name)}
-        if not others or others == used or self.figures:
+        if self.figures or not (others := self._no_money(used)):
             return self
-        self.context.note(f"Left out, as no money: {listed(sorted(others))}.")
         without = Condition("commodities", frozenset[Key](others), negated=True)
         query = replace(self.query, conditions=(*self.query.conditions, without))
         kept = self._kept(~self.every_leg.currencies.among(others))

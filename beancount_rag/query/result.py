@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -24,6 +24,8 @@ class Row:
     percent: Decimal | None = None
     #: Its figure, if that is a name or a text.
     text: str | None = None
+    #: By their labels, the two figures that its own comes of: two months, or income and expenses.
+    sides: Mapping[str, Amounts] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

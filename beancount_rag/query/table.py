@@ -15,6 +15,7 @@ from beancount_rag.query import tree
 from beancount_rag.query.context import Context
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.values import Money, Type
+from beancount_rag.text.phrasing import listed
 
 #: Puts a value into words, as the answer at hand shows it.
 Say = Callable[[Any], str]
@@ -137,6 +138,14 @@ class Table(ABC):
         """Without the rows that are no money, unless all are."""
         return self
 
+    def _no_money(self, used: set[str]) -> set[str]:
+        """Those of the rows' commodities that `in_money` leaves out, which a note then names."""
+        others = {name for name in used if not self.context.books.is_money(name)}
+        if not others or others == used:
+            return set()
+        self.context.note(f"Left out, as no money: {listed(sorted(others))}.")
+        return others
+
     def addable(self) -> Self:
         """Without the rows that another row includes."""
         return self
@@ -167,6 +176,12 @@ class Items(Table):
             return None
         ids = np.array([item.leg.id for item in self.items], np.intp)
         return Legs(self.context.books.columns, ids)
+
+    def in_money(self) -> Self:
+        legs = None if self.figures else self.legs
+        if legs is None or not (others := self._no_money(legs.currencies.used())):
+            return self
+        return self.take(np.flatnonzero(~legs.currencies.among(others)))
 
 
 def each(kind: Type, meaning: str, read: Callable[[Any], Any]) -> Field:

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 
+def series(names: Sequence[str], conjunction: str, most: int | None = None) -> str:
+    """The names as "a, b or c". Past `most`, the rest are only counted."""
+    if most is not None and len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def listed(names: Sequence[str], most: int = 4) -> str:
     """The names as "a, b and c", or "a, b, c and 5 more" if there are over `most`."""
-    if len(names) > most:
-        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return series(names, "and", most)
 
 
 def joined(*parts: str) -> str:

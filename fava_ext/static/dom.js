@@ -31,10 +31,13 @@ export function removeButton(label, onclick) {
   return button("×", onclick, { class: "unset ask-remove", "aria-label": label, title: label });
 }
 
-/** A link to an account, whose name wraps after a colon. */
+/** A name that wraps after a colon. */
+export function wrapping(name) {
+  return name.split(/(?<=:)/).map((part, index) => [index > 0 && el("wbr"), part]);
+}
+
 export function accountLink(name, href) {
-  const parts = name.split(/(?<=:)/).map((part, index) => [index > 0 && el("wbr"), part]);
-  return el("a", { href }, parts);
+  return el("a", { href }, wrapping(name));
 }
 
 export function box(kind, ...children) {

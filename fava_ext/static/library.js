@@ -5,7 +5,7 @@ import { announce, box, button, el, removeButton, showMore } from "./dom.js";
 const RECENT_SHOWN = 8;
 const READINGS_SHOWN = 3;
 
-export function welcome(page) {
+export function welcome(page, glance) {
   const { starters, warning, mongo } = page.status;
   const links = starters.map((starter) => el("li", {}, page.questionLink(starter)));
   const about =
@@ -13,11 +13,12 @@ export function welcome(page) {
     ` computed from the ledger, ${mongo ? `as mirrored on your MongoDB at ${mongo}` : "and nothing leaves this machine"}.`;
   return [
     warning && box("warning", el("p", {}, warning)),
-    el("p", { class: "ask-quiet" }, about),
+    glance,
     links.length > 0 &&
       el("section", { "aria-label": "Starter questions" },
         el("h2", {}, "Try one of these"),
         el("ul", { class: "ask-choices" }, links)),
+    el("p", { class: "ask-quiet" }, about),
   ];
 }
 

@@ -4,8 +4,10 @@
 import { current, go, packed, urlFor, urlWith } from "./address.js";
 import { answerView, verdict } from "./answer.js";
 import { get, post, setLlmShown } from "./api.js";
+import { completeNames } from "./completion.js";
 import { announce, box, button, el, fill } from "./dom.js";
 import { drafted, draftOffer } from "./draft.js";
+import { glance } from "./glance.js";
 import { libraryView, welcome } from "./library.js";
 import { readByLlm } from "./llm.js";
 import { settled, watchIndex } from "./loading.js";
@@ -104,6 +106,7 @@ class Page {
       draft = input.value;
       this.say("");
     });
+    completeNames(input, this.part("names"));
     this.part("form").addEventListener("submit", () => this.submit());
     if (this.asked.q !== null) {
       input.placeholder = "Follow up, or ask anew";
@@ -206,7 +209,7 @@ class Page {
       this.status = lastStatus = status;
       this.showLibrary();
       watchIndex(this.part("index"), status.indexing);
-      if (this.asked.q === null) fill(this.result, welcome(this));
+      if (this.asked.q === null) fill(this.result, welcome(this, await glance()));
       else if (!(await drafted(this))) await this.answer();
       if (!status.starters.length) this.offerStarters();
     } catch (error) {

@@ -5,6 +5,8 @@ from datetime import date, timedelta
 import pytest
 from ledgers import USD, answer, paid, usd
 
+from beancount_rag.query.sentence.account_groups import briefly
+
 
 @pytest.fixture(scope="module")
 def home(books_from):
@@ -96,3 +98,53 @@ def test_a_long_list_keeps_its_total_when_one_entry_has_cashback(books_from, sou
     books = books_from(USD + "".join(paid(day, "Expenses:Food", 10) for day in days) + cashback)
     result = answer(books, f'{source} | where payee = "Shop"')
     assert (result.count, result.amounts) == (1101, usd(11020))
+
+
+def test_compared_breakdowns_stand_side_by_side_with_the_unchanged_last(books_from):
+    books = books_from(
+        USD
+        + "".join(paid(f"2025-0{month}-05", "Expenses:Rent", 900) for month in (1, 2))
+        + paid("2025-01-09", "Expenses:Food", 50)
+        + paid("2025-02-10", "Expenses:Fun", 80)
+    )
+    query = "(spending in 2025-02 | sum by account) - (spending in 2025-01 | sum by account)"
+    assert [(row.label, row.amounts, row.sides) for row in answer(books, query).rows] == [
+        ("Expenses:Fun", usd(80), {"2025-02": usd(80), "2025-01": usd(0)}),
+        ("Expenses:Food", usd(-50), {"2025-02": usd(0), "2025-01": usd(50)}),
+        ("Expenses:Rent", usd(0), {"2025-02": usd(900), "2025-01": usd(900)}),
+    ]
+
+
+def test_a_trend_of_net_income_has_both_sides_where_they_make_its_figures(home):
+    assert [row.sides for row in answer(home, "profit in 2025-Q1 | sum by month").rows] == [
+        {"Income": usd(3000), "Expenses": usd(1250)},
+        {"Income": usd(0), "Expenses": usd(170)},
+        {"Income": usd(0), "Expenses": usd(0)},
+    ]
+    for other in ("sum by month | running", "mean by month", "count by month"):
+        assert not any(row.sides for row in answer(home, f"profit in 2025-Q1 | {other}").rows)
+
+
+@pytest.mark.parametrize(
+    ("query", "amount"),
+    [("received in 2025 | sum", 5000), ("recurring | where Income | sum yearly", 12000)],
+)
+def test_vacation_hours_stay_out_of_money(books_from, query, amount):
+    hours = "  Income:Vacation  -5 VACHR\n  Assets:Vacation  5 VACHR\n"
+    months = (paid(f"2025-0{m}-20", "Income:Pay", -1000, "Acme") + hours for m in range(1, 6))
+    result = answer(books_from(USD + "".join(months)), query)
+    assert result.amounts == usd(amount)
+    assert "Left out, as no money: VACHR." in result.log.notes
+
+
+@pytest.mark.parametrize(
+    ("tails", "said"),
+    [
+        ("Food Rent", "Expenses:Food and Expenses:Rent"),
+        ("Home:Rent Home:Power Home:Water", "Rent, Power and Water under Expenses:Home"),
+        ("Office:Food Events:Food Travel:Food", "Food (3 accounts under Expenses)"),
+        ("A:Tea B:Tea Jam Egg Ham Oil", "Tea, Jam, Egg and others (6 accounts under Expenses)"),
+    ],
+)
+def test_a_group_of_accounts_is_named_briefly(tails, said):
+    assert briefly([f"Expenses:{tail}" for tail in tails.split()], "and", 4) == said

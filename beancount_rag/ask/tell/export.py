@@ -42,15 +42,17 @@ def entry_text(entry: Any) -> str:
 
 
 def row_table(answer: Answer) -> list[list[Cell]]:
-    """A heading, then the rows, with a column for each commodity."""
+    """A heading, then the rows, with a column for each commodity, and for each side in it."""
     rows = answer.rows
     extras = [key for key in _DETAILS if any(getattr(r, key) is not None for r in rows)]
     currencies = list(dict.fromkeys(currency for row in rows for currency in row.amounts))
     group = answer.reading and answer.reading.group
-    table: list[list[Cell]] = [[group or "label", *extras, *currencies]]
+    sides = [(label, unit) for label in rows[0].sides for unit in currencies] if rows else []
+    table: list[list[Cell]] = [[group or "label", *extras, *currencies, *map(" ".join, sides)]]
     for row in rows:
         details = [getattr(row, key) for key in extras]
-        table.append([row.label, *details, *map(row.amounts.get, currencies)])
+        beside = [row.sides[label].get(unit) for label, unit in sides]
+        table.append([row.label, *details, *map(row.amounts.get, currencies), *beside])
     return table
 
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from beancount_rag.query import tree
 from beancount_rag.query.sentence import vocabulary
+from beancount_rag.query.sentence.account_groups import briefly
 from beancount_rag.query.sentence.periods import during
 from beancount_rag.query.sentence.vocabulary import (
     ADJECTIVES,
@@ -18,7 +19,7 @@ from beancount_rag.query.sentence.vocabulary import (
     Words,
 )
 from beancount_rag.query.tree import Expression
-from beancount_rag.text.phrasing import joined
+from beancount_rag.text.phrasing import joined, series
 
 _SIZES = {"<": "under", "<=": "of at most", ">": "over", ">=": "of at least"}
 _OWN_SIZES = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
@@ -46,13 +47,6 @@ class Clause:
         if self.is_had:
             return f"{'lacks' if self.is_negated else 'has'} {self.words}"
         return f"is {self.after_noun}"
-
-
-def series(names: Sequence[str], conjunction: str, most: int | None = None) -> str:
-    """The names as "a, b or c". Past `most`, the rest are only counted."""
-    if most is not None and len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def as_names(node: Expression) -> tuple[str, list[str]] | None:
@@ -115,7 +109,8 @@ class Conditions:
     def _named(self, node: Expression, column: str, names: list[str]) -> Clause:
         if column == "account":
             is_exact = isinstance(node, tree.Comparison) and node.operator == "is"
-            said = series(names, self.conjunction, self.words.most)
+            most, word = self.words.most, self.conjunction
+            said = briefly(names, word, most) if most else series(names, word)
             return Clause(joined(self.preposition, said, "without subaccounts" * is_exact))
         marked = [_MARKS.get(column, "") + name for name in names]
         form = NAMED_IN.get(self.source, {}).get(column, NAMED[column])

@@ -10,14 +10,14 @@ from msgspec import structs
 from beancount_rag.query import tree
 from beancount_rag.query.functions import FUNCTIONS
 from beancount_rag.query.parts import leading_conditions, selections
-from beancount_rag.query.sentence.conditions import Conditions, series
+from beancount_rag.query.sentence.conditions import Conditions
 from beancount_rag.query.sentence.periods import period_name
 from beancount_rag.query.sentence.selections import selection_of
 from beancount_rag.query.sentence.steps import Said, checked, stepped
 from beancount_rag.query.sentence.vocabulary import noun
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.tree import Expression
-from beancount_rag.text.phrasing import joined, sentence
+from beancount_rag.text.phrasing import joined, sentence, series
 
 SIGNS = {"+": "plus", "-": "less", "*": "times", "/": "divided by"}
 _VERDICTS = {

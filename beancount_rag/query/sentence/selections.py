@@ -9,12 +9,12 @@ from beancount_rag.query import tree
 from beancount_rag.query.functions import OF_THE_DATE
 from beancount_rag.query.parts import leading_conditions
 from beancount_rag.query.sentence import vocabulary
-from beancount_rag.query.sentence.conditions import Conditions, as_names, series
+from beancount_rag.query.sentence.conditions import Conditions, as_names
 from beancount_rag.query.sentence.periods import during
 from beancount_rag.query.sentence.vocabulary import ADJECTIVES, NAMED, NAMED_IN, Words
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.tree import Expression
-from beancount_rag.text.phrasing import joined, plural
+from beancount_rag.text.phrasing import joined, plural, series
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from beancount_rag.query import tree
 from beancount_rag.query.parts import leading_conditions, selections
-from beancount_rag.query.sentence.conditions import Conditions, as_names, series
+from beancount_rag.query.sentence.conditions import Conditions, as_names
 from beancount_rag.query.sentence.expressions import Wording
 from beancount_rag.query.sources import SOURCES
+from beancount_rag.text.phrasing import series
 
 _WORDS = Wording(most=4)
 

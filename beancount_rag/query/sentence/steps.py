@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from beancount_rag.query import tree
 from beancount_rag.query.measures import MEASURES
-from beancount_rag.query.sentence.conditions import Conditions, series
+from beancount_rag.query.sentence.conditions import Conditions
 from beancount_rag.query.sentence.selections import Selection
 from beancount_rag.query.sentence.vocabulary import DATED, Words, noun
 from beancount_rag.query.tree import Expression
-from beancount_rag.text.phrasing import joined, plural
+from beancount_rag.text.phrasing import joined, plural, series
 
 _VALUE = tree.Column("value")
 _CONVERSIONS = {"units": "as booked", "cost": "at cost"}

@@ -17,6 +17,7 @@ from beancount_rag.query.result import Result
 from beancount_rag.query.table import Figure, Items, Table
 from beancount_rag.query.telling.differences import difference
 from beancount_rag.query.telling.lists import are_entries, entry_said, listing, rows_said
+from beancount_rag.query.telling.row_sides import rows_with_sides
 from beancount_rag.query.telling.teller import Headline, Teller, reading
 from beancount_rag.query.telling.totals import unlike_sum
 from beancount_rag.query.values import NUMBERS
@@ -70,13 +71,14 @@ def _ranking(
 def _changes(table: Groups, total: Figure, node: tree.Expression, teller: Teller) -> Result:
     """The difference of two breakdowns, and the rows that make it."""
     assert table.figures
-    changed = table.take(np.flatnonzero([*map(bool, table.figures.values)]))
-    whole, rows = difference(total, None, teller), teller.rows(changed)
-    if not rows:
+    is_changed = np.array([*map(bool, table.figures.values)], bool)
+    changed, whole = table.take(np.flatnonzero(is_changed)), difference(total, None, teller)
+    if not len(changed):
         return whole
+    rows = rows_with_sides(table.take(np.argsort(~is_changed, kind="stable")), node, teller)
     sizes = sort_keys(changed.figures or table.figures, changed).numbers
     causes = changed.take(np.argsort(-np.abs(sizes), kind="stable")[:3])
-    are = "differences are" if rows[1:] else "difference is"
+    are = "differences are" if len(changed) > 1 else "difference is"
     text = f"{whole.text} The largest {are} {rows_said(causes, node, teller)}."
     evidence = Evidence.in_turn([causes.evidence(), total.evidence])
     return replace(whole, text=text, name=rows[0].label, rows=rows, evidence=evidence)
@@ -90,7 +92,7 @@ def _breakdown(table: Groups, total: Figure, node: tree.Expression, teller: Tell
         ending = " at the end"
     else:
         ending = " in all" if table.is_additive else " overall"
-    rows, headline = teller.rows(table), teller.fields(total.type, total.value)
+    rows, headline = rows_with_sides(table, node, teller), teller.fields(total.type, total.value)
     if len(table) == 1:
         # "Who fixed the roof?" is a sum by payee, and is after the name.
         name = rows[0].label if rows and table.time_key is None else None

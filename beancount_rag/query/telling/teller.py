@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
@@ -55,6 +55,8 @@ def _shown_values(outcome: Outcome) -> Iterator[Any]:
     else:
         if isinstance(outcome, Groups) and outcome.total:
             yield from _shown_values(outcome.total)
+        if isinstance(outcome, Groups):
+            yield from (value for side in outcome.others.values() for value in side.values)
         for table in filter(None, [outcome, outcome.runners_up]):
             yield from own.values if table.main and (own := table.column(table.main)) else ()
 
@@ -96,6 +98,9 @@ class Teller:
         if isinstance(value, date):
             return {"date": value}
         return {} if value is None else {"name": label_of(value, kind, self.context)}
+
+    def amounts_of(self, values: Iterable[Money]) -> list[money.Amounts]:
+        return [*map(self._display.amounts, values)]
 
     def say(self, value: Any, kind: Type = "money") -> str:
         """A value in words."""
