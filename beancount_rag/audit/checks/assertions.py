@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from beancount.core import data
@@ -18,9 +18,10 @@ from beancount.ops.balance import get_balance_tolerance
 
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.checks.errors import is_failed_assertion
-from beancount_rag.audit.explanations import explanations
 from beancount_rag.audit.fixes import effect
 from beancount_rag.audit.suspicion import CERTAIN, Suspicion, amount
+from beancount_rag.history.proof.asserted import difference
+from beancount_rag.history.proof.explanations import explanations, in_words, likeliest
 from beancount_rag.review import kinds
 from beancount_rag.review.places import error_gone, position
 from beancount_rag.text.phrasing import counted
@@ -40,7 +41,7 @@ def _steps(assertions: Sequence[data.Balance], slack: Decimal) -> list[_Step]:
     steps: list[_Step] = []
     since, before = date.min, Decimal(0)
     for entry in assertions:
-        off = (entry.diff_amount.number or Decimal(0)) if entry.diff_amount else Decimal(0)
+        off = difference(entry)
         change = off - before
         # A difference that goes away again was a matter of dates, or a mistyped assertion.
         undone = any(abs(change + step.excess) <= slack for step in steps[-12:])
@@ -105,17 +106,18 @@ def _causes(case: Case, step: _Step, near: list[Suspicion], slack: Decimal) -> l
 def _failure(case: Case, step: _Step, error: Any) -> Suspicion:
     entry, currency = step.entry, step.entry.amount.currency
     more = "more" if step.excess > 0 else "less"
-    off = entry.diff_amount.number if entry.diff_amount else None
     message = f"{entry.account} has {amount(step.excess, currency)} {more} than asserted"
-    message += "." if off == step.excess else ", beyond what was off before."
+    message += "." if difference(entry) == step.excess else ", beyond what was off before."
     if step.later:
         message += f" That carries on into {counted(len(step.later), 'later assertion')}."
-    found = list(islice(explanations(case.books, entry, step.since, step.excess), 5))
+    found = likeliest(
+        explanations(case.books, entry.account, currency, entry.date, step.excess, step.since)
+    )
     if found:
-        message += f" That would be explained {found[0][1]}."
+        message += f" {in_words(found)}"
     elif step.since > date.min:
         message += f" No one entry since {step.since} explains it, so one may be missing."
-    related: list[data.Directive] = [one for entries, _ in found for one in entries]
+    related: list[data.Directive] = [one for rival in found for one in rival.entries]
     return Suspicion(
         kinds.ASSERTION, entry, CERTAIN, message, related=related, until=error_gone(error)
     )

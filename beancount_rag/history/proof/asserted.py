@@ -1,0 +1,66 @@
+"""The stretches of an account that its balance assertions prove right."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from datetime import date
+from decimal import Decimal
+
+from beancount.core import data, flags
+from beancount.core.account import parents
+
+from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.legs import Leg
+
+
+def difference(assertion: data.Balance) -> Decimal:
+    """How much more the books have than was asserted."""
+    return (assertion.diff_amount and assertion.diff_amount.number) or Decimal(0)
+
+
+class Assertions:
+    """A stretch between two assertions is proved if both are off by as much and it has no pad."""
+
+    def __init__(self, books: Books) -> None:
+        self._series: dict[tuple[str, str], list[data.Balance]] = defaultdict(list)
+        for entry in books.of_type(data.Balance):
+            self._series[entry.account, entry.amount.currency].append(entry)
+        self._days = {key: [e.date for e in series] for key, series in self._series.items()}
+        pads = (entry for entry in books.transactions if entry.flag == flags.FLAG_PADDING)
+        self._padded = {
+            stretch
+            for entry in pads
+            for posting in entry.postings
+            if posting.units
+            for stretch in self._stretches(posting.account, posting.units.currency, entry.date)
+        }
+
+    def _stretches(self, account: str, currency: str, day: date) -> list[tuple[str, str, int]]:
+        """The first assertion after `day` of the account, and of each parent."""
+        return [
+            (name, currency, at)
+            for name in (parents(account) if self._days else ())
+            if (days := self._days.get((name, currency)))
+            and (at := bisect_right(days, day)) < len(days)
+        ]
+
+    def proves(self, leg: Leg) -> bool:
+        """Whether the posting lies in a proved stretch of its account."""
+        for name, currency, at in self._stretches(leg.account, leg.currency, leg.date):
+            series = self._series[name, currency]
+            before = difference(series[at - 1]) if at else 0
+            if difference(series[at]) == before and (name, currency, at) not in self._padded:
+                return True
+        return False
+
+    def last_held(self, account: str, currency: str, until: date) -> date:
+        """The day of the last assertion up to `until` that passes, or `date.min`."""
+        series = self._series.get((account, currency), [])
+        return max(
+            (e.date for e in series if e.date <= until and not difference(e)), default=date.min
+        )
+
+
+def assertions_of(books: Books) -> Assertions:
+    return books.derived("assertions", lambda: Assertions(books))
