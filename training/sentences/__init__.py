@@ -1,0 +1,1 @@
+"""Trains the tagger of sentences that tell of a transaction."""

@@ -1,0 +1,1 @@
+"""Trains a word tagger from a corpus in an inline markup."""
