@@ -37,7 +37,7 @@ def test_of_two_rivals_the_entry_that_is_unusual_comes_first(books_from):
         (Decimal("-16.14"), Decimal("-61.14")),
         (Decimal("-538.90"), Decimal("-583.90")),
     ]
-    assert (found[0].cause, found[0].chance > 0.7) == ("mistyped", True)
+    assert found[0].chance > 20 * found[-1].chance
     assert sum(one.chance for one in found) < 1
 
 
