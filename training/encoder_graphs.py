@@ -1,4 +1,4 @@
-"""Writes the encoder's two graphs. They only declare their weights, so they fit any linker."""
+"""Writes the encoder's graphs. They only declare their weights, so they fit any linker."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from torch.nn.functional import linear
 
 from beancount_rag.models.embedding import GRAPH, INT8_GRAPH, in_int8
 from beancount_rag.models.encoder import HEADS, WIDTH
+from beancount_rag.models.tagger import WORD_LAYERS, WORDS_GRAPH, word_weights
 from beancount_rag.models.torch_layers import Embedder, Layers
 from training.exporting import exported
 
@@ -69,8 +70,19 @@ class _FusedLayers(Layers):
         return rows.view(vectors.shape)
 
 
-def _write(weights: Mapping[str, NDArray[Any]], path: Path) -> None:
-    embedder = Embedder(_FusedLayers)
+class _WordEmbedder(Embedder):
+    """Gives each token its vector after the layers that the taggers stand on."""
+
+    def __init__(self) -> None:
+        super().__init__(_FusedLayers)
+        self.lower = _FusedLayers(WORD_LAYERS)
+        del self.top, self.tuned
+
+    def forward(self, words: Tensor, real: Tensor) -> Tensor:
+        return self.frozen(words, real)
+
+
+def _write(embedder: Embedder, weights: Mapping[str, NDArray[Any]], path: Path) -> None:
     for name, values in weights.items():
         parents, _, own = name.rpartition(".")
         owner = embedder.get_submodule(parents)
@@ -90,9 +102,10 @@ def _write(weights: Mapping[str, NDArray[Any]], path: Path) -> None:
 
 
 def write_graphs(folder: Path) -> None:
-    """Writes the graphs that `embedding.on_cpu` loads."""
+    """Writes the graphs that `embedding.on_cpu` and `tagger.WordEncoder` load."""
     # Any weights will do that differ, for the exporter merges equal ones.
     random, shaped = np.random.default_rng(0), Embedder().state_dict()
     weights = {name: random.random(tuple(one.shape), np.float32) for name, one in shaped.items()}
-    _write(weights, folder / GRAPH)
-    _write(in_int8(weights), folder / INT8_GRAPH)
+    _write(Embedder(_FusedLayers), weights, folder / GRAPH)
+    _write(Embedder(_FusedLayers), in_int8(weights), folder / INT8_GRAPH)
+    _write(_WordEmbedder(), in_int8(word_weights(weights)), folder / WORDS_GRAPH)

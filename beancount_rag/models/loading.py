@@ -20,6 +20,7 @@ from beancount_rag.models.hub import ENCODER
 from beancount_rag.models.meanings import LinkerHeads, Taxonomy, Vectors
 from beancount_rag.models.parser import ParserModel
 from beancount_rag.models.scorer import Scorer
+from beancount_rag.models.tagger import Tagger, WordEncoder
 from beancount_rag.progress import Progress, silent
 from beancount_rag.text import thesaurus
 from router.arrays import Floats, read_weights
@@ -38,12 +39,17 @@ def load_encoder(named: Path | None = None, progress: Progress = silent) -> Enco
         raise ENCODER.damaged(folder, error) from error
 
 
+def _damaged(error: Exception) -> ModelError:
+    return ModelError(f"The trained weights are damaged ({error}): reinstall.")
+
+
 class Models:
     """The encoder and the trained weights. Each part loads on first use."""
 
     def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
         self.encoder, self.weights = encoder, weights
         self._scorers: dict[str, Scorer] = {}
+        self._taggers: dict[str, Tagger] = {}
 
     def with_router(self, folder: Path) -> Models:
         """The same models, but for a router that was fine-tuned into `folder`."""
@@ -87,6 +93,19 @@ class Models:
         return self._scorers[name]
 
     @cached_property
+    def word_encoder(self) -> WordEncoder:
+        return WordEncoder(self.encoder, self.weights)
+
+    def tagger(self, name: str) -> Tagger:
+        """The word tagger whose weights have this name. Raises ModelError."""
+        if name not in self._taggers:
+            try:
+                self._taggers[name] = Tagger(self.weights, name, self.word_encoder)
+            except (OSError, SafetensorError, ValueError) as error:
+                raise _damaged(error) from error
+        return self._taggers[name]
+
+    @cached_property
     def fingerprint(self) -> str:
         """A hash of all that cached embeddings depend on."""
         digest = hashlib.sha256(self._file("linker").read_bytes())
@@ -128,7 +147,7 @@ def _ready(folder: Path) -> Models:
         _ = models.parser, models.router, models.linker, models.network, models.fingerprint
         _ = [models.scorer(name) for name in SCORERS]
     except (OSError, SafetensorError, ValueError) as error:
-        raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
+        raise _damaged(error) from error
     return models
 
 
