@@ -56,7 +56,7 @@ class WordEncoder:
             for row, tokens in zip(rows, np.concatenate([first, last], 2), strict=True):
                 sizes = np.array([1, *map(len, texts[row])])
                 summed = np.add.reduceat(tokens[: sizes.sum()], sizes.cumsum() - sizes)
-                found[row] = summed / sizes[:, None].astype(np.float32)
+                found[row] = (summed / sizes[:, None]).astype(np.float32)
         return [found[row] for row in range(len(texts))]
 
 
