@@ -25,7 +25,11 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.models.endpoint import llm_endpoint
 from beancount_rag.models.loading import shared_models
 from beancount_rag.progress import Progress, silent
+from beancount_rag.reports.making import make_report
+from beancount_rag.reports.report import Report
+from beancount_rag.reports.request import ReportRequest, read_request
 from beancount_rag.review.items import REQUEUED
+from beancount_rag.review.queue import Queue
 from beancount_rag.settings import Settings, model_folder, mongo_uri
 from beancount_rag.store import Store
 from beancount_rag.store.unknown import taught_warnings, unknown_names
@@ -202,6 +206,14 @@ class Assistant:
     def query(self, query: str | Mapping[str, Any], *, today: date | None = None) -> Answer:
         """Runs a query, given as text or as JSON. Raises QueryError for one that is not valid."""
         return self.ask("", today=today, correction=Correction(query=query))
+
+    def report(
+        self, request: ReportRequest | Mapping[str, Any], *, today: date | None = None
+    ) -> Report:
+        """The report that a request, or its JSON, asks for. Raises ReportError."""
+        asked = read_request(request) if isinstance(request, Mapping) else request
+        day = date.fromordinal((today or date.today()).toordinal())
+        return make_report(asked, self.snapshot(), Queue(self._path), day)
 
     def teach(
         self,

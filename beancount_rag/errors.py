@@ -68,3 +68,7 @@ class QueryError(BeancountRagError):
     def __init__(self, message: str, node: object = None) -> None:
         super().__init__(message)
         self.node = node
+
+
+class ReportError(BeancountRagError):
+    """A report was asked for with a period, an account or an option that makes no sense."""

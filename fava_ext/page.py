@@ -1,4 +1,4 @@
-"""What the two pages have in common."""
+"""What the pages have in common."""
 
 from __future__ import annotations
 

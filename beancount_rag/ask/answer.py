@@ -143,7 +143,7 @@ class Answer:
                 }
                 for r in self.rows
             ],
-            "entries": [*map(_entry, self.entries)],
+            "entries": [*map(entry_json, self.entries)],
             "entry_count": self.entry_count,
             "prose": [
                 vars(sentence)
@@ -189,7 +189,7 @@ def _count(count: int | Decimal | None) -> int | float | None:
     return float(count) if isinstance(count, Decimal) else count
 
 
-def _entry(citation: Citation) -> Json:
+def entry_json(citation: Citation) -> Json:
     entry = citation.entry
     postings = [
         {"account": p.account, "number": f"{p.units.number:f}", "currency": p.units.currency}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -30,6 +30,13 @@ def _written(cell: Cell) -> str:
     if isinstance(cell, str):
         return _FORMULA.sub(r"\1'", cell)
     return "" if cell is None else f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
+
+
+def csv_text(lines: Iterable[Iterable[Cell]]) -> str:
+    """CSV in which no text can run as a formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_written, line) for line in lines)
+    return text.getvalue()
 
 
 def entry_text(entry: Any) -> str:
@@ -84,6 +91,4 @@ def to_csv(answer: Answer) -> str:
         rows, entries = answer.whole()
         answer = replace(answer, rows=rows, entries=entries)
     table = row_table if answer.rows else _postings if answer.entries else _headline
-    text = io.StringIO()
-    csv.writer(text).writerows([_written(cell) for cell in line] for line in table(answer))
-    return text.getvalue()
+    return csv_text(table(answer))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
@@ -10,10 +9,10 @@ from pathlib import Path
 import click
 
 from beancount_rag.audit.web_page import page
-from beancount_rag.cli import item_output
+from beancount_rag.cli import item_output, page_files
 from beancount_rag.cli.audit import known_ids
 from beancount_rag.cli.bars import progress_bars
-from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
+from beancount_rag.cli.terminal import Output, printable, warn
 from beancount_rag.ledger import files
 from beancount_rag.reflection import Json
 from beancount_rag.review.finding import Finding, Reminder
@@ -35,11 +34,7 @@ class AuditRun:
 
     def checked_target(self, file: Path) -> Path:
         """Before the audit, after which what was new would be new no more."""
-        if file.exists() and any(file.samefile(s) for s in self._loaded.stamps if s.exists()):
-            raise CannotRunError(f"{file} is part of the ledger: name another file for --html.")
-        if file.is_dir() or not os.access(file if file.exists() else file.parent, os.W_OK):
-            raise CannotRunError(f"Cannot write {file}: name a file in a folder you may write to.")
-        return file
+        return page_files.checked_target(file, self._loaded.stamps)
 
     def run(self, settings: Settings, accept_before: date | None) -> None:
         books = self._loaded.books
@@ -126,9 +121,4 @@ class AuditRun:
         return bool(findings)
 
     def write_page(self, file: Path) -> None:
-        try:
-            # It quotes the ledger, so a new file is for its owner alone.
-            file.touch(mode=0o600)
-            file.write_text(self._page(*self._items(only_new=False)), "utf-8", errors="replace")
-        except OSError as error:
-            raise CannotRunError(f"Cannot write {file}: {error.strerror}.") from error
+        page_files.write_page(file, self._page(*self._items(only_new=False)))

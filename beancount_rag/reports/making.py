@@ -1,0 +1,34 @@
+"""Makes the report that a request asks for."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from beancount_rag.ask.link.linker import Linker
+from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.errors import ReportError, StoreError
+from beancount_rag.history.taught import Taught
+from beancount_rag.query.view import View
+from beancount_rag.reports.report import Report
+from beancount_rag.reports.request import ReportRequest, ReviewRequest
+from beancount_rag.reports.review import review
+from beancount_rag.reports.runner import Runner
+from beancount_rag.review.queue import Queue
+
+
+def make_report(
+    request: ReportRequest, snapshot: Snapshot, queue: Queue, today: date, view: View | None = None
+) -> Report:
+    """Writes nothing. `view` holds Fava's filters. Raises ReportError for a senseless request."""
+    doubts = [snapshot.warning] if snapshot.warning else []
+    try:
+        taught = queue.store.taught()
+    except StoreError as error:
+        taught = Taught()
+        doubts.append(f"{error} Its aliases and roles do not apply.")
+    runner = Runner(Linker(snapshot, taught).context(today), view or View())
+    runner.doubts |= dict.fromkeys(doubts)
+    match request:
+        case ReviewRequest():
+            return review(request, runner)
+    raise ReportError("There is no such report.")

@@ -1,0 +1,76 @@
+"""Figures and entries in words, as every form of a report shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from beancount_rag.ask.tell.export import entry_text
+from beancount_rag.ledger.books import Books
+from beancount_rag.reflection import Citation
+from beancount_rag.reports.report import Assumption, Cell, Figure, Report
+from beancount_rag.text import money
+
+
+def said(cell: Cell, unspoken: str = "") -> str:
+    """A cell's value. An amount that is all in the currency `unspoken` is a bare number."""
+    if not isinstance(cell, Figure):
+        return cell or ""
+    sign = "+" if cell.is_change and not cell.is_zero else "-"
+    if cell.amounts is not None:
+        if [*cell.amounts] == [unspoken]:
+            return f"{cell.amounts[unspoken]:{sign},f}"
+        return ", ".join(f"{number:{sign},f} {unit}" for unit, number in cell.amounts.items())
+    if cell.percent is not None:
+        return f"{cell.percent:{sign},.1f}%"
+    if cell.count is not None:
+        return f"{cell.count:{sign},}"
+    return str(cell.date or cell.text or "")
+
+
+def is_numeric(cells: Sequence[Cell]) -> bool:
+    """Whether a column is set to the right."""
+    return any(isinstance(cell, Figure) and not (cell.text or cell.date) for cell in cells)
+
+
+def subtitle(report: Report) -> str:
+    first, last = report.period.first, report.period.last
+    days = f"{first} to {last}" if first and last else str(report.period)
+    parts = [report.books.options["title"], days, f"amounts in {report.currency}"]
+    # Beancount's title for a ledger that has none.
+    return " · ".join([*(part for part in parts if part != "Beancount"), f"as of {report.today}"])
+
+
+def state(assumption: Assumption) -> str:
+    return "dropped" if assumption.is_dropped else "changed" if assumption.is_changed else ""
+
+
+class Cited(NamedTuple):
+    """The first entries of a figure, and how many it has in all."""
+
+    citations: Sequence[Citation]
+    total: int
+
+
+def cited(figure: Figure, books: Books, most: int) -> Cited:
+    evidence = figure.cite()
+    if not evidence:
+        return Cited((), 0)
+    return Cited(evidence.citations(books, {}, most) if most else (), evidence.count(books))
+
+
+def entry_words(citation: Citation) -> str:
+    return " | ".join(
+        filter(None, [getattr(citation.entry, "payee", ""), entry_text(citation.entry)])
+    )
+
+
+def entry_amount(citation: Citation) -> str:
+    """The sum of the postings that were counted, with Beancount's signs."""
+    sums = money.total({p.units.currency: p.units.number} for p in citation.postings)
+    return ", ".join(f"{money.plain(number):,f} {unit}" for unit, number in sums.items())
+
+
+def entry_place(citation: Citation) -> str:
+    return f"{Path(citation.filename).name}:{citation.lineno}"

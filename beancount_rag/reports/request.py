@@ -1,0 +1,70 @@
+"""How a report is asked for. Periods are written as in a query: 2025-12, FY2025, last month."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from beancount_rag.errors import ReportError
+
+
+class _Request(
+    Struct, frozen=True, tag_field="report", omit_defaults=True, forbid_unknown_fields=True
+):
+    #: The keys of the sections to show. None of them means all.
+    sections: tuple[str, ...] = ()
+
+
+class ReviewRequest(_Request, tag="review", frozen=True):
+    """The period in review. Its section `statement` alone is an income statement."""
+
+    #: By default Fava's time filter, or else the latest month of the books that is over.
+    period: str | None = None
+    #: By default the period before, and the same one a year earlier.
+    against: str | None = None
+    #: How many levels of accounts to show. By default as many as fit a page.
+    depth: Annotated[int, Meta(ge=1, le=20)] | None = None
+
+
+class TaxRequest(_Request, tag="tax", frozen=True):
+    """Tax time."""
+
+    #: 2025, FY2025 or a range of days. By default Fava's time filter, or else the last year.
+    period: str | None = None
+    basis: Literal["accrual", "cash"] = "accrual"
+    #: Accounts, and tags with their #. By default what the user has taught as "deductible".
+    deductible: tuple[str, ...] = ()
+
+
+class ForecastRequest(_Request, tag="forecast", frozen=True):
+    """The months ahead."""
+
+    days: Annotated[int, Meta(ge=1, le=730)] = 90
+    #: The keys of assumptions to leave out, and by key the amounts to assume instead.
+    drop: tuple[str, ...] = ()
+    change: tuple[tuple[str, Decimal], ...] = ()
+
+
+ReportRequest = ReviewRequest | TaxRequest | ForecastRequest
+
+
+def request_json(request: ReportRequest) -> dict[str, Any]:
+    """Plain values for `json.dumps`."""
+    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(request))
+    return plain
+
+
+def read_request(given: object) -> ReportRequest:
+    """The request in a JSON text, or in the values that one was decoded to."""
+    try:
+        request: ReportRequest = (
+            msgspec.json.decode(given, type=ReportRequest)
+            if isinstance(given, str)
+            else msgspec.convert(given, ReportRequest)
+        )
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise ReportError(f"The request for a report is not valid: {error}.") from error
+    return request

@@ -1,0 +1,1 @@
+"""The Reports page, and a report as any page shows it."""
