@@ -76,7 +76,7 @@ class Reports(Page):
 
         return {
             "title": mask(report.title),
-            "html": FavaHtml(report, mask).article(),
+            "html": FavaHtml(report, mask).body(),
             "style": stylesheet(),
             "version": self._version(),
         }

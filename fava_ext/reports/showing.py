@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from html import escape
+from typing import Any
 
 from flask import url_for
 
@@ -74,7 +75,7 @@ class FavaHtml(Html):
         if not figure.query or self._is_masked:
             return super().details(figure)
         # The query has Fava's filters and the currency in it already.
-        unfiltered = dict.fromkeys(("time", "account", "filter", "conversion"), "")
+        unfiltered: dict[str, Any] = dict.fromkeys(("time", "account", "filter", "conversion"), "")
         url = url_for(
             "extension_report", extension_name="Ask", query=to_text(figure.query), **unfiltered
         )

@@ -134,21 +134,20 @@ class Html:
                     f'<div class="table"><table class="assumptions">{caption}{rows}</table></div>'
                 )
 
-    def article(self) -> str:
+    def body(self) -> str:
         report = self.report
         parts = [
-            f'<article class="report"><header><h2>{self.text(report.title)}</h2>',
+            f'<div class="report"><h2>{self.text(report.title)}</h2>',
             f'<p class="quiet">{self.text(words.subtitle(report))}</p>',
             f'<p class="summary">{self.text(report.summary)}</p>',
             *(f'<p class="doubt">{self.text(doubt)}</p>' for doubt in report.doubts),
-            "</header>",
         ]
         for section in report.sections:
             parts.append(f'<section data-key="{section.key}"><h3>{self.text(section.title)}</h3>')
             parts += [*map(self._block, section.blocks), self.links(section), "</section>"]
         notes = "".join(f"<li>{self.text(note)}" for note in report.notes)
         parts.append(f'<footer class="quiet"><h3>Notes</h3><ul>{notes}</ul></footer>' * bool(notes))
-        return "\n".join([*parts, "</article>"])
+        return "\n".join([*parts, "</div>"])
 
 
 def to_page(report: Report, entries: int, mask: Mask = str) -> str:
@@ -161,7 +160,7 @@ def to_page(report: Report, entries: int, mask: Mask = str) -> str:
         '<meta http-equiv="Content-Security-Policy"',
         " content=\"default-src 'none'; style-src 'unsafe-inline'\">",
         f"<title>{html.text(report.title)}</title><style>{stylesheet()}</style>",
-        html.article(),
+        html.body(),
         *(
             f'<div class="report details" id="f{number}" popover>{html.details(figure)}</div>'
             for number, figure in figures.items()
