@@ -21,6 +21,7 @@ from training.parser_stage import train_parser
 from training.prose.stage import train_generator
 from training.routing.stage import train_router
 from training.scorers import PARTS, Labels, measure, train_scorer
+from training.sentences.stage import train_sentences
 
 Figures = dict[str, float]
 #: Those of the ledgers that the matchers, and then the chooser and the gate, learn from.
@@ -89,5 +90,6 @@ STAGES: dict[str, Callable[[Job], Figures]] = {
     "chooser": _chooser_and_gate,
     "critic": _critic,
     "categories": _categories,
+    "sentences": train_sentences,
     "generator": train_generator,
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from beancount_rag.models.loading import Models
 from beancount_rag.models.parser import FRAME
@@ -31,12 +31,13 @@ def is_held_out(line: Line) -> bool:
 
 
 def prepared(
-    job: Job, lines: Sequence[Line], scheme: Scheme, swaps: Swaps, variants: int
+    job: Job, lines: Sequence[Line], scheme: Scheme, swaps: Swaps, variants: int, kept: Collection[Line] = ()
 ) -> tuple[list[Example], list[Example]]:
     """The examples to learn from, with so many variants of each line with spans; and the unseen."""
     random, models = job.random("tagged lines"), Models(job.encoder, job.out)
     ledgers = blank_questions(job.files()[:_LEDGERS])
-    seen, unseen = ([line for line in lines if is_held_out(line) == held] for held in (False, True))
+    held = {line for line in lines if is_held_out(line) and line not in kept}
+    seen, unseen = ([line for line in lines if (line in held) == out] for out in (False, True))
     variation = Variation(seen, swaps, random)
     copies = [line for line in seen if line.kind not in scheme.untagged] * variants
     own = ledgers_for([*seen, *copies], ledgers, random)
@@ -56,11 +57,15 @@ def train_tagger(
     *,
     variants: int = 3,
     epochs: int = 6,
+    kept: Collection[Line] = (),
 ) -> dict[str, float]:
-    """Writes the tagger that `Models.tagger(name)` loads. Returns its figures on unseen lines."""
+    """Writes the tagger that `Models.tagger(name)` loads. Returns its figures on unseen lines.
+
+    The `kept` lines are never held out: they have close relatives, and would flatter it.
+    """
     if job.scale < 1:
         lines = job.random(f"{name} lines").sample(lines, job.many(len(lines)))
-    seen, unseen = prepared(job, lines, scheme, swaps, variants)
+    seen, unseen = prepared(job, lines, scheme, swaps, variants, kept)
     network = fitted(seen, scheme, epochs, job.random(name))
     temperatures, figures = measured(network, unseen or seen)
     export(network, temperatures, job.out / f"{name}.onnx")

@@ -1,5 +1,6 @@
 """Drafts from sentences such as "paid Lyft 12.40 from checking yesterday".
 
-`figures`, `shares`, `wallets` and `parties` each take their words out of a `Scan`, and what is left
-is the narration. `drafting` makes the entry of what they found.
+`reading` has a network tag every word, and `composing` makes a `Statement` of the spans. `payments`,
+`transfers` and `trades` link it to the ledger and work out its postings. `drafting` does that for
+each likely reading, and is sure only where they agree.
 """

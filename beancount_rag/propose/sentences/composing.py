@@ -1,0 +1,231 @@
+"""Composes a reading's spans into a statement. A span that finds no place in it is a doubt."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from beancount_rag.ask.parse.tagged import Span
+from beancount_rag.errors import DraftError
+from beancount_rag.propose.draft import MissingError
+from beancount_rag.propose.judging import Case
+from beancount_rag.propose.sentences.days import day_of
+from beancount_rag.propose.sentences.figures import count_of, figure_of, rate_of, share_of, size_of
+from beancount_rag.propose.sentences.reading import Reading
+from beancount_rag.propose.sentences.replies import Replies, need_amount
+from beancount_rag.propose.sentences.statement import Extra, Figure, Item, Share, Size, Statement
+
+_ACCOUNT = re.compile(r"[^\W\d_][\w-]*(?::[\w-]+)+")
+
+
+def _gap(one: Span, other: Span) -> int:
+    return max(one.first - other.last, other.first - one.last)
+
+
+def _paired(names: Sequence[Span], figures: Sequence[Span]) -> dict[Span, Span]:
+    """Each figure's name: in turn where they alternate, and else the nearest that is left."""
+    pairs = [sorted(pair, key=lambda span: span.first) for pair in zip(names, figures, strict=False)]
+    places = [span.first for pair in pairs for span in pair]
+    if len(names) == len(figures) and places == sorted(places):
+        return dict(zip(figures, names, strict=True))
+    found: dict[Span, Span] = {}
+    for figure, name in sorted(((f, n) for f in figures for n in names), key=lambda p: _gap(*p)):
+        if figure not in found and name not in found.values() and _gap(figure, name) <= 3:
+            found[figure] = name
+    return found
+
+
+class _Composer:
+    def __init__(self, reading: Reading, case: Case) -> None:
+        self._question, self._case = reading.tagged.question, case
+        self._every = [span for span in reading.tagged.spans if any(map(str.isalnum, span.text))]
+        self._spans: dict[str, list[Span]] = defaultdict(list)
+        for span in self._every:
+            self._spans[span.tag].append(span)
+
+    def of(self, *tags: str) -> list[Span]:
+        return [span for span in self._every if span.tag in tags]
+
+    def texts(self, *tags: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(span.text for span in self.of(*tags)))
+
+    def unused(self, spans: Sequence[Span]) -> None:
+        self._case.doubts += [f"“{span.text}” has no place in the entry." for span in spans]
+
+    def sole(self, tag: str) -> Span | None:
+        first, *others = self._spans[tag] or [None]
+        self.unused([one for one in others if one and first and one.text != first.text])
+        return first
+
+    def _whole(self, span: Span) -> str:
+        """With a currency's sign or a decimal comma that the tagger left outside."""
+        text = self._question.text
+        before = re.search(r"(?:[$€£¥₹] ?|(?<!\w)\.|\d[,'])$", text[: span.start])
+        after = re.match(r" ?[$€£¥₹%](?! ?\d)|[,']\d+", text[span.end :])
+        is_own = before and not re.search(r"\d ?[$€£¥₹] ?$", text[: span.start])
+        return f"{before[0] if before and is_own else ''}{span.text}{after[0] if after else ''}"
+
+    def figure(self, span: Span) -> Figure:
+        text = self._question.text
+        if re.match(r"(?:^| )[-−][$€£]?\d", text[max(span.start - 2, 0) :]) or span.text[0] == "-":
+            self._case.doubts.append("The minus sign was left out: say “refund” if money came back.")
+        return figure_of(self._whole(span), text, self._question.books)
+
+    def size(self, span: Span) -> Size:
+        return size_of(self._whole(span), self._question.text, self._question.books)
+
+    def _item(self, what: Sequence[Span], price: Span | None, count: Span | None) -> Item:
+        item = Item(tuple(span.text for span in what))
+        if price:
+            figure = self.figure(price)
+            item = replace(item, each=figure) if price.tag == "each" else replace(item, amount=figure)
+        if not count:
+            return item
+        if not (counted := count_of(count.text)):
+            raise MissingError(need_amount(f"How much was it in all, with “{count.text}”?"))
+        is_product = price and re.fullmatch(r" ?[x×*@] ?", self._between(count, price))
+        if is_product and item.amount:
+            item = replace(item, amount=None, each=item.amount)
+        return replace(item, count=counted[0], counted=count.text, is_number=counted[1])
+
+    def _between(self, one: Span, other: Span) -> str:
+        return self._question.text[min(one.end, other.end) : max(one.start, other.start)]
+
+    def items(self, what: Sequence[Span]) -> tuple[tuple[Item, ...], Span | None]:
+        """And the total, which an amount is where it stands beside one price for each."""
+        prices, total = self.of("amount", "each"), self.sole("total")
+        if sorted(span.tag for span in prices) == ["amount", "each"] and not (total or what[1:]):
+            prices, total = self.of("each"), self.of("amount")[0]
+        if not prices and total and not self.of("plus", "minus"):
+            prices, total = [total], None
+        if not prices[1:]:
+            return (self._item(what, next(iter(prices), None), self.sole("count")),), total
+        if len(self.texts("who")) > 1:
+            raise DraftError("It tells of several transactions. Give each its own sentence.")
+        names = _paired(what, prices)
+        if len(names) != len(prices) or len(what) != len(prices):
+            choices = [span.text for span in prices]
+            raise MissingError(need_amount("It names several amounts. Which was paid?", choices))
+        counts = _paired(self.of("count"), [names[price] for price in prices])
+        self.unused([span for span in self.of("count") if span not in counts.values()])
+        found = (self._item([names[price]], price, counts.get(names[price])) for price in prices)
+        return tuple(found), total
+
+    def extras(self) -> tuple[Extra, ...]:
+        sizes = self.of("plus", "minus", "part")
+        labels = _paired(self.of("label"), sizes)
+        self.unused([span for span in self.of("label") if span not in labels.values()])
+        named = {size: label.text for size, label in labels.items()}
+        return tuple(Extra(span.tag, self.size(span), named.get(span, "")) for span in sizes)
+
+    def share(self) -> tuple[Share | None, bool]:
+        """And whether it says that nothing is shared: "alone"."""
+        owed, mine = self.sole("owed"), self.sole("mine")
+        if mine and not share_of(mine.text) and not re.search(r"\d", mine.text):
+            self.unused(self.of("ways", "owed", "debtor"))
+            return None, True
+        if not self.of("ways", "owed", "debtor", "mine"):
+            return None, False
+        counts = [count_of(re.sub(r"[- ]?ways?$", "", text)) for text in self.texts("ways")]
+        numbers = {n if n >= 1 else 1 / n for n, _ in filter(None, counts)} - {Fraction(1)}
+        is_uneven = any(
+            re.search(r"\d", text) and not count
+            for text, count in zip(self.texts("ways"), counts, strict=True)
+        )
+        if len(numbers) > 1 or is_uneven or any(number.denominator > 1 for number in numbers):
+            self.unused(self.of("ways"))
+        debtors = self.texts("debtor")
+        ways = int(min(numbers)) if numbers else None
+        if self.of("ways") and not (ways or owed or mine) and debtors:
+            ways = len(debtors) + 1
+        return Share(ways, owed and self.size(owed), mine and self.size(mine), debtors), False
+
+    def narration(self, left_out: Sequence[Span]) -> str:
+        """What was bought, with its count, and the notes."""
+        text, last = "", None
+        for span in self.of("count", "what", "note", "mark"):
+            following = self._every[self._every.index(span) + 1 :][:1]
+            if span.tag == "count" and [one.tag for one in following] != ["what"]:
+                continue
+            if span in left_out:
+                continue
+            between = self._between(last, span) if last else ""
+            is_next = last and self._every.index(span) == self._every.index(last) + 1
+            if last and not (is_next and (last.tag == "count" or len(between) <= 1)):
+                between = " " if span.tag != "what" else ", "
+            text, last = text + between + span.text, span
+        return text
+
+    def notice_hidden(self) -> None:
+        """A day or a sum among words that were passed over may be the entry's."""
+        question = self._question
+        days = [m for m in question.dates if m.period and m.period.first == m.period.last]
+        days = [] if self.of("when") else days
+        sums = [m for m in question.amounts if m.currency or (m.low or 0) % 1]
+        for span in self.of("note", "aside", "what"):
+            among = days if span.tag == "what" else [*days, *sums]
+            is_quoted = question.text[: span.start].endswith('"')
+            if not is_quoted and any(span.start <= m.start < span.end for m in among):
+                self._case.doubts.append(f"Not all of “{span.text}” was understood.")
+        for span in self.of("cannot"):
+            self._case.doubts.append(f"The entry does not allow for “{span.text}”.")
+
+
+def _with_amount(said: Statement, figure: Figure, stated: Sequence[Item]) -> Statement:
+    """The reply to "what did it come to in USD?" adds to the one amount in EUR."""
+    price = stated[0].amount if len(stated) == 1 else None
+    if price and price.currency and figure.currency not in (None, price.currency):
+        return replace(said, items=tuple(stated), total=figure)
+    return replace(said, items=(replace(said.items[0], amount=figure),))
+
+
+def composed(reading: Reading, replies: Replies, case: Case) -> Statement:
+    """Doubts and questions about it are added to `case`. Raises DraftError."""
+    spans, question = _Composer(reading, case), reading.tagged.question
+    spans.notice_hidden()
+    day, needs = day_of([replies.dated] if replies.dated else spans.texts("when"), question.today)
+    case.needs += needs
+    if day > question.today and not replies.dated:
+        case.doubts.append(f"Its day, {day}, has not come yet.")
+    named = [span for span in spans.of("what") if _ACCOUNT.fullmatch(span.text)]
+    what = [span for span in spans.of("what") if span not in named]
+    spans.unused(named[1:])
+    (share, is_alone), who, asset = spans.share(), spans.sole("who"), spans.sole("asset")
+    said = Statement(
+        reading.kind,
+        day,
+        (Item(tuple(span.text for span in what)),),
+        who=who.text if who else "",
+        source=spans.texts("from"),
+        target=spans.texts("to"),
+        asset=asset.text if asset else "",
+        share=share,
+        is_alone=is_alone,
+        has_asides=bool(spans.of("aside")),
+        notes=spans.texts("note"),
+        references=spans.texts("mark"),
+        narration=spans.narration(named),
+        accounts={"": span.text for span in named[:1]} | replies.booked_to,
+        owed_on=replies.owed_on,
+    )
+    if replies.amount:
+        figure = figure_of(replies.amount, question.text, question.books)
+        try:
+            stated = _Composer(reading, Case()).items(what)[0]
+        except DraftError:
+            stated = ()
+        counted = replace(stated[0], amount=figure, each=None) if len(stated) == 1 else None
+        if counted and said.asset:
+            return replace(said, items=(counted,), extras=spans.extras())
+        return _with_amount(said, figure, stated)
+    (items, total), rate = spans.items(what), spans.sole("rate")
+    return replace(
+        said,
+        items=items,
+        extras=spans.extras(),
+        total=total and spans.figure(total),
+        rate=rate and rate_of(rate.text, question.books),
+    )
