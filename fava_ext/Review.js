@@ -26,15 +26,28 @@ function markJournal(marks) {
     }`).join("");
 }
 
+/** Fava tells an extension nothing of a saved file, and knows nothing of a nightly audit. */
+const RECOUNT_MS = 10_000;
+let latest = 0;
+let timer;
+
+async function recount() {
+  const own = (latest += 1);
+  clearTimeout(timer);
+  // The page itself counts, and reports what goes wrong.
+  if (document.hidden || document.getElementById("review")) return;
+  const body = await fetch(endpoint("count")).then((response) => response.json()).catch(() => null);
+  if (own !== latest) return;
+  timer = setTimeout(recount, RECOUNT_MS);
+  if (!body?.ok) return;
+  showCount(body.data.count);
+  markJournal(body.data.marks);
+}
+
+for (const name of ["focus", "visibilitychange", "beancount-rag:posted"]) addEventListener(name, recount);
+
 export default {
-  async onPageLoad() {
-    if (document.getElementById("review")) return;
-    // The page itself reports what goes wrong.
-    const body = await fetch(endpoint("count")).then((response) => response.json()).catch(() => null);
-    if (!body?.ok) return;
-    showCount(body.data.count);
-    markJournal(body.data.marks);
-  },
+  onPageLoad: recount,
 
   async onExtensionPageLoad() {
     const root = document.getElementById("review");

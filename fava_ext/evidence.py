@@ -26,13 +26,20 @@ def context_link(entry: Any) -> str:
     return f"#context-{hash_entry(entry)}"
 
 
+def file_name(path: str) -> str:
+    """From the ledger's folder, since 2024/bank and 2025/bank have one name."""
+    home, file = Path(g.ledger.beancount_file_path).parent, Path(path)
+    folder = next((one for one in (home, home.resolve()) if file.is_relative_to(one)), None)
+    return (file.relative_to(folder) if folder else file).as_posix()
+
+
 def source_link(path: str, line: int) -> Json | None:
     if not line or not path or path.startswith("<"):  # made by a plugin
         return None
     url = url_for("report", report_name="editor", file_path=path, line=line)
     if g.ledger.fava_options.use_external_editor:
         url = f"beancount://{quote(path)}?lineno={line}"
-    return {"file": Path(path).name, "line": line, "url": url}
+    return {"file": file_name(path), "line": line, "url": url}
 
 
 def _description(entry: Any) -> str:

@@ -12,7 +12,6 @@ from flask import request
 from beancount_rag.history.taught import Alias
 from beancount_rag.review.queue import Queue
 from beancount_rag.store import Store
-from beancount_rag.store.conversation import conversation_id
 from fava_ext.address import Corrected
 from fava_ext.config import written_config
 from fava_ext.drafts import Drafts
@@ -175,9 +174,9 @@ class Ask(Drafts):
         from beancount_rag.ask.flagging import flag
 
         asked, answer = asking.asked, asking.engine.written(asking.answer())
-        flag(self._store, asked.question, date.today(), asked.history, answer)
+        own = flag(self._store, asked.question, date.today(), asked.history, answer)
         if answer.status != "flagged":  # the user's word, which outweighs an earlier dismissal
-            Queue(self._path).decisions.put({conversation_id(asked.history, asked.question): None})
+            Queue(self._path).decisions.put({own: None})
         return {}
 
     @endpoint("POST")

@@ -11,12 +11,19 @@ from beancount_rag.store.conversation import MAX_HISTORY, conversation_id
 from beancount_rag.store.readings import ConfirmedReading
 
 
-def flag(store: Store, question: str, today: date, history: Sequence[str], answer: Answer) -> None:
-    """Takes the place of an earlier answer to the same conversation."""
+def flag(store: Store, question: str, today: date, history: Sequence[str], answer: Answer) -> str:
+    """Takes the place of an earlier answer to the same question, and returns its id."""
     reading, is_use = answer.reading.text if answer.reading else "", answer.reflection.is_use
     query = answer.reading.query if answer.reading and answer.read_by == "llm" else None
-    store.flag(
-        question, today, history, text=answer.text, reading=reading, is_use=is_use, llm_query=query
+    return store.flag(
+        question,
+        today,
+        history,
+        text=answer.text,
+        reading=reading,
+        is_use=is_use,
+        llm_query=query,
+        follows=answer.follows,
     )
 
 
@@ -28,4 +35,5 @@ def confirm(
     own = conversation_id(earlier, question)
     row = ConfirmedReading(own, question, reading.text, reading.query, today, earlier)
     store.readings.put({own: row})
-    store.doubts.put({own: None})
+    queued = [d.id for d in store.flagged() if conversation_id(d.history, d.question) == own]
+    store.doubts.put(dict.fromkeys([own, *queued]))

@@ -127,7 +127,8 @@ def settle(
         text = to_text(floating(from_text(text), questions, doubt.today))
     reading = ConfirmedReading(own, doubt.question, answer.reading.text, text, doubt.today, history)
     # One that is stored for the whole conversation would come before the new one.
-    stored: dict[str, ConfirmedReading | None] = {doubt.id: None, own: reading}
+    whole = conversation_id(doubt.history, doubt.question)
+    stored: dict[str, ConfirmedReading | None] = {whole: None, own: reading}
     updates: list[Put | Teach] = [Put(READINGS, one, row) for one, row in stored.items()]
     updates.append(Put(FLAGGED, doubt.id))
     label = f"“{doubt.question}” is now read as: {answer.reading.text}"

@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import date
 
 from beancount_rag.audit.case import Case
+from beancount_rag.audit.repeated_statement import copies_in
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import between, day_of
 from beancount_rag.ledger.books import BALANCE_ROOTS
@@ -100,11 +101,12 @@ def _statements(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspi
         span = between(dated, min(days), max(days))
         accounts = {b.source for b in span if b in case.copies}
         if span and 5 * len(run) >= sum(b.source in accounts for b in span):
+            parts = copies_in(run, [b for b in span if b.source in accounts])
             message = (
-                f"{len(run)} transactions {_dates(run)}, from this one on, each repeat another:"
+                f"{len(parts or run)} transactions {_dates(run)} each repeat another:"
                 " a statement seems to have been imported twice."
             )
-            yield run, _together(run, message, "statement")
+            yield run, replace(_together(run, message, "statement"), parts=parts)
 
 
 def _silences(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:

@@ -35,6 +35,7 @@ def finding_of(suspicion: Suspicion, places: Places) -> Finding:
         ),
         fix=suspicion.fix,
         until=suspicion.until,
+        parts=tuple(finding_of(part, places) for part in suspicion.parts),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -11,10 +11,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from beancount_rag.history.bookings import Booking, Sums
+from beancount_rag.review.own_edits import RECONCILED
 from beancount_rag.store.folder import ContentError
 from beancount_rag.store.formats import parse_lines, render_lines
 
-FILE = "reconciled.jsonl"
+FILE, DOUBTED = RECONCILED, "doubted"
 
 
 class Row(NamedTuple):
@@ -23,8 +24,9 @@ class Row(NamedTuple):
     day: str
     postings: str
     name: str
-    #: It had an open finding, so its owner is expected to change it.
-    is_doubted: bool = False
+    #: DOUBTED if it had an open finding, so that its owner is expected to change it. Or the id of a
+    #: finding that was set aside, and may be reopened.
+    doubt: str = ""
 
     @classmethod
     def of(cls, booking: Booking) -> Row:
@@ -32,6 +34,10 @@ class Row(NamedTuple):
         postings = ", ".join([f"{key[0]} {n.normalize():f} {key[1]}" for key, n in sums])
         entry = booking.entry
         return cls(entry.date.isoformat(), postings, entry.payee or entry.narration or "")
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.doubt == DOUBTED
 
     @property
     def date(self) -> date:
@@ -48,6 +54,11 @@ class Reconciled:
     #: For each account, the day of its latest passing assertion.
     until: Mapping[str, date] = field(default_factory=dict)
     rows: list[Row] = field(default_factory=list)
+
+    def reopened(self, ids: Collection[str]) -> Reconciled:
+        """With the transactions in doubt again whose findings have these ids."""
+        rows = [row._replace(doubt=DOUBTED) if row.doubt in ids else row for row in self.rows]
+        return Reconciled(self.until, rows)
 
 
 def is_sound(row: Row) -> bool:
@@ -82,8 +93,8 @@ def parse(text: str) -> Reconciled:
                 until[account] = max(day, until.get(account, day))
             else:
                 rows = [
-                    Row(record["date"], str(postings), str(name), bool(doubted))
-                    for postings, name, *doubted in record["entries"]
+                    Row(record["date"], str(postings), str(name), "".join(doubt[:1]))
+                    for postings, name, *doubt in record["entries"]
                 ]
                 days[day] = _merged(days.get(day, []), rows)
         except (ValueError, TypeError, KeyError) as error:
@@ -92,7 +103,7 @@ def parse(text: str) -> Reconciled:
 
 
 def _entries(rows: Iterable[Row]) -> list[list[str]]:
-    return [[row.postings, row.name, *["doubted"] * row.is_doubted] for row in rows]
+    return [[row.postings, row.name, *filter(None, [row.doubt])] for row in rows]
 
 
 def render(reconciled: Reconciled) -> str:

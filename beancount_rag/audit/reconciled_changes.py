@@ -14,6 +14,7 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.reconciled import FILE, Reconciled, Row, is_sound
 from beancount_rag.errors import StoreError
 from beancount_rag.history.bookings import Booking
+from beancount_rag.review.own_edits import OwnEdit
 
 #: How far a date may have been moved, in one of many like entries.
 _DAYS = 14
@@ -36,7 +37,8 @@ _KEPT: tuple[Callable[[Row], Iterable[Hashable]], ...] = (
 
 
 class History:
-    def __init__(self, case: Case, before: Reconciled) -> None:
+    def __init__(self, case: Case, before: Reconciled, edits: Iterable[OwnEdit] = ()) -> None:
+        """What review did, in `edits`, is no change."""
         self._case = case
         # An account that was renamed starts afresh.
         known = {parent for account in case.books.accounts for parent in parents(account)}
@@ -47,7 +49,16 @@ class History:
                 asserted[entry.account] = max(entry.date, asserted.get(entry.account, entry.date))
         self._asserted = asserted
         self._rows = {booking: Row.of(booking) for booking in case.written} if asserted else {}
-        self.changes = self._changes(before.rows)
+        self._edited = Counter((str(e.day), e.name) for edit in edits for e in edit.entries)
+        self.changes = [change for change in self._changes(before.rows) if not self._is_own(change)]
+
+    def _is_own(self, change: Change) -> bool:
+        """Each note of an edit accounts for one change."""
+        rows = filter(None, (change.old, change.new and self._rows[change.new]))
+        keys = Counter((row.day, row.name) for row in rows)
+        if is_own := all(self._edited[key] >= count for key, count in keys.items()):
+            self._edited.subtract(keys)
+        return is_own
 
     def _covered(self, until: Mapping[str, date]) -> list[Booking]:
         ends = {
@@ -109,12 +120,14 @@ class History:
         return pairs
 
     def to_remember(
-        self, pending: Collection[Change], doubted: Collection[tuple[str, int]]
+        self, pending: Collection[Change], doubts: Mapping[tuple[str, int], str]
     ) -> Reconciled:
         """Today's history, but with the `pending` changes undone, so that they are found again."""
         unsettled = {change.new for change in pending}
         rows = [
-            self._rows[b]._replace(is_doubted=True) if b.position in doubted else self._rows[b]
+            self._rows[b]._replace(doubt=doubts[b.position])
+            if b.position in doubts
+            else self._rows[b]
             for b in self._covered(self._asserted)
             if b not in unsettled
         ]

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
+from beancount import loader
 from beancount.core.account import parents
 
 from beancount_rag.audit import reconciled, tuning
@@ -20,6 +21,7 @@ from beancount_rag.audit.reconciled_changes import History
 from beancount_rag.audit.reminders import reminders_of
 from beancount_rag.ledger.books import Books
 from beancount_rag.progress import Progress, silent
+from beancount_rag.review import own_edits
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue, TrialQueue, is_accepted
@@ -85,11 +87,15 @@ def audit_ledger(
 
     roles, language = queue.store.taught().roles, Language(books, settings, progress)
     case = Case(books, today, tuned, roles, language, lambda s: is_settled(finding_of(s, places)))
-    history = History(case, folder.read(reconciled.FILE, reconciled.parse))
+    standing, edits = standing_findings(queue, places), own_edits.table(queue.store).rows()
+    last = queue.report()
+    reopened = {f.id for f in (last.findings if last else ()) if not is_settled(f)}
+    before = folder.read(reconciled.FILE, reconciled.parse).reopened(reopened)
+    history = History(case, before, edits.values())
     changes = dict(changed_history.check(case, history))
 
     suspicions = queued(case, suspicions_of(case, list(changes), progress))
-    known = {*decisions, *(finding.id for finding in standing_findings(queue, places))}
+    known = {*decisions, *(finding.id for finding in standing)}
     findings = findings_of(suspicions, places, known)
     report = queue.record(findings, reminders_of(case, places), today, _notes(case))
 
@@ -99,14 +105,17 @@ def audit_ledger(
         if case.queues(suspicion) and not is_dismissed(finding_of(suspicion, places))
         for change in group
     ]
-    doubted = {
-        (place.filename, place.lineno)
-        for finding in findings
-        if not is_settled(finding)
-        for place in (finding.place, *finding.related)
+    doubts = {
+        (place.filename, place.lineno): finding.id if is_settled(finding) else reconciled.DOUBTED
+        for finding in sorted(findings, key=is_settled, reverse=True)
+        for part in (finding, *finding.parts)
+        for place in (part.place, *part.related)
     }
-    remembered = history.to_remember(pending, doubted)
+    remembered = history.to_remember(pending, doubts)
     if remembered.until and not trial:
         text = reconciled.render(remembered)
         folder.update(reconciled.FILE, lambda old: None if old == text else text)
+        # Books that were read before the latest edits have yet to meet them.
+        if "input_hash" not in books.options or not loader.needs_refresh(books.options):
+            own_edits.table(queue.store).put(dict.fromkeys(edits))
     return report

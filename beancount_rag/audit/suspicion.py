@@ -44,6 +44,8 @@ class Suspicion:
     cause: str = ""
     #: Where no fix can say it: what putting it right would post, and on which days.
     restores: Sequence[tuple[int, Sums]] = ()
+    #: Those on single entries, whose fixes together are its fix.
+    parts: Sequence[Suspicion] = ()
 
     @property
     def accounts(self) -> set[str]:

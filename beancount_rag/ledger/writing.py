@@ -134,15 +134,21 @@ def _replace(changes: Sequence[Change], contents: Mapping[Path, bytes]) -> None:
                 raise
 
 
+def checked(ledger: Path, changes: Sequence[Change]) -> dict[Path, bytes]:
+    """What the files would hold, by real path, or the WriteError that `write` would raise."""
+    contents = _contents(ledger, changes)
+    if added := added_errors(ledger, contents):
+        cause = str(added[0].message).partition("\n")[0].rstrip(".")
+        day = getattr(getattr(added[0], "entry", None), "date", None)
+        where = f" on {day}" if day else ""
+        raise WriteError(f"That would add an error{where}, so nothing was changed: {cause}.")
+    return contents
+
+
 def write(ledger: Path, changes: Sequence[Change], ready: Callable[[], None] | None = None) -> None:
     """One change for each file. `ready` is called once all checks have passed, before any write."""
     with _locked(ledger):
-        contents = _contents(ledger, changes)
-        if added := added_errors(ledger, contents):
-            cause = str(added[0].message).partition("\n")[0].rstrip(".")
-            day = getattr(getattr(added[0], "entry", None), "date", None)
-            where = f" on {day}" if day else ""
-            raise WriteError(f"That would add an error{where}, so nothing was changed: {cause}.")
+        contents = checked(ledger, changes)
         if ready:
             ready()
         _replace(changes, contents)

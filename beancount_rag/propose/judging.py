@@ -10,7 +10,7 @@ from beancount.core.amount import Amount
 
 from beancount_rag.errors import DraftError
 from beancount_rag.history.accounts.prediction import Guess, Ranking
-from beancount_rag.ledger.draft_marks import GUESSES, REASON
+from beancount_rag.ledger.draft_marks import GUESSES, REASON, guesses_text
 from beancount_rag.propose.checking import Checker
 from beancount_rag.propose.draft import USE_LEVELS, Draft, Need, no_draft
 from beancount_rag.propose.splits import Legs, Split
@@ -118,7 +118,7 @@ def judged(entry: data.Transaction, case: Case, checker: Checker, min_use: int) 
     if not accepted:
         meta[REASON] = text
         if case.guesses and case.guesses[0][1] < case.sure:
-            meta[GUESSES] = ", ".join(f"{name} {chance:.0%}" for name, chance in case.guesses)
+            meta[GUESSES] = guesses_text(case.guesses)
     entry = entry._replace(meta=meta, flag=flags.FLAG_OKAY if accepted else flags.FLAG_WARNING)
     source = checker.as_text(entry)
     try:

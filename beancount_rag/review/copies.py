@@ -25,6 +25,10 @@ def kept_copy(finding: Finding) -> Place:
     return finding.place if finding.fix and finding.fix.on_related else finding.related[0]
 
 
+def deleted_copy(finding: Finding) -> Place:
+    return finding.related[0] if finding.fix and finding.fix.on_related else finding.place
+
+
 def _richness(place: Place, places: Places) -> tuple[int, int]:
     """How many things its owner added to the entry, and how many that an importer may have."""
     entry = places.entry_at(place)
@@ -53,6 +57,8 @@ def deleting_other(finding: Finding) -> Finding:
 
 def keeping_richer(finding: Finding, places: Places) -> Finding:
     """Judged by the files as they now are, since a comment added after the audit counts too."""
+    if finding.parts:
+        return replace(finding, parts=tuple(keeping_richer(p, places) for p in finding.parts))
     if not finding.fix or not has_two_copies(finding) or finding.fix.reason == "unbooked":
         return finding
     own, other = (_richness(place, places) for place in (finding.place, finding.related[0]))

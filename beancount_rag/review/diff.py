@@ -31,21 +31,21 @@ class Hunk:
     lines: tuple[Line, ...]
 
 
-def _marked(change: Change) -> list[Line]:
+def marked(change: Change) -> list[Line]:
     """The whole file, with what goes and what comes."""
     source = SourceFile(change.file)
     if checksum(source.content) != change.before:
         raise StaleError(f"{source.path.name} has changed meanwhile.")
     lines = [Line(" ", text, number) for number, text in enumerate(source.lines, 1)]
-    marked: list[Line] = []
+    found: list[Line] = []
     done = 0
     for edit in map(source.line_edit, change.splices):
         first, stop = edit.lineno - 1, edit.lineno - 1 + edit.count
-        marked += lines[done:first]
-        marked += [Line("-", line.text, line.lineno) for line in lines[first:stop]]
-        marked += [Line("+", text, None) for text in edit.lines]
+        found += lines[done:first]
+        found += [Line("-", line.text, line.lineno) for line in lines[first:stop]]
+        found += [Line("+", text, None) for text in edit.lines]
         done = stop
-    return marked + lines[done:]
+    return found + lines[done:]
 
 
 def _continues(line: Line) -> bool:
@@ -64,7 +64,7 @@ def _entry_around(lines: Sequence[Line], index: int) -> range:
 def hunks(changes: Sequence[Change]) -> list[Hunk]:
     found = []
     for change in changes:
-        lines = _marked(change)
+        lines = marked(change)
         changed = (index for index, line in enumerate(lines) if line.sign != " ")
         shown = {near for index in changed for near in _entry_around(lines, index)}
         starts = sorted(index for index in shown if index - 1 not in shown)

@@ -137,6 +137,8 @@ class Finding:
     fix: Fix | None = None
     #: What settles it when the entry itself is left alone: a payment booked, an error gone.
     until: Remedy | None = None
+    #: Findings on single entries, such as a statement's copies. Their fixes together are its fix.
+    parts: tuple[Finding, ...] = ()
 
     @property
     def filename(self) -> str:

@@ -160,9 +160,9 @@ def _check_compatible(own: Sequence[Edit]) -> None:
 def changes_for(findings: Sequence[Finding], places: Places) -> list[Change]:
     """One change for each file. Writes nothing."""
     wanted: dict[Place, list[Edit]] = defaultdict(list)
-    for finding in findings:
+    for finding in (part for whole in findings for part in whole.parts or [whole]):
         if finding.fix is None:
-            raise ReviewError(f"Finding {finding.id} has no fix. Edit its entry by hand.")
+            raise ReviewError("It has no fix. Edit its entry by hand.")
         wanted[finding.related[0] if finding.fix.on_related else finding.place] += finding.fix.edits
     by_file = defaultdict(list)
     for place, own in wanted.items():

@@ -14,6 +14,7 @@ from beancount_rag.errors import ReviewError, StoreError
 from beancount_rag.review import queued, suggested
 from beancount_rag.review.copies import deleting_other, keeping_richer
 from beancount_rag.review.finding import Finding, Reminder
+from beancount_rag.review.imported import booked_to, with_imported
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import ACCEPTED, Decision, Queue, holding, is_accepted
 from beancount_rag.review.report import Report
@@ -24,6 +25,8 @@ from beancount_rag.store.readings import KeyedReading
 ANSWER = "flagged-answer"
 #: After a duplicate's id, this asks for the fix that deletes its other copy.
 OTHER = ":other"
+#: Between the id of an import's doubtful row and an account, this asks to book it there.
+TO = ":to:"
 REQUEUED = "An earlier release stored too little of its confirmed reading, “{}”. Confirm it again."
 ENCRYPTED = "Its file is encrypted, so edit the entry by hand."
 
@@ -53,7 +56,7 @@ def _is_encrypted(filename: str) -> bool:
 
 def _findings(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
     is_encrypted = cache(_is_encrypted)
-    for found in standing_findings(queue, places):
+    for found in with_imported(standing_findings(queue, places), places):
         f = keeping_richer(found, places)
         if f.fix and is_encrypted((f.related[0] if f.fix.on_related else f.place).filename):
             f = replace(f, fix=None, message=f"{f.message} {ENCRYPTED}")
@@ -70,6 +73,15 @@ def with_other_copy(item: Item) -> Item:
     if not isinstance(item.subject, Finding):
         raise ReviewError(f"Item {item.id} is no duplicate, so it has no other copy.")
     return replace(item, subject=deleting_other(item.subject))
+
+
+def _with_option(item: Item, option: str, places: Places) -> Item:
+    """The item with the fix that is asked for after its id."""
+    if option == OTHER:
+        return with_other_copy(item)
+    if not option.startswith(TO) or not isinstance(item.subject, Finding):
+        raise ReviewError(f"Item {item.id} has no such fix.")
+    return replace(item, subject=booked_to(item.subject, option.removeprefix(TO), places))
 
 
 def _answers(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
@@ -117,6 +129,7 @@ SOURCES: list[Callable[[Queue, Places, datetime.date], Iterator[Item]]] = [
 @dataclass
 class Listing:
     today: datetime.date
+    places: Places
     #: Worst first.
     open: list[Item] = field(default_factory=list)
     reminders: list[Item] = field(default_factory=list)
@@ -148,20 +161,20 @@ class Listing:
         known = {item.id: item for item in self.open + self.reminders + self.aside + self.accepted}
         found = {}
         for asked in ids:
-            given = asked.removesuffix(OTHER)
+            given = asked.partition(":")[0]
             matches = [given] if given in known else [i for i in known if i.startswith(given)]
             if given and matches[1:]:
                 raise ReviewError(f"Several items have an id that begins with {given}.")
             if not given or not matches:
                 cause = self.faults[0] if self.faults else "It may have been fixed meanwhile."
                 raise ReviewError(f"The queue has no item {given[:40]}. {cause}")
-            item = known[matches[0]]
-            found[item.id] = item if given == asked else with_other_copy(item)
+            item, option = known[matches[0]], asked.removeprefix(given)
+            found[item.id] = _with_option(item, option, self.places) if option else item
         return list(found.values())
 
 
 def listing(queue: Queue, places: Places, today: datetime.date) -> Listing:
-    found = Listing(today)
+    found = Listing(today, places)
     items: list[Item] = []
     with found.noting_faults():
         found.decisions = queue.decisions.rows()

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from beancount.core import data
 
 from beancount_rag.errors import WriteError
+from beancount_rag.ledger.draft_marks import is_unchecked_draft
 from beancount_rag.ledger.marks import KIND, MARK, FindingError
 from beancount_rag.ledger.source import SourceFile
 from beancount_rag.review.finding import ErrorGone, Place
@@ -158,6 +159,27 @@ class Places:
         from beancount_rag.store.migration import LedgerNames
 
         return LedgerNames(entry for day in self._days.values() for entry in day)
+
+    @cached_property
+    def unchecked_drafts(self) -> list[data.Transaction]:
+        """The doubtful rows of imports, which still have their flag."""
+        every = (entry for day in self._days.values() for entry in day)
+        return [e for e in every if isinstance(e, data.Transaction) and is_unchecked_draft(e)]
+
+    @cached_property
+    def _lifetimes(self) -> list[data.Open | data.Close]:
+        every = (entry for day in self._days.values() for entry in day)
+        return [entry for entry in every if isinstance(entry, data.Open | data.Close)]
+
+    @property
+    def accounts(self) -> set[str]:
+        """Those that are not closed."""
+        return self.open_accounts(date.max)
+
+    def open_accounts(self, day: date) -> set[str]:
+        opened = {e.account for e in self._lifetimes if isinstance(e, data.Open) and e.date <= day}
+        closed = {e.account for e in self._lifetimes if isinstance(e, data.Close) and e.date < day}
+        return opened - closed
 
     def has_error(self, mark: str) -> bool:
         return bool(self._errors.get(mark))

@@ -12,7 +12,7 @@ from typing import Any
 from beancount_rag.errors import ReviewError, StaleError, WriteError
 from beancount_rag.ledger import files, writing
 from beancount_rag.ledger.source import Change, checksum, read_bytes
-from beancount_rag.review import diff, queued
+from beancount_rag.review import diff, own_edits, queued
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.fixing import changes_for
 from beancount_rag.review.items import ENCRYPTED, Item, listing
@@ -46,8 +46,8 @@ def fix_for(items: Sequence[Item], places: Places) -> list[Change]:
     findings = [item.subject for item in items if isinstance(item.subject, Finding)]
     if len(findings) < len(items):
         raise ReviewError("Only a finding can be fixed.")
-    if locked := [finding.id for finding in findings if finding.message.endswith(ENCRYPTED)]:
-        raise ReviewError(f"Finding {locked[0]} has no fix. {ENCRYPTED}")
+    if any(finding.message.endswith(ENCRYPTED) for finding in findings):
+        raise ReviewError(f"It has no fix. {ENCRYPTED}")
     return changes_for(findings, places)
 
 
@@ -94,6 +94,7 @@ class ReviewSession:
         step = Step(secrets.token_hex(6), label, ids, tuple(changes), self._formers(updates))
 
         def note() -> None:
+            own_edits.note(self.queue.store, changes)
             self._steps.put({step.id: step})
 
         try:
@@ -148,6 +149,8 @@ class ReviewSession:
             raise ReviewError("There is nothing to undo.")
         try:
             if step.changes:
+                made = filter(_is_made, writing.relocated(self.queue.ledger, step.changes))
+                own_edits.note(self.queue.store, [change.reversed() for change in made])
                 writing.undo(self.queue.ledger, step.changes)
         except StaleError as error:
             self._steps.put({step.id: replace(step, refused=True)})

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from beancount.core import data
 
-from beancount_rag.review.finding import Booked, ErrorGone, FileExists, Finding, Remedy
+from beancount_rag.review.finding import Booked, ErrorGone, FileExists, Finding, Fix, Remedy
 from beancount_rag.review.places import Places
 
 
@@ -35,8 +35,20 @@ def _has_come(remedy: Remedy, places: Places) -> bool:
             return exists(remedy.path)
 
 
+def _of_parts(finding: Finding, places: Places) -> Finding | None:
+    parts = tuple(filter(None, (standing(part, places) for part in finding.parts)))
+    if not parts:
+        return None
+    own = finding.place if places.find(finding.place) else parts[0].place
+    whole = standing(replace(finding, place=own, parts=()), places)
+    label = f"Delete the {len(parts):,} copies" if parts[1:] else "Delete the copy"
+    return whole and replace(whole, parts=parts, fix=Fix(label, ()))
+
+
 def standing(finding: Finding, places: Places) -> Finding | None:
     """The finding with today's line numbers, or None once it has been fixed."""
+    if finding.parts:
+        return _of_parts(finding, places)
     place = places.find(finding.place)
     if place is None or (finding.until and _has_come(finding.until, places)):
         return None

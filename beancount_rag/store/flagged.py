@@ -12,7 +12,7 @@ MAX_FLAGGED = 1000
 class Flagged:
     """Enough to show a doubtful answer, and to ask its question again."""
 
-    #: The same for one question in one conversation, on whatever day it is asked.
+    #: The same for one question on any day, and in any conversation unless it follows up.
     id: str
     question: str
     today: date

@@ -108,10 +108,15 @@ class Store:
         reading: str,
         is_use: int,
         llm_query: str | None = None,
-    ) -> None:
-        """Queues an answer for review, in place of an earlier one to the same conversation."""
+        follows: bool = True,
+    ) -> str:
+        """Queues an answer for review, in place of an earlier one to the same conversation.
+
+        One that `follows` no earlier question is the same in any conversation. Returns its id.
+        """
         question = _required(question, "A flagged question")
         earlier = tuple(filter(None, map(_tidy, history[-MAX_HISTORY:])))
-        own = conversation_id(earlier, question)
+        own = conversation_id(earlier if follows else (), question)
         item = flagged.Flagged(own, question, today, earlier, text, reading, is_use, llm_query)
         self.doubts.put({own: item})
+        return own

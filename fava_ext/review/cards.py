@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 from flask import url_for
 
 from beancount_rag.errors import WriteError
+from beancount_rag.ledger.draft_marks import guesses_of
 from beancount_rag.ledger.source import Change
 from beancount_rag.reflection import Citation
 from beancount_rag.review import diff
+from beancount_rag.review.batches import Batch
 from beancount_rag.review.copies import has_two_copies, kept_copy
-from beancount_rag.review.finding import Finding, Place, Reminder
-from beancount_rag.review.items import OTHER, Item, Listing, with_other_copy
+from beancount_rag.review.finding import Finding, Place, Reminder, SetAccount
+from beancount_rag.review.imported import doubtful_row, guessed_account
+from beancount_rag.review.items import Item, Listing
 from beancount_rag.review.places import Places
 from beancount_rag.review.queued import QueuedDraft
 from beancount_rag.review.session import fix_for
 from beancount_rag.store import Flagged
-from fava_ext.evidence import account_link, cited, context_link, source_link
+from fava_ext.evidence import account_link, cited, context_link, file_name, source_link
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json
 
@@ -54,6 +56,7 @@ def overview(found: Listing, mask: Mask) -> Json:
             "notes": list(map(mask, report.notes)),
             "new": len({item.id for item in found.open}.intersection(report.new)),
         },
+        "accounts": sorted(found.places.accounts) if found.places.unchecked_drafts else [],
         "faults": list(map(mask, found.faults)),
     }
 
@@ -69,7 +72,16 @@ def journal_marks(items: Sequence[Item], places: Places, mask: Mask) -> dict[str
 
 def _hunk(hunk: diff.Hunk, mask: Mask) -> Json:
     lines = [{"sign": ln.sign, "text": mask(ln.text), "lineno": ln.lineno} for ln in hunk.lines]
-    return {"file": Path(hunk.filename).name, "lines": lines}
+    return {"file": file_name(hunk.filename), "lines": lines}
+
+
+def batch_preview(batch: Batch, mask: Mask) -> Json:
+    left_out = [
+        {"id": item.id, "title": mask(f"{item.date or ''} {item.title}".strip()), "why": mask(why)}
+        for item, why in batch.left_out
+    ]
+    ids = [item.id for item in batch.items]
+    return preview(batch.changes, mask) | {"ids": ids, "left_out": left_out}
 
 
 def preview(changes: Sequence[Change], mask: Mask) -> Json:
@@ -116,9 +128,14 @@ def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
         "related": list(filter(None, related)),
         "precedents": list(filter(None, precedents)),
         "is_sup": finding.is_sup,
+        "has_two_copies": has_two_copies(finding),
     }
-    if has_two_copies(finding):
-        card["other"] = _fix(with_other_copy(item), places, mask) | {"id": item.id + OTHER}
+    if row := doubtful_row(finding, places):
+        edits = finding.fix.edits if finding.fix else ()
+        picked = (edit.account for edit in edits if isinstance(edit, SetAccount))
+        guesses = guesses_of(row) or [(guessed_account(row), None)]
+        card["guesses"] = [{"account": name, "chance": chance} for name, chance in guesses]
+        card["account"] = next(picked, guessed_account(row))
     return card | _fix(item, places, mask)
 
 

@@ -11,9 +11,10 @@ from fava.core import FavaLedger
 from flask import request
 
 from beancount_rag.errors import StoreError
+from beancount_rag.review.batches import batch_of
 from beancount_rag.review.items import Item, Listing, listing
 from beancount_rag.review.queue import Queue
-from beancount_rag.review.session import ReviewSession, fix_for, snooze_end
+from beancount_rag.review.session import ReviewSession, snooze_end
 from beancount_rag.review.steps import Step
 from beancount_rag.text.periods import Period
 from fava_ext.config import written_config
@@ -141,7 +142,8 @@ class Review(Page):
     @endpoint("POST")
     def preview(self) -> Json:
         """Writes nothing, but may name more items than a URL holds."""
-        return cards.preview(fix_for(self._posted_items(), self._current.places()), current_mask())
+        batch = batch_of(self._posted_items(), self._current.places(), self._path)
+        return cards.batch_preview(batch, current_mask())
 
     @endpoint("POST")
     def fix(self) -> Json:

@@ -48,5 +48,7 @@ export function getWith(endpoint, more) {
 
 export function post(endpoint, body = {}, search = "") {
   const headers = { "Content-Type": "application/json", "X-Page-Origin": location.origin };
-  return call(endpoint, search, { method: "POST", headers, body: JSON.stringify(body) });
+  // Review.js then counts the queue again, for the sidebar.
+  const told = () => dispatchEvent(new Event("beancount-rag:posted"));
+  return call(endpoint, search, { method: "POST", headers, body: JSON.stringify(body) }).finally(told);
 }

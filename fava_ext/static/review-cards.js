@@ -1,13 +1,15 @@
 // The current item in full. Each type of item has a function in CARDS, which may set `keys`.
 
 import { get } from "./api.js";
-import { box, button, el, fill, keyed, showMore } from "./dom.js";
+import { box, button, el, facts, fill, keyed, showMore } from "./dom.js";
 import { queuedDraft } from "./draft.js";
 import { row } from "./evidence.js";
 import { progressBox } from "./loading.js";
 import { diffView } from "./review-diff.js";
+import { guessesView } from "./review-guesses.js";
 
 const POLL_MS = 500;
+const SURENESS = ["almost certainly a mistake", "probably a mistake", "perhaps a mistake", "probably fine", "almost certainly fine"];
 
 function withParents(accounts) {
   const lineage = (name) => name.split(":").map((_, depth, parts) => parts.slice(0, depth + 1).join(":"));
@@ -32,16 +34,26 @@ function decisions(item, page) {
   ];
 }
 
+function scores(item, card) {
+  const sureness = card.guesses ? "a guess that nobody has checked" : SURENESS[item.is_use - 1];
+  return el("details", { class: "review-scores" },
+    el("summary", {}, `How sure: ${sureness}`),
+    el("div", {}, facts([
+      ["Trust in the entry as it stands (IsUse)", `${item.is_use} of 5`],
+      ["Support for it (IsSup)", card.is_sup],
+    ])));
+}
+
 function finding(item, card, page, keys) {
-  const isSwapped = card.other && page.swapped.has(item.id);
-  const { id, fix, seen, hunks, kept, problem } = isSwapped ? card.other : card;
+  const { fix, seen, hunks, kept, problem } = card;
   const canFix = page.canWrite && fix;
   const editor = card.source && el("a", { href: card.source.url }, "Open in editor", el("kbd", { "aria-hidden": "true" }, "e"));
-  if (canFix) keys.a = () => page.fix([id], seen);
-  if (page.canWrite && card.other) keys.o = () => page.swap(item.id);
+  if (canFix) keys.a = () => page.fix([item.id], seen);
+  if (page.canWrite && card.has_two_copies) keys.o = () => page.swap(item.id);
   if (editor) keys.e = () => editor.click();
   return [
-    hunks.length > 0 && diffView(hunks),
+    card.guesses && guessesView(item, card, page, keys),
+    hunks.length > 0 && el("div", { class: "review-change" }, diffView(hunks)),
     kept?.length > 0 && el("section", { "aria-label": "Kept" }, el("h3", {}, "This copy is kept"), diffView(kept)),
     problem && box("warning", el("p", {}, problem)),
     el("div", { class: "review-actions" },
@@ -52,8 +64,7 @@ function finding(item, card, page, keys) {
       card.context && el("a", { href: card.context }, "Context")),
     entries("Related entries", card.related),
     entries("Precedents", card.precedents),
-    el("p", { class: "ask-quiet review-scores" },
-      `Trust in the entry as it stands (IsUse): ${item.is_use} of 5. Support for it (IsSup): ${card.is_sup}.`),
+    scores(item, card),
   ];
 }
 
@@ -81,25 +92,33 @@ function otherReading(item, offer, known, page) {
     el("button", { type: "submit", class: "muted" }, "Use these"));
 }
 
+function listed(offers) {
+  return el("div", { role: "group", "aria-label": "Readings" },
+    el("h3", {}, "How the question can be read"),
+    el("ul", { class: "review-listed" }, offers.map(({ reading, text, was_given: wasGiven }) =>
+      el("li", {}, wasGiven && el("strong", {}, "As it was read: "), reading, el("small", {}, text)))));
+}
+
 function offered(item, { offers, accounts }, page, keys) {
+  if (!page.canWrite) return listed(offers);
   const choices = offers.map((offer, index) => {
     const pick = () => page.settle(item.id, offer);
-    if (page.canWrite) keys[index + 1] = pick;
-    if (page.canWrite && offer.was_given) keys.a = pick;
+    keys[index + 1] = pick;
+    if (offer.was_given) keys.a = pick;
     return el("li", {},
       button([
-        page.canWrite && el("kbd", { "aria-hidden": "true" }, index + 1),
+        el("kbd", { "aria-hidden": "true" }, index + 1),
         offer.was_given && el("strong", {}, "Confirm: "),
         offer.reading,
         el("small", {}, offer.text),
-      ], (event) => event.detail < 2 && pick(), { class: "unset", disabled: !page.canWrite }));
+      ], (event) => event.detail < 2 && pick(), { class: "unset" }));
   });
   return [
     el("div", { role: "group", "aria-label": "Readings" },
       el("h3", {}, "Which is right? The question is read that way from now on."),
       el("ul", { class: "ask-choices stacked" }, choices)),
-    page.canWrite && el("h3", {}, "Or name the account or the period that was meant"),
-    page.canWrite && otherReading(item, offers.find((offer) => offer.was_given) ?? offers[0], accounts, page),
+    el("h3", {}, "Or name the account or the period that was meant"),
+    otherReading(item, offers.find((offer) => offer.was_given) ?? offers[0], accounts, page),
   ];
 }
 

@@ -109,7 +109,7 @@ export function barView(page) {
   const isLatest = said?.text === `${undo?.label}.`;
   return [
     said && box(said.isFault ? "fault" : "plain", el("p", {}, said.text), isLatest && undoButton),
-    !said && chosen.size === 0 && undoButton && el("p", { class: "ask-quiet review-last" }, `Last: ${undo.label}. `, undoButton),
+    !isLatest && chosen.size === 0 && undoButton && el("p", { class: "ask-quiet review-last" }, el("span", {}, `Last: ${undo.label}.`), undoButton),
     chosen.size > 0 && chosenBar(page),
     page.shown.length > 0 && legend(page),
   ];

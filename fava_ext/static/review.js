@@ -1,9 +1,9 @@
 // The Review page's course. Fava calls show() afresh after every navigation and reload.
 
 import { get, post } from "./api.js";
-import { announce, box, button, el, fill, keyed } from "./dom.js";
+import { announce, box, button, el, fill } from "./dom.js";
+import { showBatch } from "./review-batch.js";
 import { cardView } from "./review-cards.js";
-import { diffView } from "./review-diff.js";
 import { barView, extrasView, headView } from "./review-frame.js";
 import { listen } from "./review-keys.js";
 import { kindsOf, kindsView, listView } from "./review-list.js";
@@ -19,7 +19,8 @@ class Page {
   constructor(root, showCount) {
     Object.assign(this, { root, showCount, view, queue: null, card: null, cardKeys: {}, waiting: 0 });
     this.cards = new Map();
-    this.swapped = new Set();
+    /** By an item's id, what follows the id to ask for another fix than its own. */
+    this.options = new Map();
     this.turn = Promise.resolve();
   }
 
@@ -59,7 +60,14 @@ class Page {
     const retry = button("Try again", () => this.inTurn(() => this.load()), { class: null });
     if (!this.queue) return fill(this.part("list"), box("fault", el("p", {}, error.message), retry));
     this.say(error.message, true);
-    await this.load().catch(() => this.draw());
+    // Whatever still stands is left as it is, with what was typed into it.
+    await this.refresh().catch(() => {});
+    fill(this.part("bar"), barView(this));
+  }
+
+  /** The id that asks for the fix which was chosen for this item. */
+  asked(id) {
+    return id + (this.options.get(id) ?? "");
   }
 
   fetchCard(id) {
@@ -79,13 +87,13 @@ class Page {
     view.limit = Math.max(view.limit, view.index + 2);
     view.chosen = new Set(shown.map((item) => item.id).filter((one) => view.chosen.has(one)));
     const [item, next] = shown.slice(view.index);
-    const card = item && (await this.fetchCard(item.id));
+    const card = item && (await this.fetchCard(this.asked(item.id)));
     if (!this.root.isConnected) return;
     view.current = item?.id ?? null;
     this.cardKeys = {};
     this.card = item && el("div", { class: "review-card" }, cardView(item, card, this, this.cardKeys));
     this.draw(isMoved);
-    if (next) this.fetchCard(next.id);
+    if (next) this.fetchCard(this.asked(next.id));
   }
 
   draw(isMoved = false) {
@@ -107,10 +115,11 @@ class Page {
 
   /** After the user was in another window, where they may have edited the ledger. */
   async refresh() {
-    const before = JSON.stringify([this.queue, await this.cards.get(view.current)]);
+    const asked = view.current && this.asked(view.current);
+    const before = JSON.stringify([{ ...this.queue, done: null }, asked && (await this.cards.get(asked))]);
     this.cards.clear();
     this.queue = await get("queue");
-    const card = view.current && (await this.fetchCard(view.current));
+    const card = asked && (await this.fetchCard(asked));
     if (JSON.stringify([this.queue, card]) !== before) await this.unfold(view.current, false);
   }
 
@@ -169,7 +178,8 @@ class Page {
       this.queue = await post(endpoint, sent);
       if (endpoint !== "dismiss" && endpoint !== "snooze") this.cards.clear();
       const { label, items } = this.queue.done;
-      for (const id of items) this.swapped.delete(id);
+      for (const id of items) this.options.delete(id);
+      if (endpoint === "fix" && items.some((id) => view.chosen.has(id))) view.chosen.clear();
       this.say(`${label}.`);
       const back = endpoint === "undo" && this.queue.items.find(({ id }) => items.includes(id));
       if (back && back.kind !== view.kind) view.kind = null;
@@ -189,13 +199,23 @@ class Page {
   fix(ids, seen) {
     this.say("Checking the ledger with this change…");
     fill(this.part("bar"), barView(this));
-    return this.act("fix", { ids, seen });
+    return this.act("fix", { ids: ids.map((id) => this.asked(id)), seen });
   }
 
   /** Shows a duplicate with the fix that deletes its other copy, or with its own again. */
   swap(id) {
-    if (!this.swapped.delete(id)) this.swapped.add(id);
+    if (!this.options.delete(id)) this.options.set(id, ":other");
     return this.goTo(id);
+  }
+
+  /** Shows an import's doubtful row with the fix that books it to this account. */
+  bookTo(id, account) {
+    return this.inTurn(async () => {
+      const card = await get("item", new URLSearchParams({ id: `${id}:to:${account}` }));
+      this.options.set(id, `:to:${account}`);
+      this.cards.set(this.asked(id), card);
+      await this.unfold(id);
+    });
   }
 
   settle(id, { key, accounts, first, last }) {
@@ -211,24 +231,9 @@ class Page {
 
   previewChosen() {
     return this.inTurn(async () => {
-      const ids = this.chosenFixes.map((id) => (this.swapped.has(id) ? `${id}:other` : id));
-      const dialog = this.part("dialog");
-      if (!ids.length) throw new Error("None of the selected items has a fix.");
-      const { hunks, seen } = await post("preview", { ids });
-      const apply = () => {
-        dialog.close();
-        view.chosen.clear();
-        this.fix(ids, seen);
-      };
-      const fixes = ids.length > 1 ? `${ids.length} fixes` : "1 fix";
-      dialog.keys = { a: apply };
-      fill(dialog,
-        el("h2", { id: "review-dialog-title" }, `What ${fixes} would change`),
-        el("div", { class: "review-many", tabindex: -1, autofocus: true }, diffView(hunks)),
-        el("div", { class: "review-actions" },
-          keyed(`Apply ${fixes}`, "a", apply, { class: null }),
-          keyed("Cancel", "Esc", () => dialog.close())));
-      dialog.showModal();
+      if (!this.chosenFixes.length) throw new Error("None of the selected items has a fix.");
+      const batch = await post("preview", { ids: [...view.chosen].map((id) => this.asked(id)) });
+      showBatch(this.part("dialog"), batch, () => this.fix(batch.ids, batch.seen));
     });
   }
 

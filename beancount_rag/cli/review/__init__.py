@@ -33,7 +33,7 @@ _ONLY_WITH = {
     "--other": ("show", "fix"),
     "--reading": ("confirm",),
     "--query": ("confirm",),
-    "--account": ("confirm",),
+    "--account": ("confirm", "show", "fix"),
     "--from": ("confirm",),
     "--to": ("confirm",),
     "--json": tuple(action for action in _ACTIONS if action != "walk"),
@@ -52,7 +52,8 @@ def _check_together(action: str, ids: tuple[str, ...], given: dict[str, object])
 
 @click.command(
     short_help="Go through what the audit found and the doubtful answers.",
-    epilog="Exit status: 0 if it ran, whatever is open; 2 if it could not, or was refused.",
+    epilog="Exit status: 0 if it ran, whatever is open; 1 if some of several fixes were left out;"
+    " 2 if it could not run, or was refused.",
 )
 @click.argument("ledger")
 @click.argument("action", type=click.Choice(list(_ACTIONS)), default="list", metavar="[ACTION]")
@@ -77,7 +78,8 @@ def _check_together(action: str, ids: tuple[str, ...], given: dict[str, object])
     "accounts",
     multiple=True,
     metavar="NAME",
-    help="Confirm the reading with this account for its topic. Repeat it for more.",
+    help="Book an import's doubtful row to this account. Or confirm the reading with it for its"
+    " topic, and repeat it for more.",
 )
 @day_option("--from", "first", purpose="Confirm the reading with a period from this day.")
 @day_option("--to", "last", purpose="Confirm the reading with a period up to this day.")
@@ -131,6 +133,8 @@ def review(
     )
     if query is not None and reading:
         raise click.UsageError("--reading cannot be used with --query.")
+    if action != "confirm" and len(accounts) + other > 1:
+        raise click.UsageError(f"{action} takes either --other or one --account.")
     today = today or date.today()
     if until and until <= today:
         raise click.UsageError(f"--until {until} is not after today.")
@@ -138,21 +142,24 @@ def review(
     with running() as output:
         from beancount_rag.cli.review.run import ReviewRun
         from beancount_rag.cli.review.walk import walk
+        from beancount_rag.review.items import OTHER, TO
         from beancount_rag.review.session import snooze_end
 
         path = Path(ledger).expanduser()
         # A reading by an LLM is in the queue already.
         settings = Settings(prose=False, llm_url="", **tuning)
         work = ReviewRun(path, today, settings, output, as_json=as_json)
+        option = TO + accounts[0] if accounts else OTHER * other
         match action:
             case "list":
                 work.overview(kinds, aside=aside)
             case "walk":
                 walk(work, kinds)
             case "show":
-                work.show(work.items(ids, other=other))
+                work.show(work.items(ids, option))
             case "fix":
-                work.fix(ids, agreed=yes, other=other)
+                if not work.fix(ids, option, agreed=yes):
+                    raise SystemExit(1)
             case "dismiss":
                 work.tell(work.session.dismiss(work.items(ids)))
             case "snooze":

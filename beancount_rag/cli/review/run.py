@@ -18,6 +18,7 @@ from beancount_rag.ledger import files
 from beancount_rag.propose.adding import add_queued
 from beancount_rag.reflection import Json
 from beancount_rag.review import diff
+from beancount_rag.review.batches import batch_of
 from beancount_rag.review.finding import Finding
 from beancount_rag.review.item_json import hunks_json, item_json
 from beancount_rag.review.items import OTHER, Item, Listing, listing
@@ -54,8 +55,9 @@ class ReviewRun:
     def listing(self) -> Listing:
         return listing(self.session.queue, self.places(), self.today)
 
-    def items(self, ids: Sequence[str], *, other: bool = False) -> list[Item]:
-        return self.listing().items([one + OTHER * other for one in ids])
+    def items(self, ids: Sequence[str], option: str = "") -> list[Item]:
+        """`option` follows each id, to ask for another fix than the item's own."""
+        return self.listing().items([one + option for one in ids])
 
     def say(self, lines: Iterable[str]) -> None:
         text = "".join(f"{line}\n" for line in lines)
@@ -125,6 +127,10 @@ class ReviewRun:
                 warn(str(error))
             record["diff"] = hunks_json(hunks)
             lines += [*item_output.hunk_lines(hunks), *item_output.kept_lines(item)]
+            lines += [
+                printable(f"  {number}. {guess['account']} {guess['chance']:.0%}")
+                for number, guess in enumerate(record.get("guesses", ()), 1)
+            ]
             lines += item_output.evidence(item.subject)
         return record, lines
 
@@ -134,9 +140,15 @@ class ReviewRun:
         lines = [line for _, own in shown for line in ("", *own)]
         self._print({"items": [record for record, _ in shown]}, lines[1:])
 
-    def fix(self, given: Sequence[str], *, agreed: bool, other: bool) -> None:
-        items = self.items(given, other=other)
-        changes = fix_for(items, self.places())
+    def fix(self, given: Sequence[str], option: str, *, agreed: bool) -> bool:
+        """Tells whether none of them was left out."""
+        batch = batch_of(self.items(given, option), self.places(), self.session.queue.ledger)
+        items, changes, other = batch.items, batch.changes, option == OTHER
+        causes = [f"{item.id} ({item.title}): {why}" for item, why in batch.left_out]
+        if not items:
+            raise ReviewError(" ".join(causes))
+        for cause in causes:
+            warn(f"Left out {cause}")
         hunks, ids, step = diff.hunks(changes), [item.id for item in items], None
         if not self._as_json:
             self.say(item_output.hunk_lines(hunks))
@@ -145,11 +157,13 @@ class ReviewRun:
             if not agreed and sys.stdin.isatty():
                 agreed = click.confirm("Apply this?", err=True)
         if agreed:
-            asked = [one + OTHER * other for one in ids]
+            asked = [one + option for one in ids]
             step = self.session.fix(asked, diff.fingerprint(changes), self.today)
         record = {"done": step and step.label, "ids": ids, "diff": hunks_json(hunks)}
+        record["left_out"] = [{"id": item.id, "why": why} for item, why in batch.left_out]
         told = f"{step.label}." if step else "Nothing was changed. --yes applies it without asking."
         self._print(record, [printable(told)])
+        return not causes
 
     def confirm(
         self,

@@ -16,7 +16,7 @@ from beancount_rag.cli.terminal import CannotRunError, warn
 from beancount_rag.errors import BeancountRagError, ReviewError
 from beancount_rag.reflection import Json
 from beancount_rag.review.finding import Finding, Place
-from beancount_rag.review.items import OTHER, Item, Listing, with_other_copy
+from beancount_rag.review.items import OTHER, TO, Item, Listing
 from beancount_rag.review.session import snooze_end
 
 _MOVES = {"j": 1, "\x1b[B": 1, "k": -1, "\x1b[A": -1}
@@ -51,6 +51,7 @@ def _shown(work: ReviewRun, item: Item, found: Listing) -> Json:
     keys += ["o other copy"] * ("keeps" in record)
     keys += ["a confirm"] * _is_confirmable(record)
     keys += [f"1-{len(record['readings'])} pick"] if "readings" in record else []
+    keys += [f"1-{len(record['guesses'])} account"] if record.get("guesses") else []
     keys += ["d dismiss", "s snooze", *["e edit"] * isinstance(item.subject, Finding)]
     work.say(
         [*lines, click.style("  ".join([*keys, "j next  k previous  u undo  q quit"]), dim=True)]
@@ -58,9 +59,9 @@ def _shown(work: ReviewRun, item: Item, found: Listing) -> Json:
     return record
 
 
-def _decide(work: ReviewRun, item: Item, key: str, shown: Json, *, other: bool) -> None:
+def _decide(work: ReviewRun, item: Item, key: str, shown: Json, option: str) -> None:
     if key == "a" and "seen" in shown:
-        work.tell(work.session.fix([item.id + OTHER * other], shown["seen"], work.today))
+        work.tell(work.session.fix([item.id + option], shown["seen"], work.today))
     elif key == "a" and _is_confirmable(shown):
         work.confirm(item, None)
     elif key == "d":
@@ -73,20 +74,28 @@ def _decide(work: ReviewRun, item: Item, key: str, shown: Json, *, other: bool) 
         work.confirm(item, int(key))
 
 
+def _option(key: str, shown: Json, option: str) -> str:
+    """What this key asks for in place of the item's own fix."""
+    if key == "o" and "keeps" in shown:
+        return "" if option else OTHER
+    guesses = {str(n): guess["account"] for n, guess in enumerate(shown.get("guesses", ()), 1)}
+    return TO + guesses[key] if key in guesses else ""
+
+
 def walk(work: ReviewRun, kinds: Sequence[str]) -> None:
     if not sys.stdin.isatty():
         raise CannotRunError("walk needs a terminal. A script can use the other actions.")
-    at, is_first, swapped = 0, True, None
+    at, is_first, options = 0, True, dict[str, str]()
     while True:
         found = work.listing()
         if found.faults:
             raise CannotRunError(" ".join(found.faults))
         items = [item for item in found.open if not kinds or item.kind in kinds]
         at, shown = max(0, min(at, len(items) - 1)), {}
-        other = bool(items) and items[at].id == swapped
+        option = options.get(items[at].id, "") if items else ""
         if items:
             work.say(["", click.style(f"{at + 1} of {len(items):,}", bold=True)])
-            shown = _shown(work, with_other_copy(items[at]) if other else items[at], found)
+            shown = _shown(work, found.items([items[at].id + option])[0], found)
         elif is_first:
             return work.say([item_output.overview(found)])
         else:
@@ -94,13 +103,15 @@ def walk(work: ReviewRun, kinds: Sequence[str]) -> None:
         key, is_first = _key(), False
         if key in ("q", "") or (not items and key != "u"):
             return None
-        swapped = items[at].id if key == "o" and "keeps" in shown and not other else None
+        options = {}
         try:
+            if items and (asked := _option(key, shown, option)):
+                options = {found.items([items[at].id + asked])[0].id: asked}
             if key in _MOVES:
                 at += _MOVES[key]
             elif key == "u":
                 work.undo()
             else:
-                _decide(work, items[at], key, shown, other=other)
+                _decide(work, items[at], key, shown, option)
         except BeancountRagError as error:
             warn(str(error))
