@@ -60,7 +60,8 @@ def _findings(queue: Queue, places: Places, today: datetime.date) -> Iterator[It
         f = keeping_richer(found, places)
         if f.fix and is_encrypted((f.related[0] if f.fix.on_related else f.place).filename):
             f = replace(f, fix=None, message=f"{f.message} {ENCRYPTED}")
-        yield Item(f.id, f.kind, f.place.summary, f.message, f.date, f.is_use, f)
+        title = f.place.summary + f", and {len(f.parts) - 1:,} more" * bool(f.parts[1:])
+        yield Item(f.id, f.kind, title, f.message, f.date, f.is_use, f)
 
 
 def _suggestions(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:

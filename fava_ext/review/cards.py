@@ -25,6 +25,8 @@ from fava_ext.evidence import account_link, cited, context_link, file_name, sour
 from fava_ext.incognito import Mask
 from fava_ext.responses import Json
 
+MOST_CITED = 100
+
 
 def _row(item: Item, found: Listing, new: frozenset[str], mask: Mask) -> Json:
     subject = item.subject
@@ -120,6 +122,8 @@ def _fix(item: Item, places: Places, mask: Mask) -> Json:
 def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
     entry = places.entry_at(finding.place)
     related = (_cited(place, places, mask) for place in finding.related)
+    if finding.parts:
+        related = (_cited(kept_copy(part), places, mask) for part in finding.parts[:MOST_CITED])
     precedents = (_cited(p.place, places, mask, p.is_rel) for p in finding.precedents)
     card: Json = {
         "type": "finding",
@@ -128,6 +132,7 @@ def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
         "related": list(filter(None, related)),
         "precedents": list(filter(None, precedents)),
         "is_sup": finding.is_sup,
+        "is_related_kept": bool(finding.parts),
         "has_two_copies": has_two_copies(finding),
     }
     if row := doubtful_row(finding, places):

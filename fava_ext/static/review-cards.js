@@ -62,7 +62,7 @@ function finding(item, card, page, keys) {
       decisions(item, page),
       editor,
       card.context && el("a", { href: card.context }, "Context")),
-    entries("Related entries", card.related),
+    entries(card.is_related_kept ? "These copies are kept" : "Related entries", card.related),
     entries("Precedents", card.precedents),
     scores(item, card),
   ];

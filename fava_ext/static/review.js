@@ -103,7 +103,8 @@ class Page {
     this.showCount(this.queue.items.length);
     const current = this.root.querySelector(".current");
     if (isMoved || hadFocus) current?.querySelector(".review-top").focus({ preventScroll: true });
-    if (isMoved) current?.scrollIntoView({ block: "nearest" });
+    // Of an item that is taller than the screen, the top is shown.
+    if (isMoved) current?.scrollIntoView({ block: current.offsetHeight > 0.8 * innerHeight ? "start" : "nearest" });
   }
 
   async load() {

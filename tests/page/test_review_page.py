@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
+from browsing import ask
 from fava_server import eventually, fetch
 from page_ledger import AMBIGUOUS, MARKUP, ledger
 from playwright.sync_api import expect
@@ -155,9 +156,15 @@ def test_one_kind_is_selected_and_fixed_after_one_diff(page, site):
     expect(current(page)).to_contain_text("Price jump")
 
 
-def test_a_selection_that_is_fixed_in_part_is_cleared_and_can_be_undone(page, site):
+def test_a_selection_names_what_it_leaves_out_outlasts_a_refusal_and_can_be_undone(page, site):
     page.goto(site.url())
-    keys(page, "X", "a", "a")
+    keys(page, "X", "a")
+    expect(page.get_by_role("list", name="Left out")).to_contain_text("23.75 USDIt has no fix")
+    site.file.write_text("; mine\n" + site.file.read_text())
+    keys(page, "a")
+    expect(page.locator("#review-bar .fault")).to_contain_text("has changed")
+    expect(page.locator("#review-bar")).to_contain_text("3 selected")
+    keys(page, "a", "a")
     expect(page.locator("#review-bar")).to_contain_text("Fixed 2 items")
     expect(page.get_by_role("checkbox", checked=True)).to_have_count(0)
     page.get_by_role("button", name="Undo").click()
@@ -222,11 +229,24 @@ def test_a_flagged_answer_is_read_anew_and_then_answered_that_way(page, home):
 def test_a_flagged_answer_is_given_a_period(page, home):
     home.post("flag", q=AMBIGUOUS)
     page.goto(replace(home, page="Review").url())
+    account = current(page).get_by_label("The account that was meant")
+    account.fill("Expenses:Fod")
+    account.press("Enter")
+    expect(page.locator("#review-bar .fault")).to_contain_text("Expenses:Fod")
+    idle(page)
+    expect(account).to_have_value("Expenses:Fod")
+    account.clear()
     current(page).get_by_label("From").fill("2024-02-01")
     current(page).get_by_role("button", name="Use these").click()
     expect(page.locator(".review-item")).to_have_count(0)
     reply = home.ask(AMBIGUOUS)
     assert (reply["status"], reply["reading"]["first"]) == ("answered", "2024-02-01")
+
+
+def test_the_sidebar_counts_an_answer_as_soon_as_it_is_flagged(page, home):
+    page.goto(home.url())
+    ask(page, AMBIGUOUS)
+    expect(page.locator("aside .review-count")).to_have_text("1", timeout=8000)
 
 
 def test_on_a_phone_nothing_is_wider_than_the_screen_and_taps_will_do(page, site):
@@ -237,6 +257,8 @@ def test_on_a_phone_nothing_is_wider_than_the_screen_and_taps_will_do(page, site
     page.get_by_role("region", name="Reminders").get_by_role("button", name="Dismiss").click()
     expect(page.get_by_role("region", name="Reminders")).to_have_count(0)
     expect(heading(page)).to_have_text("2 to review")
+    expect(page.get_by_role("button", name="Undo")).to_be_in_viewport()
+    page.reload()
     expect(page.get_by_role("button", name="Undo")).to_be_in_viewport()
     assert page.locator("article").evaluate("node => node.scrollWidth") <= 360
 
@@ -285,7 +307,7 @@ def test_a_bad_request_or_a_damaged_file_gets_its_cause(home, monkeypatch):
         ("snooze", {"ids": ids, "days": 10**30}, "3,660 days"),
         ("accept", {"before": 2024}, "not a date"),
         ("fix", {"ids": ids[:1], "seen": "0"}, "has changed"),
-        ("preview", {"ids": ids}, "has no fix"),
+        ("fix", {"ids": ids, "seen": "0"}, "has no fix"),
         ("settle", {"ids": ids, "key": "k"}, "no flagged answer"),
         ("undo", {"step": "none"}, "nothing to undo"),
     ]:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import termios
 import time
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -67,6 +68,40 @@ def test_a_fix_shows_its_diff_waits_for_a_yes_and_can_be_undone(office, review):
     assert "Taxi" in office.file.read_text()
     assert "Undone: Fixed" in review("undo")
     assert office.file.read_text() == LEDGER
+
+
+def test_fixes_that_cannot_be_made_are_named_and_the_others_are_made(office, review):
+    office.edit("2024-09-09", "2024-02-01 balance Assets:Cash -10.00 EUR\n\n2024-09-09")
+    breaking, fine, bare = office.record(
+        office.finding(0, DeleteEntry()), office.finding(1, TAXI), office.finding(2)
+    )
+    said = review("fix", breaking, fine, bare, "--yes", status=1)
+    assert f"Left out {breaking} (Greenleaf, Shop, 10.00 EUR): That would add an error" in said
+    assert f"Left out {bare} (Oak, Rent, 900.00 EUR): It has no fix" in said
+    assert set(office.open_ids()) == {breaking, bare}
+
+
+def test_an_imports_doubtful_row_is_queued_without_an_audit_and_takes_an_account(office, review):
+    doubt = '  rag-reason: "It is new."\n  rag-guesses: "Expenses:Food 41%, Expenses:Rent 22%"\n'
+    row = '\n2024-10-01 {} "XQZV"\n{}  Assets:Cash  -7.00 EUR\n  Expenses:{}  7.00 EUR\n'
+    office.file.write_text(LEDGER + row.format("!", doubt, "Food"))
+    [item] = review("--json")["items"]
+    assert [guess["account"] for guess in item["guesses"]] == ["Expenses:Food", "Expenses:Rent"]
+    assert "no account “Expenses:Rnet”" in review(
+        "fix", item["id"], "--account", "Expenses:Rnet", status=2
+    )
+    review("fix", item["id"], "--account", "Expenses:Rent", "--yes")
+    assert office.file.read_text() == LEDGER + row.format("*", "", "Rent")
+    assert office.open_ids() == []
+
+
+def test_a_question_is_queued_once_unless_it_follows_up(office):
+    answer = Answer("flagged", "Perhaps.", Reflection(False, None, "none", 2))
+    for history in [], ["What is my rent?"], ["What did I earn?"]:
+        flagging.flag(office.queue.store, AMBIGUOUS, TODAY, history, answer)
+    assert len(office.open_ids()) == 1
+    flagging.flag(office.queue.store, AMBIGUOUS, TODAY, ["Rent?"], replace(answer, follows=True))
+    assert len(office.open_ids()) == 2
 
 
 def test_a_comment_in_another_encoding_is_shown_and_kept(office, review):
