@@ -54,8 +54,8 @@ class History:
 
     def _is_own(self, change: Change) -> bool:
         """Each note of an edit accounts for one change."""
-        rows = filter(None, (change.old, change.new and self._rows[change.new]))
-        keys = Counter((row.day, row.name) for row in rows)
+        rows = change.old, self._rows[change.new] if change.new else None
+        keys = Counter((row.day, row.name) for row in rows if row)
         if is_own := all(self._edited[key] >= count for key, count in keys.items()):
             self._edited.subtract(keys)
         return is_own

@@ -138,8 +138,8 @@ def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
     if row := doubtful_row(finding, places):
         edits = finding.fix.edits if finding.fix else ()
         picked = (edit.account for edit in edits if isinstance(edit, SetAccount))
-        guesses = guesses_of(row) or [(guessed_account(row), None)]
-        card["guesses"] = [{"account": name, "chance": chance} for name, chance in guesses]
+        guesses = [{"account": name, "chance": chance} for name, chance in guesses_of(row)]
+        card["guesses"] = guesses or [{"account": guessed_account(row)}]
         card["account"] = next(picked, guessed_account(row))
     return card | _fix(item, places, mask)
 

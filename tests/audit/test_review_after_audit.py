@@ -13,10 +13,10 @@ def found(home):
     return listing(home.queue, home.places, TODAY)
 
 
-def fix(home):
-    items = found(home).open
+def fix(home, own):
+    items = found(home).items([own])
     seen = diff.fingerprint(fix_for(items, home.places))
-    ReviewSession(home.queue).fix([item.id for item in items], seen, TODAY)
+    ReviewSession(home.queue).fix([own], seen, TODAY)
 
 
 def test_a_statement_imported_twice_is_fixed_at_once_and_keeps_honest_repeats(home):
@@ -26,8 +26,9 @@ def test_a_statement_imported_twice_is_fixed_at_once_and_keeps_honest_repeats(ho
     clean = home.file.read_bytes()
     statement = [e for e in home.entries if "2025-01" <= e[:7] <= "2025-04" and CARD in e]
     home.entries += statement
-    assert home.only("duplicate").fix.label == f"Delete the {len(statement)} copies"
-    fix(home)
+    [whole] = (finding for finding in home.audit() if finding.parts)
+    assert whole.fix.label == f"Delete the {len(statement)} copies"
+    fix(home, whole.id)
     assert home.file.read_bytes().rstrip() == clean.rstrip()
 
 
@@ -50,7 +51,7 @@ def test_a_fix_and_its_undo_are_no_changed_history_but_a_later_edit_is(home):
     move = Fix("Move", (SetAccount(0, "Expenses:Books"),))
     row = suggested.Suggestion.of(home.places.of(entry), "A book.", move, home.places)
     suggested.table(home.queue.store).put({row.id: row})
-    fix(home)
+    fix(home, row.id)
     assert "was changed" not in " ".join(finding.message for finding in home.audit(write=False))
     ReviewSession(home.queue).undo()
     assert home.audit(write=False) == []
