@@ -10,6 +10,7 @@ from beancount.core import data
 
 from beancount_rag.history.accounts.prediction import AccountPredictor, load_scorer
 from beancount_rag.history.duplicates.originals import Originals
+from beancount_rag.history.taught import Taught
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.ledger.answerable import check_answerable
@@ -49,10 +50,10 @@ class Proposer:
         index = index or TextIndex(books, understand)
         predictor = AccountPredictor(books, index, understand, models.taxonomy, ignored)
         self._completer = Completer(predictor, scorer, self.checker, settings.min_use)
-        self._drafter = Drafter(predictor, scorer, self.checker, settings.min_use)
+        self._drafter = Drafter(predictor, scorer, self.checker, models, settings.min_use)
 
-    def propose(self, sentence: str, today: date) -> Draft:
-        return self._drafter.draft(sentence, today)
+    def propose(self, sentence: str, today: date, taught: Taught | None = None) -> Draft:
+        return self._drafter.draft(sentence, today, taught or Taught())
 
     def complete(
         self, entries: Sequence[data.Transaction], seen: Originals | None = None
