@@ -11,12 +11,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fava.core import FavaLedger
+from fava.core.misc import align
 from flask import request
 
+from beancount_rag.errors import StoreError
+from beancount_rag.history.taught import Taught
+from beancount_rag.ledger.source import Change
 from beancount_rag.review import queued
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.session import ReviewSession
 from beancount_rag.review.steps import Step
+from fava_ext.edit_merging import merged
 from fava_ext.evidence import cited
 from fava_ext.incognito import Mask, current_mask
 from fava_ext.page import Page
@@ -33,8 +38,8 @@ def _shown(draft: Draft, mask: Mask) -> Json:
         {
             "question": mask(need.question),
             "choices": [choice for choice in need.choices if mask(choice) == choice],
-            "wording": need.wording,
-            "is_account": need.what not in ("amount", "date") and "for" not in need.wording,
+            "wording": mask(need.wording),
+            "is_account": need.what not in ("amount", "date") and need.wording != ", for {}",
         }
         for need in draft.needs
     ]
@@ -51,6 +56,16 @@ def _shown(draft: Draft, mask: Mask) -> Json:
     }
 
 
+def _step_json(step: Step) -> Json:
+    return {"step": step.id, "files": [Path(change.file).name for change in step.changes]}
+
+
+def _is_still_there(change: Change) -> bool:
+    file = Path(change.file)
+    content = file.read_bytes() if file.is_file() else b""
+    return all(splice.new.strip().encode("latin-1") in content for splice in change.splices)
+
+
 class Drafts(Page):
     def __init__(self, ledger: FavaLedger) -> None:
         super().__init__(ledger)
@@ -59,6 +74,20 @@ class Drafts(Page):
 
     def engine(self) -> Engine:
         raise NotImplementedError
+
+    def _taught(self) -> Taught:
+        try:
+            return Queue(self._path).store.taught()
+        except StoreError:  # the page's library says what is wrong with it
+            return Taught()
+
+    def _added(self, mask: Mask) -> Json | None:
+        """The step in the URL, if the entry that it added is still in the ledger."""
+        wanted = request.args.get("added")
+        step = ReviewSession(Queue(self._path)).step(wanted) if wanted else None
+        if step is None or not step.changes or not all(map(_is_still_there, step.changes)):
+            return None
+        return _step_json(step) | {"label": mask(step.label)}
 
     def _draft(self) -> tuple[Draft, str, date]:
         """The draft of the URL's sentence, its id in the queue, and the day it was said on."""
@@ -77,28 +106,41 @@ class Drafts(Page):
         waiting = queued.table(Queue(self._path).store).rows().get(key) if key else None
         day = waiting.today if waiting else today
         key = waiting.id if waiting else queued.draft_id(sentence, today)
-        return proposer.propose(sentence, day), key, day
+        return proposer.propose(sentence, day, self._taught()), key, day
 
     def _done(self, step: Step) -> Json:
         # Fava's watcher is a moment behind the files, and the next draft must see this entry.
         for change in step.changes:
             self.ledger.watcher.notify(Path(change.file))
         self.ledger.changed()
-        files = [Path(change.file).name for change in step.changes]
-        return {"step": step.id, "files": files}
+        return _step_json(step)
 
     @endpoint("GET")
     def draft(self) -> Json:
         sentence, mask = request.args.get("q", ""), current_mask()
-        currencies = self.engine().books.commodities
-        from beancount_rag.propose.sentences.telling import is_statement, may_be_statement
+        snapshot = self.engine().pipeline.snapshot
+        from beancount_rag.propose.sentences import telling
 
-        if request.args.get("as") != "entry" and not is_statement(
-            sentence, date.today(), currencies
-        ):
-            return {"draft": None, "may_be": may_be_statement(sentence)}
+        if request.args.get("as") != "entry":
+            chance = telling.statement_chance(sentence, date.today(), snapshot)
+            if chance < telling.STATEMENT:
+                return {"draft": None, "may_be": chance >= telling.MAY_BE_STATEMENT}
         draft, key, _ = self._draft()
-        return {"draft": _shown(draft, mask) | {"id": key, "sentence": mask(sentence)}}
+        shown = _shown(draft, mask) | {"id": key, "sentence": mask(sentence)}
+        return {"draft": shown, "added": self._added(mask)}
+
+    @endpoint("POST")
+    def merged_entry(self) -> Json:
+        """The draft that follows a reply, with what was typed into the one before."""
+        from beancount_rag.propose.checking import MAX_ENTRY
+
+        texts = [posted_text(name) for name in ("first", "edited", "second")]
+        if max(map(len, texts)) > MAX_ENTRY:
+            raise RequestError(f"An entry has at most {MAX_ENTRY:,} characters.")
+        return {"entry": self._aligned(merged(*texts))}
+
+    def _aligned(self, entry: str) -> str:
+        return align(entry, self.ledger.fava_options.currency_column).rstrip()
 
     @endpoint("POST")
     def queue_draft(self) -> Json:
@@ -122,8 +164,11 @@ class Drafts(Page):
             raise RequestError("An entry cannot be added while its figures are hidden.")
         desk, settles = ReviewSession(Queue(self._path)), [str(posted().get("id", ""))]
         again = posted().get("again") is True
+        entry, warned = posted_text("entry"), str(posted().get("warned", ""))
+        # A phone shows the entry without the spaces that align its amounts.
+        entry = self._aligned(entry) if posted().get("is_narrow") is True else entry
         try:
-            step = adding.add_once(desk, posted_text("entry"), again=again, settles=settles)
+            step = adding.add_once(desk, entry, again=again, settles=settles, warned=warned)
         except adding.AlreadyThereError as error:
             return {"step": None, "refusal": str(error)}
         return self._done(step)

@@ -11,10 +11,12 @@ from pathlib import Path
 from beancount.core import data
 
 from beancount_rag.errors import DraftError, ReviewError, StaleError, StoreError
+from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile, checksum, read_bytes
 from beancount_rag.propose.checking import Checker, one_line, parse
+from beancount_rag.propose.judging import repeating
 from beancount_rag.review import queued
 from beancount_rag.review.items import Item
 from beancount_rag.review.session import ReviewSession
@@ -23,6 +25,10 @@ from beancount_rag.review.steps import Put, Step
 
 class AlreadyThereError(DraftError):
     """The ledger has the very same entry."""
+
+
+class RepeatError(AlreadyThereError):
+    """The ledger has an entry that this one seems to repeat in other words."""
 
 
 class AddedError(StoreError):
@@ -89,13 +95,23 @@ def add(
 def add_queued(session: ReviewSession, item: Item) -> Step:
     if not isinstance(item.subject, queued.QueuedDraft):
         raise ReviewError(f"Item {item.id} is no draft.")
-    return replace(add_once(session, item.subject.entry, settles=[item.id]), items=(item.id,))
+    draft = item.subject
+    try:
+        step = add_once(session, draft.entry, settles=[item.id], warned=draft.text)
+    except RepeatError as error:
+        warned = replace(draft, text=f"{error} {draft.text}")
+        queued.table(session.queue.store).put({draft.id: warned})
+        raise RepeatError(f"{error} Dismiss the draft, or add it once more if it is new.") from None
+    return replace(step, items=(item.id,))
 
 
 def add_once(
-    session: ReviewSession, text: str, *, again: bool = False, settles: Sequence[str] = ()
+    session: ReviewSession, text: str, *, again: bool = False, settles: Sequence[str] = (), warned: str = ""
 ) -> Step:
-    """Unless it is wanted `again`, an entry that the ledger has already is refused."""
+    """Unless it is wanted `again`, an entry that the ledger has already is refused.
+
+    So is one that seems to repeat another, unless the owner was `warned` of just that.
+    """
 
     def attempt() -> Step:
         loaded = files.load(session.queue.ledger)
@@ -103,6 +119,9 @@ def add_once(
         twins = (t for t in loaded.books.transactions if t.date == entry.date)
         if not again and _essence(entry) in map(_essence, twins):
             raise AlreadyThereError("The ledger has this very entry already.")
+        (original,) = Originals(loaded.books).originals([entry])
+        if not again and original and repeating(original) not in warned:
+            raise RepeatError(repeating(original))
         return add(session, loaded, [text], settles)
 
     try:

@@ -61,6 +61,12 @@ def _reason(ranking: Ranking, name: str, sure: float) -> str:
     return f"{count} earlier entries for {called} went to {best.account}{but}."
 
 
+def repeating(original: data.Transaction) -> str:
+    """The warning that a draft repeats this entry."""
+    name = original.payee or original.narration
+    return f"It seems to repeat the entry of {original.date}, “{name}”."
+
+
 @dataclass
 class Case:
     """All that speaks for and against a draft."""
@@ -104,9 +110,8 @@ class Case:
             self.cited = [Citation(model, is_rel), *others]
 
     def note_duplicate(self, original: data.Transaction) -> None:
-        name = original.payee or original.narration
         self.duplicate = original
-        self.doubts.append(f"It seems to repeat the entry of {original.date}, “{name}”.")
+        self.doubts.append(repeating(original))
 
 
 def judged(entry: data.Transaction, case: Case, checker: Checker, min_use: int) -> Draft:

@@ -135,6 +135,9 @@ class ReviewSession:
             )
         return self.take(f"Fixed {_named(items)}", items, changes)
 
+    def step(self, step_id: str) -> Step | None:
+        return self._steps.rows().get(step_id)
+
     def last_step(self) -> Step | None:
         steps = reversed(self._steps.rows().values())
         return next((s for s in steps if not s.refused or self._is_in_force(s)), None)
@@ -144,7 +147,7 @@ class ReviewSession:
 
     def undo(self, step_id: str | None = None) -> Step:
         """With an id, a second click finds nothing to undo rather than the step before."""
-        step = self._steps.rows().get(step_id) if step_id else self.last_step()
+        step = self.step(step_id) if step_id else self.last_step()
         if step is None:
             raise ReviewError("There is nothing to undo.")
         try:

@@ -1,6 +1,6 @@
 // The URL holds all that the page shows, so links, reloads and the back button need no other state.
 
-const OWN = ["q", "after", "after_as", "reading", "accounts", "period", "query", "as", "draft"];
+const OWN = ["q", "after", "after_as", "reading", "accounts", "period", "query", "as", "draft", "added"];
 
 /** A correction that takes the place of any other begins with this. */
 export const UNCORRECTED = { reading: null, accounts: [], period: null, query: null };

@@ -1,6 +1,6 @@
 // A draft entry: why it is booked so, what it still needs, its text to edit, and its precedents.
 
-import { packed, urlFor } from "./address.js";
+import { packed, urlFor, urlWith } from "./address.js";
 import { get, post } from "./api.js";
 import { announce, box, button, el, fill, keyed } from "./dom.js";
 import { row } from "./evidence.js";
@@ -8,10 +8,26 @@ import { row } from "./evidence.js";
 /** Fava draws the page anew when the ledger changes, which must lose neither an edit nor Undo. */
 let kept = {};
 
+const narrow = matchMedia("(width <= 767px)");
+
+/** On a phone the spaces that align the amounts would push them out of sight. */
+function fitted(text) {
+  return narrow.matches ? text.replace(/(?<=\S) {3,}/g, "  ") : text;
+}
+
+/** The URL says which step added the draft, so that a reload does not offer it as new. */
+function noteStep(step) {
+  kept.step = step;
+  history.replaceState(history.state, "", urlWith("added", step));
+  kept.search = location.search;
+}
+
 function needView(need, draft, page) {
   const reply = (text) => {
     const q = page.asked.q + need.wording.replace("{}", () => text);
-    page.leave(urlFor({ q, as: "entry", draft: draft.id }), { asked: true, replied: true });
+    // A reply that gives no draft yet passes the edit on to the next.
+    const edit = draft.entry ? kept.text && { first: draft.entry, edited: kept.text } : kept.edit;
+    page.leave(urlFor({ q, as: "entry", draft: draft.id }), { asked: true, replied: true, edit });
   };
   const input = el("input", {
     type: "text",
@@ -40,30 +56,33 @@ function added(draft, page) {
     currentTarget.disabled = true;
     try {
       await post("undo_entry", { step: kept.step });
-      kept.step = null;
+      noteStep(null);
+      // After a reload the draft at hand warns of the very entry that is now gone.
+      const shown = kept.label ? (await get("draft", location.search)).draft : draft;
+      kept.label = null;
       announce("The entry was taken out again.");
-      fill(page.result, draftView(draft, page));
+      fill(page.result, draftView(shown, page));
     } catch (error) {
       fill(problem, error.message);
     }
   };
   return [
-    el("pre", { class: "draft-entry" }, kept.text),
+    !kept.label && el("pre", { class: "draft-entry" }, fitted(kept.text)),
     el("div", { class: "ask-line" },
-      el("strong", { tabindex: -1, class: "draft-added" }, `Added to ${kept.files.join(", ")}.`),
+      el("strong", { tabindex: -1, class: "draft-added" }, `${kept.label ?? "Added"} to ${kept.files.join(", ")}.`),
       // The second click of a double one on "Add" lands near here.
-      button("Undo", (event) => event.detail < 2 && undo(event)),
+      page.canWrite && button("Undo", (event) => event.detail < 2 && undo(event)),
       problem),
   ];
 }
 
 function editable(draft, page) {
   const canAdd = page.canWrite && !draft.is_masked;
-  const text = kept.text ?? draft.entry.trimEnd();
+  const text = fitted(kept.text ?? draft.entry.trimEnd());
   const area = el("textarea", {
     class: "draft-entry",
-    rows: text.split("\n").length + 1,
-    wrap: "off",
+    rows: text.split("\n").length * (narrow.matches ? 2 : 1) + 1,
+    wrap: narrow.matches ? "soft" : "off",
     spellcheck: "false",
     readonly: !canAdd,
     "aria-label": "The entry",
@@ -81,10 +100,12 @@ function editable(draft, page) {
     const mine = kept;
     fill(problem);
     try {
-      const { step, files, refusal } = await post("add_entry", { entry: area.value, id: draft.id, again });
+      const sent = { entry: area.value, id: draft.id, again, warned: draft.text, is_narrow: narrow.matches };
+      const { step, files, refusal } = await post("add_entry", sent);
       if (!step) return fill(problem, `${refusal} `, button("Add it again", () => add(true)));
       Object.assign(mine, { step, files, draft, text: area.value });
       if (mine !== kept) return;
+      if (kept.search === location.search) noteStep(step);
       fill(kept.page.result, draftView(draft, kept.page));
       kept.page.result.querySelector(".draft-added").focus();
     } catch (error) {
@@ -120,14 +141,14 @@ function draftView(draft, page) {
   };
   const lead = { answered: "Draft entry. ", flagged: "Not sure of this draft. ", declined: "No draft yet. " }[status];
   const body = el("div", { class: "draft-body" });
-  if (entry) fill(body, (kept.step ? added : editable)(draft, page));
+  if (entry || kept.step) fill(body, (kept.step ? added : editable)(draft, page));
   return el("section", { class: "ask-answer", "aria-label": "Draft" },
     el("div", { class: "ask-line draft-head" },
       el("h2", { tabindex: -1 }, el("bdi", {}, draft.sentence.slice(0, page.status.limits.question))),
       !kept.step && button("Ask this as a question instead", ask, { class: "muted" })),
     !kept.step && box(status, el("p", {}, el("strong", {}, lead), text), needs.map((need) => needView(need, draft, page))),
     el("datalist", { id: "draft-accounts" }, page.status.accounts.map((value) => el("option", { value }))),
-    entry && body,
+    (entry || kept.step) && body,
     precedents(draft),
     entry && el("p", { class: "ask-quiet" },
       `Confidence (IsUse): ${reflection.is_use} of 5. Support (IsSup): ${reflection.is_sup}. Beancount has checked that it balances and that its accounts are open.`));
@@ -135,12 +156,17 @@ function draftView(draft, page) {
 
 /** Shows a draft and returns true, if what the URL holds is a statement and no question. */
 export async function drafted(page) {
-  if (kept.search !== location.search || page.arrival.asked) kept = { search: location.search };
+  if (kept.search !== location.search || page.arrival.asked) kept = { search: location.search, edit: page.arrival.edit };
   kept.page = page;
   page.mayBeEntry = page.asked.as === "question";
   if (page.mayBeEntry || packed(page.asked)) return false;
   // Drafted anew, an entry that was just added would be its own duplicate.
-  const { draft, may_be: mayBe } = kept.step ? kept : await get("draft", location.search);
+  const mine = kept;
+  const { draft, added: before, may_be: mayBe } = mine.step ? mine : await get("draft", location.search);
+  if (before) Object.assign(mine, before, { draft });
+  if (mine.edit && draft?.entry && mine.text === undefined) {
+    mine.text = (await post("merged_entry", { ...mine.edit, second: draft.entry })).entry;
+  }
   page.mayBeEntry = mayBe;
   if (!draft || !page.root.isConnected) return Boolean(draft);
   page.isDraft = true;
@@ -165,7 +191,7 @@ export function queuedDraft(item, card, page, keys, decisions) {
   if (open) keys.e = () => open.click();
   if (page.canWrite) keys.a = () => page.act("add_draft", { ids: [item.id] });
   return [
-    el("pre", { class: "draft-entry" }, card.entry.trimEnd()),
+    el("pre", { class: "draft-entry" }, fitted(card.entry.trimEnd())),
     el("div", { class: "review-actions" }, page.canWrite && keyed("Add to ledger", "a", keys.a, { class: null }), decisions, open),
   ];
 }

@@ -19,4 +19,5 @@ SCHEME = Scheme(
         *("mark", "note", "aside", "cannot"),
     ),
     untagged=("question", "other"),
+    negative=("nothing",),
 )

@@ -94,7 +94,7 @@ def familiar_words(lines: Iterable[Line], scheme: Scheme, pieces: Pieces) -> lis
     """The words that these lines have as frame."""
     found: set[str] = set()
     for line in lines:
-        if line.kind in scheme.untagged:
+        if line.kind in (*scheme.untagged, *scheme.negative):
             continue
         frames = [part.text for part in line.parts if part.tag == FRAME]
         found.update(*map(WORD.findall, frames))

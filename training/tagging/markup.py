@@ -23,6 +23,8 @@ class Scheme(NamedTuple):
     tags: tuple[str, ...]
     #: The classes whose lines have no spans, and teach no tags.
     untagged: tuple[str, ...] = ()
+    #: The classes whose frame stays unfamiliar, so that "not" in another is a doubt.
+    negative: tuple[str, ...] = ()
 
 
 class Part(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from beancount_rag.ask.parse.tagged import Span
+from beancount_rag.ask.parse.tagged import Span, Tagged
 from beancount_rag.errors import DraftError
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
@@ -18,6 +18,7 @@ from beancount_rag.propose.sentences.reading import Reading
 from beancount_rag.propose.sentences.replies import Replies, need_amount
 from beancount_rag.propose.sentences.statement import Extra, Figure, Item, Share, Size, Statement
 
+_PHRASES = ("who", "what", "when", "from", "to", "label", "asset", "note", "aside", "cannot")
 _ACCOUNT = re.compile(r"[^\W\d_][\w-]*(?::[\w-]+)+")
 
 
@@ -38,10 +39,24 @@ def _paired(names: Sequence[Span], figures: Sequence[Span]) -> dict[Span, Span]:
     return found
 
 
+def _joined(read: Tagged) -> list[Span]:
+    """The spans with words in them. Names and phrases that touch are one."""
+    spans: list[Span] = []
+    for span in read.spans:
+        last = spans[-1] if spans else None
+        is_phrase = last and last.tag == span.tag and span.tag in _PHRASES
+        if last and is_phrase and last.last + 1 == span.first and ":" not in last.text + span.text:
+            text = read.question.said(last.first, span.last)
+            spans[-1] = replace(last, text=text, last=span.last, end=span.end)
+        elif any(map(str.isalnum, span.text)):
+            spans.append(span)
+    return spans
+
+
 class _Composer:
     def __init__(self, reading: Reading, case: Case) -> None:
         self._question, self._case = reading.tagged.question, case
-        self._every = [span for span in reading.tagged.spans if any(map(str.isalnum, span.text))]
+        self._every = _joined(reading.tagged)
         self._spans: dict[str, list[Span]] = defaultdict(list)
         for span in self._every:
             self._spans[span.tag].append(span)

@@ -56,6 +56,8 @@ def wallet_for(
             raise MissingError(need_wallet(f"{payer} {currency or 'money'}. {_QUESTION}"))
         raise MissingError(need_amount(f"{payer} {currency}. What did it come to in {home}?", (), home))
     wallet, chance = some[0]
+    if chance < SURE and guess.own and all(wallet in (p.debit, p.credit) for p in guess.own):
+        chance = max(chance, wallets.constancy(min(len(guess.own), 3)))
     if chance < SURE:
         choices = [account for account, share in some if share > 0.01]
         case.needs.append(need_wallet(_QUESTION, choices))

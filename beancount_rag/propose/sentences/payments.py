@@ -46,7 +46,7 @@ class Payment:
             is_ours = said.kind == "invoiced"
             return self._owed_on() or ledger.debts.account(self._party.name, said.day, currency, is_owed_to_us=is_ours)
         own, other = (said.source, said.target)[:: 1 if self._side.is_outgoing else -1]
-        is_at_odds = self._side.is_outgoing and not own and other and "assets" in self._chart.roots[ledger.wallets.meant(other)]
+        is_at_odds = self._side.is_outgoing and said.kind != "noted" and not own and other and "assets" in self._chart.roots[ledger.wallets.meant(other)]
         if (own and other) or is_at_odds:
             self._case.doubts.append(f"“{' '.join(other)}” has no place in the entry.")
         allowed = ledger.wallets.every & ~ledger.debts.receivable & ~ledger.debts.payable

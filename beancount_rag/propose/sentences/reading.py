@@ -26,7 +26,7 @@ _QUOTED = re.compile(r'"[^"]*[^\s"][^"]*"')
 _MARK = re.compile(r"(?<!\S)([#^])([A-Za-z0-9_/.-]*[A-Za-z0-9])(?!\w)")
 #: Another class or tag counts from this chance.
 _RIVAL_CLASS, _RIVAL_TAG = 0.04, 0.15
-_MOST_RIVALS = 8
+_MOST_RIVALS, _LONGEST_NAME = 8, 8
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,18 @@ def _with_notation(read: Tagged) -> Tagged:
     return read
 
 
+def _with_payees(read: Tagged) -> Tagged:
+    """Several words that spell one of the ledger's payees are its name."""
+    question, payees = read.question, read.question.names.catalogues["payees"].by_case
+    for first in range(len(question.words)):
+        for last in range(first + 1, min(first + _LONGEST_NAME, len(question.words))):
+            tags, places = {*read.tags[first : last + 1]}, range(first, last + 1)
+            is_free = "who" in tags or ("who" not in read.tags and not tags <= {FRAME, "from", "to"})
+            if is_free and question.said(first, last).casefold() in payees:
+                read = _retagged(read, [*places], "who")
+    return read
+
+
 def _other_tags(best: Reading) -> Iterator[Reading]:
     read = best.tagged
     chances = read.chances.tags
@@ -113,7 +125,7 @@ def _other_tags(best: Reading) -> Iterator[Reading]:
 
 def readings(read: Tagged) -> list[Reading]:
     """The likeliest as a transaction, and then those that differ from it in one thing."""
-    read = _with_notation(read)
+    read = _with_notation(_with_payees(read))
     kinds = {k: p for k, p in read.classes.items() if k not in (NOTHING, *NO_STATEMENTS)}
     whole = sum(kinds.values()) or 1
     best, *others = (Reading(kind, read, chance / whole) for kind, chance in kinds.items())

@@ -62,7 +62,7 @@ class Sides:
         unfit = {a for a, own in held if own and not any(c == said.currency or books.is_money(c) for c in own)}
         if said.kind == "invoiced":
             unfit |= {*chart.accounts} - books.under("income")
-        if ticker := commodity_named(said.asset or said.who, self._ledger.commodities):
+        if ticker := next((word for word in f"{said.asset} {said.who} {said.what}".upper().split() if word in books.held_at_cost), None) or commodity_named(said.asset, self._ledger.commodities):
             others = {*self._ledger.commodities.names} - {ticker}
             unfit |= {a for a in chart.accounts if others.intersection(a.split(":")) and chart.is_flow[chart.ids[a]]}
         return unfit

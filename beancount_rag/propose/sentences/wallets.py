@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess
 from beancount_rag.history.taught import Taught
 from beancount_rag.index.names import Names
-from beancount_rag.ledger.books import BALANCE_ROOTS
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS
 from beancount_rag.propose import habits
 from beancount_rag.propose.sentences.debts import Debts
 from beancount_rag.text.dates.tokens import Lexicon, Sentence
@@ -23,7 +23,7 @@ CASH, CARD, CHECKING = "money.cash", "credit-card", "money.bank.checking"
 #: Words for a kind of account, by the linker's categories. Any other word must be in its name.
 _KINDS = Lexicon(
     {
-        f"kind:{CARD}": """card, credit card, creditcard, credit, cc, kreditkarte, carte de crédit,
+        f"kind:{CARD}": """card, cards, credit card, creditcard, credit, cc, kreditkarte, carte de crédit,
             tarjeta de crédito, 信用卡, کارت اعتباری""",
         f"kind:{CHECKING}": """checking, chequing, current, bank, debit, debit card, transfer,
             bank transfer, direct debit, standing order, wire, wire transfer, ach, sepa, bacs, eft,
@@ -71,8 +71,10 @@ class Wallets:
         self._chart = chart = predictor.chart
         self._debts, self.every = debts.receivable | debts.payable, np.isin(chart.roots, BALANCE_ROOTS)
         debit, credit = predictor.precedents.sides(2000).T
-        paid = np.bincount(credit[chart.roots[debit] == "expenses"], minlength=len(self.every))
-        self._pays = self.every & (paid > 0)
+        pairs = np.unique(np.stack([credit, debit], 1)[chart.roots[debit] == "expenses"], axis=0)
+        purposes = np.bincount(pairs[:, 0], minlength=len(self.every))
+        # A loan pays for its interest and little else.
+        self._pays = self.every & (purposes > 2 * (chart.being("loans") > _LIKELY))
 
     def _spelling(self, words: str) -> Mask:
         fit = self._names.accounts.index.cover(terms(words)).phrase * self.every
@@ -83,7 +85,7 @@ class Wallets:
         chart = self._chart
         fitting: Mask = (chart.being(concept) > _LIKELY) & ~self._debts
         if concept == CARD:
-            fitting |= self._pays & (chart.roots == "liabilities") & ~self._debts & (chart.being("loans") < _LIKELY)
+            fitting |= self._pays & (chart.roots == "liabilities") & ~self._debts
         if concept == CASH:  # not a broker's Cash
             fitting &= self._pays | np.array([account.count(":") < 3 for account in chart.accounts])
             fitting &= chart.being("investments") < _LIKELY
@@ -130,6 +132,16 @@ class Wallets:
         masks = [*map(self._meant, spans)]
         meant: Mask = np.all([self.every, *masks], 0)
         return meant
+
+    def constancy(self, count: int) -> float:
+        """How often a party that was paid from one account `count` times was so the next time."""
+        precedents, kept, tried = self._predictor.precedents, 0, 0
+        for rows in precedents.by_key.values():
+            own = [precedents.all[row] for row in rows[: count + 1]]
+            sides = [{one.debit, one.credit} - self._chart.books.under(*FLOW_ROOTS) for one in own]
+            if len(sides) > count and all(side == sides[0] for side in sides[:count]):
+                kept, tried = kept + (sides[-1] == sides[0]), tried + 1
+        return (kept + 1) / (tried + 2)
 
     def usual(self, guess: Guess, day: date, allowed: Mask) -> list[tuple[str, float]]:
         """Best first. Of a broker's accounts, money is in the one that holds no lots."""
