@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -57,9 +56,14 @@ class _Composer:
     def __init__(self, reading: Reading, case: Case) -> None:
         self._question, self._case = reading.tagged.question, case
         self._every = _joined(reading.tagged)
-        self._spans: dict[str, list[Span]] = defaultdict(list)
-        for span in self._every:
-            self._spans[span.tag].append(span)
+        self._label_parts()
+
+    def _label_parts(self) -> None:
+        """In "groceries 40, including 5 for coffee" the coffee is the part's label."""
+        for before, span in zip(self._every, self._every[1:], strict=False):
+            is_own = before.tag in ("plus", "part") and span.tag == "what" and _gap(before, span) <= 2
+            if is_own and not self.of("label") and self.of("what", "who")[1:]:
+                self._every[self._every.index(span)] = replace(span, tag="label")
 
     def of(self, *tags: str) -> list[Span]:
         return [span for span in self._every if span.tag in tags]
@@ -71,7 +75,7 @@ class _Composer:
         self._case.doubts += [f"“{span.text}” has no place in the entry." for span in spans]
 
     def sole(self, tag: str) -> Span | None:
-        first, *others = self._spans[tag] or [None]
+        first, *others = self.of(tag) or [None]
         self.unused([one for one in others if one and first and one.text != first.text])
         return first
 

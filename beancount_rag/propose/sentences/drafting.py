@@ -45,9 +45,8 @@ from beancount_rag.text.normalise import normalise
 _EXAMPLE = "“paid Lyft 12.40 from checking yesterday”"
 #: From these chances it is a doubt that no money moved, and that it is no statement.
 _UNREAL, _ASKING = 0.1, 0.5
-#: A reading that gives another entry is a doubt. One that gives none is, from this chance.
+#: A reading that gives another entry is a doubt. One that needs guesswork is, from this chance.
 _STILL_LIKELY = 0.3
-_OTHER_WAY = 0.08
 _MEANS = {
     "noted": "a payment",
     "spent": "a payment",
@@ -106,11 +105,12 @@ def _doubt_of(rival: Reading, outcome: object, replies: Replies, ledger: Linkers
     doubt = doubt if rival.differing else f"It may also mean {_MEANS[rival.kind]}."
     if any(span.tag == "cannot" and span.text in rival.differing for span in rival.tagged.spans):
         return doubt
+    case = Case()
     try:
-        is_same = _outcome(*_booked(rival, replies, ledger, Case())) == outcome
+        is_same = _outcome(*_booked(rival, replies, ledger, case)) == outcome
     except DraftError:
         return doubt if rival.chance >= _STILL_LIKELY else None
-    return None if is_same or rival.chance < _OTHER_WAY else doubt
+    return doubt if not is_same and (rival.chance >= _STILL_LIKELY or not case.needs) else None
 
 
 class Drafter:

@@ -49,6 +49,12 @@ def _scores(label: str, day: date, predictor: AccountPredictor) -> Floats:
     return scores
 
 
+def _is_saving(label: str, day: date, predictor: AccountPredictor) -> bool:
+    concepts = predictor.meanings([PartialEntry(day, label)])[0][0].concepts
+    saving = predictor.chart.taxonomy.within("investments", "money.bank.savings", "employment.pension-match")
+    return bool(concepts @ saving > 0.5)
+
+
 def labelled(
     label: str, among: Collection[str], day: date, predictor: AccountPredictor
 ) -> list[str]:
@@ -56,5 +62,8 @@ def labelled(
     if not label or not among:
         return []
     scores, ids = _scores(label, day, predictor), predictor.chart.ids
+    # A pension goes to the one asset among a payslip's deductions, whatever that is called.
+    assets = [ids[account] for account in among if predictor.chart.roots[ids[account]] == "assets"]
+    scores[assets] += _FITS * (len(assets) == 1 and _is_saving(label, day, predictor))
     least = max(_FITS, max(scores[ids[account]] for account in among) - _LEAD)
     return sorted((a for a in among if scores[ids[a]] >= least), key=lambda a: (-scores[ids[a]], a))

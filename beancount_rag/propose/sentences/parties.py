@@ -32,8 +32,6 @@ class Party:
     #: For a new name that holds a payee's: that payee, and the other words. "Uber" and "eats".
     namesake: str = ""
     rest: str = ""
-    #: Whether the sentence gave only some of the payee's name, or mistyped it.
-    is_inexact: bool = False
 
 
 def _initials(name: str) -> set[str]:
@@ -106,10 +104,12 @@ class Parties:
         is_whole = match.end - match.start == len(words)
         if usual and is_whole and match.score in (SAME, SHORTENED):
             is_own = not said.islower() and self._uses(said)
-            return Party(said if is_own else usual, True, is_inexact=match.score != SAME)
+            return Party(said if is_own else usual, is_known=True)
         if payee := self._the_one(self._fitting(said)):
-            return Party(payee, is_known=True, is_inexact=True)
-        if usual and not is_whole:
-            rest = " ".join((*words[: match.start], *words[match.end :]))
-            return Party(said, namesake=usual, rest=rest) if significant(rest.split()) else Party(usual, True)
-        return Party(said)
+            return Party(payee, is_known=True)
+        rest = [*words[: match.start], *words[match.end :]]
+        if usual and not significant(rest):
+            return Party(usual, is_known=True)
+        spellings = (self._predictor.precedents.payees[key] for key in match.keys)
+        namesake = usual or next((name for own in spellings for name in own if name), "")
+        return Party(said, namesake=namesake, rest=" ".join(rest)) if rest else Party(said)

@@ -11,6 +11,7 @@ from beancount_rag.history.taught import Taught
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.propose.draft import SURE, MissingError, Need
 from beancount_rag.propose.judging import Case, citations
+from beancount_rag.propose.sentences.labels import labelled
 from beancount_rag.propose.sentences.parties import Party
 from beancount_rag.propose.sentences.replies import need_account, need_day
 from beancount_rag.propose.sentences.wallets import account_named
@@ -22,6 +23,8 @@ from beancount_rag.text.words import content_terms
 _NO_IDEA = 0.15
 #: From this chance, a part of the sentence that points to another account is a doubt.
 _RIVAL = 0.7
+#: An account at least this likely, and vouched for in another way, gets that chance.
+_EVEN, _VOUCHED = 0.5, 0.93
 
 
 class Purposes:
@@ -79,6 +82,21 @@ class Purposes:
         guesses = [replace(best, chance=chance), *first.guesses[1:]]
         return replace(first, guesses=guesses), [] if is_usual else rivals
 
+    def _is_vouched_for(self, ranking: Ranking, query: PartialEntry, but: Collection[str]) -> bool:
+        """The scorer learnt from banks' rows. An owner's word for the account is surer than those,
+        and so is a payee that they name and have always booked alike."""
+        chart, (best, *others) = self._chart, ranking.guesses
+        if best.chance < _EVEN or any(one.own_count for one in others):
+            return False
+        if not query.narration:
+            largest = max((precedent.size for precedent in best.own), default=0)
+            return best.own_count >= 3 and (query.number or 0) <= 3 * largest
+        usable = chart.usable(query.day, None, but) & (chart.roots == chart.books.root(best.account))
+        among = [account for account, can in zip(chart.accounts, usable, strict=True) if can]
+        is_named = labelled(query.narration, among, query.day, self._predictor) == [best.account]
+        is_spelt = chart.path_words.in_any_words(query.narration)[chart.ids[best.account]] >= 0.85
+        return is_named and bool(is_spelt or best.chance >= _RIVAL)
+
     def guessed(
         self,
         query: PartialEntry,
@@ -97,6 +115,9 @@ class Purposes:
         if not rankings[0].guesses:
             raise MissingError(need_day(f"No account is open on {query.day}. Which day was it?"))
         ranking, rivals = self._weighed(rankings, what)
+        if not rivals and not party.namesake and self._is_vouched_for(ranking, query, but):
+            best, *others = ranking.guesses
+            ranking = replace(ranking, guesses=[replace(best, chance=max(best.chance, _VOUCHED)), *others])
         if party.namesake and ranking.guesses[0].chance < SURE:
             case.doubts.append(f"“{party.name}” may not be {party.namesake}.")
             known = self.ranking(replace(query, payee=party.namesake), but)

@@ -25,7 +25,7 @@ TAGGER = "sentences"
 _QUOTED = re.compile(r'"[^"]*[^\s"][^"]*"')
 _MARK = re.compile(r"(?<!\S)([#^])([A-Za-z0-9_/.-]*[A-Za-z0-9])(?!\w)")
 #: Another class or tag counts from this chance.
-_RIVAL_CLASS, _RIVAL_TAG = 0.04, 0.15
+_RIVAL_CLASS, _RIVAL_TAG = 0.08, 0.15
 _MOST_RIVALS, _LONGEST_NAME = 8, 8
 
 
