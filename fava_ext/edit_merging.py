@@ -27,7 +27,9 @@ def _edits(before: Sequence[str], after: Sequence[str]) -> Iterator[_Edit]:
     matcher = SequenceMatcher(None, next(words), next(words), autojunk=False)
     for how, start, end, first, last in matcher.get_opcodes():
         if how != "equal" and end - start == last - first:
-            yield from (_Edit(start + n, start + n + 1, [after[first + n]]) for n in range(end - start))
+            yield from (
+                _Edit(start + n, start + n + 1, [after[first + n]]) for n in range(end - start)
+            )
         elif how != "equal":
             yield _Edit(start, end, after[first:last])
 

@@ -106,7 +106,12 @@ def add_queued(session: ReviewSession, item: Item) -> Step:
 
 
 def add_once(
-    session: ReviewSession, text: str, *, again: bool = False, settles: Sequence[str] = (), warned: str = ""
+    session: ReviewSession,
+    text: str,
+    *,
+    again: bool = False,
+    settles: Sequence[str] = (),
+    warned: str = "",
 ) -> Step:
     """Unless it is wanted `again`, an entry that the ledger has already is refused.
 

@@ -31,7 +31,12 @@ def is_held_out(line: Line) -> bool:
 
 
 def prepared(
-    job: Job, lines: Sequence[Line], scheme: Scheme, swaps: Swaps, variants: int, kept: Collection[Line] = ()
+    job: Job,
+    lines: Sequence[Line],
+    scheme: Scheme,
+    swaps: Swaps,
+    variants: int,
+    kept: Collection[Line] = (),
 ) -> tuple[list[Example], list[Example]]:
     """The examples to learn from, with so many variants of each line with spans; and the unseen."""
     random, models = job.random("tagged lines"), Models(job.encoder, job.out)

@@ -27,7 +27,9 @@ def _gap(one: Span, other: Span) -> int:
 
 def _paired(names: Sequence[Span], figures: Sequence[Span]) -> dict[Span, Span]:
     """Each figure's name: in turn where they alternate, and else the nearest that is left."""
-    pairs = [sorted(pair, key=lambda span: span.first) for pair in zip(names, figures, strict=False)]
+    pairs = [
+        sorted(pair, key=lambda span: span.first) for pair in zip(names, figures, strict=False)
+    ]
     places = [span.first for pair in pairs for span in pair]
     if len(names) == len(figures) and places == sorted(places):
         return dict(zip(figures, names, strict=True))
@@ -61,7 +63,9 @@ class _Composer:
     def _label_parts(self) -> None:
         """In "groceries 40, including 5 for coffee" the coffee is the part's label."""
         for before, span in zip(self._every, self._every[1:], strict=False):
-            is_own = before.tag in ("plus", "part") and span.tag == "what" and _gap(before, span) <= 2
+            is_own = (
+                before.tag in ("plus", "part") and span.tag == "what" and _gap(before, span) <= 2
+            )
             if is_own and not self.of("label") and self.of("what", "who")[1:]:
                 self._every[self._every.index(span)] = replace(span, tag="label")
 
@@ -90,7 +94,9 @@ class _Composer:
     def figure(self, span: Span) -> Figure:
         text = self._question.text
         if re.match(r"(?:^| )[-−][$€£]?\d", text[max(span.start - 2, 0) :]) or span.text[0] == "-":
-            self._case.doubts.append("The minus sign was left out: say “refund” if money came back.")
+            self._case.doubts.append(
+                "The minus sign was left out: say “refund” if money came back."
+            )
         return figure_of(self._whole(span), text, self._question.books)
 
     def size(self, span: Span) -> Size:
@@ -100,7 +106,9 @@ class _Composer:
         item = Item(tuple(span.text for span in what))
         if price:
             figure = self.figure(price)
-            item = replace(item, each=figure) if price.tag == "each" else replace(item, amount=figure)
+            item = (
+                replace(item, each=figure) if price.tag == "each" else replace(item, amount=figure)
+            )
         if not count:
             return item
         if not (counted := count_of(count.text)):

@@ -34,7 +34,9 @@ _LEXICON = Lexicon(
             esta, este, el, por la, al, a, diesen, در, روز, 这, 本""",
     }
 )
-_CLOCK = re.compile(r"\b(?:at |um |à )?\d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m| ?uhr|h\d\d)(?!\w)", re.I)
+_CLOCK = re.compile(
+    r"\b(?:at |um |à )?\d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m| ?uhr|h\d\d)(?!\w)", re.I
+)
 _DOTTED = re.compile(r"(?<![\d.])(\d{1,2})\.(\d{1,2})\.?(?![\d.])")
 #: Of two readings of 01/02, one within `_LATELY` days wins over one beyond `_LONG_AGO`.
 _LATELY, _LONG_AGO = 35, 150

@@ -8,12 +8,13 @@ from datetime import date
 from decimal import Decimal
 
 import numpy as np
-from beancount.core.account import leaf
+from beancount.core.account import leaf, parent
 from numpy.typing import NDArray
 
 from beancount_rag.history.chart import Chart
 from beancount_rag.history.settlements import Invoice, settlements
 from beancount_rag.history.taught import Taught
+from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.sentences.replies import need_debt
 from beancount_rag.text.name_words import name_key
@@ -44,6 +45,22 @@ class Open:
     def outstanding(self) -> Decimal:
         return sum((invoice.outstanding for invoice in self.invoices), Decimal(0))
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether the owner owes it."""
+        return self.invoices[0].leg.number < 0
+
+
+def _own_words(account: str) -> set[str]:
+    return {*terms(readable(leaf(account) or ""))} - _ANYONE
+
+
+def _is_named_after(account: str, name: str) -> bool:
+    """Assets:Receivable:Moreau is Atelier Moreau's, and Liabilities:AnnaBerg is Anna's."""
+    own, wanted = _own_words(account), {*content_terms(name)} - _ANYONE
+    is_run_together = name_key(name) == name_key(leaf(account) or "")
+    return bool(own and wanted) and (own <= wanted or wanted <= own or is_run_together)
+
 
 class Debts:
     def __init__(self, chart: Chart, taught: Taught) -> None:
@@ -52,38 +69,43 @@ class Debts:
 
     def _of_role(self, role: str) -> NDArray[np.bool_]:
         chart, guessed = self._chart, self._chart.is_debt(role)
-        for parent in sorted(self._taught.roles, key=len):
-            below = np.isin(chart.accounts, [*chart.books.with_children([parent])])
-            guessed[below] = self._taught.roles[parent] == role
+        for account, taught in sorted(self._taught.roles.items()):
+            guessed[np.isin(chart.accounts, [*chart.books.with_children([account])])] = (
+                taught == role
+            )
         return guessed
+
+    def _listed(self, mask: NDArray[np.bool_]) -> list[str]:
+        return [self._chart.accounts[row] for row in np.flatnonzero(mask)]
+
+    def has_invoice(self, sides: tuple[str, str]) -> bool:
+        """Whether an entry with this debit and credit makes something owed."""
+        debit, credit = map(self._chart.ids.__getitem__, sides)
+        return bool(self.receivable[debit] or self.payable[credit])
 
     def own(self, name: str, day: date) -> list[str]:
         """The accounts that are named after a party, or were taught as its own."""
-        chart, wanted = self._chart, {*content_terms(name)} - _ANYONE
-        is_debt = self.receivable | self.payable
-        fitting = is_debt | (~chart.is_flow & (chart.roots != "equity") & (chart.being(*_NO_PARTYS) < 0.5))
-        accounts = [chart.accounts[row] for row in np.flatnonzero(fitting & chart.usable(day, None))]
+        chart = self._chart
+        nameless = np.isin(chart.roots, BALANCE_ROOTS) & (chart.being(*_NO_PARTYS) < 0.5)
+        accounts = self._listed(
+            (self.receivable | self.payable | nameless) & chart.usable(day, None)
+        )
         if alias := self._taught.alias(name) if name else None:
             return [account for account in accounts if account in alias.names]
-        words = {a: {*terms(readable(leaf(a) or ""))} - _ANYONE for a in accounts}
-        return [
-            account
-            for account, own in words.items()
-            if own and wanted and (own <= wanted or wanted <= own or name_key(name) == name_key(readable(leaf(account) or "")))
-        ]
+        return [account for account in accounts if _is_named_after(account, name)]
+
+    def _used_for(self, name: str, account: str) -> bool:
+        payees = {leg.transaction.payee for leg in self._chart.books.legs_in.get(account, ())}
+        return bool(name) and name_key(name) in map(name_key, filter(None, payees))
 
     def account(self, name: str, day: date, currency: str | None, *, is_owed_to_us: bool) -> str:
         """The party's own account, the one that its entries use, or anybody's. Or MissingError."""
         chart, role = self._chart, self.receivable if is_owed_to_us else self.payable
-        accounts = [chart.accounts[row] for row in np.flatnonzero(role & chart.usable(day, currency))]
+        accounts = self._listed(role & chart.usable(day, currency))
         own = [one for one in self.own(name, day) if chart.takes(one, day, currency)]
-        used = [
-            account
-            for account in accounts
-            if name and any(name_key(leg.transaction.payee or "") == name_key(name) for leg in chart.books.legs_in.get(account, ()))
-        ]
-        common = [one for one in accounts if {*terms(readable(leaf(one) or ""))} <= _ANYONE]
-        common = [one for one in common if not any(a.startswith(f"{one}:") for a in accounts)]
+        used = [one for one in accounts if self._used_for(name, one)]
+        parents = {*map(parent, accounts)}
+        common = [one for one in accounts if not _own_words(one) and one not in parents]
         fitting = [one for one in own if one in accounts] or own or used or common
         if len(fitting) == 1:
             return fitting[0]
@@ -96,7 +118,7 @@ class Debts:
     def still_open(self, name: str, references: Sequence[str], day: date) -> list[Open]:
         """A party's unpaid invoices and loans, and any that has one of these numbers."""
         chart, own = self._chart, self.own(name, day)
-        accounts = [chart.accounts[row] for row in np.flatnonzero(self.receivable | self.payable)]
+        accounts = self._listed(self.receivable | self.payable)
         found: dict[tuple[str, str], list[Invoice]] = {}
         for invoice in settlements(chart.books, {*accounts, *own}, day).invoices:
             leg, payee = invoice.leg, invoice.leg.transaction.payee

@@ -39,7 +39,7 @@ from beancount_rag.propose.sentences.statement import (
 )
 from beancount_rag.propose.sentences.telling import MAX_SENTENCE
 from beancount_rag.propose.sentences.trades import Trade
-from beancount_rag.propose.sentences.transfers import as_transfer, transfer
+from beancount_rag.propose.sentences.transfers import Transfer, as_transfer
 from beancount_rag.text.normalise import normalise
 
 _EXAMPLE = "“paid Lyft 12.40 from checking yesterday”"
@@ -82,7 +82,9 @@ def _with_payee(said: Statement, ledger: Linkers) -> Statement:
     return said
 
 
-def _booked(reading: Reading, replies: Replies, ledger: Linkers, case: Case) -> tuple[Statement, Booked]:
+def _booked(
+    reading: Reading, replies: Replies, ledger: Linkers, case: Case
+) -> tuple[Statement, Booked]:
     said = _with_payee(composed(reading, replies, case), ledger)
     is_incoming = OUTGOING.get(said.kind) is False or said.kind == "sold"
     if replies.paid_from:
@@ -91,7 +93,7 @@ def _booked(reading: Reading, replies: Replies, ledger: Linkers, case: Case) -> 
     if said.kind in TRADES:
         return said, Trade(said, ledger, case).booked()
     if moved := as_transfer(said, ledger):
-        return moved, transfer(moved, ledger, case)
+        return moved, Transfer(moved, ledger, case).booked()
     return said, Payment(said, ledger, case).booked()
 
 
@@ -115,7 +117,12 @@ def _doubt_of(rival: Reading, outcome: object, replies: Replies, ledger: Linkers
 
 class Drafter:
     def __init__(
-        self, predictor: AccountPredictor, scorer: Scorer, checker: Checker, models: Models, min_use: int
+        self,
+        predictor: AccountPredictor,
+        scorer: Scorer,
+        checker: Checker,
+        models: Models,
+        min_use: int,
     ) -> None:
         self._predictor, self._books, self._scorer = predictor, predictor.chart.books, scorer
         self._checker, self._models, self._min_use = checker, models, min_use

@@ -55,7 +55,9 @@ _CODE = re.compile(r"[A-Za-z]{3,5}")
 @cache
 def _currency_names() -> dict[str, list[str]]:
     """The codes of today's currencies by their names and the last words of those: "baht"."""
-    used = {c for land in get_global("territory_currencies") for c in get_territory_currencies(land)}
+    used = {
+        c for land in get_global("territory_currencies") for c in get_territory_currencies(land)
+    }
     found = defaultdict(set)
     for code in used:
         for locale in ("en", "de", "fr", "es", "zh", "fa"):
@@ -118,7 +120,9 @@ def figure_of(said: str, sentence: str, books: Books) -> Figure:
         # In "$20 CAD" the later one decides.
         codes = [_currency(part, books) for part in (before, "" if unit else after) if part]
         code = codes[-1] if codes else None
-        is_continental = (code or books.currency) == "EUR" or Sentence(sentence, _LEXICON).continental
+        is_continental = (code or books.currency) == "EUR" or Sentence(
+            sentence, _LEXICON
+        ).continental
         if None in codes or not (found := _number(digits, is_continental)) or found.low is None:
             continue
         if found.is_ambiguous and not before:
@@ -135,7 +139,9 @@ def rate_of(said: str, books: Books) -> Figure:
         number, currency = Decimal(found[2].replace(",", ".")), words and _currency(words, books)
         if number and currency is not None:
             return Figure(number, currency or None)
-    raise MissingError(need_amount(f"“{said}” is no rate. What did it come to?", (), books.currency))
+    raise MissingError(
+        need_amount(f"“{said}” is no rate. What did it come to?", (), books.currency)
+    )
 
 
 def share_of(said: str) -> Fraction | None:

@@ -25,7 +25,9 @@ def beside(guess: Guess, day: date, currency: str, chart: Chart) -> set[str]:
     for precedent in (guess.own or guess.others)[:_LATEST]:
         years = day.year - precedent.entry.date.year
         main = {precedent.debit, precedent.credit}
-        found |= {chart.rolled(a, years) for a, own in precedent.legs if own == currency and a not in main}
+        found |= {
+            chart.rolled(a, years) for a, own in precedent.legs if own == currency and a not in main
+        }
     return {account for account in found if chart.takes(account, day, currency)} - {guess.account}
 
 
@@ -34,24 +36,32 @@ def _begins(label: str, account: str) -> bool:
     ours, theirs = terms(label), terms(readable(leaf(account) or ""))
     is_initials = len(theirs) > 1 and "".join(ours) == "".join(word[0] for word in theirs)
     pairs = [*zip(ours, theirs, strict=False)]
-    is_cut = all(min(map(len, p)) > 2 and (p[0].startswith(p[1]) or p[1].startswith(p[0])) for p in pairs)
+    is_cut = all(
+        min(map(len, p)) > 2 and (p[0].startswith(p[1]) or p[1].startswith(p[0])) for p in pairs
+    )
     return is_initials or (len(ours) == len(theirs) and is_cut)
 
 
 def _scores(label: str, day: date, predictor: AccountPredictor) -> Floats:
     chart, wanted = predictor.chart, content_terms(label) or terms(label)
     meaning = predictor.meanings([PartialEntry(day, label)])[0][0]
-    meant = chart.within_root(meaning.concepts) * (chart.of_root @ meaning.concepts)[:, None] ** 0.25
+    meant = (
+        chart.within_root(meaning.concepts) * (chart.of_root @ meaning.concepts)[:, None] ** 0.25
+    )
     concepts = np.maximum(chart.concepts, chart.within_root(chart.paths.concepts))
     by_meaning = (meant @ chart.taxonomy.inside.T * concepts).sum(1)
-    spelt = np.maximum(chart.leaf_words.cover(wanted).text, [_begins(label, a) for a in chart.accounts])
+    spelt = np.maximum(
+        chart.leaf_words.cover(wanted).text, [_begins(label, a) for a in chart.accounts]
+    )
     scores: Floats = 0.6 * chart.path_words.in_any_words(label) + 0.6 * spelt + 0.8 * by_meaning
     return scores
 
 
 def _is_saving(label: str, day: date, predictor: AccountPredictor) -> bool:
     concepts = predictor.meanings([PartialEntry(day, label)])[0][0].concepts
-    saving = predictor.chart.taxonomy.within("investments", "money.bank.savings", "employment.pension-match")
+    saving = predictor.chart.taxonomy.within(
+        "investments", "money.bank.savings", "employment.pension-match"
+    )
     return bool(concepts @ saving > 0.5)
 
 

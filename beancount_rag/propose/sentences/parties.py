@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from rapidfuzz import fuzz
 from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.merchants import SAME, SHORTENED
 from beancount_rag.history.parties import are_numbered_apart
+from beancount_rag.history.precedents.table import Precedent
 from beancount_rag.history.taught import Taught
 from beancount_rag.index.names import Names
 from beancount_rag.propose import habits
@@ -28,10 +30,15 @@ class Party:
     """Who was paid or paid, under the ledger's spelling if it has one."""
 
     name: str = ""
-    is_known: bool = False
+    #: Its entries, oldest first.
+    earlier: Sequence[Precedent] = ()
     #: For a new name that holds a payee's: that payee, and the other words. "Uber" and "eats".
     namesake: str = ""
     rest: str = ""
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.earlier)
 
 
 def _initials(name: str) -> set[str]:
@@ -49,8 +56,10 @@ def _is_respelt(said: str, payee: str) -> bool:
     """Word for word, each the same, cut short or without some letters: "whole foods mkt"."""
     ours, theirs = name_words(said), name_words(payee)
     if len(ours) == 1:
-        return len(ours[0]) > 5 and ours[0][:5] == name_key(payee)[:5] and (
-            fuzz.ratio(ours[0], name_key(payee)) >= 75
+        return (
+            len(ours[0]) > 5
+            and ours[0][:5] == name_key(payee)[:5]
+            and (fuzz.ratio(ours[0], name_key(payee)) >= 75)
         )
     pairs = [*zip(ours, theirs, strict=False)]
     is_alike = all(_abbreviates(a, b) or fuzz.ratio(a, b) >= 80 for a, b in pairs)
@@ -94,22 +103,27 @@ class Parties:
         is_spelt = match.score == SAME and habits.usual_payee(self._predictor, match, words)
         return alias.source == "payees" if alias else bool(is_spelt)
 
+    def _known(self, name: str) -> Party:
+        precedents = self._predictor.precedents
+        rows = precedents.of_merchants(precedents.merchants.match(name).keys)
+        return Party(name, [precedents.all[row] for row in rows])
+
     def linked(self, said: str) -> Party:
         if not name_key(said):
             return Party(said)
         if (alias := self._taught.alias(said)) and alias.source == "payees":
-            return Party(self._the_one([*alias.names]) or alias.names[0], is_known=True)
+            return self._known(self._the_one([*alias.names]) or alias.names[0])
         match = self._predictor.precedents.merchants.match(said)
         usual, words = habits.usual_payee(self._predictor, match, said), name_words(said)
         is_whole = match.end - match.start == len(words)
         if usual and is_whole and match.score in (SAME, SHORTENED):
             is_own = not said.islower() and self._uses(said)
-            return Party(said if is_own else usual, is_known=True)
+            return self._known(said if is_own else usual)
         if payee := self._the_one(self._fitting(said)):
-            return Party(payee, is_known=True)
+            return self._known(payee)
         rest = [*words[: match.start], *words[match.end :]]
         if usual and not significant(rest):
-            return Party(usual, is_known=True)
+            return self._known(usual)
         spellings = (self._predictor.precedents.payees[key] for key in match.keys)
         namesake = usual or next((name for own in spellings for name in own if name), "")
         return Party(said, namesake=namesake, rest=" ".join(rest)) if rest else Party(said)

@@ -69,7 +69,11 @@ class Purposes:
             return [replace(alone, narration=f"{party.rest} {what}".strip())]
         views = [query if what or not note else replace(query, narration=note)]
         views += [replace(query, narration=f"{what} {note}".strip() if what else "")] * bool(note)
-        return [view for view in (*views, *[alone] * bool(what and query.payee)) if view.payee or view.narration]
+        return [
+            view
+            for view in (*views, *[alone] * bool(what and query.payee))
+            if view.payee or view.narration
+        ]
 
     def _weighed(self, rankings: Sequence[Ranking], what: str) -> tuple[Ranking, list[Guess]]:
         """The first ranking, as sure as any that agrees with it; and what the others prefer."""
@@ -91,7 +95,9 @@ class Purposes:
         if not query.narration:
             largest = max((precedent.size for precedent in best.own), default=0)
             return best.own_count >= 3 and (query.number or 0) <= 3 * largest
-        usable = chart.usable(query.day, None, but) & (chart.roots == chart.books.root(best.account))
+        usable = chart.usable(query.day, None, but) & (
+            chart.roots == chart.books.root(best.account)
+        )
         among = [account for account, can in zip(chart.accounts, usable, strict=True) if can]
         is_named = labelled(query.narration, among, query.day, self._predictor) == [best.account]
         is_spelt = chart.path_words.in_any_words(query.narration)[chart.ids[best.account]] >= 0.85
@@ -117,17 +123,22 @@ class Purposes:
         ranking, rivals = self._weighed(rankings, what)
         if not rivals and not party.namesake and self._is_vouched_for(ranking, query, but):
             best, *others = ranking.guesses
-            ranking = replace(ranking, guesses=[replace(best, chance=max(best.chance, _VOUCHED)), *others])
+            ranking = replace(
+                ranking, guesses=[replace(best, chance=max(best.chance, _VOUCHED)), *others]
+            )
         if party.namesake and ranking.guesses[0].chance < SURE:
             case.doubts.append(f"“{party.name}” may not be {party.namesake}.")
             known = self.ranking(replace(query, payee=party.namesake), but)
-            rivals, ranking = [*known.guesses[:1], *ranking.guesses[:1]], max(
-                (ranking, known), key=lambda one: min(one.guesses[0].chance, 0.5)
+            rivals, ranking = (
+                [*known.guesses[:1], *ranking.guesses[:1]],
+                max((ranking, known), key=lambda one: min(one.guesses[0].chance, 0.5)),
             )
         best = ranking.guesses[0]
         choices = [best, *rivals, *(guess for guess in ranking.guesses if guess.chance > 0.02)]
         subject = f"“{item}”" if item else "it"
-        need = need_account(f"Which account does {subject} belong in?", (g.account for g in choices), item)
+        need = need_account(
+            f"Which account does {subject} belong in?", (g.account for g in choices), item
+        )
         if best.chance < _NO_IDEA and query.number:
             raise MissingError(need)
         before = case.chance

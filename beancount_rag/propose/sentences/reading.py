@@ -101,7 +101,9 @@ def _with_payees(read: Tagged) -> Tagged:
     for first in range(len(question.words)):
         for last in range(first + 1, min(first + _LONGEST_NAME, len(question.words))):
             tags, places = {*read.tags[first : last + 1]}, range(first, last + 1)
-            is_free = "who" in tags or ("who" not in read.tags and not tags <= {FRAME, "from", "to"})
+            is_free = "who" in tags or (
+                "who" not in read.tags and not tags <= {FRAME, "from", "to"}
+            )
             if is_free and question.said(first, last).casefold() in payees:
                 read = _retagged(read, [*places], "who")
     return read

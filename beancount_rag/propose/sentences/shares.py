@@ -40,7 +40,11 @@ def owed_parts(
     accounts = [
         account or debts.account(name, said.day, currency, is_owed_to_us=True) for name in names
     ]
-    if len({*accounts}) == 1 and (said.share.ways or 2) - 1 > len(names) and debts.own(names[0], said.day):
+    if (
+        len({*accounts}) == 1
+        and (said.share.ways or 2) - 1 > len(names)
+        and debts.own(names[0], said.day)
+    ):
         case.doubts.append(f"Others than {names[0]} may owe a part.")
     each, parts = times(owed, Fraction(1, len(accounts))), dict.fromkeys(accounts, Decimal(0))
     for own in accounts:

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
-
-from beancount.core import data
-from beancount.core.amount import Amount
 
 from beancount_rag.history.accounts.prediction import Guess
 from beancount_rag.history.chart import Chart, usual_unit
@@ -21,13 +17,6 @@ from beancount_rag.propose.sentences.statement import Figure, Item, Size
 from beancount_rag.propose.splits import CENT, examples
 from beancount_rag.text.money import EXACT
 
-#: Roughly how many go to a dollar. It only tells which way round a rate is quoted.
-_TO_A_DOLLAR = """USD 1 EUR 0.9 GBP 0.77 CHF 0.85 CAD 1.37 AUD 1.52 NZD 1.67 SGD 1.32 ILS 3.5 AED 3.7
-    PLN 3.9 MYR 4.4 BRL 5.4 DKK 6.7 CNY 7.1 HKD 7.8 SEK 10 NOK 10 ZAR 18 MXN 19 CZK 22 TWD 31 THB 34
-    TRY 38 PHP 57 INR 85 JPY 148 HUF 350 KRW 1380 IDR 16000 VND 25000"""
-_ROUGH = dict(zip(_TO_A_DOLLAR.split()[::2], map(float, _TO_A_DOLLAR.split()[1::2]), strict=True))
-#: How far from the known rate a stated one may lie, as a logarithm.
-_FAR = 0.35
 #: An amount within this of another is the same but for rounding.
 ROUNDING = Decimal("0.011")
 
@@ -58,7 +47,9 @@ def part_of(whole: Decimal, size: Size, currency: str | None) -> Decimal:
 def usual_price(guess: Guess, day: date, chart: Chart) -> tuple[Figure, bool] | None:
     """What recurs at a fixed price: rent, a subscription, a salary. And whether the net is fixed."""
     latest = examples(guess.own[:3], day.year, guess.account, chart)
-    prices = {n for one in latest for (account, _), n in one.rest.items() if account == guess.account}
+    prices = {
+        n for one in latest for (account, _), n in one.rest.items() if account == guess.account
+    }
     is_steady = len({example.number for example in latest}) == 1
     if not (len(prices) == 1 or is_steady) or not habits.is_regular(guess.own):
         return None
@@ -81,7 +72,9 @@ def cost_of(item: Item, usual: tuple[Figure, bool] | None, case: Case) -> Figure
         raise MissingError(need_amount("The amount is zero. How much was it?"))
     product = Figure(times(price.number, count), price.currency)
     if item.each and not item.count:
-        case.needs.append(need_amount(f"{price} is the price of each. What was paid in all?", [price]))
+        case.needs.append(
+            need_amount(f"{price} is the price of each. What was paid in all?", [price])
+        )
     if not item.amount:
         return product
     fits = usual and times(usual[0].number, count) == price.number
@@ -99,29 +92,3 @@ def net_of(number: Decimal, guess: Guess, day: date, chart: Chart) -> Decimal:
         if gross == -number and example.number > 0:
             return example.number
     return number
-
-
-def converted(sum_: Figure, rate: Figure, into: str, day: date, books: Books, case: Case) -> Decimal:
-    """A rate may be quoted either way round. The ledger's prices tell which, or a rough table."""
-    base, factor = sum_.currency or "", Fraction(rate.number)
-    known = books.prices.rate(base, into, day)
-    rough = _ROUGH[into] / _ROUGH[base] if {base, into} <= _ROUGH.keys() else None
-    expected = float(known) if known else rough
-    ways = [factor] if rate.currency == into else [1 / factor] if rate.currency else [factor, 1 / factor]
-    if expected:
-        ways.sort(key=lambda way: abs(math.log(way / expected)))
-    is_plausible = abs(math.log(ways[0] / expected)) < _FAR if expected else not ways[1:]
-    if not is_plausible:
-        choices = [times(sum_.number, way) for way in ways]
-        case.needs.append(need_amount(f"At {rate}, what did it come to in {into}?", choices, into))
-    return times(sum_.number, ways[0]).quantize(min(usual_unit(into, books), CENT), ROUND_HALF_UP)
-
-
-def priced(account: str, units: Amount, cost: Amount) -> data.Posting:
-    """A posting with the shortest price at which its units come to the cost."""
-    assert units.number
-    assert cost.number is not None
-    count, total = abs(units.number), abs(cost.number)
-    prices = (round(total / count, places) for places in range(2, 20))
-    price = next((p for p in prices if abs(p * count - total) < CENT / 20), total / count)
-    return data.Posting(account, units, None, Amount(price, cost.currency), None, None)

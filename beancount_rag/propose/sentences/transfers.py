@@ -2,148 +2,176 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from beancount.core import data
 from beancount.core.amount import Amount
 
 from beancount_rag.history.accounts.prediction import Guess
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.propose import habits
-from beancount_rag.propose.draft import SURE, MissingError
-from beancount_rag.propose.judging import Case, citations, postings_of
-from beancount_rag.propose.sentences import sums
+from beancount_rag.propose.draft import MissingError
+from beancount_rag.propose.judging import Case, postings_of
+from beancount_rag.propose.sentences import exchange
 from beancount_rag.propose.sentences.labels import beside
 from beancount_rag.propose.sentences.linking import Booked, Linkers
-from beancount_rag.propose.sentences.paying import currency_of, holding, wallet_for
+from beancount_rag.propose.sentences.paying import NO_GUESS, currency_of, holding
 from beancount_rag.propose.sentences.replies import need_account, need_amount
 from beancount_rag.propose.sentences.statement import TRANSFERS, Figure, Statement
-from beancount_rag.propose.sentences.wallets import CASH, Mask
+from beancount_rag.propose.sentences.sums import as_usual, cost_of, part_of
+from beancount_rag.propose.sentences.wallets import CARD, CASH, Mask
 from beancount_rag.propose.splits import Legs, split
+from beancount_rag.reflection import Citation
 
-_NO_GUESS = Guess("", 1, [], 0, [], [])
+#: An account that has this share of the use of those which some words fit may be meant too.
+_IN_USE = 0.02
 
 
 def as_transfer(said: Statement, ledger: Linkers) -> Statement | None:
-    """The statement with its two sides, if it is a transfer: "paid 300 to the Visa" is one."""
-    wallets, names = ledger.wallets, (said.who, said.what)
+    """The statement with its two sides, if it is a transfer. "Paid Amex 300" is one."""
+    named = ledger.wallets.meant([said.who]) & bool(said.who)
     if said.kind in TRANSFERS:
-        if said.who and not (said.source and said.target) and wallets.meant([said.who]).any():
-            side = "source" if said.target or said.kind == "withdrew" else "target"
-            return replace(said, who="", source=(said.who,)) if side == "source" else replace(said, who="", target=(said.who,))
-        return said
-    if said.kind not in ("noted", "spent") or said.share or said.accounts:
+        if not named.any() or (said.source and said.target):
+            return said
+        if said.target or said.kind == "withdrew":
+            return replace(said, who="", source=(said.who,))
+        return replace(said, who="", target=(said.who,))
+    if said.kind not in ("noted", "spent") or said.share or said.what or said.accounts:
         return None
-    if said.target and not any(names):
+    if said.target and not said.who:
         return replace(said, kind="moved")
-    is_lender = said.who and not said.what and not said.target and not ledger.parties.linked(said.who).is_known
-    if is_lender and (wallets.meant([said.who]) & wallets.of_kind("credit-card") & (ledger.chart.roots == "liabilities")).any():
+    is_card = (named & ledger.wallets.of_kind(CARD) & (ledger.chart.roots == "liabilities")).any()
+    if is_card and not said.target and not ledger.parties.linked(said.who).is_known:
         return replace(said, kind="moved", who="", target=(said.who,))
     return None
 
 
-def _target(said: Statement, allowed: Mask, source: str | None, ledger: Linkers, case: Case) -> str:
-    if reply := said.accounts.get(""):
-        return ledger.purposes.stated(reply)
-    words, usable = " ".join(said.target), ledger.chart.usable(said.day, None, [source or ""])
-    usual = ledger.purposes.named(PartialEntry(said.day), source) if source and not words else _NO_GUESS
-    if not (some := ledger.wallets.usual(usual, said.day, allowed & usable)):
-        lead = f"No account called “{words}”" if words else "No account for it"
-        raise MissingError(need_account(f"{lead} is open on {said.day}. Where did it go?"))
-    # Which of several is seldom a habit: the busiest account need not be the one.
-    is_open = said.kind == "moved" and not words
-    if some[0][1] < SURE or is_open or (words and some[1:] and some[1][1] > 0.02):
-        question = f"Which is “{words}”?" if words else "Which account did it go to?"
-        case.needs.append(need_account(question, [account for account, _ in some]))
-    return some[0][0]
+class Transfer:
+    """Works out one statement's postings. Raises DraftError."""
 
+    def __init__(self, said: Statement, ledger: Linkers, case: Case) -> None:
+        self._said, self._ledger, self._case = said, ledger, case
+        self._chart, self._books, self._cash = (
+            ledger.chart,
+            ledger.books,
+            ledger.wallets.of_kind(CASH),
+        )
+        self._banks = ledger.wallets.no_debts & (ledger.chart.roots == "assets") & ~self._cash
 
-def _sides(said: Statement, ledger: Linkers, case: Case) -> tuple[str, Guess]:
-    """The source, and the target with its precedents."""
-    wallets, chart = ledger.wallets, ledger.chart
-    cash, banks = wallets.of_kind(CASH), wallets.every & (chart.roots == "assets") & ~ledger.debts.receivable
-    sources: Sequence[str] = said.source
-    if said.kind == "withdrew" and sources and not (wallets.meant(sources) & ~cash).any() and wallets.meant(sources).any():
-        sources = ()  # "withdrew 50 in cash"
-    into = wallets.meant(said.target) if said.target else cash if said.kind == "withdrew" else banks & ~cash
-    out_of = cash if said.kind == "deposited" else banks & ~cash
-    if said.total and said.total.currency and (into & holding(said.total.currency, chart)).any():
-        into = into & holding(said.total.currency, chart)
-    named = wallets.meant(sources) if sources else None
-    sole = chart.accounts[named.argmax()] if named is not None and named.sum() == 1 else None
-    target = _target(said, into, sole, ledger, case)
-    guess = ledger.purposes.named(PartialEntry(said.day, account=sole, outgoing=True), target)
-    arriving = [one for one in guess.others if one.debit == target and not chart.is_flow[chart.ids[one.credit]]]
-    guess = replace(guess, own=arriving, others=arriving)
-    currency = said.currency if said.currency in chart.books.commodities and (said.kind != "withdrew" or not said.total) else None
-    return wallet_for(guess, sources, currency, said.day, out_of, wallets, chart, case), guess
+    def _targets(self) -> Mask:
+        said = self._said
+        if said.target:
+            meant = self._ledger.wallets.meant(said.target)
+        else:
+            meant = self._cash if said.kind == "withdrew" else self._banks
+        wanted = said.total.currency if said.total else None if said.rate else said.currency
+        fitting = meant & holding(wanted, self._chart) if wanted else meant
+        return fitting if fitting.any() else meant
 
+    def _target(self, source: str | None) -> str:
+        said, ledger, words = self._said, self._ledger, " ".join(self._said.target)
+        if reply := said.accounts.get(""):
+            return ledger.purposes.stated(reply)
+        usable = self._chart.usable(said.day, None, [source or ""])
+        if not (some := ledger.paying.usual(NO_GUESS, said.day, self._targets() & usable)):
+            lead = f"No account called “{words}”" if words else "No account for it"
+            raise MissingError(need_account(f"{lead} is open on {said.day}. Where did it go?"))
+        # The busiest of several accounts need not be the one.
+        if (some[1:] and some[1][1] > _IN_USE) or (said.kind == "moved" and not words):
+            question = f"Which is “{words}”?" if words else "Which account did it go to?"
+            self._case.needs.append(need_account(question, [account for account, _ in some]))
+        return some[0][0]
 
-def _arriving(said: Statement, sent: Figure, guess: Guess, ledger: Linkers, case: Case) -> Figure:
-    chart, target = ledger.chart, guess.account
-    assert sent.currency is not None
-    second = said.total or said.rate
-    currency = second.currency if second and second.currency != sent.currency else None
-    held = chart.held_in(target)
-    is_same = chart.takes(target, said.day, sent.currency) and (sent.currency in held or not held)
-    currency = currency or (sent.currency if is_same and not said.rate else currency_of(target, _NO_GUESS, said.day, chart))
-    if currency == sent.currency:
-        if said.rate or (said.total and said.total.number != sent.number and not said.extras):
-            case.doubts.append(f"“{second}” has no place in the entry.")
-        return sent
-    if said.total:
-        return Figure(said.total.number, currency)
-    if said.rate:
-        return Figure(sums.converted(sent, said.rate, currency, said.day, ledger.books, case), currency)
-    raise MissingError(need_amount(f"{target} holds {currency}. How much of that arrived?", (), currency))
+    def _sides(self) -> tuple[str, Guess]:
+        """The source, and the target with the earlier transfers into it."""
+        said, chart, words = self._said, self._chart, self._said.source
+        named = self._ledger.wallets.meant(words) & bool(words)
+        if said.kind == "withdrew" and named.any() and self._cash[named].all():
+            words, named = (), named & False  # "withdrew 50 in cash"
+        sole = chart.accounts[named.argmax()] if named.sum() == 1 else None
+        target = self._target(sole)
+        arriving = [
+            one
+            for one in reversed(self._ledger.predictor.precedents.all)
+            if one.debit == target and not chart.is_flow[chart.ids[one.credit]]
+        ]
+        guess = Guess(target, 1, arriving, len(arriving), arriving, [])
+        is_abroad = said.kind == "withdrew" and said.total
+        among = self._cash if said.kind == "deposited" else self._banks
+        currency = None if is_abroad else said.currency
+        return self._ledger.paying.wallet(
+            guess, words, currency, said.day, self._case, among
+        ), guess
 
+    def _fees(self, sent: Decimal, currency: str, guess: Guess) -> tuple[Legs, Decimal]:
+        """Their postings, and what is left to arrive."""
+        said, fees, left = self._said, Legs(), sent
+        usual = beside(guess, said.day, currency, self._chart)
+        for extra in said.extras:
+            key = self._ledger.extras.apart(extra, said, usual, currency, self._case), currency
+            size = as_usual(part_of(sent, extra.size, currency), currency, self._books)
+            fees[key] = fees.get(key, Decimal(0)) + size
+            left -= size * (extra.how != "plus")
+        if left <= 0:
+            raise MissingError(need_amount("More is taken off than it came to. How much was it?"))
+        return fees, left
 
-def transfer(said: Statement, ledger: Linkers, case: Case) -> Booked:
-    """Raises DraftError."""
-    books, chart = ledger.books, ledger.chart
-    source, guess = _sides(said, ledger, case)
-    unused = [said.who, said.asset, *(str(item.price) for item in said.items[1:])]
-    case.doubts += [f"“{words}” has no place in a transfer." for words in filter(None, unused)]
-    if said.share or (said.what and said.kind == "moved" and not said.target):
-        case.doubts.append("It may be a payment, and no transfer.")
-    cost = sums.cost_of(said.items[0], None, case)
-    currency = currency_of(source, _NO_GUESS, said.day, chart)
-    sent = Figure(cost.number, cost.currency or currency)
-    if not chart.takes(source, said.day, sent.currency) or sent.currency not in (*chart.held_in(source), currency):
-        if not said.total:
-            raise MissingError(need_amount(f"{source} holds {currency}. What did it come to?", (), currency))
-        said, sent = replace(said, total=None), Figure(said.total.number, currency)  # cash abroad
-        case.doubts.append(f"It is booked at what {cost} came to.")
-    assert sent.currency is not None
-    fees: Legs = {}
-    leaving = moving = sent.number
-    for extra in said.extras:
-        usual = beside(guess, said.day, sent.currency, chart)
-        key = ledger.extras.apart(extra, said, usual, sent.currency, case), sent.currency
-        size = sums.as_usual(sums.part_of(sent.number, extra.size, sent.currency), sent.currency, books)
-        fees[key] = fees.get(key, Decimal(0)) + size
-        leaving, moving = (leaving + size, moving) if extra.how == "plus" else (leaving, moving - size)
-    if moving <= 0:
-        raise MissingError(need_amount("More is taken off than it came to. How much was it?"))
-    arrived = _arriving(said, Figure(moving, sent.currency), guess, ledger, case)
-    assert arrived.currency is not None
-    units = Amount(sums.as_usual(arrived.number, arrived.currency, books), arrived.currency)
-    paid = {(source, sent.currency): -sums.as_usual(leaving, sent.currency, books)}
-    if arrived.currency != sent.currency:
-        if fees:
-            case.doubts.append("Check in which currency the fee was taken, and from what.")
-        rest = [sums.priced(guess.account, units, Amount(moving, sent.currency)), *postings_of(fees)]
-    elif fees:
-        if said.total and said.total.number not in (moving, leaving):
-            case.doubts.append(f"Its figures do not come to {said.total}.")
-        rest = postings_of({(guess.account, units.currency): units.number or moving} | fees)
-    else:
-        query = PartialEntry(said.day, account=source, number=paid[source, sent.currency], currency=sent.currency)
-        copied = split(replace(guess, own=[p for p in guess.own if not p.is_priced], others=[]), query, ledger.predictor)
-        case.weigh_split(copied)
-        rest = postings_of(copied.legs)
-    case.reason = f"It moves money from {source} to {guess.account}.{case.reason}"
-    case.cited += citations(replace(guess, cited=[(one, 0.5) for one in guess.own[:3]]))
-    alike = [one for one in guess.own if one.credit == source]
-    return Booked([*rest, *postings_of(paid)], replace(guess, own=alike), habits.sole_payee(alike))
+    def _arriving_in(self, target: str, sent: str) -> str:
+        said = self._said
+        if (second := said.total or said.rate) and second.currency not in (None, sent):
+            return second.currency or sent
+        is_same = holding(sent, self._chart)[self._chart.ids[target]] and not said.rate
+        return sent if is_same else currency_of(target, NO_GUESS, said.day, self._chart)
+
+    def _exchanged(self, target: str, sent: Figure, into: str) -> data.Posting:
+        said = self._said
+        if not (said.total or said.rate):
+            question = f"{target} holds {into}. How much of that arrived?"
+            raise MissingError(need_amount(question, (), into))
+        if said.extras:
+            self._case.doubts.append("Check in which currency the fee was taken, and from what.")
+        number = exchange.came_to(sent, said, into, self._books, self._case)
+        units = Amount(as_usual(number, into, self._books), into)
+        return exchange.priced(target, units, Amount(sent.number, sent.currency or into))
+
+    def _arrival(self, guess: Guess, source: str, left: Decimal, currency: str) -> Legs:
+        said, number = self._said, as_usual(left, currency, self._books)
+        if said.extras:
+            return {(guess.account, currency): number}
+        # A loan's instalment is split as the earlier ones were.
+        plain = replace(guess, own=[one for one in guess.own if not one.is_priced], others=[])
+        query = PartialEntry(said.day, account=source, number=-number, currency=currency)
+        copied = split(plain, query, self._ledger.predictor)
+        self._case.weigh_split(copied)
+        return copied.legs
+
+    def booked(self) -> Booked:
+        said, case = self._said, self._case
+        source, guess = self._sides()
+        unused = [said.who, said.asset, *(str(item.price) for item in said.items[1:])]
+        case.doubts += [f"“{words}” has no place in a transfer." for words in filter(None, unused)]
+        if said.share or (said.what and said.kind == "withdrew"):
+            case.doubts.append("It may be a payment, and no transfer.")
+        cost, currency = (
+            cost_of(said.items[0], None, case),
+            currency_of(source, NO_GUESS, said.day, self._chart),
+        )
+        if said.kind == "withdrew" and said.total and cost.currency not in (None, currency):
+            case.doubts.append(f"It is booked at what {cost} came to.")
+            cost, self._said = Figure(said.total.number), (said := replace(said, total=None))
+        currency = cost.currency or currency
+        fees, left = self._fees(cost.number, currency, guess)
+        paid = left + sum(fees.values())
+        if (into := self._arriving_in(guess.account, currency)) != currency:
+            rest = [self._exchanged(guess.account, Figure(left, currency), into)]
+        else:
+            if said.rate or (said.total and said.total.number not in (left, paid)):
+                case.doubts.append(f"“{said.rate or said.total}” has no place in the entry.")
+            rest = postings_of(self._arrival(guess, source, left, currency))
+        alike = [one for one in guess.own if one.credit == source]
+        case.reason = f"It moves money from {source} to {guess.account}.{case.reason}"
+        case.cited += [Citation(one.entry, 1.0) for one in alike[:3] if not case.cited]
+        leaving = {(source, currency): -as_usual(paid, currency, self._books)}
+        postings = [*rest, *postings_of(fees), *postings_of(leaving)]
+        return Booked(postings, replace(guess, own=alike), habits.sole_payee(alike))

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beancount_rag.history.accounts.prediction import AccountPredictor, Guess
+from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.taught import Taught
 from beancount_rag.index.names import Names
-from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS
-from beancount_rag.propose import habits
+from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.propose.sentences.debts import Debts
 from beancount_rag.text.dates.tokens import Lexicon, Sentence
 from beancount_rag.text.words import is_filler, terms
@@ -63,13 +61,23 @@ def account_named(said: str, accounts: Sequence[str]) -> str | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
+def _end_of_name(sentence: Sentence, at: int) -> int:
+    """A name may have several tokens: "N26", or a Chinese one."""
+    end = at + 1
+    while sentence.touches(end) and sentence.word(end).isalnum() and end not in sentence.starting:
+        end += 1
+    return end
+
+
 class Wallets:
     def __init__(
         self, predictor: AccountPredictor, names: Names, taught: Taught, debts: Debts
     ) -> None:
-        self._predictor, self._names, self._taught = predictor, names, taught
+        self._names, self._taught = names, taught
         self._chart = chart = predictor.chart
-        self._debts, self.every = debts.receivable | debts.payable, np.isin(chart.roots, BALANCE_ROOTS)
+        self._debts = debts.receivable | debts.payable
+        self.every = np.isin(chart.roots, BALANCE_ROOTS)
+        self.no_debts = self.every & ~self._debts
         debit, credit = predictor.precedents.sides(2000).T
         pairs = np.unique(np.stack([credit, debit], 1)[chart.roots[debit] == "expenses"], axis=0)
         purposes = np.bincount(pairs[:, 0], minlength=len(self.every))
@@ -82,18 +90,19 @@ class Wallets:
         return spelt
 
     def of_kind(self, concept: str) -> Mask:
+        """By their names, and by what they are used for."""
         chart = self._chart
-        fitting: Mask = (chart.being(concept) > _LIKELY) & ~self._debts
+        fitting: Mask = (chart.being(concept) > _LIKELY) & self.no_debts
+        paying = self._pays & self.no_debts
         if concept == CARD:
-            fitting |= self._pays & (chart.roots == "liabilities") & ~self._debts
+            fitting |= paying & (chart.roots == "liabilities")
         if concept == CASH:  # not a broker's Cash
-            fitting &= self._pays | np.array([account.count(":") < 3 for account in chart.accounts])
+            fitting &= paying | np.array([account.count(":") < 3 for account in chart.accounts])
             fitting &= chart.being("investments") < _LIKELY
         if concept == CHECKING or (concept == CARD and not fitting.any()):
             others = chart.being(CASH, "money.payment-app", "money.bank.savings", "investments")
-            paying = self._pays & (chart.roots == "assets") & (others < _LIKELY) & ~self._debts
-            fitting = fitting if (fitting & paying).any() and concept == CARD else fitting | paying
-        return fitting & self.every
+            fitting |= paying & (chart.roots == "assets") & (others < _LIKELY)
+        return fitting
 
     def _by_kind(self, words: str, concepts: str) -> Mask:
         meant: Mask = np.any([self.of_kind(concept) for concept in concepts.split()], 0)
@@ -101,53 +110,38 @@ class Wallets:
         spelt = self._spelling(words)
         return next((m for m in (spelt & meant, meant) if m.any()), spelt & (concepts != CASH))
 
-    def _meant(self, said: str) -> Mask:
-        chart, alias = self._chart, self._taught.alias(said)
-        if account := account_named(said, chart.accounts) if ":" in said else None:
-            return np.arange(len(chart.accounts)) == chart.ids[account]
-        taught = np.isin(chart.accounts, [*chart.books.with_children(alias.names if alias else ())])
-        sentence, at, masks, named = Sentence(said, _KINDS), 0, list[Mask](), list[Mask]()
+    def _by_words(self, said: str) -> tuple[list[Mask], list[Mask]]:
+        """What each word for a kind of account can mean, and what each name can."""
+        sentence, at, kinds, names = Sentence(said, _KINDS), 0, list[Mask](), list[Mask]()
         while at < len(sentence.words):
-            found = [(end, tag, value) for tag in ("kind", "name", "idle") for value, end in sentence.find(at, tag)]
-            end, tag, value = max(found, default=(at + 1, "", ""))
-            while not tag and sentence.touches(end) and sentence.word(end).isalnum() and end not in sentence.starting:
-                end += 1  # "N26", or a Chinese name
+            tags = ("kind", "name", "idle")
+            found = ((end, tag, value) for tag in tags for value, end in sentence.find(at, tag))
+            end, tag, value = max(found, default=(_end_of_name(sentence, at), "", ""))
             words, at = said[slice(*sentence.span(at, end))], end
             if tag == "kind":
-                masks.append(self._by_kind(words, value))
-            elif tag == "name" or (not tag and not is_filler(words) and words != "s"):
-                named.append(self._spelling(words) | self._spelling(value))
-        meant: Mask = np.all([self.every, *masks, *named], 0)
-        if not meant.any() and (whole := self._spelling(said)).any() and named:
-            meant = whole
-        # The "card" of "Monzo card" may be a debit card.
-        is_carded = named and sentence.words[-1] == "card" and len(masks) == 1
-        meant = np.all([*named, self._pays], 0) if is_carded and not meant.any() else meant
-        if taught.any():
-            return meant & taught if (meant & taught).any() and not named else taught
-        return meant if (meant & ~self._debts).sum() == 0 else meant & ~self._debts
+                kinds.append(self._by_kind(words, value))
+            elif tag == "name" or not (tag or is_filler(words) or words == "s"):
+                names.append(self._spelling(words) | self._spelling(value))
+        return kinds, names
+
+    def _meant(self, said: str) -> Mask:
+        chart, alias = self._chart, self._taught.alias(said)
+        if ":" in said:
+            return np.array(chart.accounts) == account_named(said, chart.accounts)
+        kinds, names = self._by_words(said)
+        meant: Mask = np.all([self.every, *kinds, *names], 0)
+        if names and not meant.any():
+            # The "card" of "Monzo card" may be a debit card.
+            is_card = said.casefold().endswith(" card") and len(kinds) == 1
+            meant = np.all([*names, self._pays], 0) if is_card else self._spelling(said)
+        if alias and alias.source == "accounts":
+            taught = np.isin(chart.accounts, [*chart.books.with_children(alias.names)])
+            # "Cash" is also the name of a role, which a bank account may have.
+            return meant & taught if (meant & taught).any() and not names else taught
+        return meant & self.no_debts if (meant & self.no_debts).any() else meant
 
     def meant(self, spans: Sequence[str]) -> Mask:
         """The accounts that all of these can mean: "by direct debit from Monzo"."""
         masks = [*map(self._meant, spans)]
         meant: Mask = np.all([self.every, *masks], 0)
         return meant
-
-    def constancy(self, count: int) -> float:
-        """How often a party that was paid from one account `count` times was so the next time."""
-        precedents, kept, tried = self._predictor.precedents, 0, 0
-        for rows in precedents.by_key.values():
-            own = [precedents.all[row] for row in rows[: count + 1]]
-            sides = [{one.debit, one.credit} - self._chart.books.under(*FLOW_ROOTS) for one in own]
-            if len(sides) > count and all(side == sides[0] for side in sides[:count]):
-                kept, tried = kept + (sides[-1] == sides[0]), tried + 1
-        return (kept + 1) / (tried + 2)
-
-    def usual(self, guess: Guess, day: date, allowed: Mask) -> list[tuple[str, float]]:
-        """Best first. Of a broker's accounts, money is in the one that holds no lots."""
-        at_cost, chart = self._chart.books.held_at_cost, self._chart
-        money = [
-            not held or any(chart.books.is_money(c) and c not in at_cost for c in held)
-            for held in map(chart.held_in, chart.accounts)
-        ]
-        return habits.usual_wallets(self._predictor, guess, day, allowed & money)
