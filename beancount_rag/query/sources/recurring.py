@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from itertools import groupby, pairwise
-from statistics import median
 
 import numpy as np
 
-from beancount_rag.history.rhythms import Rhythm, rhythm_of
-from beancount_rag.ledger.books import FLOW_ROOTS, Books
-from beancount_rag.ledger.closing import closing_transactions
-from beancount_rag.ledger.legs import Leg, Legs
+from beancount_rag.history.recurrences import Series, recurrences, size_of
+from beancount_rag.ledger.legs import Leg
 from beancount_rag.query.context import Context
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.query.sources.columns import LEG_FIELDS
@@ -26,15 +21,6 @@ from beancount_rag.query.values import Money
 
 #: How often each rhythm comes in a year.
 _A_YEAR = {"week": 52, "fortnight": 26, "month": 12, "two months": 6, "quarter": 4, "half year": 2}
-
-
-@dataclass(frozen=True)
-class Series:
-    """The postings of each payment, oldest first."""
-
-    name: str
-    rhythm: Rhythm
-    payments: Sequence[Sequence[Leg]]
 
 
 @dataclass(frozen=True)
@@ -61,22 +47,25 @@ class Standing:
 
     @property
     def yearly(self) -> Money:
-        return self.price(-1).scaled(_A_YEAR.get(self.series.rhythm.name, 1))
+        rhythm = self.series.rhythm
+        times = 24 if rhythm.is_twice_a_month(self.series.days) else _A_YEAR.get(rhythm.name, 1)
+        return self.price(-1).scaled(times)
 
     @property
     def is_running(self) -> bool:
-        context = self.context
-        return self.series.rhythm.is_running(self.leg.date, context.books.last_day(context.as_of))
+        series, kept = self.series, self.context.books.last_day(self.context.as_of)
+        return not series.is_replaced and series.rhythm.is_running(self.leg.date, kept)
 
     @property
     def due(self) -> date | None:
         first = self.context.period.first if self.context.period else None
-        return self.series.rhythm.next_day(self.leg.date, first) if self.is_running else None
+        days = self.series.rhythm.days_after(self.series.days) if self.is_running else ()
+        return next((day for day in days if first is None or day >= first), None)
 
     @property
     def _repriced(self) -> int | None:
         """The latest payment at a new price. A bill that always varies has no price."""
-        sizes = [*map(_size, self.series.payments)]
+        sizes = [*map(size_of, self.series.payments)]
         steps = [place for place in range(1, len(sizes)) if sizes[place] != sizes[place - 1]]
         return steps[-1] if steps and 3 * len(steps) <= len(sizes) else None
 
@@ -90,52 +79,12 @@ class Standing:
         return None if place is None else self.price(place) - self.price(place - 1)
 
 
-def _size(payment: Sequence[Leg]) -> Decimal:
-    return abs(sum((leg.number for leg in payment), Decimal(0)))
-
-
-def _series(name: str, legs: Sequence[Leg]) -> Series | None:
-    if not (rhythm := rhythm_of(leg.date for leg in legs)):
-        return None
-    payments = [list(own) for _, own in groupby(legs, lambda leg: leg.transaction_id)]
-    # A bill varies a little; two payments a year apart prove a habit only if they are equal.
-    drift = median(abs(b - a) / (a or 1) for a, b in pairwise(map(_size, payments)))
-    is_steady = drift * 4 <= 1 if len(payments) > 2 else drift == 0
-    return Series(name, rhythm, payments) if is_steady else None
-
-
-def _candidates(books: Books, day: date) -> Legs:
-    """Expenses and income without their refunds, and the debits of transfers."""
-    columns = books.columns
-    spends, earns = (columns.account.among(books.under(root)) for root in FLOW_ROOTS)
-    is_transfer = ~columns.sharing_a_transaction(spends | earns)
-    kept = np.where(earns, columns.size < 0, (spends | is_transfer) & (columns.size > 0))
-    kept &= ~np.isin(columns.transaction, [*closing_transactions(books)])
-    return books.legs.where(kept & (columns.day <= day.toordinal()))
-
-
-def _find(context: Context, day: date) -> Iterator[Series]:
-    legs = _candidates(context.books, day)
-    for _, of_account in legs.split(legs.accounts.codes):
-        by_party, unnamed = defaultdict(list), []
-        for leg in of_account:
-            entry = leg.transaction
-            by_party[context.spellings.get(entry.payee or "") or entry.narration or ""].append(leg)
-        for party, own in by_party.items():
-            if own[1:] and (series := _series(party or own[0].account, own)):
-                yield series
-            elif not own[0].transaction.payee:
-                unnamed += own
-        # "Rent for March" and "Rent for April" have only their account in common.
-        if series := _series(of_account[0].account, sorted(unnamed, key=lambda leg: leg.id)):
-            yield series
-
-
 def _open(source: Source, context: Context) -> Items:
     day = min(context.as_of, context.today)
-    found = context.books.derived(("series", day), lambda: [*_find(context, day)])
+    books, owed = context.books, context.with_role("payable")
+    found = books.derived(("series", day, owed), lambda: recurrences(books, day, owed))
     rows = [Standing(series, context) for series in found]
-    rows.sort(key=lambda row: -_size(row.series.payments[-1]))
+    rows.sort(key=lambda row: -size_of(row.series.payments[-1]))
     chosen = [row for row in rows if context.passes(row.leg.transaction)]
     return Items(source=source, context=context, items=chosen)
 

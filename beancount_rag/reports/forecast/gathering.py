@@ -1,0 +1,105 @@
+"""Gathers all the assumptions about a pool from the books."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from beancount_rag.query.context import Context
+from beancount_rag.query.execute import as_figure, outcome_of
+from beancount_rag.reports.forecast import invoices, typical
+from beancount_rag.reports.forecast.assumptions import Assumption
+from beancount_rag.reports.forecast.cards import Card, cards_of, owed_on
+from beancount_rag.reports.forecast.dated import booked_ahead, dated_ahead
+from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, movements, query_of
+from beancount_rag.reports.forecast.pool import Pool, balances_before
+from beancount_rag.reports.forecast.routes import Routes, settled_from
+from beancount_rag.reports.forecast.series import Habit, expected_of, habits_of
+from beancount_rag.reports.forecast.sweeps import Sweep, sweep_of
+from beancount_rag.text.periods import Period
+
+#: How far back the forecast looks, in days.
+_MEMORY = timedelta(3 * 365)
+#: It takes entries in this many of the last twelve months, and these days since the first of them.
+LEAST_MONTHS, LEAST_DAYS = 3, 75
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What is expected for a pool up to a day, and the history that suggests it."""
+
+    routes: Routes
+    end: date
+    assumptions: Sequence[Assumption]
+    history: Sequence[Movement]
+    habits: Sequence[Habit]
+    #: The days that typical flows are the mean of. None if the history is too short for that.
+    window: Period | None
+    sweep: Sweep | None
+
+    @property
+    def pool(self) -> Pool:
+        return self.routes.pool
+
+
+def _window(history: Sequence[Movement], start: date) -> Period | None:
+    first = start - timedelta(typical.WINDOW - 1)
+    days = [movement.day for movement in history if movement.day >= first]
+    if len({(day.year, day.month) for day in days}) < LEAST_MONTHS:
+        return None
+    # Books that begin, or are taken up again, within the year count from there.
+    is_continued = any(first - timedelta(92) < movement.day < first for movement in history)
+    first = first if is_continued else days[0]
+    return Period(first, start) if (start - first).days >= LEAST_DAYS else None
+
+
+def _keyed(assumptions: Iterable[Assumption]) -> Iterator[Assumption]:
+    seen: Counter[str] = Counter()
+    for one in assumptions:
+        key = "-".join(re.findall(r"[^\W_]+", one.name.casefold())[:6]) or one.kind
+        seen[key] += 1
+        yield replace(one, key=f"{key}.{seen[key]}" if seen[key] > 1 else key)
+
+
+def _owed_on(card: Card, history: Sequence[Movement], pool: Pool, context: Context) -> list[Assumption]:
+    query = query_of("balances", Period(pool.start, pool.start), [exactly([card.account])], pool.currency)
+    balance = as_figure(outcome_of(query, context), query).value.valued.get(pool.currency, ZERO)
+    return owed_on(card, history, pool, balance)
+
+
+def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
+    """Nothing after the pool's start counts as history."""
+    context, books, start = context.converting(pool.currency), context.books, pool.start
+    cash = context.with_role("cash") & books.legs_in.keys() | pool.accounts
+    owed = (context.with_role("receivable", "payable") & books.legs_in.keys()) - pool.accounts
+    debts = (books.under("liabilities") & books.legs_in.keys()) - owed - pool.accounts
+    moved = movements(cash | owed | debts, Period(start - _MEMORY, start), context)
+    ahead = movements(cash | owed | debts, Period(context.today + timedelta(1), end), context)
+
+    is_cash = bool(context.with_role("cash") & pool.accounts) or not context.with_role("cash")
+    cards = cards_of(sorted(debts), moved, pool, cash, end) if is_cash else []
+    owed = settled_from(owed, moved, pool, cash)
+    last = max((m.day for m in ahead if not owed.isdisjoint(m.amounts)), default=start)
+    written = invoices.invoices_on(last, owed, context)
+    terms = invoices.terms_of(owed, written)
+    routes = Routes(pool, {**terms, **{card.account: card for card in cards}})
+
+    history = [m for m in moved if not routes.accounts.isdisjoint(m.amounts)]
+    habits = habits_of(history, routes, context)
+    running = (habit for habit in habits if habit.is_running)
+    found = [expected_of(habit, booked_ahead(habit, ahead), routes, end) for habit in running]
+    found.sort(key=lambda one: (one.amount < 0, -abs(one.amount)))
+    found += [one for card in cards for one in _owed_on(card, history, pool, context)]
+    found += invoices.open_invoices(written, terms, pool, last)
+    found += dated_ahead(ahead, routes)
+    sweep = None
+    if (window := _window(history, start)) and window.first:
+        coming = [start + timedelta(n + 1) for n in range((end - start).days)]
+        days = typical.Days(window, (start - window.first).days + 1, coming)
+        usual, transfers = typical.typical_of(history, habits, routes, days, books)
+        found += usual
+        sweep = sweep_of(transfers, balances_before(pool, history, days.past), routes)
+    return Outlook(routes, end, [*_keyed(found)], history, habits, window, sweep)

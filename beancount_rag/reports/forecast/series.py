@@ -1,0 +1,150 @@
+"""Recurring income and bills, by what each leaves in the pool."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import pairwise, takewhile
+from statistics import median
+
+from beancount_rag.history.rhythms import Rhythm
+from beancount_rag.query import tree
+from beancount_rag.query.context import Context
+from beancount_rag.query.sources.recurring import Standing
+from beancount_rag.query.table import Items
+from beancount_rag.reports.forecast.assumptions import Assumption
+from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, query_of, rows_of
+from beancount_rag.reports.forecast.routes import Routes
+from beancount_rag.text.money import to_cents
+from beancount_rag.text.periods import Period
+
+_YEAR, _SEASON = timedelta(365), timedelta(91)
+#: A bill that varies is expected at the mean of this many, and of at least so many days.
+_AVERAGED, _AVERAGED_DAYS = 6, 182
+
+
+@dataclass(frozen=True)
+class Habit:
+    """A recurring series, with the transactions by which it moved the pool."""
+
+    name: str
+    account: str
+    rhythm: Rhythm
+    is_running: bool
+    movements: Sequence[Movement]
+    #: What it came to on each day that it was paid.
+    days: Sequence[date]
+    amounts: Sequence[Decimal]
+
+    def near(self, day: date) -> Decimal | None:
+        """The payment of about that day."""
+        place = bisect_left(self.days, day - timedelta(self.rhythm.days / 2))
+        is_near = place < len(self.days) and (self.days[place] - day).days <= self.rhythm.days / 2
+        return self.amounts[place] if is_near else None
+
+    def condition(self, since: date) -> tree.Expression:
+        """Selects its transactions from a day on."""
+        own = [movement.entry for movement in self.movements if movement.day >= since]
+        on_its_days = tree.OneOf(tuple(tree.When(str(day)) for day in self.days if day >= since))
+        parties = {entry.payee or entry.narration or "" for entry in own}
+        conditions = [
+            tree.With(exactly([self.account])),
+            tree.Comparison("in", tree.Column("date"), on_its_days),
+        ]
+        if all(entry.payee for entry in own):
+            conditions.append(tree.named("payee", [self.name]))
+        elif len(parties) == 1 and all(parties):
+            conditions.append(tree.named("party", parties))
+        return tree.all_of(conditions)
+
+
+def habits_of(moved: Sequence[Movement], routes: Routes, context: Context) -> list[Habit]:
+    """Each transaction is in one at most: a mortgage's interest and principal are one payment."""
+    start = routes.pool.start
+    table = rows_of(query_of("recurring", Period(start, start), [], context.currency), context)
+    assert isinstance(table, Items)
+    rows: Sequence[Standing] = table.items
+    free, found = {movement.id: movement for movement in moved if routes.net(movement)}, []
+    for row in sorted(rows, key=lambda row: not row.is_running):
+        series = row.series
+        ids = dict.fromkeys(leg.transaction_id for leg in series.legs)
+        own = [free[place] for place in ids if place in free]
+        sums: dict[date, Decimal] = {}
+        for movement in own:
+            sums[movement.day] = sums.get(movement.day, ZERO) + routes.net(movement)
+        amounts = [*sums.values()]
+        drifts = [abs((b - a) / a) for a, b in pairwise(amounts) if a] or [ZERO]
+        is_shared = row.is_running and 2 * len(sums.keys() & series.days[-4:]) <= len(series.days[-4:])
+        # A steady fee may be part of transfers of any size.
+        if not own or is_shared or 2 * median(drifts) > 1:
+            continue
+        is_running = row.is_running and series.days[-1] in sums
+        found.append(
+            Habit(series.name, row.leg.account, series.rhythm, is_running, own, [*sums], amounts)
+        )
+        for movement in own:
+            del free[movement.id]
+    return found
+
+
+def _follows_the_seasons(habit: Habit) -> bool:
+    """Whether a payment is much more like that of a year before than that of a season before."""
+    by_year, by_season, count = ZERO, ZERO, 0
+    for day, amount in zip(habit.days, habit.amounts, strict=True):
+        if day > habit.days[-1] - _YEAR:
+            old, recent = habit.near(day - _YEAR), habit.near(day - _SEASON)
+            if old is not None and recent is not None:
+                by_year, by_season = by_year + abs(amount - old), by_season + abs(amount - recent)
+                count += 1
+    return count * habit.rhythm.days >= 180 and 2 * by_year < by_season
+
+
+def _averaged(habit: Habit) -> int:
+    return max(_AVERAGED, round(_AVERAGED_DAYS / habit.rhythm.days))
+
+
+def _usual(habit: Habit) -> tuple[Decimal, str]:
+    amounts = habit.amounts[-_averaged(habit) :]
+    if len({*amounts[-2:]}) == 1 or habit.rhythm.days > 100:
+        return amounts[-1], "As its last payment"
+    if len(amounts) > 2 and len({*amounts[-4:-1]}) == 1:
+        # A new price is near the old one. A bonus or a double payment is not.
+        is_new_price = 4 * abs(amounts[-1] - amounts[-2]) <= abs(amounts[-2])
+        return (amounts[-1], "As its last payment") if is_new_price else (amounts[-2], "As usual")
+    return sum(amounts, ZERO) / len(amounts), f"The mean of its last {len(amounts)} payments"
+
+
+def _days_due(habit: Habit, start: date, end: date) -> Iterator[date]:
+    """One that is late is expected at once, unless the next is nearer, and it was skipped."""
+    for day in takewhile(lambda day: day <= end, habit.rhythm.days_after(habit.days)):
+        if (start - day).days < min(habit.rhythm.days / 2, 2 * habit.rhythm.slack):
+            yield max(day, start + timedelta(1))
+
+
+def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date) -> Assumption:
+    """Its payments up to `end`, but for those that are already `booked` ahead."""
+    pool, rhythm = routes.pool, habit.rhythm
+    usual, basis = _usual(habit)
+    if is_seasonal := _follows_the_seasons(habit):
+        basis = "Each as at that time of the year before"
+    through, slack = routes.through(habit.movements[-1]), rhythm.wobble(habit.days)
+    payments = []
+    for day in _days_due(habit, pool.start, end):
+        if all(2 * abs((day - other).days) >= rhythm.days for other in booked):
+            years = 1 + (day - habit.days[-1]).days // 365
+            amount = habit.near(day - _YEAR * years) if is_seasonal else None
+            payments.append(routes.payment(through, day, to_cents(amount or usual), slack))
+    first = max(habit.days[-1] - _YEAR, habit.days[0]) if is_seasonal else habit.days[-_averaged(habit) :][0]
+    conditions = [exactly(routes.accounts), habit.condition(first)]
+    return Assumption(
+        kind="recurring",
+        name=habit.name,
+        amount=payments[0].amount if payments else to_cents(usual),
+        pace="twice a month" if rhythm.is_twice_a_month(habit.days) else f"every {rhythm.name}",
+        basis=f"{basis}; last on {habit.days[-1]}{f', through {through}' if through else ''}.",
+        query=query_of("postings", Period(first, habit.days[-1]), conditions, pool.currency),
+        payments=payments,
+    )
