@@ -9,8 +9,9 @@ from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.errors import ReportError, StoreError
 from beancount_rag.history.taught import Taught
 from beancount_rag.query.view import View
+from beancount_rag.reports.forecast.report import forecast
 from beancount_rag.reports.report import Report
-from beancount_rag.reports.request import ReportRequest, ReviewRequest
+from beancount_rag.reports.request import ForecastRequest, ReportRequest, ReviewRequest
 from beancount_rag.reports.review import review
 from beancount_rag.reports.runner import Runner
 from beancount_rag.review.queue import Queue
@@ -29,6 +30,8 @@ def make_report(
     runner = Runner(Linker(snapshot, taught).context(today), view or View())
     runner.doubts |= dict.fromkeys(doubts)
     match request:
+        case ForecastRequest():
+            return forecast(request, runner)
         case ReviewRequest():
             return review(request, runner)
     raise ReportError("There is no such report.")

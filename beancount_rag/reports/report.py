@@ -24,7 +24,7 @@ class Figure:
     percent: Decimal | None = None
     date: datetime.date | None = None
     text: str | None = None
-    #: Running it gives this value. A projection has none.
+    #: Running it gives this value, or for an assumption the entries that it rests on.
     query: Expression | None = None
     #: Finds the entries, which most figures are never asked for.
     cite: Callable[[], Evidence] = field(default=Evidence, repr=False, compare=False)

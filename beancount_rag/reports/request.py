@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
@@ -40,12 +41,27 @@ class TaxRequest(_Request, tag="tax", frozen=True):
 
 
 class ForecastRequest(_Request, tag="forecast", frozen=True):
-    """The months ahead."""
+    """The months ahead: an estimate of cash by day, with its assumptions."""
 
-    days: Annotated[int, Meta(ge=1, le=730)] = 90
-    #: The keys of assumptions to leave out, and by key the amounts to assume instead.
+    #: What the summary answers: what is due, how long the money lasts, when it is lowest, whether
+    #: `amount` can be spent, or what the balance will be. By default a little of each.
+    question: Literal["due", "runway", "lowest", "afford", "balance"] | None = None
+    #: How far to look. By default 30 days for what is due, two years for the runway, or else 90.
+    days: Annotated[int, Meta(ge=1, le=730)] | None = None
+    #: A day or a period, in place of `days`. An amount is spent on its first day, and a balance is
+    #: taken on its last.
+    period: str | None = None
+    #: What is to be afforded, and its currency if that is not the forecast's.
+    amount: Decimal | None = None
+    currency: str | None = None
+    #: The accounts to forecast together, each with its children. By default all cash.
+    accounts: tuple[str, ...] = ()
+    #: The keys of assumptions to leave out, and of those left out by default to count after all.
     drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    #: By key, the amount to assume instead, and the day on which to expect it or have it begin.
     change: tuple[tuple[str, Decimal], ...] = ()
+    move: tuple[tuple[str, date], ...] = ()
 
 
 ReportRequest = ReviewRequest | TaxRequest | ForecastRequest

@@ -65,8 +65,8 @@ class FavaHtml(Html):
     def assumption(self, one: Assumption) -> str:
         key, name = escape(one.key), self.text(one.text)
         kept = f'<input type="checkbox" data-drop="{key}" aria-label="Assume: {name}"'
-        amount = f'<input inputmode="decimal" data-change="{key}" placeholder="Change"'
-        amount += f' aria-label="Another amount for: {name}">'
+        amount = f'<input data-change="{key}" placeholder="Amount or day"'
+        amount += f' aria-label="Another amount or day for: {name}">'
         kept += " checked" * (not one.is_dropped) + ">"
         first, last = (f'<td class="control">{own}' for own in (kept, amount * one.can_change))
         return first + super().assumption(one) + last

@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { box, button, el, fill } from "./dom.js";
 
 const FILTERS = ["time", "account", "filter", "conversion"];
+const DAY = /\d{4}-\d\d-\d\d/;
 
 /** Calls an endpoint about the request, under the filters in the page's URL. */
 function caller(request) {
@@ -45,11 +46,15 @@ function saver(call, title, form, say) {
 /** The request after the user has dropped, restored or changed an assumption. */
 function revised(request, { dataset, checked, value }) {
   if (dataset.drop) {
-    const others = (request.drop ?? []).filter((key) => key !== dataset.drop);
-    return { ...request, drop: checked ? others : [...others, dataset.drop] };
+    const [undone, done] = checked ? ["drop", "keep"] : ["keep", "drop"];
+    const others = (request[undone] ?? []).filter((key) => key !== dataset.drop);
+    const isUndone = others.length < (request[undone] ?? []).length;
+    return { ...request, ...(isUndone ? { [undone]: others } : { [done]: [...(request[done] ?? []), dataset.drop] }) };
   }
-  const others = (request.change ?? []).filter(([key]) => key !== dataset.change);
-  return { ...request, change: value.trim() ? [...others, [dataset.change, value.trim()]] : others };
+  // An amount, a day, or both.
+  const [day] = value.match(DAY) ?? [];
+  const set = (pairs = [], to) => [...pairs.filter(([key]) => key !== dataset.change), ...(to ? [[dataset.change, to]] : [])];
+  return { ...request, change: set(request.change, value.replace(DAY, "").trim()), move: set(request.move, day) };
 }
 
 /**
@@ -69,7 +74,7 @@ export async function reportView(request, onrevise) {
   const revise = onrevise ?? ((next) => reportView(next).then((other) => view.replaceWith(other), say));
 
   for (const input of view.querySelectorAll("[data-change]")) {
-    input.value = new Map(request.change).get(input.dataset.change) ?? "";
+    input.value = [request.change, request.move].flatMap((pairs) => new Map(pairs).get(input.dataset.change) ?? []).join(" ");
   }
   view.addEventListener("change", ({ target }) => revise(revised(request, target)));
   view.addEventListener("click", ({ target }) => {

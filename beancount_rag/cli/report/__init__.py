@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from beancount_rag.cli.report.forecast import forecast
 from beancount_rag.cli.report.options import report_options, show
 
 
@@ -15,6 +16,9 @@ def report() -> None:
 
     Each figure comes of a query. JSON and HTML give that query, and the entries behind it.
     """
+
+
+report.add_command(forecast)
 
 
 @report.command(short_help="Income, spending, cash and loose ends of a period.")

@@ -47,3 +47,4 @@ class Assumption:
     #: The name by which the user drops or changes it.
     key: str = ""
     is_changed: bool = False
+    is_dropped: bool = False

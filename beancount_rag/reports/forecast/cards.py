@@ -83,7 +83,11 @@ def _is_paid_by_instalments(account: str, paid: Sequence[Movement]) -> bool:
 
 
 def cards_of(
-    liabilities: Sequence[str], moved: Sequence[Movement], pool: Pool, cash: frozenset[str], end: date
+    liabilities: Sequence[str],
+    moved: Sequence[Movement],
+    pool: Pool,
+    cash: frozenset[str],
+    end: date,
 ) -> list[Card]:
     """Those liabilities that are charged again and again, and mostly paid from the pool.
 
@@ -102,7 +106,9 @@ def cards_of(
     return found
 
 
-def owed_on(card: Card, moved: Sequence[Movement], pool: Pool, balance: Decimal) -> list[Assumption]:
+def owed_on(
+    card: Card, moved: Sequence[Movement], pool: Pool, balance: Decimal
+) -> list[Assumption]:
     """What has been charged and is still to be paid, given the card's balance."""
     account, since = card.account, card.paid_until or pool.start
     charges = [
@@ -114,7 +120,9 @@ def owed_on(card: Card, moved: Sequence[Movement], pool: Pool, balance: Decimal)
         sums[payday] = sums.get(payday, ZERO) + charge.amounts[account]
     if card.paid_until is None:
         sums = {card.paydays[0]: balance}
-        query = query_of("balances", Period(pool.start, pool.start), [exactly([account])], pool.currency)
+        query = query_of(
+            "balances", Period(pool.start, pool.start), [exactly([account])], pool.currency
+        )
         basis = "Its balance. It has not been paid yet, so the day is a guess."
     else:
         conditions = [exactly([account]), Not(With(exactly(pool.accounts)))]
@@ -126,7 +134,7 @@ def owed_on(card: Card, moved: Sequence[Movement], pool: Pool, balance: Decimal)
     if balance > total:  # Some of it has been paid early.
         sums, total = {day: amount * balance / total for day, amount in sums.items()}, balance
         basis += " No more than its balance is owed."
-    payments = [Payment(day, day, amount, None, card.slack) for day, amount in sums.items()]
+    payments = [Payment(day, day, amount, account, card.slack) for day, amount in sums.items()]
     return [
         Assumption(
             kind="card", name=account, amount=total, basis=basis, query=query, payments=payments

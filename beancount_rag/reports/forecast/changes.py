@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -10,6 +10,17 @@ from difflib import get_close_matches
 
 from beancount_rag.errors import ReportError
 from beancount_rag.reports.forecast.assumptions import Assumption, Payment
+from beancount_rag.reports.request import ForecastRequest
+from beancount_rag.text.money import plain
+
+_LARGEST = Decimal("1e15")
+
+
+def checked(amount: Decimal) -> Decimal:
+    """An amount that the user gave, without its sign. Raises ReportError."""
+    if not amount.is_finite() or amount.copy_abs() >= _LARGEST:
+        raise ReportError("An amount must be a number with at most 15 digits before the point.")
+    return plain(round(abs(amount), 8))
 
 
 def _check(key: str, known: Collection[str]) -> None:
@@ -21,7 +32,7 @@ def _check(key: str, known: Collection[str]) -> None:
 
 def _at_amount(one: Assumption, amount: Decimal, start: date) -> Assumption:
     """An amount keeps the direction of the one that it replaces, however it is signed."""
-    amount = abs(amount) if one.amount >= 0 else -abs(amount)
+    amount = amount if one.amount >= 0 else -amount
     if one.kind == "recurring":
         payments = [payment._replace(amount=amount) for payment in one.payments]
     elif one.payments and one.amount:
@@ -34,8 +45,8 @@ def _at_amount(one: Assumption, amount: Decimal, start: date) -> Assumption:
 
 def _on_day(one: Assumption, day: date, start: date) -> Assumption:
     """What happens once happens then. What goes on begins then."""
-    if day <= start:
-        raise ReportError(f"“{one.key}” can only be moved to a day after {start}.")
+    if not 0 < (day - start).days <= 3650:
+        raise ReportError(f"“{one.key}” can only be moved to the ten years after {start}.")
     if one.kind == "typical":
         return replace(one, payments=[payment for payment in one.payments if payment.day >= day])
     if one.kind != "recurring" or not one.payments:
@@ -46,22 +57,19 @@ def _on_day(one: Assumption, day: date, start: date) -> Assumption:
 
 
 def changed(
-    assumptions: Sequence[Assumption],
-    dropped: Collection[str],
-    amounts: Mapping[str, Decimal],
-    days: Mapping[str, date],
-    start: date,
+    assumptions: Sequence[Assumption], request: ForecastRequest, start: date
 ) -> list[Assumption]:
     """Changing one that was left out makes it count. Raises ReportError for an unknown key."""
     by_key = {one.key: one for one in assumptions}
-    for key in (*dropped, *amounts, *days):
+    amounts, days = dict(request.change), dict(request.move)
+    for key in (*request.drop, *request.keep, *amounts, *days):
         _check(key, by_key)
     for key, amount in amounts.items():
-        by_key[key] = _at_amount(by_key[key], amount, start)
+        by_key[key] = _at_amount(by_key[key], checked(amount), start)
     for key, day in days.items():
         by_key[key] = _on_day(by_key[key], day, start)
-    for key in (*amounts, *days):
+    for key in (*amounts, *days, *(key for key in request.keep if not by_key[key].is_counted)):
         by_key[key] = replace(by_key[key], is_changed=True, is_counted=True)
-    for key in dropped:
-        by_key[key] = replace(by_key[key], is_counted=False, is_changed=by_key[key].is_counted)
+    for key in request.drop:
+        by_key[key] = replace(by_key[key], is_counted=False, is_dropped=True)
     return [*by_key.values()]

@@ -22,7 +22,11 @@ def booked_ahead(habit: Habit, ahead: Sequence[Movement]) -> list[date]:
         entry, size = movement.entry, max(map(abs, movement.amounts.values()))
         if all(posting.account != habit.account for posting in entry.postings):
             return False
-        return entry.payee == payee if payee and entry.payee else abs(size / abs(usual or 1) - 1) < 0.5
+        return (
+            entry.payee == payee
+            if payee and entry.payee
+            else 2 * abs(size - abs(usual)) < abs(usual)
+        )
 
     return [movement.day for movement in ahead if is_one(movement)]
 

@@ -21,6 +21,7 @@ from beancount_rag.reports.forecast.series import Habit, expected_of, habits_of
 from beancount_rag.reports.forecast.sweeps import Sweep, sweep_of
 from beancount_rag.text.periods import Period
 
+_WORD, _NUMBER = re.compile(r"[^\W_]+"), re.compile(r"\b\d+\b|\w*\d\d\w*")
 #: How far back the forecast looks, in days.
 _MEMORY = timedelta(3 * 365)
 #: It takes entries in this many of the last twelve months, and these days since the first of them.
@@ -59,13 +60,19 @@ def _window(history: Sequence[Movement], start: date) -> Period | None:
 def _keyed(assumptions: Iterable[Assumption]) -> Iterator[Assumption]:
     seen: Counter[str] = Counter()
     for one in assumptions:
-        key = "-".join(re.findall(r"[^\W_]+", one.name.casefold())[:6]) or one.kind
+        # A narration's numbers change from entry to entry, and may be amounts to keep private.
+        words = _WORD.findall(one.key) or _WORD.findall(_NUMBER.sub(" ", one.name))[:5]
+        key = "-".join(words).lower() or one.kind
         seen[key] += 1
         yield replace(one, key=f"{key}.{seen[key]}" if seen[key] > 1 else key)
 
 
-def _owed_on(card: Card, history: Sequence[Movement], pool: Pool, context: Context) -> list[Assumption]:
-    query = query_of("balances", Period(pool.start, pool.start), [exactly([card.account])], pool.currency)
+def _owed_on(
+    card: Card, history: Sequence[Movement], pool: Pool, context: Context
+) -> list[Assumption]:
+    query = query_of(
+        "balances", Period(pool.start, pool.start), [exactly([card.account])], pool.currency
+    )
     balance = as_figure(outcome_of(query, context), query).value.valued.get(pool.currency, ZERO)
     return owed_on(card, history, pool, balance)
 
@@ -77,12 +84,12 @@ def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
     owed = (context.with_role("receivable", "payable") & books.legs_in.keys()) - pool.accounts
     debts = (books.under("liabilities") & books.legs_in.keys()) - owed - pool.accounts
     moved = movements(cash | owed | debts, Period(start - _MEMORY, start), context)
-    ahead = movements(cash | owed | debts, Period(context.today + timedelta(1), end), context)
+    ahead = movements(cash | owed | debts, Period(context.today + timedelta(1), None), context)
 
     is_cash = bool(context.with_role("cash") & pool.accounts) or not context.with_role("cash")
     cards = cards_of(sorted(debts), moved, pool, cash, end) if is_cash else []
     owed = settled_from(owed, moved, pool, cash)
-    last = max((m.day for m in ahead if not owed.isdisjoint(m.amounts)), default=start)
+    last = max((m.day for m in ahead if m.day <= end and owed & m.amounts.keys()), default=start)
     written = invoices.invoices_on(last, owed, context)
     terms = invoices.terms_of(owed, written)
     routes = Routes(pool, {**terms, **{card.account: card for card in cards}})
@@ -94,7 +101,7 @@ def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
     found.sort(key=lambda one: (one.amount < 0, -abs(one.amount)))
     found += [one for card in cards for one in _owed_on(card, history, pool, context)]
     found += invoices.open_invoices(written, terms, pool, last)
-    found += dated_ahead(ahead, routes)
+    found += dated_ahead([movement for movement in ahead if movement.day <= end], routes)
     sweep = None
     if (window := _window(history, start)) and window.first:
         coming = [start + timedelta(n + 1) for n in range((end - start).days)]

@@ -102,20 +102,25 @@ def _payment(row: Standing, terms: Terms, pool: Pool) -> Payment:
 
 def _assumption(rows: Sequence[Standing], terms: Terms, pool: Pool, day: date) -> Assumption:
     first, account = rows[0], terms.account
+    party = first.leg.transaction.payee or account
+    reference = min(
+        first.leg.transaction.links or (), default=first.invoice.number or first.leg.date
+    )
     payments = [_payment(row, terms, pool) for row in rows]
     written = tree.When(f"{first.leg.date}..{rows[-1].leg.date}")
     conditions = [exactly([account]), tree.Column("unpaid")]
     if rows[1:]:
-        name = f"{account}, {counted(len(rows), 'open item')}"
+        name = f"{account} ({counted(len(rows), 'open item')})"
         conditions.append(tree.Comparison("in", tree.Column("date"), written))
         conditions.append(tree.Not(tree.Has(tree.Column("due"))))
     else:
-        name = f"{first.leg.transaction.payee or account}, {first.name}"
+        name = f"{party} ({first.name})"
         conditions.append(tree.named("invoice", [first.name]))
         conditions.append(tree.Comparison("=", tree.Column("date"), tree.When(str(first.leg.date))))
     query = query_of("invoices", Period(day, day), conditions, pool.currency)
     return Assumption(
         kind="invoice",
+        key=account if rows[1:] else f"{party} {reference}",
         name=name,
         amount=sum((payment.amount for payment in payments), ZERO),
         basis=("The oldest: " if rows[1:] else "") + _why(first, terms, pool.start),

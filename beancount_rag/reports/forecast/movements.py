@@ -47,10 +47,9 @@ def exactly(accounts: Iterable[str]) -> tree.Expression:
 
 def just(movement: Movement) -> tree.Expression:
     """The condition that selects one transaction: by its day and its largest number."""
-    entry = movement.entry
-    day = tree.Comparison("=", tree.Column("date"), tree.When(str(entry.date)))
-    sizes = (tree.Number(abs(p.units.number)) for p in entry.postings if p.account in movement.amounts)
-    size = max(sizes, key=lambda number: number.value)
+    day = tree.Comparison("=", tree.Column("date"), tree.When(str(movement.day)))
+    units = (posting.units for posting in movement.entry.postings if posting.units)
+    size = tree.Number(max(abs(own.number or ZERO) for own in units))
     return tree.And((day, tree.With(tree.Comparison("=", tree.Column("size"), size))))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import accumulate
@@ -14,6 +14,7 @@ from beancount_rag.reports.forecast.movements import ZERO
 from beancount_rag.reports.forecast.spread import spread_of
 from beancount_rag.reports.forecast.sweeps import swept
 from beancount_rag.reports.forecast.typical import MOVED
+from beancount_rag.text.money import to_cents
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,24 @@ class Projection:
 
     def day(self, place: int) -> date:
         return self.start + timedelta(place)
+
+    def less(self, amount: Decimal, day: date) -> Projection:
+        """With so much more spent on a day. The start stays as the books have it."""
+        first = max(self.place(day), 1)
+        line, low, high = (
+            [*own[:first], *(number - amount for number in own[first:])]
+            for own in (self.line, self.low, self.high)
+        )
+        return replace(self, line=line, low=low, high=high)
+
+    def lowest(self, first: date, last: date) -> int:
+        """The place of the lowest balance from one day to another."""
+        return min(range(self.place(first), self.place(last) + 1), key=self.line.__getitem__)
+
+    def below_zero(self, balances: Sequence[Decimal], last: date) -> date | None:
+        """The first day up to `last` on which the line, or an edge of the range, is negative."""
+        places = range(self.place(last) + 1)
+        return next((self.day(place) for place in places if balances[place] < 0), None)
 
 
 def _payments(assumptions: Iterable[Assumption]) -> Iterator[Payment]:
@@ -54,10 +73,10 @@ def project(outlook: Outlook, assumptions: Sequence[Assumption]) -> Projection:
             others = _by_day((own for own in assumptions if own is not one), pool.start, end)
             assumptions[place] = swept(one, outlook.sweep, pool, others)
     totals = accumulate(_by_day(assumptions, pool.start, end), initial=pool.opening)
-    line = [round(total, 2) + 0 for total in totals]
-    if outlook.window is None:
+    line = [to_cents(total) + 0 for total in totals]
+    if not (first := outlook.window and outlook.window.first):
         return Projection(pool.start, assumptions, line, line, line)
-    below, above = spread_of(outlook, _payments(assumptions))
-    low = [number - Decimal(f"{by:.2f}") for number, by in zip(line, below, strict=True)]
-    high = [number + Decimal(f"{by:.2f}") for number, by in zip(line, above, strict=True)]
+    below, above = spread_of(outlook, first, _payments(assumptions))
+    low = [number - to_cents(Decimal(by)) for number, by in zip(line, below, strict=True)]
+    high = [number + to_cents(Decimal(by)) for number, by in zip(line, above, strict=True)]
     return Projection(pool.start, assumptions, line, low, high)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
+from beancount_rag.query import tree
 from beancount_rag.reports.forecast.assumptions import Payment
 from beancount_rag.reports.forecast.cards import Card
 from beancount_rag.reports.forecast.invoices import Terms
-from beancount_rag.reports.forecast.movements import Movement
+from beancount_rag.reports.forecast.movements import Movement, exactly
 from beancount_rag.reports.forecast.pool import Pool
 
 
@@ -32,6 +33,10 @@ class Routes:
     def net(self, movement: Movement) -> Decimal:
         """What a transaction comes to for the pool, sooner or later."""
         return movement.on(self.accounts)
+
+    def touched_by(self, moved: Iterable[Movement]) -> tree.Expression:
+        """The condition for those of the accounts that these transactions are on."""
+        return exactly(self.accounts & {account for one in moved for account in one.amounts})
 
     def through(self, movement: Movement) -> str | None:
         """The card or the account of invoices that most of it goes through."""

@@ -50,7 +50,7 @@ class Habit:
         own = [movement.entry for movement in self.movements if movement.day >= since]
         on_its_days = tree.OneOf(tuple(tree.When(str(day)) for day in self.days if day >= since))
         parties = {entry.payee or entry.narration or "" for entry in own}
-        conditions = [
+        conditions: list[tree.Expression] = [
             tree.With(exactly([self.account])),
             tree.Comparison("in", tree.Column("date"), on_its_days),
         ]
@@ -77,7 +77,9 @@ def habits_of(moved: Sequence[Movement], routes: Routes, context: Context) -> li
             sums[movement.day] = sums.get(movement.day, ZERO) + routes.net(movement)
         amounts = [*sums.values()]
         drifts = [abs((b - a) / a) for a, b in pairwise(amounts) if a] or [ZERO]
-        is_shared = row.is_running and 2 * len(sums.keys() & series.days[-4:]) <= len(series.days[-4:])
+        is_shared = row.is_running and 2 * len(sums.keys() & series.days[-4:]) <= len(
+            series.days[-4:]
+        )
         # A steady fee may be part of transfers of any size.
         if not own or is_shared or 2 * median(drifts) > 1:
             continue
@@ -109,11 +111,15 @@ def _averaged(habit: Habit) -> int:
 def _usual(habit: Habit) -> tuple[Decimal, str]:
     amounts = habit.amounts[-_averaged(habit) :]
     if len({*amounts[-2:]}) == 1 or habit.rhythm.days > 100:
-        return amounts[-1], "As its last payment"
+        return amounts[-1], "The same as its last payment"
     if len(amounts) > 2 and len({*amounts[-4:-1]}) == 1:
         # A new price is near the old one. A bonus or a double payment is not.
         is_new_price = 4 * abs(amounts[-1] - amounts[-2]) <= abs(amounts[-2])
-        return (amounts[-1], "As its last payment") if is_new_price else (amounts[-2], "As usual")
+        return (
+            (amounts[-1], "The same as its last payment")
+            if is_new_price
+            else (amounts[-2], "Its usual amount")
+        )
     return sum(amounts, ZERO) / len(amounts), f"The mean of its last {len(amounts)} payments"
 
 
@@ -129,7 +135,7 @@ def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date)
     pool, rhythm = routes.pool, habit.rhythm
     usual, basis = _usual(habit)
     if is_seasonal := _follows_the_seasons(habit):
-        basis = "Each as at that time of the year before"
+        basis = "It follows the seasons, so each is as a year before"
     through, slack = routes.through(habit.movements[-1]), rhythm.wobble(habit.days)
     payments = []
     for day in _days_due(habit, pool.start, end):
@@ -137,8 +143,15 @@ def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date)
             years = 1 + (day - habit.days[-1]).days // 365
             amount = habit.near(day - _YEAR * years) if is_seasonal else None
             payments.append(routes.payment(through, day, to_cents(amount or usual), slack))
-    first = max(habit.days[-1] - _YEAR, habit.days[0]) if is_seasonal else habit.days[-_averaged(habit) :][0]
-    conditions = [exactly(routes.accounts), habit.condition(first)]
+    first = (
+        max(habit.days[-1] - _YEAR, habit.days[0])
+        if is_seasonal
+        else habit.days[-_averaged(habit) :][0]
+    )
+    conditions = [
+        routes.touched_by(m for m in habit.movements if m.day >= first),
+        habit.condition(first),
+    ]
     return Assumption(
         kind="recurring",
         name=habit.name,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from datetime import date
 from statistics import median
 
 import numpy as np
@@ -22,8 +23,10 @@ CHANCE = 80
 _LENGTHS = (1, 3, 7, 14, 30, 60, 90, 135, 180)
 #: Beyond them, errors grow faster than chance alone would make them, since the means are off too.
 _GROWTH = 0.75
+#: The stretches that began in so many of the latest days are measured.
 _LOOKBACK = 540
-_WIDER = 1.0
+#: The least share of the range's width that lies on either side of the line.
+_LEAN = 0.35
 
 
 def _surprises(outlook: Outlook, length: int) -> dict[int, Floats]:
@@ -34,7 +37,9 @@ def _surprises(outlook: Outlook, length: int) -> dict[int, Floats]:
         for place, movement in enumerate(habit.movements):
             before = habit.movements[max(place - 3, 0) : place] or [movement]
             foreseen[movement.id] = median(map(routes.net, before))
-    delays = {way: (routes.payment(way, start, ZERO).cash_day - start).days for way in routes.delayed}
+    delays = {
+        way: (routes.payment(way, start, ZERO).cash_day - start).days for way in routes.delayed
+    }
     found: dict[int, Floats] = defaultdict(lambda: np.zeros(length))
     for movement in outlook.history:
         if (place := length - 1 - (start - movement.day).days) > 0:
@@ -43,8 +48,8 @@ def _surprises(outlook: Outlook, length: int) -> dict[int, Floats]:
     return found
 
 
-def _missed_by(totals: dict[int, Floats], length: int, days: int) -> float:
-    """What a forecast by the mean until then would have missed by, after so many days."""
+def _missed_by(totals: dict[int, Floats], length: int, days: int) -> Floats:
+    """By how much a forecast by the mean until then would have been too high, and too low."""
     starts = np.arange(max(length - days - _LOOKBACK, 0), length - days)
     # The first days have too little before them, and take the mean of the first months.
     until = np.maximum(starts, min(120, length - 1))
@@ -54,33 +59,42 @@ def _missed_by(totals: dict[int, Floats], length: int, days: int) -> float:
         span = max(days - delay, 0)
         mean = (total[until] - total[since]) / (until - since)
         errors += total[starts + span] - total[starts] - mean * span
+    low, middle, high = np.percentile(errors, [50 - CHANCE / 2, 50, 50 + CHANCE / 2])
+    # Where gifts come in lumps, the range reaches farther up than down.
+    lean = np.clip((middle - low) / (high - low) if high > low else 0.5, _LEAN, 1 - _LEAN)
+    width = 2 * np.percentile(np.abs(errors), CHANCE)
     # Few independent stretches understate how wide the next may be.
-    return float(np.percentile(np.abs(errors), CHANCE)) * (1 + _WIDER * days / len(starts))
+    sides: Floats = np.array([lean, 1 - lean]) * width * (1 + days / len(starts))
+    return sides
 
 
-def _by_chance(outlook: Outlook, days: int) -> Floats:
-    assert outlook.window
-    assert outlook.window.first
-    start, first = outlook.pool.start, outlook.window.first
+def _by_chance(outlook: Outlook, first: date) -> Iterator[Floats]:
+    """Below and then above, on each day. The typical flows are the mean from `first` on."""
+    start = outlook.pool.start
     is_whole_year = (start - first).days + 1 >= WINDOW
     length = (start - (outlook.history[0].day if is_whole_year else first)).days + 1
     totals = {delay: own.cumsum() for delay, own in _surprises(outlook, length).items()}
     lengths = [own for own in _LENGTHS if 2 * own <= length]
-    widths = np.maximum.accumulate([_missed_by(totals, length, own) for own in lengths])
-    ahead = np.arange(days + 1)
+    ahead = np.arange((outlook.end - start).days + 1)
     beyond = np.maximum(ahead / lengths[-1], 1) ** _GROWTH
-    return np.interp(ahead, [0, *lengths], [0, *widths]) * beyond
+    for widths in np.maximum.accumulate([_missed_by(totals, length, own) for own in lengths]).T:
+        # Most weeks may bring nothing, and any of them may bring its share of a month's surprises.
+        share = np.interp(30, lengths, widths) * np.minimum(ahead / 30, 1)
+        yield np.maximum(np.interp(ahead, [0, *lengths], [0, *widths]), share) * beyond
 
 
-def spread_of(outlook: Outlook, payments: Iterable[Payment]) -> tuple[Floats, Floats]:
+def spread_of(outlook: Outlook, first: date, payments: Iterable[Payment]) -> tuple[Floats, Floats]:
     """How far the range reaches below and above the line, from the start to the end."""
     start = outlook.pool.start
-    squares = _by_chance(outlook, (outlook.end - start).days) ** 2
-    below, above = squares, squares.copy()
+    below, above = (side**2 for side in _by_chance(outlook, first))
+    uncertain: dict[tuple[int, int, bool], float] = defaultdict(float)
     for payment in (payment for payment in payments if payment.slack):
+        place = (payment.cash_day - start).days
+        uncertain[place, payment.slack, payment.amount > 0] += float(payment.amount) ** 2
+    for (place, slack, comes_in), size in uncertain.items():
         # Around its day, a payment may have come already, or may not have come yet.
-        place, size = (payment.cash_day - start).days, float(payment.amount) ** 2
-        early, late = (above, below) if payment.amount > 0 else (below, above)
-        early[max(place - payment.slack, 1) : place] += size
-        late[place : place + payment.slack] += size
+        early, late = (above, below) if comes_in else (below, above)
+        for day in range(max(place - slack, 1), min(place + slack, len(below))):
+            nearness = min(2 * (1 - abs(day + 0.5 - place) / (slack + 0.5)), 1)
+            (early if day < place else late)[day] += size * nearness**2
     return np.sqrt(below), np.sqrt(above)

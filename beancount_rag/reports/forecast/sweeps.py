@@ -29,9 +29,11 @@ class Sweep:
     pace: Decimal
 
 
-def sweep_of(transfers: Sequence[Movement], past: Sequence[Decimal], routes: Routes) -> Sweep | None:
+def sweep_of(
+    transfers: Sequence[Movement], past: Sequence[Decimal], routes: Routes
+) -> Sweep | None:
     """From how the transfers followed the `past` daily balances. None if they did not."""
-    if not transfers[1:]:
+    if not transfers:
         return None
     places = [len(past) - 1 - (routes.pool.start - movement.day).days for movement in transfers]
     moved = np.bincount(places, [float(routes.net(m)) for m in transfers], len(past)).cumsum()
@@ -40,6 +42,8 @@ def sweep_of(transfers: Sequence[Movement], past: Sequence[Decimal], routes: Rou
     # Twice the slope: the transfers themselves cut short the highs that they answer.
     pace = -2 * (above @ following) / (above @ above or 1) / _RESPONSE
     level = to_cents(sum(past, ZERO) / len(past))
+    # What is moved at no fixed time is moved by choice, and stops at the lowest that was allowed.
+    pace = max(pace, -moved[-1] / len(past) / (float(level - min(past)) or 1))
     return Sweep(level, Decimal(f"{min(pace, _FASTEST):.4f}")) if pace >= _SLOWEST else None
 
 
@@ -56,8 +60,8 @@ def swept(transfers: Assumption, sweep: Sweep, pool: Pool, others: Sequence[Deci
         payments.append(Payment(day, day, amount))
         balance += flow + amount
     basis = (
-        f"Their mean was {transfers.amount:,f} a month. More has been moved out while the balance"
-        f" was above {sweep.level:,.0f}, and less below, which is taken to go on."
+        f"Their mean was {transfers.amount:,f} a month. More is taken to be moved out while the"
+        f" balance is above its mean of {sweep.level:,.0f}, and less or nothing below."
     )
     monthly = sum((payment.amount for payment in payments), ZERO) * MONTH / len(payments)
     return replace(transfers, amount=round(monthly, 2), basis=basis, payments=payments)

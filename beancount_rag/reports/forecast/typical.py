@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from statistics import median
 from typing import NamedTuple
 
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
-from beancount_rag.reports.forecast.assumptions import MONTH, Assumption
+from beancount_rag.reports.forecast.assumptions import MONTH, Assumption, Payment
 from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, just, query_of
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.reports.forecast.series import Habit
@@ -41,7 +41,7 @@ def _sort_of(movement: Movement, books: Books) -> str | None:
     roots = {books.root(posting.account) for posting in postings}
     if "equity" in roots and (movement.entry.flag == "P" or _opens(movement, books)):
         return None
-    if any(posting.units.currency in books.held_at_cost for posting in postings):
+    if any(leg.currency in books.held_at_cost for leg in books.legs_of[movement.id]):
         return MOVED
     return INCOME if "income" in roots else SPENDING if "expenses" in roots else MOVED
 
@@ -98,20 +98,21 @@ def _usual_turnover(moved: Sequence[Movement], routes: Routes) -> Decimal:
 
 
 def _most_counted(own: Sequence[Movement], turnover: Decimal, routes: Routes) -> Decimal:
+    """An entry of more than twice this size is unusual, and counts as only this much."""
     sizes = sorted((abs(routes.net(movement)) for movement in own), reverse=True)
     return to_cents(max([turnover, *sizes[_MOST_UNUSUAL : _MOST_UNUSUAL + 1]]))
 
 
 def _unusual(movement: Movement, routes: Routes) -> Assumption:
-    entry, day = movement.entry, movement.day
-    conditions = [exactly(routes.accounts), just(movement)]
+    entry, day, again = movement.entry, movement.day, movement.day + timedelta(WINDOW)
+    conditions = [routes.touched_by([movement]), just(movement)]
     return Assumption(
         kind="unusual",
         name=entry.payee or entry.narration or str(day),
         amount=to_cents(routes.net(movement)),
-        basis=f"Booked on {day}. Too large and rare to expect again.",
+        basis=f"Booked on {day}. Too large and rare to expect again a year later.",
         query=query_of("postings", Period(day, day), conditions, routes.pool.currency),
-        payments=(),
+        payments=[Payment(again, again, routes.net(movement))],
         is_counted=False,
     )
 
@@ -120,9 +121,10 @@ def _typical(
     sort: str, own: Sequence[Movement], most: Decimal, query: tree.Query, routes: Routes, days: Days
 ) -> Iterator[Assumption]:
     sums: dict[str | None, Decimal] = defaultdict(Decimal)
+    unusual = [movement for movement in own if abs(routes.net(movement)) > 2 * most]
     for movement in own:
-        sums[routes.through(movement)] += max(-most, min(routes.net(movement), most))
-    unusual = [movement for movement in own if abs(routes.net(movement)) > most]
+        net = routes.net(movement)
+        sums[routes.through(movement)] += most.copy_sign(net) if abs(net) > 2 * most else net
     basis = f"The mean {days.window}, spread evenly"
     if unusual:
         basis += f", with {counted(len(unusual), 'unusual entry')} counted as only {most:,f}"
@@ -132,7 +134,7 @@ def _typical(
             kind="typical",
             name=sort,
             amount=to_cents(total * MONTH / days.past),
-            pace="a month",
+            pace="per month",
             basis=f"{basis}.",
             query=query,
             payments=[routes.payment(way, day, n) for way, n in daily for day in days.ahead],
@@ -151,7 +153,7 @@ def typical_of(
         sorts[_sort_of(movement, books)].append(movement)
     apart = [*known, *map(just, sorts.pop(None, []))]
     for sort in (sort for sort in (INCOME, SPENDING, MOVED) if sort in sorts):
-        conditions = [exactly(routes.accounts), *_condition(sort, books)]
+        conditions = [routes.touched_by(sorts[sort]), *_condition(sort, books)]
         conditions += [tree.Not(tree.any_of(apart))] if apart else []
         query = query_of("postings", days.window, conditions, routes.pool.currency)
         most = _most_counted(sorts[sort], _usual_turnover(recent, routes), routes)

@@ -48,8 +48,8 @@ def _block(block: Block, currency: str) -> Iterator[str]:
         case Note(text):
             yield text
         case Assumptions(title, assumptions):
-            lines = [[one.key, one.text, said(one.figure), state(one)] for one in assumptions]
-            yield from (f"{title}:", *_aligned(lines, [False, False, True, False]))
+            lines = [[one.key, said(one.figure), state(one), one.text] for one in assumptions]
+            yield from (f"{title}:", *_aligned(lines, [False, True, False, False]))
 
 
 def to_lines(report: Report) -> list[str]:
