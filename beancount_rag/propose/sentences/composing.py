@@ -79,9 +79,9 @@ class _Composer:
         self._case.doubts += [f"“{span.text}” has no place in the entry." for span in spans]
 
     def sole(self, tag: str) -> Span | None:
-        first, *others = self.of(tag) or [None]
-        self.unused([one for one in others if one and first and one.text != first.text])
-        return first
+        spans = self.of(tag)
+        self.unused([one for one in spans if one.text != spans[0].text])
+        return spans[0] if spans else None
 
     def _whole(self, span: Span) -> str:
         """With a currency's sign or a decimal comma that the tagger left outside."""
@@ -168,7 +168,8 @@ class _Composer:
         ways = int(min(numbers)) if numbers else None
         if self.of("ways") and not (ways or owed or mine) and debtors:
             ways = len(debtors) + 1
-        return Share(ways, owed and self.size(owed), mine and self.size(mine), debtors), False
+        theirs, own = (self.size(span) if span else None for span in (owed, mine))
+        return Share(ways, theirs, own, debtors), False
 
     def narration(self, left_out: Sequence[Span]) -> str:
         """What was bought, with its count, and the notes."""
@@ -189,13 +190,13 @@ class _Composer:
     def notice_hidden(self) -> None:
         """A day or a sum among words that were passed over may be the entry's."""
         question = self._question
-        days = [m for m in question.dates if m.period and m.period.first == m.period.last]
-        days = [] if self.of("when") else days
-        sums = [m for m in question.amounts if m.currency or (m.low or 0) % 1]
+        dates = [] if self.of("when") else question.dates
+        days = [m.start for m in dates if m.period and m.period.first == m.period.last]
+        sums = [m.start for m in question.amounts if m.currency or (m.low or 0) % 1]
         for span in self.of("note", "aside", "what"):
             among = days if span.tag == "what" else [*days, *sums]
             is_quoted = question.text[: span.start].endswith('"')
-            if not is_quoted and any(span.start <= m.start < span.end for m in among):
+            if not is_quoted and any(span.start <= start < span.end for start in among):
                 self._case.doubts.append(f"Not all of “{span.text}” was understood.")
         for span in self.of("cannot"):
             self._case.doubts.append(f"The entry does not allow for “{span.text}”.")
@@ -235,7 +236,7 @@ def composed(reading: Reading, replies: Replies, case: Case) -> Statement:
         notes=spans.texts("note"),
         references=spans.texts("mark"),
         narration=spans.narration(named),
-        accounts={"": span.text for span in named[:1]} | replies.booked_to,
+        accounts=({"": named[0].text} if named else {}) | replies.booked_to,
         owed_on=replies.owed_on,
     )
     if replies.amount:
@@ -253,6 +254,6 @@ def composed(reading: Reading, replies: Replies, case: Case) -> Statement:
         said,
         items=items,
         extras=spans.extras(),
-        total=total and spans.figure(total),
-        rate=rate and rate_of(rate.text, question.books),
+        total=spans.figure(total) if total else None,
+        rate=rate_of(rate.text, question.books) if rate else None,
     )

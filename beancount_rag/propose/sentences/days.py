@@ -20,7 +20,7 @@ _LEXICON = Lexicon(
     {
         **{key: words for key, words in NAMES.items() if key.startswith("weekday:")},
         **{f"short:{day}": words for day, words in enumerate(_SHORT_WEEKDAYS)},
-        "short for:yesterday": "yday, y'day, yest, ystrdy, yesterdy, yst, yda, last nite, last eve",
+        "short for:yesterday": "yday, y'day, yest, ystrdy, yesterdy, yst, yda, last nite",
         "short for:today": "tdy, 2day, tonite",
         "short for:new year's eve": "nye",
         "short for:days ago": "nights ago, days back, d ago",
@@ -28,10 +28,10 @@ _LEXICON = Lexicon(
             midnight, am, pm, just now, now, just, right now, earlier, early, late, a moment ago,
             an hour ago, heute morgen, früh, vormittag, mittag, nachmittag, abend, nacht, eben,
             gerade, vorhin, matin, midi, après-midi, soir, tout à l'heure, esta mañana,
-            por la mañana, tarde, noche, mediodía, ahora, hace un rato, 今早, 今晚, 早上, 上午, 中午,
-            下午, 晚上, 刚才, 刚刚, 刚, صبح, ظهر, عصر, شب, الان""",
-        "link": """on, at, in, the, this, this past, past, as of, dated, back, from, of, ce, cet, le,
-            esta, este, el, por la, al, a, diesen, در, روز, 这, 本""",
+            por la mañana, tarde, noche, mediodía, ahora, hace un rato, 今早, 今晚, 早上, 上午,
+            中午, 下午, 晚上, 刚才, 刚刚, 刚, صبح, ظهر, عصر, شب, الان""",
+        "link": """on, at, in, the, this, this past, past, as of, dated, back, from, of, ce, cet,
+            le, esta, este, el, por la, al, a, diesen, در, روز, 这, 本""",
     }
 )
 _CLOCK = re.compile(

@@ -12,6 +12,7 @@ from beancount.core.amount import Amount
 
 from beancount_rag.history.chart import usual_unit
 from beancount_rag.ledger.books import Books
+from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
 from beancount_rag.propose.sentences.replies import need_amount
 from beancount_rag.propose.sentences.statement import Figure, Statement
@@ -19,9 +20,9 @@ from beancount_rag.propose.sentences.sums import times
 from beancount_rag.propose.splits import CENT
 
 #: Roughly how many go to a dollar. It only tells which way round a rate is quoted.
-_TO_A_DOLLAR = """USD 1 EUR 0.9 GBP 0.77 CHF 0.85 CAD 1.37 AUD 1.52 NZD 1.67 SGD 1.32 ILS 3.5 AED 3.7
-    PLN 3.9 MYR 4.4 BRL 5.4 DKK 6.7 CNY 7.1 HKD 7.8 SEK 10 NOK 10 ZAR 18 MXN 19 CZK 22 TWD 31 THB 34
-    TRY 38 PHP 57 INR 85 JPY 148 HUF 350 KRW 1380 IDR 16000 VND 25000"""
+_TO_A_DOLLAR = """USD 1 EUR 0.9 GBP 0.77 CHF 0.85 CAD 1.37 AUD 1.52 NZD 1.67 SGD 1.32 ILS 3.5
+    AED 3.7 PLN 3.9 MYR 4.4 BRL 5.4 DKK 6.7 CNY 7.1 HKD 7.8 SEK 10 NOK 10 ZAR 18 MXN 19 CZK 22
+    TWD 31 THB 34 TRY 38 PHP 57 INR 85 JPY 148 HUF 350 KRW 1380 IDR 16000 VND 25000"""
 _ROUGH = dict(zip(_TO_A_DOLLAR.split()[::2], map(float, _TO_A_DOLLAR.split()[1::2]), strict=True))
 #: How far from the known rate a stated one may lie, as a logarithm.
 _FAR = 0.35
@@ -44,13 +45,15 @@ def came_to(sum_: Figure, said: Statement, into: str, books: Books, case: Case) 
     if said.total is None:
         assert said.rate is not None
         return _converted(sum_, said.rate, into, said.day, books, case)
+    if not said.total.number:
+        raise MissingError(need_amount("The amount is zero. What did it come to?", (), into))
+    implied = said.total.number / sum_.number
     rates = [said.rate.number, 1 / said.rate.number] if said.rate else []
-    gaps = [abs(said.total.number / (sum_.number * rate) - 1) for rate in rates]
-    if min(gaps, default=0) > _ROUNDED_RATE:
+    expected = _known_rate(sum_.currency, into, said.day, books)
+    if min((abs(implied / rate - 1) for rate in rates), default=0) > _ROUNDED_RATE:
         case.doubts.append(f"The rate of {said.rate} does not give {said.total}.")
-    elif (expected := _known_rate(sum_.currency, into, said.day, books)) and said.total.number:
-        if abs(math.log(float(said.total.number / sum_.number) / expected)) > 2 * _FAR:
-            case.doubts.append(f"{said.total.number} {into} is far from what {sum_} is worth.")
+    elif expected and abs(math.log(float(implied) / expected)) > 2 * _FAR:
+        case.doubts.append(f"{said.total.number} {into} is far from what {sum_} is worth.")
     return said.total.number
 
 

@@ -133,7 +133,7 @@ def figure_of(said: str, sentence: str, books: Books) -> Figure:
 
 
 def rate_of(said: str, books: Books) -> Figure:
-    """Raises MissingError unless the words are a rate, with the currency that it is in or without."""
+    """Raises MissingError unless the words are a rate, with its currency or without."""
     if found := _RATE.fullmatch(said):
         words = (found[1] + found[3]).strip()
         number, currency = Decimal(found[2].replace(",", ".")), words and _currency(words, books)

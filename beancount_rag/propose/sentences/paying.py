@@ -30,7 +30,7 @@ def currency_of(wallet: str, guess: Guess, day: date, chart: Chart) -> str:
 
 
 def holding(currency: str, chart: Chart) -> Mask:
-    """The accounts that have held a currency or are opened for it. An unused one holds the books'."""
+    """The accounts that have held a currency or are opened for it. A new one holds the usual."""
     held = (chart.held_in(account) or [chart.books.currency] for account in chart.accounts)
     return np.array([currency in own for own in held])
 

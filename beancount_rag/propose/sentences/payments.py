@@ -153,7 +153,7 @@ class Payment:
         if stated == currency:
             rest = self._at_home(parts, wallet, currency)
             units = (p.units for p in rest if p.units and p.units.currency == currency)
-            number = -sum((own.number or 0 for own in units), Decimal(0))
+            number = -sum((own.number or Decimal(0) for own in units), Decimal(0))
         else:
             whole = Figure(sum(parts.values(), Decimal(0)), stated)
             paid = as_usual(exchange.came_to(whole, said, currency, books, case), currency, books)

@@ -1,4 +1,4 @@
-"""What a sentence states: who, which way, how much, from what and when. No account is chosen yet."""
+"""What a sentence states: who, which way, how much, from what and when."""
 
 from __future__ import annotations
 

@@ -45,7 +45,7 @@ def part_of(whole: Decimal, size: Size, currency: str | None) -> Decimal:
 
 
 def usual_price(guess: Guess, day: date, chart: Chart) -> tuple[Figure, bool] | None:
-    """What recurs at a fixed price: rent, a subscription, a salary. And whether the net is fixed."""
+    """What recurs at a fixed price, such as rent or a salary, and whether the net is fixed too."""
     latest = examples(guess.own[:3], day.year, guess.account, chart)
     prices = {
         n for one in latest for (account, _), n in one.rest.items() if account == guess.account

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
-from fractions import Fraction
+from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 from beancount.core import data
+from beancount.core.account import parent
 from beancount.core.amount import Amount
 from beancount.core.inventory import Inventory
 from beancount.core.position import Cost, Position
@@ -30,6 +30,8 @@ from beancount_rag.reflection import Citation
 from beancount_rag.text.money import EXACT
 from beancount_rag.text.words import terms
 
+_LATEST = 12
+
 
 class Trade:
     """Works out one statement's postings. Raises DraftError."""
@@ -42,22 +44,19 @@ class Trade:
             raise DraftError(
                 f"The ledger has no commodity “{words}”. Book its first trade yourself."
             )
-        self._ticker, self._place = (
-            ticker,
-            (*said.source, *said.target, *[said.who] * (said.who not in ("", words))),
-        )
+        self._ticker = ticker
+        #: The words for the broker or its accounts.
+        self._place = {*said.source, *said.target, said.who} - {"", words}
         self._holding = self._held_in()
-        every = ledger.predictor.precedents.all
-        trades = [one for one in reversed(every) if one.is_priced and one.entry.date <= said.day]
-        parent = self._holding.rpartition(":")[0]
+        every = reversed(ledger.predictor.precedents.all)
+        trades = [one for one in every if one.is_priced and one.entry.date <= said.day]
         self._earlier = [one for one in trades if (self._holding, ticker) in one.legs]
-        self._nearby = self._earlier + [
-            one
-            for one in trades
-            if any(
-                a.startswith(f"{parent}:") for a, own in one.legs if own in self._books.held_at_cost
-            )
-        ]
+        #: Those, and then the trades of the accounts beside this one.
+        self._nearby = [*self._earlier, *filter(self._is_beside, trades)][:_LATEST]
+
+    def _is_beside(self, trade: Precedent) -> bool:
+        lots = (account for account, own in trade.legs if own in self._books.held_at_cost)
+        return parent(self._holding) in map(parent, lots)
 
     def _held_in(self) -> str:
         said, chart = self._said, self._chart
@@ -78,7 +77,8 @@ class Trade:
         for leg in self._books.legs_in.get(self._holding, ()):
             if leg.date <= self._said.day and leg.currency == self._ticker:
                 held.add_position(leg.posting)
-        return sorted(held, key=lambda lot: (lot.cost.date, lot.cost.number) if lot.cost else ())
+        lots = held.get_positions()
+        return sorted(lots, key=lambda lot: (lot.cost.date, lot.cost.number) if lot.cost else ())
 
     def _units(self) -> Decimal:
         item = self._said.items[0]
@@ -90,7 +90,7 @@ class Trade:
         return units * sum(lot.units.number or 0 for lot in self._lots())  # "all", "half"
 
     def _usual_of(self, root: str, among: Sequence[Precedent]) -> Counter[str]:
-        years = ((one, self._said.day.year - one.entry.date.year) for one in among[:12])
+        years = ((one, self._said.day.year - one.entry.date.year) for one in among)
         accounts = (self._chart.rolled(a, n) for one, n in years for a, _ in one.legs)
         return Counter(account for account in accounts if self._books.root(account) == root)
 
@@ -162,53 +162,58 @@ class Trade:
             return [posting(units, Cost(price.number, price.currency, self._said.day, None), None)]
         lots = self._sold_lots(units)
         basis = sum((part * cost.number for part, cost in lots if cost), Decimal(0))
-        gain = {(self._gains(), price.currency): (basis - value).quantize(value)}
+        gain = {
+            (self._gains(), price.currency): (basis - value).quantize(CENT, ROUND_HALF_UP, EXACT)
+        }
         return [*(posting(-part, cost, price) for part, cost in lots), *postings_of(gain)]
 
-    def booked(self) -> Booked:
-        said, item, chart, wallets = (
-            self._said,
-            self._said.items[0],
-            self._chart,
-            self._ledger.wallets,
-        )
-        units = self._units()
+    def _cash(self) -> Guess:
+        """The holding, with precedents that say which account pays for it."""
+        ids, is_held = self._chart.ids, self._ledger.wallets.every
+        paid = [
+            replace(one, debit=self._holding, credit=account)
+            for one in self._nearby
+            for account, own in one.legs
+            if is_held[ids[account]] and own not in (self._ticker, *self._books.held_at_cost)
+        ]
+        return Guess(self._holding, 1, paid, len(paid), paid, [])
+
+    def _price(self, units: Decimal, currency: str) -> tuple[Amount, Decimal]:
+        """Of one unit, and the value of all."""
+        item, books = self._said.items[0], self._books
         if not item.price or not item.price.number or not units:
             raise MissingError(need_amount("What did they come to in all?"))
-        cash = [
-            replace(one, debit=self._holding, credit=a)
-            for one in self._nearby[:12]
-            for a, own in one.legs
-            if wallets.every[chart.ids[a]] and own not in (self._ticker, *self._books.held_at_cost)
-        ]
-        guess = Guess(self._holding, 1, cash, len(cash), cash, [])
-        near = [w for w in self._place if not wallets.meant([w])[chart.ids[self._holding]]]
-        wallet = self._ledger.paying.wallet(guess, near, said.currency, said.day, self._case)
-        currency = said.currency or currency_of(wallet, guess, said.day, chart)
-        value = sums.times(item.price.number, Fraction(units) if item.each else Fraction(1))
-        value = sums.as_usual(value.quantize(CENT), currency, self._books)
-        each = priced(self._holding, Amount(units, self._ticker), Amount(value, currency)).price
-        price = (
-            Amount(sums.as_usual(item.each.number, currency, self._books), currency)
-            if item.each
-            else each
-        )
+        number = sums.as_usual(item.price.number, currency, books)
+        if item.each:
+            return Amount(number, currency), (number * units).quantize(CENT, ROUND_HALF_UP, EXACT)
+        price = priced(self._holding, Amount(units, self._ticker), Amount(number, currency)).price
         assert price is not None
+        return price, number
+
+    def _notice_odd(self, price: Amount, paid: Decimal) -> None:
+        said, doubts = self._said, self._case.doubts
+        if said.rate or said.share:
+            doubts.append("A rate or a share has no place in a trade.")
+        if said.total and abs(said.total.number - abs(paid)) > sums.ROUNDING:
+            doubts.append(f"Its figures come to {abs(paid)} {price.currency}, not {said.total}.")
+        known = self._books.prices.rate(self._ticker, price.currency, said.day)
+        # "10 shares for 190" may give the price of one or of all.
+        if known and price.number and not known / 2 < price.number < known * 2:
+            doubts.append(f"{price} is far from the last price of {self._ticker}.")
+
+    def booked(self) -> Booked:
+        said, case, guess, units = self._said, self._case, self._cash(), self._units()
+        row, meant = self._chart.ids[self._holding], self._ledger.wallets.meant
+        elsewhere = sorted(words for words in self._place if not meant([words])[row])
+        wallet = self._ledger.paying.wallet(guess, elsewhere, said.currency, said.day, case)
+        currency = said.currency or currency_of(wallet, guess, said.day, self._chart)
+        price, value = self._price(units, currency)
         fees = self._fees(value, currency)
         paid = (value if self._is_sale else -value) - sum(fees.values())
-        if (
-            said.rate
-            or said.share
-            or (said.total and abs(said.total.number - abs(paid)) > sums.ROUNDING)
-        ):
-            self._case.doubts.append(
-                f"Its figures come to {abs(paid)} {currency}, and not all are used."
-            )
-        self._case.reason = f"{self._ticker} is held in {self._holding}."
-        self._case.cited += [Citation(one.entry, 0.5) for one in self._earlier[:3]]
-        postings = [
-            *self._lot_postings(units, price, value),
-            *postings_of(fees | {(wallet, currency): paid}),
-        ]
+        self._notice_odd(price, paid)
+        case.reason = f"{self._ticker} is held in {self._holding}."
+        case.cited += [Citation(one.entry, 1.0) for one in self._earlier[:3]]
+        money = postings_of(fees | {(wallet, currency): paid})
         narration = f"{'Sell' if self._is_sale else 'Buy'} {units} {self._ticker}"
+        postings = [*self._lot_postings(units, price, value), *money]
         return Booked(postings, replace(guess, own=[]), narration=narration)

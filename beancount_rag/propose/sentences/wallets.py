@@ -21,8 +21,8 @@ CASH, CARD, CHECKING = "money.cash", "credit-card", "money.bank.checking"
 #: Words for a kind of account, by the linker's categories. Any other word must be in its name.
 _KINDS = Lexicon(
     {
-        f"kind:{CARD}": """card, cards, credit card, creditcard, credit, cc, kreditkarte, carte de crédit,
-            tarjeta de crédito, 信用卡, کارت اعتباری""",
+        f"kind:{CARD}": """card, cards, credit card, creditcard, credit, cc, kreditkarte,
+            carte de crédit, tarjeta de crédito, 信用卡, کارت اعتباری""",
         f"kind:{CHECKING}": """checking, chequing, current, bank, debit, debit card, transfer,
             bank transfer, direct debit, standing order, wire, wire transfer, ach, sepa, bacs, eft,
             e-transfer, cheque, check, zelle, girokonto, giro, überweisung, lastschrift,
@@ -127,7 +127,7 @@ class Wallets:
     def _meant(self, said: str) -> Mask:
         chart, alias = self._chart, self._taught.alias(said)
         if ":" in said:
-            return np.array(chart.accounts) == account_named(said, chart.accounts)
+            return np.isin(chart.accounts, [account_named(said, chart.accounts) or ""])
         kinds, names = self._by_words(said)
         meant: Mask = np.all([self.every, *kinds, *names], 0)
         if names and not meant.any():
