@@ -14,8 +14,6 @@ from fava.core import FavaLedger
 from fava.core.misc import align
 from flask import request
 
-from beancount_rag.errors import StoreError
-from beancount_rag.history.taught import Taught
 from beancount_rag.ledger.source import Change
 from beancount_rag.review import queued
 from beancount_rag.review.queue import Queue
@@ -46,7 +44,7 @@ def _shown(draft: Draft, mask: Mask) -> Json:
     questions = " ".join(need.question for need in draft.needs)
     return {
         "status": draft.status,
-        "text": mask(draft.text.removesuffix(questions).strip()),
+        "text": mask(" ".join([draft.text.removesuffix(questions), *draft.warnings]).strip()),
         "entry": draft.entry and mask(queued.confirmed(draft.entry)),
         "is_masked": mask.is_on,
         "reflection": vars(draft.reflection),
@@ -75,12 +73,6 @@ class Drafts(Page):
     def engine(self) -> Engine:
         raise NotImplementedError
 
-    def _taught(self) -> Taught:
-        try:
-            return Queue(self._path).store.taught()
-        except StoreError:  # the page's library says what is wrong with it
-            return Taught()
-
     def _added(self, mask: Mask) -> Json | None:
         """The step in the URL, if the entry that it added is still in the ledger."""
         wanted = request.args.get("added")
@@ -103,10 +95,11 @@ class Drafts(Page):
             proposer = self._proposer
         key, today = request.args.get("draft"), date.today()
         # "Yesterday" in a sentence that has waited in the queue counts from when it was said.
-        waiting = queued.table(Queue(self._path).store).rows().get(key) if key else None
+        store = Queue(self._path).store
+        waiting = queued.table(store).rows().get(key) if key else None
         day = waiting.today if waiting else today
         key = waiting.id if waiting else queued.draft_id(sentence, today)
-        return proposer.propose(sentence, day, self._taught()), key, day
+        return proposer.propose(sentence, day, store), key, day
 
     def _done(self, step: Step) -> Json:
         # Fava's watcher is a moment behind the files, and the next draft must see this entry.

@@ -76,5 +76,8 @@ class BookkeepingTools:
         checked by Beancount. It is not added. `needs` tells what the sentence must still say.
         """
         with self.served.turn() as assistant:
+            from beancount_rag.store import Store
+
             proposer = self.served.proposer(assistant.snapshot())
-            return result(proposer.propose(sentence, self.served.today(today)).to_json())
+            draft = proposer.propose(sentence, self.served.today(today), Store(self.served.path))
+            return result(draft.to_json())

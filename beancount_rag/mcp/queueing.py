@@ -95,7 +95,9 @@ class QueueingTools:
                 own = queued.draft_id(f"{sentence}\n{text}", day)
                 row = queued.QueuedDraft(own, sentence, day, text, UNCHECKED, 3)
             else:
-                draft = self.served.proposer(snapshot).propose(sentence, day)
+                draft = self.served.proposer(snapshot).propose(
+                    sentence, day, Store(self.served.path)
+                )
                 if draft.entry is None:
                     raise DraftError(f"Nothing was queued. {draft.text}")
                 row = draft.queued(queued.draft_id(sentence, day), sentence, day)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
 from beancount.core import data
 
+from beancount_rag.errors import StoreError
 from beancount_rag.history.accounts.prediction import AccountPredictor, load_scorer
 from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.history.taught import Taught
@@ -23,6 +25,7 @@ from beancount_rag.propose.completing import Completer
 from beancount_rag.propose.draft import Draft
 from beancount_rag.propose.sentences.drafting import Drafter
 from beancount_rag.settings import Settings, model_folder
+from beancount_rag.store import Store
 
 
 class Proposer:
@@ -52,8 +55,13 @@ class Proposer:
         self._completer = Completer(predictor, scorer, self.checker, settings.min_use)
         self._drafter = Drafter(predictor, scorer, self.checker, models, settings.min_use)
 
-    def propose(self, sentence: str, today: date, taught: Taught | None = None) -> Draft:
-        return self._drafter.draft(sentence, today, taught or Taught())
+    def propose(self, sentence: str, today: date, store: Store | None = None) -> Draft:
+        """In the light of what the store was taught. A fault in that is a warning, no more."""
+        try:
+            taught, warnings = store.taught() if store else Taught(), []
+        except StoreError as error:
+            taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
+        return replace(self._drafter.draft(sentence, today, taught), warnings=warnings)
 
     def complete(
         self, entries: Sequence[data.Transaction], seen: Originals | None = None

@@ -81,6 +81,27 @@ def test_what_is_missing_is_asked_for_and_a_doubtful_draft_is_added_from_the_que
     assert f'{date.today()} * "Megamart"' in site.file.read_text()
 
 
+def test_on_a_phone_an_edit_outlasts_two_replies_and_a_reload_shows_the_draft_as_added(page, site):
+    page.set_viewport_size({"width": 360, "height": 700})
+    entry = say(page, site, "groceries 40 and wine 12")
+    assert entry.evaluate("area => area.scrollWidth <= area.clientWidth")
+    entry.fill(entry.input_value().replace("Groceries, wine", "For the party"))
+    page.get_by_label("Which account does “wine” belong in?").fill("Expenses:Book")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Expenses:Books").click()
+    expect(entry).to_have_value(re.compile(r"For the party.*Groceries +40.*Books +12", re.DOTALL))
+
+    page.get_by_role("button", name="Add to ledger").click()
+    expect(page.get_by_text("Added to habits.beancount.")).to_be_visible()
+    assert re.search(r"Expenses:Books {10,}12\.00 USD", site.file.read_text())
+    page.reload()
+    expect(page.locator(".draft-added")).to_contain_text("For the party")
+    expect(page.get_by_role("button", name="Add to ledger")).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    expect(entry).to_be_visible()
+    assert site.file.read_text() == LEDGER
+
+
 def test_one_click_turns_a_draft_into_a_question_and_back(page, site):
     expect(say(page, site, "Lyft 21.37")).to_be_visible()
     page.get_by_role("button", name="Ask this as a question instead").click()

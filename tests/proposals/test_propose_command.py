@@ -165,3 +165,15 @@ def test_bad_input_is_refused_with_its_cause(ledger, arguments, stdin, cause):
     result = run("propose", ledger, *arguments, stdin=stdin)
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def test_a_queued_draft_that_was_since_added_in_other_words_is_added_only_after_a_warning(ledger):
+    drafts(ledger, "paid Megamart 41.00", "--write")
+    [item] = queue(ledger)
+    added = '2026-01-10 * "Megamart" "Atlas"\n  Expenses:Books 41.00 USD\n  Liabilities:Visa\n'
+    ledger.write_text(habits() + added)
+    refused = run("review", ledger, "confirm", item["id"])
+    assert "seems to repeat the entry of 2026-01-10" in refused.stderr
+    assert (refused.exit_code, ledger.read_text()) == (2, habits() + added)
+    assert run("review", ledger, "confirm", item["id"]).exit_code == 0
+    assert ledger.read_text().count('2026-01-10 * "Megamart"') == 2

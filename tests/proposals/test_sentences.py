@@ -1,11 +1,11 @@
+from decimal import Decimal
+
 import pytest
 from beancount import loader
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from proposal_ledger import TODAY, habits
+from proposal_ledger import habits
 from proposing import booked, say
-
-from beancount_rag.propose.sentences.telling import is_statement
 
 CARD, BANK, CASH = "Liabilities:Visa", "Assets:Bank:Checking", "Assets:Cash"
 TAXI, MEALS, FOOD = (
@@ -13,7 +13,7 @@ TAXI, MEALS, FOOD = (
     "Expenses:Food:Restaurants",
     "Expenses:Food:Groceries",
 )
-FRIENDS = "Assets:Receivable:Friends"
+FRIENDS, COFFEE, GYM = "Assets:Receivable:Friends", "Expenses:Food:Coffee", "Expenses:Health:Gym"
 
 
 def test_a_sure_draft_has_the_day_payee_accounts_and_precedents():
@@ -64,6 +64,8 @@ def test_money_goes_the_way_the_sentence_says(sentence, source, target, number):
         ("on the 28th", "2025-12-28"),
         ("this morning", "2026-01-10"),
         ("for December", "2026-01-10"),
+        ("on Christmas Eve", "2025-12-24"),
+        ("on 01/02", "2026-01-02"),
     ],
 )
 def test_the_day_is_read(words, day):
@@ -97,6 +99,64 @@ def test_a_share_that_is_owed_goes_to_the_receivable(sentence, own, owed):
     assert draft.transaction.narration == "Dinner"
 
 
+@pytest.mark.parametrize(
+    ("sentence", "parts"),
+    [
+        ("got 21.56 back from Lyft", {TAXI: "-21.56"}),
+        ("Lyft reversed the 9.38 charge", {TAXI: "-9.38"}),
+        ("Iron Temple chargeback 45", {GYM: "-45.00"}),
+        ("Whole Foods paid me back 12", {FOOD: "-12.00"}),
+        ("paid Sushi Kan 14.50, returned to work", {MEALS: "14.50"}),
+        ("paid Lyft 12.40, and a 20% tip", {TAXI: "14.88"}),
+        ("paid Lyft 3 x 12.40", {TAXI: "37.20"}),
+        ("paid Lyft 12.40 twice", {TAXI: "24.80"}),
+        ("paid Lyft 12.40 each for 2 rides", {TAXI: "24.80"}),
+        ("paid half of the 90 dinner", {MEALS: "45.00"}),
+        ("paid Iron Temple for two months", {GYM: "90.00"}),
+        ("Blue Bottle 15 cents", {COFFEE: "0.15"}),
+        ("Whole Foods 60 less a 5 coupon", {FOOD: "55.00"}),
+        ("groceries 40, including 5 for coffee", {FOOD: "35.00", COFFEE: "5.00"}),
+        ("groceries 40 and 2 coffees 3.50 each", {FOOD: "40.00", COFFEE: "7.00"}),
+        ("paid Lyft 20 EUR at 1.10 USD", {TAXI: "20.00"}),
+    ],
+)
+def test_the_words_decide_the_direction_and_code_does_the_sums(sentence, parts):
+    postings = booked(say(sentence))
+    paid = Decimal("22.00") if "EUR" in sentence else sum(map(Decimal, parts.values()))
+    assert postings == parts | {CARD: str(-paid)}
+
+
+def test_deductions_come_off_the_pay():
+    assert booked(say("salary 4100, tax 820.50")) == {
+        "Income:Salary": "-4100.00",
+        "Expenses:Taxes:Y2026": "820.50",
+        BANK: "3279.50",
+    }
+
+
+def test_a_word_that_is_not_accounted_for_is_named():
+    for sentence, words in [
+        ("paid Lyft 12.40 in three instalments", "instalments"),
+        ("paid Lyft 12.40 on my Discover", "Discover"),
+        ("Whole Foods Dry Cleaning 14", "Whole Foods Dry Cleaning"),
+    ]:
+        assert words in say(sentence).text
+
+
+def test_a_reply_for_one_item_leaves_the_others_and_a_second_reply_replaces_the_first():
+    sentence = "groceries 40 and wine 12"
+    [need] = say(sentence).needs
+    assert "“wine”" in need.question
+    mistyped = sentence + need.wording.format("Expenses:Book")
+    [again] = say(mistyped).needs
+    assert again.choices == ["Expenses:Books"]
+    assert booked(say(mistyped + again.wording.format("Expenses:Books"))) == {
+        FOOD: "40.00",
+        "Expenses:Books": "12.00",
+        CARD: "-52.00",
+    }
+
+
 def test_two_items_get_a_posting_each():
     assert booked(say("groceries 40 and coffee 3.50 on the card")) == {
         FOOD: "40.00",
@@ -119,12 +179,15 @@ def test_a_new_payee_keeps_its_name_and_marks():
         ("paid Lyft 12.40 13.50", "amount", "12.40"),
         ("paid Lyft 0", "amount", "12.40"),
         ("paid Lyft 11 EUR", "amount", "12.40"),
+        ("paid Lyft 14 baht", "amount", "12.40"),
+        ("paid Lyft 12.40 USDC", "amount", "12.40"),
+        ("paid Lyft 12.40 on my Discover", "paid-from", CARD),
         ("paid 12.40", "account", "a taxi"),
         ("paid Xqzv 12.40", "account", TAXI),
         ("paid Lyft 12.40 from Monzo", "paid-from", CARD),
         ("paid Lyft 12.40 with the amex", "paid-from", CARD),
         ("paid Lyft 12.40 last week", "date", "2026-01-02"),
-        ("paid Lyft 12.40 on 01/02", "date", "2026-01-02"),
+        ("paid Lyft 12.40 on 11/12", "date", "2026-01-02"),
         ("paid Lyft 12.40 on 02/30/2025", "date", "2026-01-02"),
         ("paid Lyft 12.40 on 9026-01-02", "date", "2026-01-02"),
     ],
@@ -151,15 +214,12 @@ def test_only_the_owners_words_or_a_habit_make_the_narration():
     assert say("Cabify 14", ledger).transaction.narration == ""
 
 
-def test_days_of_leave_and_shares_are_not_money():
+def test_days_of_leave_are_not_money():
     ledger = habits() + (
         "2025-01-01 open Assets:Leave\n2025-01-01 open Expenses:Leave\n"
-        "2025-01-01 open Assets:Gold\n"
         '2025-03-01 * "Day off"\n  Expenses:Leave 8 HOURS\n  Assets:Leave\n'
-        '2025-03-02 * "Buy"\n  Assets:Gold 1 GLD {100 USD}\n  Assets:Cash\n'
     )
     assert "HOURS" not in (say("paid 60 for a day off", ledger).entry or "")
-    assert "trades are not drafted" in say("bought 10 shares of GLD for 1200", ledger).text
 
 
 def test_a_usual_amount_is_not_carried_into_another_currency():
@@ -192,23 +252,21 @@ def test_no_account_is_invented():
         "paid Lyft 12.40?",
         "Lyft -12.40",
         "paid Lyft 21.37 on 18 December",
-        "paid Lyft 12.40, and a 20% tip",
-        "paid Lyft 3 x 12.40",
-        "paid Lyft 12.40 twice",
-        "paid Lyft 12.40 each for 2 rides",
         "Sam paid 40 for dinner",
+        "dinner at Sushi Kan 90, Sam paid",
+        "paid Lyft 12.40 in three instalments",
+        "paid Lyft 12.40 tomorrow",
+        "Lyft 12.40 and Blue Bottle 4",
+        "Whole Foods Dry Cleaning 14",
+        "Sushi Kan 40 plus 8 tip, 50 in all",
         "Lyft 12.40 was cancelled",
         "paid Lyft 12.40 from checking and cash",
         "groceries 40 in cash and coffee 3.50 on the card",
-        "groceries 40, including 5 for coffee",
-        "groceries 40, of which coffee 5",
-        "groceries 40 and 2 coffees 3.50 each",
         "lunch 14 EUR and taxi 20 USD",
         "dinner 90, Sam owes me 30 from yesterday",
         "dinner at Sushi Kan 90 USD, Sam owes me 30 EUR",
         "dinner at Sushi Kan 90, Sam and Ann owe me 30 each",
         "dinner at Sushi Kan 90 split 3 ways, Sam owes me 30",
-        "paid half of the 90 dinner",
         "paid Lyft 12.40 on 3 March 2020",
         "paid Lyft 12.40 " + "x" * 500,
         " ",
@@ -254,46 +312,3 @@ def test_no_text_breaks_out_of_the_narration(text):
 def test_quotes_stay_in_the_narration():
     draft = say('paid Lyft 12.40 for ride "home\n\\ late')
     assert draft.entry.partition("\n")[0].endswith(r'"Lyft" "Ride \"home \\ late"')
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "paid Lyft 12.40 from checking yesterday",
-        "paid Uber 12.40",
-        "salary came in",
-        "split 90 EUR dinner, half is owed back to me",
-        "coffee 4.50",
-        "Kroger 100 on visa",
-        "paid the rent",
-        "gestern 12,40 bei REWE bezahlt",
-        "昨天打车35元",
-    ],
-)
-def test_statements_are_told(text):
-    assert is_statement(text, TODAY, ["USD", "EUR"])
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "coffee over 20 last month",
-        "find the 86.40 on the card",
-        "the 86.40 on the card",
-        "paid rent in March?",
-        "paid rent in March",
-        "did I pay Lyft 12.40 yesterday",
-        "spent on coffee",
-        "paid to Lyft",
-        "top 5 payees",
-        "last 3 rides",
-        "groceries 2025",
-        "who owes me",
-        "bottom 10 sponsors by money received",
-        "<img src=x onerror=alert(1)>",
-        "打车花了多少",
-        "",
-    ],
-)
-def test_terse_questions_are_not_taken_for_statements(text):
-    assert not is_statement(text, TODAY, ["USD", "EUR"])

@@ -14,8 +14,7 @@ from beancount.core import data
 
 from beancount_rag.cli.bars import Bars
 from beancount_rag.cli.terminal import CannotRunError, Output, printable, warn
-from beancount_rag.errors import StaleError, StoreError, WriteError
-from beancount_rag.history.taught import Taught
+from beancount_rag.errors import StaleError, WriteError
 from beancount_rag.ledger import files
 from beancount_rag.propose import adding
 from beancount_rag.propose.directives import passed_on
@@ -78,16 +77,10 @@ class ProposeRun:
         self._warnings = list(filter(None, [files.error_warning(self._loaded.books)]))
         self._has_written = False
 
-    def _taught(self) -> Taught:
-        try:
-            return self._session.queue.store.taught()
-        except StoreError as error:
-            self._warnings.append(f"{error} Its aliases and roles do not apply.")
-            return Taught()
-
     def sentence(self, sentence: str, today: date) -> None:
         """Draft one entry, add or queue it if asked to, and print it."""
-        draft, said = self._proposer.propose(sentence, today, self._taught()), []
+        draft, said = self._proposer.propose(sentence, today, self._session.queue.store), []
+        self._warnings += draft.warnings
         key = queued.draft_id(sentence, today)
         is_added = self._write and draft.status == "answered" and not draft.duplicate
         if is_added and draft.entry:
