@@ -98,6 +98,8 @@ def _named(said: str, tag: str) -> str | None:
 def _number(words: str, is_continental: bool) -> AmountMention | None:
     """The number that these words are, whole. A currency makes the reader take any for a sum."""
     written = re.sub(r"^(?=[.,]\d)", "0", _named(words, "sum") or words)
+    if re.match(r"\D+\d", written) or Sentence(written, _LEXICON).past(0, "currency"):
+        return None  # it has a currency before it, which would be lost
     text = f"{written} {'EUR' if is_continental else 'USD'}"
     whole = (one for one in find_amounts(text) if (one.start, one.end) == (0, len(text)))
     return next((one for one in whole if one.low is not None and one.low == one.high), None)
