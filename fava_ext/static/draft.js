@@ -172,7 +172,7 @@ export async function drafted(page) {
   page.isDraft = true;
   page.input.placeholder = "Ask about this ledger, or say what you paid";
   fill(page.result, page.status.warning && box("warning", el("p", {}, page.status.warning)), draftView(draft, page));
-  announce([draft.text, ...draft.needs.map((need) => need.question)].join(" "));
+  if (!kept.step) announce([draft.text, ...draft.needs.map((need) => need.question)].join(" "));
   if (draft.status === "declined") page.result.querySelector(".draft-need input")?.focus();
   const isQueued = draft.status === "flagged" || (page.arrival.replied && draft.entry);
   if (page.arrival.asked && page.canWrite && isQueued) await page.write("queue_draft", {}, location.search);

@@ -24,7 +24,7 @@ from training.tagging.stage import train_tagger
 from training.tagging.variation import Swaps
 
 _QUESTION = re.compile(rf"^[{''.join(STYLES)}]\+? (\S.*)$", re.MULTILINE)
-_QUESTIONS, _VARIANTS, _EPOCHS = 2000, 2, 7
+_QUESTIONS, _VARIANTS, _EPOCHS = 2000, 2, 5
 _PURCHASES = ("noted", "spent", "refund", "billed", "nothing")
 
 

@@ -119,6 +119,8 @@ class Parties:
         if usual and is_whole and match.score in (SAME, SHORTENED):
             is_own = not said.islower() and self._uses(said)
             return self._known(said if is_own else usual)
+        if is_whole and not self.has_payees and match.score in (SAME, SHORTENED):
+            return self._known(said)
         if payee := self._the_one(self._fitting(said)):
             return self._known(payee)
         rest = [*words[: match.start], *words[match.end :]]

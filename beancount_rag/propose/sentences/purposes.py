@@ -92,15 +92,15 @@ class Purposes:
         chart, (best, *others) = self._chart, ranking.guesses
         if best.chance < _EVEN or any(one.own_count for one in others):
             return False
-        if not query.narration:
+        if not (words := query.narration or ("" if ranking.seen else query.payee)):
             largest = max((precedent.size for precedent in best.own), default=0)
             return best.own_count >= 3 and (query.number or 0) <= 3 * largest
         usable = chart.usable(query.day, None, but) & (
             chart.roots == chart.books.root(best.account)
         )
         among = [account for account, can in zip(chart.accounts, usable, strict=True) if can]
-        is_named = labelled(query.narration, among, query.day, self._predictor) == [best.account]
-        is_spelt = chart.path_words.in_any_words(query.narration)[chart.ids[best.account]] >= 0.85
+        is_named = labelled(words, among, query.day, self._predictor) == [best.account]
+        is_spelt = chart.path_words.in_any_words(words)[chart.ids[best.account]] >= 0.85
         return is_named and bool(is_spelt or best.chance >= _RIVAL)
 
     def guessed(
