@@ -12,7 +12,7 @@ from beancount_rag.errors import DraftError
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
 from beancount_rag.propose.sentences.days import day_of
-from beancount_rag.propose.sentences.figures import count_of, figure_of, rate_of, share_of, size_of
+from beancount_rag.propose.sentences.figures import count_of, figure_of, rate_of, size_of
 from beancount_rag.propose.sentences.reading import Reading
 from beancount_rag.propose.sentences.replies import Replies, need_amount
 from beancount_rag.propose.sentences.statement import Extra, Figure, Item, Share, Size, Statement
@@ -148,10 +148,17 @@ class _Composer:
         named = {size: label.text for size, label in labels.items()}
         return tuple(Extra(span.tag, self.size(span), named.get(span, "")) for span in sizes)
 
+    def _is_size(self, span: Span) -> bool:
+        try:
+            self.size(span)
+        except MissingError:
+            return any(map(str.isdigit, span.text))
+        return True
+
     def share(self) -> tuple[Share | None, bool]:
         """And whether it says that nothing is shared: "alone"."""
         owed, mine = self.sole("owed"), self.sole("mine")
-        if mine and not share_of(mine.text) and not re.search(r"\d", mine.text):
+        if mine and not self._is_size(mine):
             self.unused(self.of("ways", "owed", "debtor"))
             return None, True
         if not self.of("ways", "owed", "debtor", "mine"):
@@ -221,12 +228,15 @@ def composed(reading: Reading, replies: Replies, case: Case) -> Statement:
     named = [span for span in spans.of("what") if _ACCOUNT.fullmatch(span.text)]
     what = [span for span in spans.of("what") if span not in named]
     spans.unused(named[1:])
-    (share, is_alone), who, asset = spans.share(), spans.sole("who"), spans.sole("asset")
+    (share, is_alone), asset = spans.share(), spans.sole("asset")
+    who, other_party = (*spans.texts("who"), "", "")[:2]
+    spans.unused([span for span in spans.of("who") if span.text not in (who, other_party)])
     said = Statement(
         reading.kind,
         day,
         (Item(tuple(span.text for span in what)),),
-        who=who.text if who else "",
+        who=who,
+        other_party=other_party,
         source=spans.texts("from"),
         target=spans.texts("to"),
         asset=asset.text if asset else "",

@@ -20,16 +20,21 @@ from beancount_rag.propose.sentences.replies import need_debt
 from beancount_rag.text.name_words import name_key
 from beancount_rag.text.words import content_terms, readable, terms
 
-#: What an account for debts is called when it is not one party's own.
-_ANYONE = frozenset(
-    terms(
-        """receivable receivables accounts owed owing due me to from friends family others other
-        people personal shared split splitwise iou ious loans lent reimbursable reimbursement misc
-        payable payables ar ap clients customers suppliers vendors trade forderungen auslagen
-        verbindlichkeiten freunde creances dettes amis cobrar pagar por amigos debtors creditors
-        current 应收 应付 应收款 应付款 朋友"""
-    )
+#: What an account for debts is called when it is not one party's own, and is for trade or friends.
+_OF_TRADE = frozenset(terms("ar ap clients customers suppliers vendors trade kunden 客户"))
+_OF_FRIENDS = frozenset(
+    terms("friends family people personal shared split splitwise iou ious freunde amis amigos 朋友")
 )
+_ANYONE = _OF_TRADE.union(
+    _OF_FRIENDS,
+    terms(
+        """receivable receivables accounts owed owing due me to from others other loans lent
+        reimbursable reimbursement misc payable payables forderungen auslagen verbindlichkeiten
+        creances dettes cobrar pagar por debtors creditors current 应收 应付 应收款 应付款"""
+    ),
+)
+#: An account with the entries of so many payees is anybody's, whatever it is called.
+_MANY_PAYEES = 3
 _NO_PARTYS = ("money", "credit-card", "investments", "property", "vehicle", "loans.mortgage")
 
 
@@ -94,18 +99,37 @@ class Debts:
             return [account for account in accounts if account in alias.names]
         return [account for account in accounts if _is_named_after(account, name)]
 
-    def _used_for(self, name: str, account: str) -> bool:
-        payees = {leg.transaction.payee for leg in self._chart.books.legs_in.get(account, ())}
-        return bool(name) and name_key(name) in map(name_key, filter(None, payees))
+    def _payees(self, account: str) -> set[str]:
+        legs = self._chart.books.legs_in.get(account, ())
+        return {name_key(leg.transaction.payee or "") for leg in legs} - {""}
 
-    def account(self, name: str, day: date, currency: str | None, *, is_owed_to_us: bool) -> str:
+    def _is_common(self, account: str, *, is_trade: bool) -> bool:
+        """Whether an invoice, or else a debt between people, may go there whoever it is with."""
+        if not (_OF_FRIENDS if is_trade else _OF_TRADE).isdisjoint(terms(readable(account))):
+            return False
+        return not _own_words(account) or (is_trade and len(self._payees(account)) >= _MANY_PAYEES)
+
+    def account(
+        self,
+        name: str,
+        day: date,
+        currency: str | None,
+        *,
+        is_owed_to_us: bool,
+        is_trade: bool = False,
+    ) -> str:
         """The party's own account, the one that its entries use, or anybody's. Or MissingError."""
         chart, role = self._chart, self.receivable if is_owed_to_us else self.payable
         accounts = self._listed(role & chart.usable(day, currency))
         own = [one for one in self.own(name, day) if chart.takes(one, day, currency)]
-        used = [one for one in accounts if self._used_for(name, one)]
-        parents = {*map(parent, accounts)}
-        common = [one for one in accounts if not _own_words(one) and one not in parents]
+        used = [one for one in accounts if name_key(name) in self._payees(one)]
+        used = [one for one in used if self._is_common(one, is_trade=is_trade) or is_trade]
+        leaves = {*accounts} - {*map(parent, accounts)}
+        common = sorted(one for one in leaves if self._is_common(one, is_trade=is_trade))
+        # One that the owner gave the role is anybody's too.
+        common = common or [
+            one for one in accounts if one in self._taught.roles and not accounts[1:]
+        ]
         fitting = [one for one in own if one in accounts] or own or used or common
         if len(fitting) == 1:
             return fitting[0]
@@ -117,7 +141,10 @@ class Debts:
 
     def still_open(self, name: str, references: Sequence[str], day: date) -> list[Open]:
         """A party's unpaid invoices and loans, and any that has one of these numbers."""
-        chart, own = self._chart, self.own(name, day)
+        chart = self._chart
+        # A bank's loan is no invoice: its instalments carry interest.
+        is_loan = (chart.roots == "liabilities") & (chart.being("loans") > 0.5) & ~self.payable
+        own = [account for account in self.own(name, day) if not is_loan[chart.ids[account]]]
         accounts = self._listed(self.receivable | self.payable)
         found: dict[tuple[str, str], list[Invoice]] = {}
         for invoice in settlements(chart.books, {*accounts, *own}, day).invoices:

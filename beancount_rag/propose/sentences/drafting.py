@@ -21,6 +21,7 @@ from beancount_rag.propose.draft import Draft, MissingError, no_draft
 from beancount_rag.propose.judging import Case, in_usual_order, judged
 from beancount_rag.propose.sentences.composing import composed
 from beancount_rag.propose.sentences.linking import Booked, Linkers
+from beancount_rag.propose.sentences.naming import with_parties
 from beancount_rag.propose.sentences.payments import Payment
 from beancount_rag.propose.sentences.reading import (
     Reading,
@@ -66,26 +67,10 @@ _MEANS = {
 }
 
 
-def _with_payee(said: Statement, ledger: Linkers) -> Statement:
-    """The ledger knows better than the tagger which words are a payee's name."""
-    item = said.items[0]
-    if said.who or said.items[1:] or said.kind in TRADES:
-        return said
-    if name := next((words for words in item.what if ledger.parties.is_payee(words)), None):
-        rest = replace(item, what=tuple(words for words in item.what if words != name))
-        narration = said.narration.replace(name, "", 1).strip(" ,")
-        return replace(said, who=name, items=(rest,), narration=narration)
-    name = " ".join(said.target)
-    if OUTGOING.get(said.kind) and name and not ledger.wallets.meant(said.target).any():
-        is_known = ledger.parties.linked(name).is_known
-        return replace(said, kind="spent", who=name, target=()) if is_known else said
-    return said
-
-
 def _booked(
     reading: Reading, replies: Replies, ledger: Linkers, case: Case
 ) -> tuple[Statement, Booked]:
-    said = _with_payee(composed(reading, replies, case), ledger)
+    said = with_parties(composed(reading, replies, case), ledger, case)
     is_incoming = OUTGOING.get(said.kind) is False or said.kind == "sold"
     if replies.paid_from:
         paid = (replies.paid_from,)

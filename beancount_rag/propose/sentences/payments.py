@@ -44,7 +44,11 @@ class Payment:
         if said.kind in ("invoiced", "billed") or (said.kind == "borrowed" and is_outgoing):
             name = self._party.name
             return self._owed_on or ledger.debts.account(
-                name, said.day, currency, is_owed_to_us=not is_outgoing
+                name,
+                said.day,
+                currency,
+                is_owed_to_us=not is_outgoing,
+                is_trade=said.kind != "borrowed",
             )
         own, other = (said.source, said.target)[:: self._sign]
         # "Charged to the Visa" names what paid, and "paid it to savings" does not.

@@ -59,7 +59,7 @@ def loan_account(
 ) -> str | None:
     """None unless the sentence is of a loan and no more. Raises MissingError."""
     books, debts = ledger.books, ledger.debts
-    if said.kind not in LOANS or (said.kind == "borrowed" and said.what):
+    if said.kind not in LOANS or (said.kind == "borrowed" and (said.what or said.other_party)):
         return None
     is_shop = any(books.root(one.debit) == "expenses" for one in earlier)
     if said.kind == "collected" and is_shop and not debts.own(name, said.day):

@@ -84,6 +84,8 @@ class Statement:
     day: date
     items: tuple[Item, ...]
     who: str = ""
+    #: A second name, such as the shop's in "Al paid for my lunch at Nopa".
+    other_party: str = ""
     extras: tuple[Extra, ...] = ()
     #: What left or reached the account, where that is said besides the items' prices.
     total: Figure | None = None

@@ -1,0 +1,41 @@
+"""Settles who a statement is with. The ledger knows its payees better than the tagger does."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from beancount_rag.propose.judging import Case
+from beancount_rag.propose.sentences.linking import Linkers
+from beancount_rag.propose.sentences.statement import LOANS, OUTGOING, TRADES, Statement
+
+
+def _with_payee(said: Statement, ledger: Linkers) -> Statement:
+    """A payee's name may have been taken for a thing, or for an account."""
+    item = said.items[0]
+    if said.who or said.items[1:] or said.kind in TRADES:
+        return said
+    if name := next((words for words in item.what if ledger.parties.is_payee(words)), None):
+        rest = replace(item, what=tuple(words for words in item.what if words != name))
+        narration = said.narration.replace(name, "", 1).strip(" ,")
+        return replace(said, who=name, items=(rest,), narration=narration)
+    name = " ".join(said.target)
+    if OUTGOING.get(said.kind) and name and not ledger.wallets.meant(said.target).any():
+        is_known = ledger.parties.linked(name).is_known
+        return replace(said, kind="spent", who=name, target=()) if is_known else said
+    return said
+
+
+def with_parties(said: Statement, ledger: Linkers, case: Case) -> Statement:
+    """Of two names in a debt, the one with an account is the person's, and the other the shop's."""
+    if not said.other_party:
+        return _with_payee(said, ledger)
+    names = said.who, said.other_party
+    people = {name: own for name in names if len(own := ledger.debts.own(name, said.day)) == 1}
+    if said.kind in LOANS and len(people) == 1:
+        [(person, [account])] = people.items()
+        shop = next(name for name in names if name != person)
+        who, other = (shop, person) if said.kind == "borrowed" else (person, shop)
+        return replace(said, who=who, other_party=other, owed_on=said.owed_on or account)
+    who, other = sorted(names, key=lambda name: not ledger.parties.linked(name).is_known)
+    case.doubts.append(f"“{other}” has no place in the entry.")
+    return replace(said, who=who, other_party="")
