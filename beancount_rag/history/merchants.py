@@ -12,6 +12,7 @@ from itertools import groupby
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq
 
+from beancount_rag.history.bank_wording import bare_name, parted
 from beancount_rag.text.dates.tokens import is_han
 from beancount_rag.text.name_words import name_key, name_words
 from beancount_rag.text.words import is_filler
@@ -56,13 +57,15 @@ class Merchants:
     def match(self, text: str) -> Match:
         """The name that explains most of `text`."""
         words = name_words(text)
-        if (key := "".join(words)) in self._words:
-            return Match((key,), SAME, 0, len(words))
+        for own in name_words(bare_name(text)), words:
+            if (key := "".join(own)) in self._words:
+                return Match((key,), SAME, 0, len(own))
+        head = len(name_words(parted(text).head))
 
         def explained(match: Match) -> float:
             return match.score**2 * len("".join(words[match.start : match.end]))
 
-        return max([*self._whole(words), *self._shortened(words)], key=explained, default=Match())
+        return max([*self._whole(words), *self._shortened(words, head)], key=explained, default=Match())
 
     def _whole(self, words: Sequence[str]) -> Iterator[Match]:
         for start in range(len(words)):
@@ -75,7 +78,8 @@ class Merchants:
         first = bisect_left(self._sorted, prefix)
         return self._sorted[first : bisect_left(self._sorted, prefix + "\U0010ffff", first)]
 
-    def _shortened(self, words: Sequence[str]) -> Iterator[Match]:
+    def _shortened(self, words: Sequence[str], head: int) -> Iterator[Match]:
+        """The first `head` words stand before any number."""
         for end in range(1, min(_LONGEST_NAME, len(words)) + 1):
             lead = "".join(words[:end])
             if not _is_distinctive(words[:end], 4) or lead in self._words:
@@ -84,7 +88,9 @@ class Merchants:
             # Banks cut a name off anywhere, but "Pizza" is no short form of "Pizzarelli".
             cut = [k for k in longer if len(lead) >= 9 or self._words[k][:end] == words[:end]]
             if cut:
-                whole = end == len(words) or (len(lead) >= 9 and end > 1)
+                # Two names that begin alike and then part are two names, unless a town follows.
+                is_long = len(lead) >= 9 and end > 1
+                whole = end == len(words) or (is_long and (end == head or not cut[1:]))
                 yield Match(tuple(cut), SHORTENED if whole else FIRST_WORD, 0, end)
             abbreviated = [
                 key

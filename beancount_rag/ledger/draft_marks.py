@@ -9,6 +9,8 @@ from beancount.core import data, flags
 
 #: Why the draft is doubtful, and which other accounts it might belong in.
 REASON, GUESSES = "rag-reason", "rag-guesses"
+#: Keeps the bank's wording where the ledger's own payee has taken its place.
+BANK_TEXT = "bank-text"
 
 _GUESS = re.compile(r"([^\s,]+) (\d{1,3})%")
 

@@ -18,6 +18,7 @@ from beancount_rag.history.merchants import SAME
 from beancount_rag.history.placeholders import is_placeholder
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.draft_marks import BANK_TEXT
 from beancount_rag.models.meanings import Meanings
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.propose import habits
@@ -30,8 +31,6 @@ from beancount_rag.reflection import Reflection
 from beancount_rag.text.money import EXACT
 from beancount_rag.text.name_words import is_bank_text
 
-#: Keeps the bank's wording where the ledger's own payee has taken its place.
-BANK_TEXT = "bank-text"
 
 
 def _number(amount: Amount | None) -> Decimal | None:

@@ -13,8 +13,7 @@ from beancount.parser.options import OPTIONS_DEFAULTS
 
 from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.ledger.books import ROOTS, Books
-from beancount_rag.ledger.draft_marks import REASON
-from beancount_rag.propose.completing import BANK_TEXT
+from beancount_rag.ledger.draft_marks import BANK_TEXT, REASON
 from beancount_rag.propose.draft import Draft
 from beancount_rag.propose.proposer import Proposer
 from beancount_rag.settings import Settings

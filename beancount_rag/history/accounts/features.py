@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,7 +77,9 @@ class _Votes:
 class FeatureBuilder:
     """Works out each account's features from precedents, habits and meaning."""
 
-    def __init__(self, chart: Chart, precedents: Precedents, index: TextIndex) -> None:
+    def __init__(
+        self, chart: Chart, precedents: Precedents, index: TextIndex, posted_to: Container[str]
+    ) -> None:
         self._chart, self._precedents = chart, precedents
         self.search = SimilaritySearch(precedents, index)
         count = len(precedents.all)
@@ -89,7 +91,7 @@ class FeatureBuilder:
         for row, precedent in enumerate(precedents.all):
             for tag in precedent.entry.tags or ():
                 self._tagged[tag].append(row)
-        self._posted_to = np.array([account in chart.books.legs_in for account in chart.accounts])
+        self._posted_to = np.array([account in posted_to for account in chart.accounts])
         self._own, self._index = own, index
         self._categories = self._categories_of(np.arange(count))
 

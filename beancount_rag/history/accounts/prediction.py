@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,7 +68,7 @@ def load_scorer(models: Models) -> Scorer:
         raise ModelError(f"The trained weights are damaged ({error}): reinstall.") from error
 
 
-def _logits(evidence: Evidence, scorer: Scorer) -> Floats:
+def logits_of(evidence: Evidence, scorer: Scorer) -> Floats:
     return scorer.logits(matrix(evidence.features, scorer.names))[:, 0]
 
 
@@ -84,8 +85,16 @@ class AccountPredictor:
     ) -> None:
         self.chart = Chart(books, understand, taxonomy)
         self.precedents = Precedents(self.chart, ignored)
-        self._features = FeatureBuilder(self.chart, self.precedents, index)
-        self._understand, self._ignored = understand, ignored
+        self._features = FeatureBuilder(self.chart, self.precedents, index, books.legs_in)
+        self._understand, self._ignored, self._index = understand, ignored, index
+
+    def part(self, rows: range) -> AccountPredictor:
+        """As if the ledger had only these precedents."""
+        part = copy(self)
+        part.precedents = self.precedents.part(rows)
+        posted_to = {account for one in part.precedents.all for account, _ in one.legs}
+        part._features = FeatureBuilder(self.chart, part.precedents, self._index, posted_to)
+        return part
 
     def meanings(self, queries: Sequence[PartialEntry]) -> list[Meanings]:
         """In one batch, which is several times as fast."""
@@ -93,12 +102,19 @@ class AccountPredictor:
         return [every[[2 * row, 2 * row + 1]] for row in range(len(queries))]
 
     def evidence(
-        self, query: PartialEntry, meanings: Meanings, but: Collection[str] = ()
+        self,
+        query: PartialEntry,
+        meanings: Meanings,
+        but: Collection[str] = (),
+        wanted: Sequence[int] = (),
     ) -> Evidence:
         """The shortlist of usable accounts other than `but`, with their features."""
+        return self._features.evidence(query, meanings, self.usable(query, but), None, wanted)
+
+    def usable(self, query: PartialEntry, but: Collection[str] = ()) -> NDArray[np.bool_]:
+        """By account, whether it can be the entry's other side."""
         excluded = [query.account or "", *but, *self._ignored]
-        usable = self.chart.usable(query.day, query.currency, excluded)
-        return self._features.evidence(query, meanings, usable)
+        return self.chart.usable(query.day, query.currency, excluded)
 
     def rank(
         self, query: PartialEntry, meanings: Meanings, scorer: Scorer, but: Collection[str] = ()
@@ -106,9 +122,12 @@ class AccountPredictor:
         """The likeliest accounts other than `but`."""
         evidence = self.evidence(query, meanings, but)
         # The last choice is "none of these", whose logit is always 0.
-        chances = softmax(np.pad(_logits(evidence, scorer), (0, 1)))[:-1]
+        return self.ranking(query, evidence, softmax(np.pad(logits_of(evidence, scorer), (0, 1))))
+
+    def ranking(self, query: PartialEntry, evidence: Evidence, shares: Floats) -> Ranking:
+        """`shares` are the chances of the shortlisted accounts, and last that of none of them."""
         seen = int((evidence.likeness.merchant > FIRST_WORD).sum())
-        chances *= 1 if seen or query.anonymous else _NEWCOMER
+        chances = shares[:-1] * (1 if seen or query.anonymous else _NEWCOMER)
         guesses = [
             self._guess(evidence, query, int(evidence.accounts[place]), float(chances[place]))
             for place in np.argsort(-chances, kind="stable")[:_GUESSES]
@@ -133,7 +152,7 @@ class AccountPredictor:
         always = [self.chart.ids[account] for account in wanted]
         evidence = self._features.evidence(query, meanings, usable, hidden, always)
         chances = (usable * _UNLISTED).astype(np.float32)
-        chances[evidence.accounts] = softmax(_logits(evidence, scorer)) + _UNLISTED
+        chances[evidence.accounts] = softmax(logits_of(evidence, scorer)) + _UNLISTED
         shares: Floats = chances / chances.sum()
         return shares
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -13,12 +14,13 @@ import numpy as np
 from beancount.core import convert, data
 from numpy.typing import NDArray
 
+from beancount_rag.history.bank_wording import bare_name
 from beancount_rag.history.bookings import GENERATED_FLAGS
 from beancount_rag.history.chart import Chart
 from beancount_rag.history.merchants import Merchants
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.ledger.closing import closing_transactions
-from beancount_rag.ledger.draft_marks import is_unchecked_draft
+from beancount_rag.ledger.draft_marks import BANK_TEXT, is_unchecked_draft
 from beancount_rag.text.name_words import is_bank_text, name_key
 
 Ids = NDArray[np.int64]
@@ -114,6 +116,16 @@ class Precedents:
             and not any(posting.account in left_out for posting in entry.postings)
             and (precedent := _precedent(entry, books))
         }
+        self._take(found)
+
+    def part(self, rows: range) -> Precedents:
+        """As if the ledger had only these."""
+        part = copy(self)
+        part._take({int(self.transaction_ids[row]): self.all[row] for row in rows})
+        return part
+
+    def _take(self, found: Mapping[int, Precedent]) -> None:
+        chart = self._chart
         self.all, self.transaction_ids = list(found.values()), _ids(found)
         self.days = _ids(p.entry.date.toordinal() for p in self.all)
         self.log_sizes = np.array([math.log(p.size) for p in self.all])
@@ -135,7 +147,10 @@ class Precedents:
         """Where the owner tidies the payee and keeps the bank's text, that names the payee too."""
         narration = precedent.entry.narration or ""
         kept = precedent.entry.payee and narration.isupper() and is_bank_text(narration)
-        return [precedent.name, narration] if kept and len(narration) > 7 else [precedent.name]
+        names = [precedent.name, narration] if kept and len(narration) > 7 else [precedent.name]
+        if isinstance(wording := precedent.entry.meta.get(BANK_TEXT), str):
+            names.append(wording)
+        return list(dict.fromkeys(map(bare_name, names)))
 
     def of_merchants(self, keys: Iterable[str]) -> Ids:
         return np.unique(np.concatenate([_ids(()), *(self.by_key[key] for key in keys)]))
