@@ -42,11 +42,18 @@ class _Predictor:
         self._predict, self._overwrite = predict, overwrite
         self._ignored, self._settings = frozenset(denylist_accounts or ()), settings or Settings()
 
-    def _change(self, run: Import, entries: Sequence[Any]) -> list[Any]:
+    def _change(self, run: Import, entries: Sequence[Any], importer: Importer | None) -> list[Any]:
         raise NotImplementedError
 
-    def hook(self, imported: Sequence[Any], existing: Sequence[Any] | None) -> list[Any]:
-        """Takes beangulp's four-tuples or Fava's pairs, and returns the same."""
+    def hook(
+        self,
+        imported: Sequence[tuple[str, Any] | tuple[str, Any, str, Importer | None]],
+        existing: Sequence[Any] | None,
+    ) -> list[Any]:
+        """Takes beangulp's four-tuples or Fava's pairs, and returns the same.
+
+        Fava passes the importer too, because the annotation names its class.
+        """
         if not self._predict or not any(any(data.filter_txns(item[1])) for item in imported):
             return list(imported)
         from beancount_rag.propose.importing import Import
@@ -56,7 +63,14 @@ class _Predictor:
         except LedgerError as error:
             log.warning("Nothing was completed. Is the ledger given, with -e? %s", error)
             return list(imported)
-        return [(name, self._change(run, entries), *rest) for name, entries, *rest in imported]
+        return [
+            (name, self._change(run, entries, _unwrapped(rest[1]) if rest else None), *rest)
+            for name, entries, *rest in imported
+        ]
+
+    @property
+    def marks_duplicates(self) -> bool:
+        return self._predict and isinstance(self, PredictPostings)
 
     def wrap(self, importer: Importer) -> Importer:
         """The same importer, with this hook applied to what it extracts."""
@@ -66,20 +80,22 @@ class _Predictor:
 class PredictPostings(_Predictor):
     """Completes half-booked transactions, flags the doubtful ones and marks duplicates."""
 
-    def _change(self, run: Import, entries: Sequence[Any]) -> list[Any]:
-        return run.completed(entries)
+    def _change(self, run: Import, entries: Sequence[Any], importer: Importer | None) -> list[Any]:
+        return run.completed(entries, importer)
 
 
 class PredictPayees(_Predictor):
     """Only fills in the ledger's own payees. `PredictPostings` does that as well."""
 
-    def _change(self, run: Import, entries: Sequence[Any]) -> list[Any]:
+    def _change(self, run: Import, entries: Sequence[Any], importer: Importer | None) -> list[Any]:
         return run.with_payees(entries, overwrite=self._overwrite)
 
 
 class _Wrapped(Importer):  # type: ignore[misc]
     def __init__(self, importer: Importer, predictor: _Predictor) -> None:
         self._importer, self._predictor = importer, predictor
+        #: The ids of the ledger's entries, with which the hook has compared what was extracted.
+        self._compared: set[int] = set()
 
     @property
     def name(self) -> str:
@@ -100,11 +116,22 @@ class _Wrapped(Importer):  # type: ignore[misc]
         return name
 
     def deduplicate(self, entries: list[Any], existing: list[Any]) -> None:
-        self._importer.deduplicate(entries, existing)
+        from beancount_rag.propose.importing import deduplicates_by_amount, mark_repeats
+
+        if not (self._compared and deduplicates_by_amount(_unwrapped(self))):
+            self._importer.deduplicate(entries, existing)
+        elif earlier := [entry for entry in existing if id(entry) not in self._compared]:
+            mark_repeats(entries, earlier, existing)
 
     def sort(self, entries: list[Any], reverse: bool = False) -> None:
         self._importer.sort(entries, reverse)
 
     def extract(self, filepath: str, existing: list[Any]) -> list[Any]:
         entries = self._importer.extract(filepath, existing) or []
+        if self._predictor.marks_duplicates:
+            self._compared = set(map(id, existing))
         return list(self._predictor.hook([(filepath, entries)], existing)[0][1])
+
+
+def _unwrapped(importer: Any) -> Any:
+    return _unwrapped(importer._importer) if isinstance(importer, _Wrapped) else importer

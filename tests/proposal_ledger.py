@@ -78,14 +78,16 @@ def habits(title="habits"):
     return "\n".join([_OPENS.format(title=title), *entries])
 
 
+#: beangulp by itself takes both of the first two rows for the coffee of 19 December.
 STATEMENT = """date,text,amount
 2025-12-21,SQ *BLUE BOTTLE 0423,-4.52
+2025-12-21,XQZV CAFE 0231,-4.60
 2026-01-04,SQ *BLUE BOTTLE 0423,-5.25
 2026-01-05,WHOLEFDS MKT 10234,-61.80
 2026-01-06,"XQZV ""HOLDINGS"" 7731",-77.00
 """
 
-IMPORT_CONFIG = '''
+IMPORT_CONFIG = """
 import beangulp
 from beangulp.importers import csvbase
 
@@ -100,13 +102,10 @@ class Card(csvbase.Importer):
     def identify(self, filepath):
         return filepath.endswith(".csv")
 
-    def deduplicate(self, entries, existing):
-        """Left to the hook, so that the tests see its marks and not beangulp's."""
-
 
 CONFIG = [Card("Liabilities:Visa", "USD")]
 HOOKS = [PredictPostings().hook, PredictPayees().hook]
 
 if __name__ == "__main__":
     beangulp.Ingest(CONFIG, HOOKS)()
-'''
+"""

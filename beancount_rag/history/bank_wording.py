@@ -15,7 +15,7 @@ _STOCK = re.compile(
     "|pay|payments?|pmts?|pymt|epay|e?payroll|autopay|auto|bill|billpay|billing|purchase|order|sale"
     "|subscription|subscr|membership|monthly|recurring|renewal|refund|return|reversal|credit|debit"
     "|deposit|dep|dir|direct|des|ppd|ccd|ach|pos|id|ref|card|visa|transfer|xfer|pending|help"
-    "|invoice|inv|thank|thanks|us|usa|uk|gb|eu|intl|international|europe|nv|ab|oy|spa|srl"
+    "|trip|ride|invoice|inv|thank|thanks|us|usa|uk|gb|eu|intl|international|europe|nv|ab|oy|spa|srl"
     "|markt|filiale?|fil|sagt|danke|karte|kartenzahlung|lastschrift|gutschrift|ueberweisung|rechnung"
     "|zahlung|einkauf|gehalt|lohn|carte|virement|vir|achat|facture|magasin|tarjeta|pago|recibo"
     "|transferencia|tienda|[订单支付消费退款店]"

@@ -42,6 +42,8 @@ class Match:
     #: Which of the text's `name_words` are the name.
     start: int = 0
     end: int = 0
+    #: Whether the text is only the short first word of a longer name.
+    is_first_word: bool = False
 
 
 class Merchants:
@@ -65,7 +67,9 @@ class Merchants:
         def explained(match: Match) -> float:
             return match.score**2 * len("".join(words[match.start : match.end]))
 
-        return max([*self._whole(words), *self._shortened(words, head)], key=explained, default=Match())
+        return max(
+            [*self._whole(words), *self._shortened(words, head)], key=explained, default=Match()
+        )
 
     def _whole(self, words: Sequence[str]) -> Iterator[Match]:
         for start in range(len(words)):
@@ -91,7 +95,8 @@ class Merchants:
                 # Two names that begin alike and then part are two names, unless a town follows.
                 is_long = len(lead) >= 9 and end > 1
                 whole = end == len(words) or (is_long and (end == head or not cut[1:]))
-                yield Match(tuple(cut), SHORTENED if whole else FIRST_WORD, 0, end)
+                is_first = end == 1 and len(lead) < 9
+                yield Match(tuple(cut), SHORTENED if whole else FIRST_WORD, 0, end, is_first)
             abbreviated = [
                 key
                 for key in self._by_consonants.get(_consonants(lead), ())

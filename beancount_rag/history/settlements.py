@@ -33,6 +33,12 @@ class Invoice:
         return next(iter(_numbers(self.leg)), None)
 
     @property
+    def numbering(self) -> dict[str, object]:
+        """The metadata by which a payment names it."""
+        found = self.leg.metadata
+        return {key: found[key] for key in _NUMBER_KEYS if key in found}
+
+    @property
     def due(self) -> date | None:
         found = self.leg.metadata
         return next((found[key] for key in _DUE_KEYS if isinstance(found.get(key), date)), None)

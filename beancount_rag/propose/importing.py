@@ -10,10 +10,11 @@ from typing import Any
 
 from beancount.core import data, flags
 from beancount.parser.options import OPTIONS_DEFAULTS
+from beangulp.importer import Importer
 
 from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.ledger.books import ROOTS, Books
-from beancount_rag.ledger.draft_marks import BANK_TEXT, REASON
+from beancount_rag.ledger.draft_marks import BANK_TEXT, GUESSES, REASON
 from beancount_rag.propose.draft import Draft
 from beancount_rag.propose.proposer import Proposer
 from beancount_rag.settings import Settings
@@ -66,6 +67,34 @@ def _proposer(entries: list[Any], settings: Settings, ignored: frozenset[str]) -
         return _latest[key]
 
 
+def deduplicates_by_amount(importer: Importer) -> bool:
+    """Whether it has beangulp's default, to which any amount within 5% and two days is a copy."""
+    kind = type(importer)
+    return bool(kind.deduplicate is Importer.deduplicate and importer.cmp is Importer.cmp)
+
+
+def _is_marked_by_amount(entry: data.Transaction, importer: Importer | None) -> bool:
+    """An importer's own way of finding duplicates is trusted, and beangulp's default is not."""
+    original = entry.meta.get(DUPLICATE)
+    if not isinstance(original, data.Transaction):
+        return False
+    return deduplicates_by_amount(importer) if importer else bool(Importer.cmp(entry, original))
+
+
+def mark_repeats(entries: Sequence[Any], earlier: Sequence[Any], existing: Sequence[Any]) -> None:
+    """Marks the entries that surely repeat one from an `earlier` file of the same import."""
+    seen = Originals(Books([], [], OPTIONS_DEFAULTS | root_names(existing)))
+    for entry in data.filter_txns(list(earlier)):
+        if not entry.meta.get(DUPLICATE):
+            seen.add(entry)
+    new = [entry for entry in data.filter_txns(list(entries)) if not entry.meta.get(DUPLICATE)]
+    # The other side of a doubtful row is only a guess.
+    known = [e._replace(postings=e.postings[:1]) if GUESSES in e.meta else e for e in new]
+    for entry, repeat in zip(new, seen.repeats(known), strict=True):
+        if repeat and repeat.is_sure:
+            entry.meta[DUPLICATE] = repeat.original
+
+
 class Import:
     """One call of a hook."""
 
@@ -95,14 +124,20 @@ class Import:
         drafts = iter(self._proposer.complete(list(data.filter_txns(list(halves))), self._seen))
         return [next(drafts) if isinstance(e, data.Transaction) else None for e in entries]
 
-    def completed(self, entries: Sequence[Any]) -> list[Any]:
+    def completed(self, entries: Sequence[Any], importer: Importer | None) -> list[Any]:
+        """`importer` is None where the hook is not told of it."""
         done = []
         for entry, draft in zip(entries, self._drafts(entries, entries), strict=True):
             if draft and draft.transaction is None:
                 meta = entry.meta | {REASON: draft.text}
                 entry = entry._replace(flag=flags.FLAG_WARNING, meta=meta)
             elif draft and draft.transaction:
-                entry = draft.transaction if draft.guesses else entry
+                is_by_amount = _is_marked_by_amount(entry, importer)
+                is_doubted = REASON in draft.transaction.meta and not draft.duplicate
+                entry = draft.transaction if draft.guesses or is_doubted else entry
+                if is_by_amount:
+                    meta = {key: value for key, value in entry.meta.items() if key != DUPLICATE}
+                    entry = entry._replace(meta=meta)
                 if draft.duplicate and not entry.meta.get(DUPLICATE):
                     entry = entry._replace(meta=entry.meta | {DUPLICATE: draft.duplicate})
                 elif not entry.meta.get(DUPLICATE):

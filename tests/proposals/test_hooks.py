@@ -61,7 +61,28 @@ def test_a_csv_file_is_booked_through_beangulp(folder, way):
     ]
     assert 'XQZV "HOLDINGS"' in new[2].meta["rag-reason"]
     assert f"; duplicate of {folder / 'main.beancount'}:" in text
-    assert "; 2025-12-21 " in text
+    assert [line[:4] for line in text.split("\n") if "2025-12-21 " in line[:13]] == ["; 20", "2025"]
+
+
+@pytest.mark.parametrize("way", ["hooks", "wrap"])
+def test_overlapping_statements_are_booked_once(folder, way):
+    config = runpy.run_path(str(folder / "import.py"))
+    importers, hooks = config["CONFIG"], config["HOOKS"]
+    if way == "wrap":
+        importers, hooks = [PredictPostings().wrap(importers[0])], []
+    (folder / "again.csv").write_text(STATEMENT)
+    text = extract(
+        folder, importers, hooks, "-e", str(folder / "main.beancount"), str(folder / "again.csv")
+    )
+    assert len([line for line in text.split("\n") if line.startswith("20")]) == 4
+
+
+def test_an_importers_own_marks_are_kept(folder):
+    config = runpy.run_path(str(folder / "import.py"))
+    [importer] = config["CONFIG"]
+    importer.cmp = lambda entry, other: "XQZV CAFE" in entry.narration
+    text = extract(folder, [importer], config["HOOKS"], "-e", str(folder / "main.beancount"))
+    assert "\n2025-12-21 " not in text
 
 
 def test_without_a_ledger_it_says_so_and_steps_aside(folder, caplog):

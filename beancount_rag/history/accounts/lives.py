@@ -12,7 +12,7 @@ from beancount_rag.history.precedents.table import Precedents
 
 #: An account that is first used within so many days was opened for that entry.
 _AT_ONCE = 3
-_NEW_DAYS, _NEWEST = 120, 6
+_NEW_DAYS, _NEWEST = 120, 4
 
 
 class Lives:
