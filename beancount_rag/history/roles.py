@@ -182,6 +182,11 @@ class AccountProfiles:
         concepts: Floats = self._lineage[row] @ self._concepts + self._concepts[self._own[row]] / 2
         return concepts
 
+    def of_kind(self, *concepts: str) -> frozenset[str]:
+        """The accounts whose own names make them one of these categories, more likely than not."""
+        chances = self._concepts[self._own] @ self._taxonomy.within(*concepts)
+        return frozenset(self._books.accounts[row] for row in np.flatnonzero(chances > 0.5))
+
     @cached_property
     def parties(self) -> frozenset[str]:
         """The accounts that each stand for one donor, client or member, beside others that do."""

@@ -17,7 +17,8 @@ from beancount_rag.query.tree import Expression, Query
 _ACCOUNT = tree.Column("account")
 
 
-def _has_value(key: Expression, value: Any) -> Expression:
+def has_value(key: Expression, value: Any) -> Expression:
+    """The condition that rows are in the group of this value."""
     match key, value:
         case _, None:
             return tree.Not(tree.Has(key))
@@ -37,7 +38,7 @@ def _has_value(key: Expression, value: Any) -> Expression:
 
 def in_group(node: Expression, keys: Sequence[Expression], values: Sequence[Any]) -> Expression:
     """The tree with each selection kept to the rows that have these keys, and no longer grouped."""
-    conditions = [*map(_has_value, keys, values)]
+    conditions = [*map(has_value, keys, values)]
 
     def narrowed(query: Query) -> Query:
         leading, steps = leading_conditions(query)

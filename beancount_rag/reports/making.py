@@ -10,9 +10,10 @@ from beancount_rag.errors import ReportError, StoreError
 from beancount_rag.history.taught import Taught
 from beancount_rag.query.view import View
 from beancount_rag.reports.report import Report
-from beancount_rag.reports.request import ReportRequest, ReviewRequest
+from beancount_rag.reports.request import ReportRequest, ReviewRequest, TaxRequest
 from beancount_rag.reports.review import review
 from beancount_rag.reports.runner import Runner
+from beancount_rag.reports.tax import tax
 from beancount_rag.review.queue import Queue
 
 
@@ -30,5 +31,7 @@ def make_report(
     runner.doubts |= dict.fromkeys(doubts)
     match request:
         case ReviewRequest():
-            return review(request, runner)
+            return review(request, runner, snapshot.accounts.parties, queue)
+        case TaxRequest():
+            return tax(request, runner, snapshot.accounts, taught)
     raise ReportError("There is no such report.")

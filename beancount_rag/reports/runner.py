@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from decimal import localcontext
+from decimal import Decimal, localcontext
 from functools import partial
 from typing import Any
 
@@ -13,12 +13,14 @@ import numpy as np
 
 from beancount_rag.errors import QueryError, ReportError
 from beancount_rag.query import tree
-from beancount_rag.query.context import AS_BOOKED, AT_COST, Context
-from beancount_rag.query.execute import as_figure, outcome_of
+from beancount_rag.query.context import AS_BOOKED, AT_COST, Context, Log
+from beancount_rag.query.execute import as_figure, evaluate
 from beancount_rag.query.groups import Groups
 from beancount_rag.query.intervals import Span, resolved, when_of
 from beancount_rag.query.narrowing import in_group
-from beancount_rag.query.parts import selections
+from beancount_rag.query.parts import selecting, selections
+from beancount_rag.query.sources import SOURCES
+from beancount_rag.query.table import Outcome
 from beancount_rag.query.telling.teller import Teller
 from beancount_rag.query.tree import Expression, Query
 from beancount_rag.query.view import View, applied
@@ -32,6 +34,10 @@ Key = tuple[Any, ...]
 _DISAGREED = "The mirror's sums differ from those of the entries."
 
 
+def minus(left: Expression, right: Expression) -> Expression:
+    return tree.Arithmetic("-", left, right)
+
+
 def _figure(fields: dict[str, Any], **more: Any) -> Figure:
     text = fields.pop("name", None)
     if "yes" in fields:
@@ -39,18 +45,37 @@ def _figure(fields: dict[str, Any], **more: Any) -> Figure:
     return Figure(**fields, text=text, **more)
 
 
+def _folded(key: Key, kinds: Sequence[str]) -> Key:
+    pairs = zip(key, kinds, strict=True)
+    return tuple(v.casefold() if v and kind in ("text", "payee") else v for v, kind in pairs)
+
+
+class Breakdown(dict[Key, Figure]):
+    """The figure of each group, by its keys. A sum of money is zero for a group that it lacks."""
+
+    def __init__(self, zero: Callable[[Key], Figure]) -> None:
+        super().__init__()
+        self._zero = zero
+
+    def __missing__(self, key: Key) -> Figure:
+        return self._zero(key)
+
+
 class Runner:
-    """All its figures are in one currency, and see only what passes Fava's filters."""
+    """For one report. Its figures are in one currency, and see what passes Fava's filters."""
 
     def __init__(self, context: Context, view: View) -> None:
-        self.context, self.view = context, view
-        self.notes: dict[str, None] = {}
-        self.doubts: dict[str, None] = {}
+        # One log, so that a query which several figures share is worked out once.
+        self.context, self.view = replace(context, log=Log()), view
+        self.notes, self.doubts = self.context.log.notes, self.context.log.doubts
         books = context.books
-        is_mixed = bool({*books.columns.currency.names} - {books.currency})
-        conversion = view.conversion or (books.currency if is_mixed else None)
+        used = {*books.columns.currency.names}
+        conversion = view.conversion or (books.currency if used - {books.currency} else None)
         self._view = replace(view, period=None, conversion=conversion)
         self.currency = books.currency if conversion in (None, AS_BOOKED, AT_COST) else conversion
+        if self.currency != books.currency and not books.prices.has_price(self.currency):
+            raise ReportError(f"The ledger has no price by which to convert to {self.currency}.")
+        self._no_money = sorted(name for name in used if not books.is_money(name))
         if said := joined(view.account and f"account {view.account}", view.filter):
             self.note(f"Fava's filters apply: {said}.")
 
@@ -71,47 +96,76 @@ class Runner:
     def when(self, period: Period) -> tree.When:
         return when_of(period, self.context.books.fiscal_year_end)
 
+    def query(
+        self,
+        source: str,
+        period: Period | None,
+        *conditions: Expression,
+        measure: tree.Measure = "sum",
+        of: str = "",
+        by: Sequence[Expression | str] = (),
+    ) -> Query:
+        """A measure of a source's rows, without the units that are no money."""
+        kept = [*conditions]
+        if self._no_money and measure == "sum" and "commodity" in SOURCES[source].fields:
+            kept.append(tree.Not(tree.named("commodity", self._no_money)))
+            self.note(f"Left out, as no money: {listed(self._no_money)}.")
+        keys = tuple(tree.Column(key) if isinstance(key, str) else key for key in by)
+        step = tree.Aggregate(measure, tree.Column(of) if of else None, keys)
+        return selecting(source, period and self.when(period), kept, step)
+
     def viewed(self, query: Expression) -> Expression:
         """With Fava's filters and the report's currency, as it runs."""
         return applied(query, self._view)[0]
 
-    @contextmanager
-    def _running(self, query: Expression) -> Iterator[Context]:
-        steps = query.steps if isinstance(query, Query) else ()
-        named = [step.to for step in steps if isinstance(step, tree.Convert)]
-        with self.context.with_new_log() as context, localcontext(EXACT):
-            yield context.converting(named[-1]) if named else context
-            self.notes |= context.log.notes
-            self.doubts |= context.log.doubts | ({} if context.log.agreed else {_DISAGREED: None})
+    def _outcome(self, viewed: Expression) -> tuple[Outcome, Context]:
+        """The currency goes in the context, so that `a`, `b` and `a - b` share their work."""
+        context, node = self.context, viewed
+        if isinstance(node, Query) and node.steps and isinstance(node.steps[-1], tree.Convert):
+            context, steps = context.converting(node.steps[-1].to), node.steps[:-1]
+            source = node.source
+            node = Query(source, node.period, steps) if steps or isinstance(source, str) else source
+        return evaluate.result(node, context), context
 
-    def figure(self, query: Expression) -> Figure:
+    def figure(self, query: Expression, *, is_change: bool = False) -> Figure:
         """The one figure of a query."""
         query = self.viewed(query)
-        with self._running(query) as context:
-            found = as_figure(outcome_of(query, context), query)
+        with localcontext(EXACT):
+            outcome, context = self._outcome(query)
+            found = as_figure(outcome, query)
             fields = Teller(found, context).fields(found.type, found.value)
-        return _figure(fields, query=query, cite=lambda: found.evidence)
+        return _figure(fields, query=query, cite=lambda: found.evidence, is_change=is_change)
 
-    def breakdown(self, query: Expression) -> dict[Key, Figure]:
-        """The figure of each group of a query, by its keys and in its order.
-
-        Each figure's own query is the given one, narrowed to that group.
-        """
-        viewed = self.viewed(query)
+    def breakdown(self, query: Expression, *, is_change: bool = False) -> Breakdown:
+        """In the query's order. Each figure's own query is this one, narrowed to its group."""
+        viewed, nothing = self.viewed(query), {self.currency: Decimal("0.00")}
         step = next(s for s in next(selections(query)).steps if isinstance(s, tree.Aggregate))
-        with self._running(viewed) as context:
-            table = outcome_of(viewed, context)
+        narrowed = partial(in_group, viewed, step.by)
+        found = Breakdown(lambda key: Figure(amounts=nothing, query=narrowed(key)))
+        with localcontext(EXACT):
+            table, context = self._outcome(viewed)
             assert isinstance(table, Groups)
             assert table.figures
             teller, (kind, values) = Teller(table, context), table.figures
-            return {
-                group.key: _figure(
-                    teller.fields(kind, value),
-                    query=in_group(viewed, step.by, group.key),
-                    cite=partial(table.evidence, np.array([row])),
-                )
-                for row, (group, value) in enumerate(zip(table.groups, values, strict=True))
-            }
+            folded = [_folded(group.key, [*table.key_types.values()]) for group in table.groups]
+            spellings = Counter(folded)
+            for row, (group, value) in enumerate(zip(table.groups, values, strict=True)):
+                if (count := spellings[folded[row]]) == 1:
+                    found[group.key] = _figure(
+                        teller.fields(kind, value),
+                        query=narrowed(group.key),
+                        cite=partial(table.evidence, np.array([row])),
+                        is_change=is_change,
+                    )
+                elif count:  # A condition cannot tell "Rent" from "rent", so they are one group.
+                    own = in_group(query, step.by, group.key)
+                    found[group.key] = self.figure(own, is_change=is_change)
+                    spellings[folded[row]] = 0
+        return found
+
+    def size(self, figure: Figure) -> Decimal:
+        """What an amount is ranked and drawn by: its part in the report's currency."""
+        return (figure.amounts or {}).get(self.currency, Decimal(0))
 
     def report(
         self,
@@ -122,7 +176,9 @@ class Runner:
         sections: Sequence[Section],
     ) -> Report:
         """With all that was noted on the way. Empty sections are left out."""
-        wanted = request.sections or [section.key for section in sections]
+        log, wanted = self.context.log, request.sections or [section.key for section in sections]
+        # These point back at the log, a cycle that would keep old books alive.
+        log.inner, log.selected = {}, {}
         return Report(
             request=request,
             title=title,
@@ -132,7 +188,7 @@ class Runner:
             sections=[s for s in sections if s.blocks and s.key in wanted],
             currency=self.currency,
             notes=[*self.notes],
-            doubts=[*self.doubts],
+            doubts=[*self.doubts, *[_DISAGREED] * (not log.agreed)],
             books=self.context.books,
         )
 

@@ -16,6 +16,11 @@ from beancount_rag.query.parts import leading_conditions, selecting
 _YEAR = re.compile(r"(?<=:)(?:[TF]?Y-?)?((?:19|20)\d\d)(?=:|$)")
 
 
+def year_of(account: str) -> int | None:
+    """The year in its name."""
+    return int(found[1]) if (found := _YEAR.search(account)) else None
+
+
 def yearless(accounts: Iterable[str]) -> set[str]:
     """The accounts, with those that differ only in their year as one."""
     return {_YEAR.sub("", account) for account in accounts}

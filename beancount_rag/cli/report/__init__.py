@@ -38,3 +38,36 @@ def review(*, period: str | None, against: str | None, depth: int | None, **comm
       beancount-rag report review main.beancount --period FY2025 --section statement --csv
     """
     show({"report": "review", "period": period, "against": against, "depth": depth}, **common)
+
+
+@report.command(short_help="A year's income, withholding, sales and deductible spending.")
+@click.option(
+    "--year",
+    "--period",
+    "period",
+    metavar="YEAR",
+    help="Such as 2025, FY2025 or 2024-04-06..2025-04-05.  [default: the last year]",
+)
+@click.option(
+    "--basis",
+    type=click.Choice(["accrual", "cash"]),
+    default="accrual",
+    show_default=True,
+    help="Count an invoice when it is booked, or when it is paid.",
+)
+@click.option(
+    "--deductible",
+    multiple=True,
+    metavar="NAME",
+    help="An account or a #tag to total. Repeatable.  [default: the alias “deductible”]",
+)
+@report_options
+def tax(*, period: str | None, basis: str, deductible: tuple[str, ...], **common: Any) -> None:
+    """What the Beancount file LEDGER says of a tax year. It applies no tax rules.
+
+    \b
+      beancount-rag report tax main.beancount --year 2025 --basis cash --html 2025.html
+      beancount-rag report tax main.beancount --deductible Expenses:Business --deductible '#work'
+      beancount-rag report tax main.beancount --section sales --csv
+    """
+    show({"report": "tax", "period": period, "basis": basis, "deductible": deductible}, **common)

@@ -53,6 +53,7 @@ ADJECTIVES = {
     "active": ("active", "lapsed"),
     "failed": ("failing", "passing"),
     "flagged": ("flagged", "unflagged"),
+    "documented": ("documented", "undocumented"),
     "long_term": ("long-term", "short-term"),
     "overdue": ("overdue", ""),
     "unpaid": ("unpaid", "settled"),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from beancount.core import data
 
+from beancount_rag.history.receipts import is_documented
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.query.context import Context
 from beancount_rag.query.intervals import Span, when_of
@@ -112,6 +113,11 @@ LEG_FIELDS: dict[str, Field] = {
     "link": _of_transaction("names", "its links", lambda entry, _: frozenset(entry.links or ())),
     "flag": _of_transaction("text", "the transaction's flag; P is a pad", lambda e, _: e.flag),
     "flagged": _of_transaction("boolean", "whether it or a posting has a !", _is_flagged),
+    "documented": _of_transaction(
+        "boolean",
+        "whether it has a receipt or another document",
+        lambda entry, table: is_documented(entry, table.context.books),
+    ),
     "posting_flag": Field(
         "text", "the posting's own flag", lambda table: [leg.posting.flag for leg in _legs(table)]
     ),

@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
-from beancount_rag.query import tree
-from beancount_rag.query.parts import selecting
-from beancount_rag.reports.report import FavaLink, Report, Row, Section, Table, Tile, Tiles
+from collections.abc import Callable, Collection
+
+from beancount_rag.reports.periods import name_of, report_period
+from beancount_rag.reports.report import Report, Section
 from beancount_rag.reports.request import ReviewRequest
+from beancount_rag.reports.review.budgets import budgets
+from beancount_rag.reports.review.cash import cash
+from beancount_rag.reports.review.changes import changes
+from beancount_rag.reports.review.loose_ends import loose_ends
+from beancount_rag.reports.review.owed import owed
+from beancount_rag.reports.review.recurring import recurring
+from beancount_rag.reports.review.statement import Statement
 from beancount_rag.reports.runner import Runner, chosen_sections
-from beancount_rag.text.money import spoken
+from beancount_rag.review.queue import Queue
 
 
-def review(request: ReviewRequest, runner: Runner) -> Report:
-    chosen_sections(request, ["statement"])
-    span = runner.span(request.period or "last month")
-    when, by = runner.when(span.period), (tree.Column("account"),)
-    tiles, rows = [], []
-    for label, source in (("Income", "income"), ("Spending", "spending"), ("Result", "profit")):
-        total = runner.figure(selecting(source, when, [], tree.Aggregate("sum")))
-        tiles.append(Tile(label, total))
-        if source != "profit":
-            parts = runner.breakdown(selecting(source, when, [], tree.Aggregate("sum", by=by)))
-            rows += [Row(name, [part], account=name) for (name,), part in parts.items()]
-        rows.append(Row(label, [total], is_total=True))
-    blocks = Tiles(tiles), Table("", ["Account", span.label], rows)
-    link = FavaLink("Income statement", "income_statement", span.period)
-    section = Section("statement", "Income and spending", blocks, [link])
-    summary = f"The result {span.period} is {spoken(tiles[-1].figure.amounts or {})}."
-    return runner.report(request, f"{span.label} in review", span.period, summary, [section])
+def review(
+    request: ReviewRequest, runner: Runner, parties: Collection[str], queue: Queue
+) -> Report:
+    """`parties` are the accounts that each stand for one client or member."""
+    period = report_period(request.period, "month", runner)
+    statement = Statement(period, request.against, request.depth, runner)
+    sections: dict[str, Callable[[], Section]] = {
+        "statement": statement.section,
+        "changes": lambda: changes(statement, runner),
+        "cash": lambda: cash(period, runner),
+        "budgets": lambda: budgets(period, runner),
+        "owed": lambda: owed(period, parties, runner),
+        "recurring": lambda: recurring(period, runner),
+        "to-close": lambda: loose_ends(period, queue, runner),
+    }
+    keys = chosen_sections(request, [*sections])
+    name = name_of(period, runner)
+    title = f"Income statement, {name}" if keys == ["statement"] else f"{name} in review"
+    made = [sections[key]() for key in keys]
+    return runner.report(request, title, period, statement.summary(), made)

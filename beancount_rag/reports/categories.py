@@ -1,0 +1,97 @@
+"""Income or spending as a tree of accounts, with a figure for each period at every level."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from beancount.core.account import parents, root
+
+from beancount_rag.ask.link.tax_years import year_of
+from beancount_rag.query import tree
+from beancount_rag.query.narrowing import has_value
+from beancount_rag.query.tree import Expression
+from beancount_rag.reports.report import Figure, Row
+from beancount_rag.reports.runner import Runner
+
+#: So many rows of one side fit half a page.
+_MOST_ROWS = 32
+#: A query for a column, given the keys to group by, and whether it is a change.
+Column = tuple[Callable[[Sequence[Expression]], Expression], bool]
+
+
+@dataclass(frozen=True)
+class Category:
+    """An account with all below it, or the postings of a parent account itself."""
+
+    account: str
+    label: str
+    depth: int
+    #: Selects its postings.
+    condition: Expression
+    #: One for each column.
+    figures: Sequence[Figure]
+    is_leaf: bool
+
+    @property
+    def row(self) -> Row:
+        return Row(self.label, self.figures, self.depth, account=self.account)
+
+
+def _level(depth: int) -> Expression:
+    return tree.Call("level", (tree.Column("account"), tree.Number(Decimal(depth))))
+
+
+def _without_year(account: str) -> str:
+    """Accounts for each tax year cannot be held against each other, but their parent can."""
+    return next((name for name in parents(account) if year_of(name) is None), account)
+
+
+def _shown(used: Sequence[str], depth: int | None) -> set[str]:
+    """The accounts at which the tree ends."""
+    if depth is not None:
+        return {root(depth, name) for name in used}
+    whole = {_without_year(name) for name in used if year_of(name) is not None}
+    names = {next((p for p in reversed([*parents(n)]) if p in whole), n) for n in used}
+    deepest = max((name.count(":") + 1 for name in names), default=2)
+    cuts = ({root(own, name) for name in names} for own in range(deepest, 2, -1))
+    return next((cut for cut in cuts if len(cut) <= _MOST_ROWS), {root(2, n) for n in names})
+
+
+def categories(
+    columns: Sequence[Column], runner: Runner, depth: int | None = None
+) -> list[Category]:
+    """Parents before their children, and the largest first. A root itself is left out."""
+    by_account = [runner.breakdown(query([tree.Column("account")])) for query, _ in columns]
+    used = {name for own in by_account for (name,), figure in own.items() if not figure.is_zero}
+    ends = _shown(sorted(used), depth)
+    children: dict[str, set[str]] = defaultdict(set)
+    for name in {parent for end in ends for parent in parents(end) if ":" in parent}:
+        children[name.rpartition(":")[0]].add(name)
+    levels: dict[int, list[dict[tuple[str, ...], Figure]]] = {}
+
+    def figures(account: str, level: int) -> list[Figure]:
+        if level not in levels:
+            keys = [_level(level)]
+            levels[level] = [runner.breakdown(q(keys), is_change=c) for q, c in columns]
+        return [own[account,] for own in levels[level]]
+
+    def below(parent: str, indent: int) -> Iterator[Category]:
+        level = parent.count(":") + 2
+        own = [parent] if parent in ends and parent in children else []
+        names = sorted([*children.get(parent, ()), *own])
+        names.sort(key=lambda name: [-abs(runner.size(f)) for f in figures(name, level)])
+        for name in names:
+            shown, end = figures(name, level), name
+            # A chain of only children is one row.
+            while name != parent and len(children.get(end, ())) == 1 and end not in ends:
+                (end,) = children[end]
+            label = end.removeprefix(f"{parent}:") if name != parent else "(no subaccount)"
+            is_leaf = name == parent or end not in children
+            yield Category(end, label, indent, has_value(_level(level), name), shown, is_leaf)
+            if not is_leaf:
+                yield from below(end, indent + 1)
+
+    return [one for top in sorted(children) if ":" not in top for one in below(top, 1)]

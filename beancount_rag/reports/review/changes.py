@@ -1,0 +1,58 @@
+"""What changed most since the period before. The rows add up to the whole change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from beancount_rag.query import tree
+from beancount_rag.reports.categories import Category
+from beancount_rag.reports.report import Row, Section, Table
+from beancount_rag.reports.review.statement import SIDES, Statement
+from beancount_rag.reports.runner import Runner
+
+_MOST_CATEGORIES, _MOST_PARTIES = 5, 3
+#: A cause is named if it makes up one part in so many of all that moved, up or down.
+_CATEGORY_PART, _PARTY_PART = 25, 10
+#: The statement's first columns: now, before and the change.
+_COLUMNS, _CHANGE = 3, 2
+
+
+def _parties(source: str, of: Category, statement: Statement, runner: Runner) -> Iterator[Row]:
+    """The payees or narrations behind a category's change, if a few stand out."""
+    query, _ = statement.columns(source, of.condition)[_CHANGE]
+    moved = runner.breakdown(query([tree.Column("party")]))
+    sizes = {name: abs(runner.size(figure)) for (name,), figure in moved.items()}
+    ranked, whole = sorted(sizes, key=lambda name: -sizes[name]), sum(sizes.values())
+    names = [name for name in ranked[:_MOST_PARTIES] if sizes[name] * _PARTY_PART >= whole > 0]
+    for name in names:
+        own = tree.named("party", [name])
+        figures = statement.figures(source, of.condition, own, count=_COLUMNS)
+        yield Row(name or "(no description)", figures, 2)
+    if names and len(sizes) > len(names):
+        others = tree.Not(tree.named("party", names))
+        yield Row("Others", statement.figures(source, of.condition, others, count=_COLUMNS), 2)
+
+
+def _rows(source: str, statement: Statement, runner: Runner) -> Iterator[Row]:
+    leaves = [one for one in statement.categories(source) if one.is_leaf]
+    moved = [one for one in leaves if not one.figures[_CHANGE].is_zero]
+    sizes = {id(one): abs(runner.size(one.figures[_CHANGE])) for one in moved}
+    moved.sort(key=lambda one: -sizes[id(one)])
+    whole = sum(sizes.values())
+    named = [one for one in moved[:_MOST_CATEGORIES] if sizes[id(one)] * _CATEGORY_PART >= whole]
+    if not named:
+        return
+    yield Row(SIDES[source], statement.totals[source][:_COLUMNS], is_total=True)
+    for one in named:
+        yield Row(one.account.partition(":")[2], one.figures[:_COLUMNS], 1, account=one.account)
+        yield from _parties(source, one, statement, runner)
+    if len(leaves) > len(named):
+        rest = tree.Not(tree.any_of(one.condition for one in named))
+        yield Row("Everything else", statement.figures(source, rest, count=_COLUMNS), 1)
+
+
+def changes(statement: Statement, runner: Runner) -> Section:
+    rows = [row for side in SIDES if statement.earlier for row in _rows(side, statement, runner)]
+    result = Row("Result", statement.totals["profit"][:_COLUMNS], is_total=True)
+    table = Table("", ["Account and party", *statement.headings[:_COLUMNS]], [*rows, result])
+    return Section("changes", "What changed most", [table] if rows else [])

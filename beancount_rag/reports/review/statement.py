@@ -1,0 +1,124 @@
+"""Income, spending and the result, beside those of earlier periods."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from beancount_rag.query.intervals import spans_between
+from beancount_rag.query.tree import Expression
+from beancount_rag.reports.categories import Category, Column, categories
+from beancount_rag.reports.periods import ends, name_of, named_period
+from beancount_rag.reports.render.words import said
+from beancount_rag.reports.report import (
+    Bars,
+    Block,
+    FavaLink,
+    Figure,
+    Row,
+    Section,
+    Table,
+    Tile,
+    Tiles,
+)
+from beancount_rag.reports.runner import Runner, minus
+from beancount_rag.text.periods import STEPS, Period
+
+SIDES = {"income": "Income", "spending": "Spending"}
+_TOTALS = SIDES | {"profit": "Result"}
+
+
+def _earlier(period: Period, runner: Runner) -> list[Period]:
+    """The period before and a year earlier, each only as far as this one has come."""
+    context, (first, last) = runner.context, ends(period)
+    found = []
+    for other in dict.fromkeys([period.earlier(), period.earlier("year")]):
+        start, stop = ends(other)
+        if stop >= first or stop < context.opened:
+            continue
+        if last > context.today:
+            is_year = other == period.earlier("year")
+            day = context.today - STEPS["year"] if is_year else start + (context.today - first)
+            other = Period(start, min(stop, day))
+            runner.note("Earlier periods are taken only as far as this one has come.")
+        found.append(other)
+    return found
+
+
+class Statement:
+    """Its columns are the period, the first earlier one, the change, and any other."""
+
+    def __init__(self, period: Period, against: str | None, depth: int | None, runner: Runner):
+        self.period, self._depth, self._runner = period, depth, runner
+        self.earlier = [named_period(against, runner)] if against else _earlier(period, runner)
+        opened = runner.context.opened
+        for other in self.earlier:
+            if ends(other)[0] < opened:
+                runner.note(f"The books begin in {opened:%B %Y}, so an earlier figure is partial.")
+        names = [name_of(own, runner) for own in (period, *self.earlier)]
+        self.headings = [*names[:2], *["Change"] * bool(self.earlier), *names[2:]]
+        self._categories: dict[str, list[Category]] = {}
+        self.totals = {source: self.figures(source) for source in _TOTALS}
+
+    def columns(self, source: str, *conditions: Expression) -> list[Column]:
+        def summed(period: Period, by: Sequence[Expression]) -> Expression:
+            return self._runner.query(source, period, *conditions, by=by)
+
+        def change(by: Sequence[Expression]) -> Expression:
+            return minus(summed(self.period, by), summed(self.earlier[0], by))
+
+        own: list[Column] = [(partial(summed, p), False) for p in (self.period, *self.earlier)]
+        return [*own[:2], (change, True), *own[2:]] if self.earlier else own
+
+    def figures(self, source: str, *conditions: Expression, count: int = 4) -> list[Figure]:
+        """Of the first `count` columns."""
+        columns = self.columns(source, *conditions)[:count]
+        return [self._runner.figure(query(()), is_change=change) for query, change in columns]
+
+    def categories(self, source: str) -> list[Category]:
+        if source not in self._categories:
+            self._categories[source] = categories(self.columns(source), self._runner, self._depth)
+        return self._categories[source]
+
+    def _trend(self) -> list[Bars]:
+        """By month for a year up to the period's end, or by year for a much longer period."""
+        runner, (first, last) = self._runner, ends(self.period)
+        context, last = runner.context, min(last, runner.context.today)
+        interval = "year" if (last - first).days > 3 * 366 else "month"
+        year_ago = last.replace(day=1) - STEPS["month"] * 11
+        first = max(min(first, year_ago), context.opened)
+        spans = [*spans_between(first, last, interval, context.books.fiscal_year_end)][-60:]
+        if first > last or len(spans) < 3:
+            return []
+        series: list[tuple[str, Any]] = []
+        for source, name in SIDES.items():
+            sums = runner.breakdown(runner.query(source, Period(first, last), by=[interval]))
+            series.append((name, [runner.size(sums[span,]) for span in spans]))
+        labels = [span.label for span in spans]
+        drawn = any(any(values) for _, values in series)
+        return [Bars(f"By {interval}", runner.currency, labels, series)] * drawn
+
+    def section(self) -> Section:
+        tiles, rows = [], []
+        for source, name in _TOTALS.items():
+            now, *others = self.totals[source]
+            beside = zip(self.headings[1:], others, strict=True)
+            tiles.append(Tile(name, now, [pair for pair in beside if not pair[1].is_change]))
+            rows.append(Row(name, self.totals[source], is_total=True))
+            rows += [one.row for one in self.categories(source)] if source in SIDES else []
+        blocks: list[Block] = [Tiles(tiles), *self._trend()]
+        blocks.append(Table("", ["Account", *self.headings], rows))
+        days = self.period.within(Period(None, self._runner.context.today))
+        link = FavaLink("Income statement", "income_statement", days)
+        return Section("statement", "Income and spending", blocks, [link])
+
+    def summary(self) -> str:
+        income, spending, result = (own[0] for own in self.totals.values())
+        if not result.cite():
+            return f"No income or spending is recorded {self.period}."
+        text = f"Income was {said(income)} and spending {said(spending)}."
+        text += f" The result is {said(result)}"
+        if self.earlier:
+            text += f", against {said(self.totals['profit'][1])} for {self.headings[1]}"
+        return f"{text}."
