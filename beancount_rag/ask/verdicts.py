@@ -19,6 +19,7 @@ from beancount_rag.ask.parse.parse import Parse, parsed
 from beancount_rag.ask.parse.question import Question, words_of
 from beancount_rag.ask.request import DeclinedError, Request
 from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.ask.tax_law import term_of_tax_law
 from beancount_rag.errors import QueryError
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
@@ -57,6 +58,11 @@ def parse_of(request: Request, snapshot: Snapshot, previous: Expression | None =
     text, models = _SWISS_GROUPS.sub(",", normalise(request.question)), snapshot.models
     if not any(character.isalnum() for character in text):
         raise DeclinedError("The question is empty. Try “what did I spend last month?”.")
+    if term := term_of_tax_law(text, snapshot.books):
+        raise DeclinedError(
+            f"“{term}” is a matter of tax law, which the books do not hold. The report “tax time”"
+            " shows a year's income, withholding and sales by lot."
+        )
     words = words_of(text, models.encoder.pieces)
     if not words[-1].tokens and len(text) > 100:
         raise DeclinedError("The question is too long to be read whole. Try fewer words.")

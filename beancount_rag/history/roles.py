@@ -183,8 +183,11 @@ class AccountProfiles:
         return concepts
 
     def of_kind(self, *concepts: str) -> frozenset[str]:
-        """The accounts whose own names make them one of these categories, more likely than not."""
-        chances = self._concepts[self._own] @ self._taxonomy.within(*concepts)
+        """The accounts of these categories, by a name's last part or else by all of it."""
+        leaves, paths = self._leaf_concepts[self._own], self._concepts[self._own]
+        wanted, same_kind = self._taxonomy.within(*concepts), self._taxonomy.siblings
+        is_telling = (leaves @ same_kind).max(1) > 0.7
+        chances = np.where(is_telling, leaves @ wanted, paths @ wanted)
         return frozenset(self._books.accounts[row] for row in np.flatnonzero(chances > 0.5))
 
     @cached_property

@@ -78,20 +78,29 @@ def categories(
             levels[level] = [runner.breakdown(q(keys), is_change=c) for q, c in columns]
         return [own[account,] for own in levels[level]]
 
-    def below(parent: str, indent: int) -> Iterator[Category]:
+    def chain_end(name: str) -> str:
+        """A chain of only children is one row."""
+        while len(children.get(name, ())) == 1 and name not in ends:
+            (name,) = children[name]
+        return name
+
+    def below(parent: str, shown_as: str, indent: int) -> Iterator[Category]:
         level = parent.count(":") + 2
-        own = [parent] if parent in ends and parent in children else []
-        names = sorted([*children.get(parent, ()), *own])
+        names = sorted([*children.get(parent, ()), *({parent} & ends)])
         names.sort(key=lambda name: [-abs(runner.size(f)) for f in figures(name, level)])
         for name in names:
-            shown, end = figures(name, level), name
-            # A chain of only children is one row.
-            while name != parent and len(children.get(end, ())) == 1 and end not in ends:
-                (end,) = children[end]
-            label = end.removeprefix(f"{parent}:") if name != parent else "(no subaccount)"
-            is_leaf = name == parent or end not in children
-            yield Category(end, label, indent, has_value(_level(level), name), shown, is_leaf)
+            end, own = chain_end(name), has_value(_level(level), name)
+            if name == parent:
+                label = f"{parent.partition(':')[2]} itself"
+                yield Category(name, label, indent, own, figures(name, level), is_leaf=True)
+                continue
+            label, is_leaf = end.removeprefix(f"{shown_as}:"), end not in children
+            yield Category(end, label, indent, own, figures(name, level), is_leaf)
             if not is_leaf:
-                yield from below(end, indent + 1)
+                yield from below(end, end, indent + 1)
 
-    return [one for top in sorted(children) if ":" not in top for one in below(top, 1)]
+    found: list[Category] = []
+    for top in sorted(name for name in children if ":" not in name):
+        # A level that all accounts share would only repeat the total.
+        found += below(shared if (shared := chain_end(top)) in children else top, top, 1)
+    return found

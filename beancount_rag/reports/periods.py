@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date
 
 from beancount_rag.errors import ReportError
@@ -9,11 +10,39 @@ from beancount_rag.query.context import Context
 from beancount_rag.reports.runner import Runner
 from beancount_rag.text.dates import find_dates
 from beancount_rag.text.normalise import normalise
-from beancount_rag.text.periods import ONE_DAY, Period, period_of
+from beancount_rag.text.periods import ONE_DAY, STEPS, Period, period_of
 
 _LONGEST_TEXT = 100
 #: Room for a year earlier, and for a year of bars before that.
 _EARLIEST, _LATEST = date(1000, 1, 1), date(9990, 1, 1)
+_SPLIT_YEAR = re.compile(
+    r"(?:(?!tax |fy |the )(?P<country>[a-z ]+?) )??(?:tax year )?"
+    r"(?P<first>[12]\d{3})[-/](?P<second>(?:\d\d){1,2})"
+)
+#: The month and day on which a personal tax year begins, where that is not in January.
+_TAX_YEAR_STARTS = {
+    **dict.fromkeys(("uk", "united kingdom"), (4, 6)),
+    **dict.fromkeys(("au", "australia", "pakistan", "bangladesh"), (7, 1)),
+    **dict.fromkeys(("nz", "new zealand", "india", "hk", "hong kong"), (4, 1)),
+    **dict.fromkeys(("za", "south africa"), (3, 1)),
+}
+
+
+def _split_year(text: str, runner: Runner) -> Period | None:
+    """A year such as 2024/25: a country's tax year, or else the ledger's fiscal year."""
+    found = _SPLIT_YEAR.fullmatch(text)
+    if not found or int(found["second"]) % 100 != (int(found["first"]) + 1) % 100:
+        return None
+    first, country = int(found["first"]), found["country"]
+    if not country and runner.context.books.fiscal_year_end != (12, 31):
+        return runner.context.span(date(first, 12, 31), "fiscal_year").period
+    if country not in _TAX_YEAR_STARTS:
+        raise ReportError(
+            f"On which day does “{text}” begin? Name its country, as in “UK {first}/"
+            f"{(first + 1) % 100:02}”, or its days, or set Fava's fiscal-year-end."
+        )
+    begins = date(first, *_TAX_YEAR_STARTS[country])
+    return Period(begins, begins + STEPS["year"] - ONE_DAY)
 
 
 def _read(text: str, runner: Runner) -> Period:
@@ -22,6 +51,8 @@ def _read(text: str, runner: Runner) -> Period:
         return runner.span(text).period
     except ReportError:
         context, words = runner.context, normalise(text[:_LONGEST_TEXT])
+        if split := _split_year(words.casefold(), runner):
+            return split
         for found in find_dates(words, context.today, context.books.fiscal_year_end):
             is_whole = (found.start, found.end) == (0, len(words)) and ".." not in text
             if is_whole and found.period and not found.swappable:

@@ -46,7 +46,7 @@ def review(*, period: str | None, against: str | None, depth: int | None, **comm
     "--period",
     "period",
     metavar="YEAR",
-    help="Such as 2025, FY2025 or 2024-04-06..2025-04-05.  [default: the last year]",
+    help="Such as 2025, FY2025, UK 2024/25 or a range of days.  [default: the last year]",
 )
 @click.option(
     "--basis",

@@ -30,8 +30,13 @@ def settled_by(day: date, context: Context) -> Settlements:
 
 
 def moves_money(payment: Leg, context: Context) -> bool:
-    """A write-off or a credit note settles an invoice too, and moves none."""
+    """A write-off or a credit note settles an invoice too, and moves none.
+
+    A bill is paid, though, when somebody else pays it and is owed the money instead.
+    """
     books, owed = context.books, context.with_role("receivable", "payable")
+    if books.root(payment.account) == "liabilities":
+        owed = (owed & books.under("assets")) | {payment.account}
     others = (leg for leg in books.legs_of[payment.transaction_id] if leg.account not in owed)
     return any(books.root(leg.account) in BALANCE_ROOTS and not leg.posting.cost for leg in others)
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
 import numpy as np
+from beancount.core.convert import get_weight
 
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books, Root
 from beancount_rag.ledger.closing import closing_transactions
@@ -16,7 +18,8 @@ from beancount_rag.query.mirror.recompute import matching_legs
 from beancount_rag.query.postings import Postings
 from beancount_rag.query.sources.columns import LEG_FIELDS
 from beancount_rag.query.table import Field, Source
-from beancount_rag.query.values import Type
+from beancount_rag.query.valuation import valued
+from beancount_rag.query.values import Money, Type
 from beancount_rag.text.periods import Period
 from router.query import Condition, Key, Query
 
@@ -25,9 +28,20 @@ def _sum(kind: Type, meaning: str, name: str) -> Field:
     return Field(kind, meaning, lambda table: table.sums(name))
 
 
+def _weights(table: Postings) -> list[Money]:
+    context, parts = table.context, [list[Money]() for _ in range(len(table))]
+    legs, signs, rows = table.counted(None, None)
+    for leg, sign, row in zip(legs, signs.tolist(), rows.tolist(), strict=True):
+        number, currency = get_weight(leg.posting)
+        amounts = {currency: sign * (number or Decimal(0))}
+        parts[row].append(valued(amounts, leg.date, context.currency, context.books))
+    return [*map(Money.total, parts)]
+
+
 FLOW_FIELDS = LEG_FIELDS | {
     "amount": _sum("money", "the value of a transaction's chosen postings", "amount"),
     "units": _sum("units", "the same, unconverted", "units"),
+    "weight": Field("money", "what balances the entry: a lot counts at its cost", _weights),
     "size": Field(
         "number",
         "one posting's number, without its sign",

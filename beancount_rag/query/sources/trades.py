@@ -106,11 +106,13 @@ class Lot:
         books = self.context.books
         legs = books.legs_of[self.leg.transaction_id]
         sold = [(leg, cost) for leg in legs if (cost := cost_of(leg)) and leg.number < 0]
-        gains = (g for g in legs if books.root(g.account) == "income" and g.currency == currency)
+        gains = [g for g in legs if books.root(g.account) == "income" and g.currency == currency]
         if len({leg.currency for leg, _ in sold}) > 1:
             self.context.doubt(
                 "A sale of several commodities has no prices, so it is taken at cost."
             )
+            return Decimal(0)
+        if not gains:  # spent or given away at cost
             return Decimal(0)
         proceeds = -sum(leg.number for leg in gains) - sum(g.number * c.number for g, c in sold)
         own = next(cost for leg, cost in sold if leg is self.leg)

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from babel.numbers import get_currency_precision, is_currency
 
 from beancount_rag.ask.tell.export import entry_text
 from beancount_rag.ledger.books import Books
@@ -13,15 +17,27 @@ from beancount_rag.reports.report import Assumption, Cell, Figure, Report
 from beancount_rag.text import money
 
 
+@cache
+def _smallest(unit: str) -> Decimal | None:
+    return Decimal(10) ** -max(get_currency_precision(unit), 2) if is_currency(unit) else None
+
+
+def _rounded(number: Decimal, unit: str) -> Decimal:
+    """A national currency to its cents, so that a column lines up. Any other unit stays exact."""
+    cent = _smallest(unit)
+    return money.EXACT.plus(number.quantize(cent, ROUND_HALF_UP, money.EXACT)) if cent else number
+
+
 def said(cell: Cell, unspoken: str = "") -> str:
     """A cell's value. An amount that is all in the currency `unspoken` is a bare number."""
     if not isinstance(cell, Figure):
         return cell or ""
     sign = "+" if cell.is_change and not cell.is_zero else "-"
     if cell.amounts is not None:
-        if [*cell.amounts] == [unspoken]:
-            return f"{cell.amounts[unspoken]:{sign},f}"
-        return ", ".join(f"{number:{sign},f} {unit}" for unit, number in cell.amounts.items())
+        numbers = {unit: f"{_rounded(n, unit):{sign},f}" for unit, n in cell.amounts.items()}
+        if [*numbers] == [unspoken]:
+            return numbers[unspoken]
+        return ", ".join(f"{number} {unit}" for unit, number in numbers.items())
     if cell.percent is not None:
         return f"{cell.percent:{sign},.1f}%"
     if cell.count is not None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import reduce
 
 from beancount_rag.query import tree
 from beancount_rag.query.tree import Expression
@@ -15,11 +16,11 @@ from beancount_rag.text.periods import ONE_DAY, Period
 _CASH = tree.named("role", ["cash"])
 #: By the role, or else the root, of the accounts on the other side of the cash.
 _CAUSES = {
-    "income": "Income",
-    "expenses": "Spending",
+    "income": "Income, as it moved cash",
+    "expenses": "Spending, as it moved cash",
     "receivable": "Receivables",
     "payable": "Payables",
-    "investments": "Investments",
+    "investments": "Investments, at cost",
     "clearing": "Clearing accounts",
     "tax": "Tax accounts",
     "assets": "Other assets",
@@ -35,25 +36,28 @@ def _by_account(period: Period, days: Sequence[Period], runner: Runner) -> Table
     columns = [runner.breakdown(runner.query(*own, _CASH, by=["account"])) for own in sources]
     keys = sorted({key for own in columns for key, figure in own.items() if not figure.is_zero})
     rows = [Row(key[0], [own[key] for own in columns], account=key[0]) for key in keys]
-    if len(rows) != 1:
+    if rows[1:]:
         totals = [runner.figure(runner.query(*own, _CASH)) for own in sources]
         rows.append(Row("All cash", totals, is_total=True))
     return Table("", ["Account", "Opening", "In", "Out", "Closing"], rows)
 
 
 def _causes(period: Period, days: Sequence[Period], runner: Runner) -> Table:
-    def moved(*by: str) -> Expression:
-        others = runner.query("postings", period, tree.With(_CASH), tree.Not(_CASH), by=by)
+    def moved(kind: Expression, of: str = "", by: Sequence[str] = ()) -> Expression:
+        others = runner.query("postings", period, tree.With(_CASH), kind, of=of, by=by)
         return tree.Arithmetic("*", others, tree.Number(Decimal(-1)))
 
-    opening, closing = (runner.query("balances", day, _CASH) for day in days)
-    found = [
-        (role or root, figure)
-        for (root, role), figure in runner.breakdown(moved("root", "role"), is_change=True).items()
-    ]
+    plain = tree.Not(tree.named("role", ["cash", "investments"]))
+    # At cost, since the gain of a sale is among the income.
+    invested = moved(tree.named("role", ["investments"]), "weight")
+    sums = runner.breakdown(moved(plain, by=("root", "role")), is_change=True)
+    found = [(role or root, figure) for (root, role), figure in sums.items()]
+    found.append(("investments", runner.figure(invested, is_change=True)))
     found.sort(key=lambda pair: [*_CAUSES].index(pair[0]))
     rows = [Row(_CAUSES[cause], [figure], 1) for cause, figure in found if not figure.is_zero]
-    rest = runner.figure(minus(minus(closing, opening), moved()), is_change=True)
+    opening, closing = (runner.query("balances", day, _CASH) for day in days)
+    unexplained = reduce(minus, [closing, opening, moved(plain), invested])
+    rest = runner.figure(unexplained, is_change=True)
     rows += [Row("Exchange rates and rounding", [rest], 1)] * (not rest.is_zero)
     first, last = (
         Row(f"Cash at the end of {day.last}", [runner.figure(query)], is_total=True)
@@ -74,9 +78,9 @@ def cash(period: Period, runner: Runner) -> Section:
     parts = [own for own in (others, tile("Debts", "debts")) if not own.figure.is_zero]
     whole = [tile("Net assets", "balances")] if parts else []
     blocks: list[Block] = [Tiles([tile("Cash", "balances", _CASH), *parts, *whole])]
-    if runner.context.with_role("cash"):
-        blocks += [_by_account(period, days, runner), _causes(period, days, runner)]
-    else:
+    if not runner.context.with_role("cash"):
         blocks.append(Note(_NO_CASH))
+    elif (accounts := _by_account(period, days, runner)).rows:
+        blocks += [accounts, _causes(period, days, runner)]
     link = FavaLink("Balance sheet", "balance_sheet", Period(first, days[1].last))
     return Section("cash", "Cash", blocks, [link])

@@ -44,7 +44,8 @@ def _rows(source: str, statement: Statement, runner: Runner) -> Iterator[Row]:
         return
     yield Row(SIDES[source], statement.totals[source][:_COLUMNS], is_total=True)
     for one in named:
-        yield Row(one.account.partition(":")[2], one.figures[:_COLUMNS], 1, account=one.account)
+        name = one.label if one.label.endswith(" itself") else one.account.partition(":")[2]
+        yield Row(name, one.figures[:_COLUMNS], 1, account=one.account)
         yield from _parties(source, one, statement, runner)
     if len(leaves) > len(named):
         rest = tree.Not(tree.any_of(one.condition for one in named))

@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 
+from beancount.core.account import leaf
+
+from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
 from beancount_rag.query.tree import Expression
 from beancount_rag.reports.periods import day_of, ends
 from beancount_rag.reports.report import Cell, Figure, Row, Section, Table
 from beancount_rag.reports.runner import Runner, minus
 from beancount_rag.text.periods import Period
+from beancount_rag.text.words import terms
 
 _MOST_PARTIES = 20
 _UNPAID = tree.Column("unpaid")
@@ -30,6 +34,15 @@ _AGES = {
 
 def _blanked(figures: Sequence[Figure]) -> list[Cell]:
     return [None if figure.is_zero else figure for figure in figures]
+
+
+def _names_a_payee(account: str, books: Books) -> bool:
+    """Whether the last part of its name is in that of one of its own payees."""
+    words, payees = (
+        {*terms(leaf(account) or "")},
+        books.columns.payee.at(books.legs_in[account].ids),
+    )
+    return any(words.issubset(terms(payee)) for payee in payees.used())
 
 
 class _Side:
@@ -73,7 +86,8 @@ class _Side:
         for key in accounts:
             rows.append(Row(key[0], _blanked([columns[n][key] for n in names]), account=key[0]))
             # In a member's own account the payees are the shops that the member paid.
-            own = [pair for pair in by_party["Total"] if pair[:1] == key and key[0] not in parties]
+            is_shared = key[0] not in parties and not _names_a_payee(key[0], runner.context.books)
+            own = [pair for pair in by_party["Total"] if pair[:1] == key and is_shared]
             own.sort(key=lambda pair: -runner.size(by_party["Total"][pair]))
             if len(own) > _MOST_PARTIES:
                 runner.note(f"Only the {_MOST_PARTIES} largest parties of {key[0]} are listed.")

@@ -16,8 +16,9 @@ _ACTIVE = tree.Column("active")
 _INCOME = tree.named("root", ["income"])
 #: What is taken from a payslip is no payment of its own.
 _PAYMENT = tree.And((tree.named("root", ["expenses"]), tree.Not(tree.With(_INCOME))))
-#: How long after its first payment a series may only just have shown its rhythm.
-_SHOWS_WITHIN = {one.name: timedelta((one.least + 0.5) * one.days) for one in RHYTHMS}
+#: How long after its first payment a series may only just have shown its rhythm. Two
+#: payments a year apart are too often chance to be news.
+_SHOWS_WITHIN = {one.name: timedelta(min((one.least + 0.5) * one.days, 230)) for one in RHYTHMS}
 
 
 def _rows(period: Period, kind: Expression, rose: str, runner: Runner) -> list[Row]:

@@ -53,7 +53,7 @@ class Flows:
         own, beside = (self.runner.figure(self.query(side, basis=b)) for b in (self.basis, other))
         label = f"{side.capitalize()}, {self.basis} basis"
         return Tile(
-            label, own, [(f"On the {other} basis", beside)] * (own.amounts != beside.amounts)
+            label, own, [(f"On the {other} basis", beside)] * (said(own) != said(beside))
         )
 
     def _tree(self, side: str) -> list[Block]:

@@ -11,6 +11,7 @@ from beancount_rag.reports.report import Block, Cell, Note, Row, Section, Table
 from beancount_rag.reports.runner import Runner
 from beancount_rag.reports.tax.kinds import Kinds, among
 from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import counted
 
 _HAS_COST, _LONG = tree.Has(tree.Column("cost")), tree.Column("long_term")
 _MONEY = {"cost": "Cost", "amount": "Proceeds", "gain": "Gain"}
@@ -55,8 +56,30 @@ def _against_the_books(period: Period, kinds: Kinds, runner: Runner) -> Iterator
         own = among(kinds.gains, runner.context.books)
         booked = runner.figure(runner.query("income", period, own))
         gain = runner.figure(runner.query("sales", period, _HAS_COST, of="gain"))
-        if booked.amounts != gain.amounts:
+        if said(booked) != said(gain):
             yield Note(f"The accounts for gains have {said(booked)}, and the lots {said(gain)}.")
+
+
+def _caveats(period: Period, runner: Runner) -> None:
+    books = runner.context.books
+    sold = runner.figure(runner.query("sales", period, _HAS_COST, of="gain")).cite().legs(books)
+    runner.note(
+        "A gain is the proceeds less the lot's cost, before any fee that is booked apart."
+        " “Long” is over a year. No rule on wash sales or on pooling lots is applied."
+    )
+    if any(leg.posting.cost and leg.posting.cost.currency != runner.currency for leg in sold):
+        runner.note("A cost in another currency is converted at the rate on the day of the sale.")
+    unpriced = [
+        leg
+        for leg in sold
+        if leg.posting.price is None
+        and not any(books.root(g.account) == "income" for g in books.legs_of[leg.transaction_id])
+    ]
+    if unpriced:
+        runner.doubt(
+            f"The books have neither a price nor a gain for {counted(len(unpriced), 'sold lot')},"
+            " so the cost stands in for the proceeds."
+        )
 
 
 def _exchanges(period: Period, runner: Runner) -> Iterator[Table]:
@@ -76,13 +99,5 @@ def sales(period: Period, kinds: Kinds, runner: Runner) -> Section:
         columns = ["Account", "Units", "Acquired", "Sold", "Days held", "Term", *_MONEY.values()]
         blocks += [_by_term(period, runner), Table("By lot", columns, lots)]
         blocks += _against_the_books(period, kinds, runner)
-        runner.note(
-            "A gain is the proceeds less the lot's cost, before any fee that is booked apart."
-            " “Long” is over a year. No rule on wash sales or on pooling lots is applied."
-        )
-        costs = (leg.posting.cost for leg in runner.context.books.legs.lots if leg.date in period)
-        if any(cost and cost.currency != runner.currency for cost in costs):
-            runner.note(
-                "A cost in another currency is converted at the rate on the day of the sale."
-            )
+        _caveats(period, runner)
     return Section("sales", "Sales by lot", [*blocks, *_exchanges(period, runner)])
