@@ -33,7 +33,7 @@ def _filed(books: Books) -> set[str | tuple[str, date]]:
 
 def is_documented(entry: data.Transaction, books: Books) -> bool:
     """Whether its metadata names a receipt, or a `document` directive belongs to it."""
-    metadata = (user_metadata(own.meta) for own in (entry, *entry.postings))
+    metadata = map(user_metadata, [entry.meta, *(posting.meta for posting in entry.postings)])
     if any(_names_one(*pair) for own in metadata for pair in own.items()):
         return True
     marks = [*(entry.links or ()), *((posting.account, entry.date) for posting in entry.postings)]

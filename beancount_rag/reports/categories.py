@@ -14,7 +14,7 @@ from beancount_rag.query import tree
 from beancount_rag.query.narrowing import has_value
 from beancount_rag.query.tree import Expression
 from beancount_rag.reports.report import Figure, Row
-from beancount_rag.reports.runner import Runner
+from beancount_rag.reports.runner import Breakdown, Runner
 
 #: So many rows of one side fit half a page.
 _MOST_ROWS = 32
@@ -70,7 +70,7 @@ def categories(
     children: dict[str, set[str]] = defaultdict(set)
     for name in {parent for end in ends for parent in parents(end) if ":" in parent}:
         children[name.rpartition(":")[0]].add(name)
-    levels: dict[int, list[dict[tuple[str, ...], Figure]]] = {}
+    levels: dict[int, list[Breakdown]] = {}
 
     def figures(account: str, level: int) -> list[Figure]:
         if level not in levels:

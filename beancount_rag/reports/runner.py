@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal, localcontext
 from functools import partial
@@ -45,20 +44,43 @@ def _figure(fields: dict[str, Any], **more: Any) -> Figure:
     return Figure(**fields, text=text, **more)
 
 
-def _folded(key: Key, kinds: Sequence[str]) -> Key:
+def _folded(key: Key, kinds: Iterable[str]) -> Key:
+    """A condition cannot tell "Rent" from "rent", so they are one group."""
     pairs = zip(key, kinds, strict=True)
     return tuple(v.casefold() if v and kind in ("text", "payee") else v for v, kind in pairs)
 
 
-class Breakdown(dict[Key, Figure]):
+class Breakdown(Mapping[Key, Figure]):
     """The figure of each group, by its keys. A sum of money is zero for a group that it lacks."""
 
-    def __init__(self, zero: Callable[[Key], Figure]) -> None:
-        super().__init__()
-        self._zero = zero
+    def __init__(
+        self, table: Groups, figure: Callable[[Key, Sequence[int]], Figure], total: Figure | None
+    ) -> None:
+        self._kinds, self._figure = table.key_types.values(), figure
+        #: The same measure of all groups together.
+        self.total = total
+        self._keys: dict[Key, Key] = {}
+        self._rows: dict[Key, list[int]] = {}
+        for row, group in enumerate(table.groups):
+            folded = _folded(group.key, self._kinds)
+            self._keys.setdefault(folded, group.key)
+            self._rows.setdefault(folded, []).append(row)
 
-    def __missing__(self, key: Key) -> Figure:
-        return self._zero(key)
+    def __getitem__(self, key: Key) -> Figure:
+        return self._figure(key, self._rows.get(_folded(key, self._kinds), ()))
+
+    def found(self, key: Key) -> Figure | None:
+        """For a measure that has no zero."""
+        return self[key] if key in self else None
+
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, tuple) and _folded(key, self._kinds) in self._rows
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._keys.values())
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
 
 class Runner:
@@ -112,7 +134,7 @@ class Runner:
             self.note(f"Left out, as no money: {listed(self._no_money)}.")
         keys = tuple(tree.Column(key) if isinstance(key, str) else key for key in by)
         step = tree.Aggregate(measure, tree.Column(of) if of else None, keys)
-        return selecting(source, period and self.when(period), kept, step)
+        return selecting(source, self.when(period) if period else None, kept, step)
 
     def viewed(self, query: Expression) -> Expression:
         """With Fava's filters and the report's currency, as it runs."""
@@ -140,28 +162,28 @@ class Runner:
         """In the query's order. Each figure's own query is this one, narrowed to its group."""
         viewed, nothing = self.viewed(query), {self.currency: Decimal("0.00")}
         step = next(s for s in next(selections(query)).steps if isinstance(s, tree.Aggregate))
-        narrowed = partial(in_group, viewed, step.by)
-        found = Breakdown(lambda key: Figure(amounts=nothing, query=narrowed(key)))
         with localcontext(EXACT):
             table, context = self._outcome(viewed)
             assert isinstance(table, Groups)
             assert table.figures
             teller, (kind, values) = Teller(table, context), table.figures
-            folded = [_folded(group.key, [*table.key_types.values()]) for group in table.groups]
-            spellings = Counter(folded)
-            for row, (group, value) in enumerate(zip(table.groups, values, strict=True)):
-                if (count := spellings[folded[row]]) == 1:
-                    found[group.key] = _figure(
-                        teller.fields(kind, value),
-                        query=narrowed(group.key),
-                        cite=partial(table.evidence, np.array([row])),
-                        is_change=is_change,
-                    )
-                elif count:  # A condition cannot tell "Rent" from "rent", so they are one group.
-                    own = in_group(query, step.by, group.key)
-                    found[group.key] = self.figure(own, is_change=is_change)
-                    spellings[folded[row]] = 0
-        return found
+            total = None
+            if whole := table.total:
+                fields, own = teller.fields(whole.type, whole.value), in_group(viewed, (), ())
+                total = _figure(fields, query=own, cite=lambda: whole.evidence, is_change=is_change)
+
+        def figure(key: Key, rows: Sequence[int]) -> Figure:
+            if rows[1:]:
+                return self.figure(in_group(query, step.by, key), is_change=is_change)
+            own = in_group(viewed, step.by, key)
+            if not rows:
+                return Figure(amounts=nothing, query=own)
+            with localcontext(EXACT):
+                fields = teller.fields(kind, values[rows[0]])
+            cite = partial(table.evidence, np.array(rows))
+            return _figure(fields, query=own, cite=cite, is_change=is_change)
+
+        return Breakdown(table, figure, total)
 
     def size(self, figure: Figure) -> Decimal:
         """What an amount is ranked and drawn by: its part in the report's currency."""

@@ -19,8 +19,6 @@ from fava_ext.responses import Json, RequestError, endpoint
 if TYPE_CHECKING:
     from beancount_rag.reports.report import Report
 
-#: Entries for each figure in a downloaded page.
-_ENTRIES_IN_FILE = 10
 _ASKED_BY = ("report", "time", "account", "filter", "conversion")
 
 
@@ -106,4 +104,4 @@ class Reports(Page):
         report = self._report(afresh=False)
         from beancount_rag.reports.render.html import to_page
 
-        return {"text": to_page(report, _ENTRIES_IN_FILE, current_mask())}
+        return {"text": to_page(report, mask=current_mask())}

@@ -29,6 +29,11 @@ could not run. Reminders do not count.
     help="Also write all that is open to FILE, as one page. With -, print the page instead.",
 )
 @click.option(
+    "--review",
+    metavar="FOLDER",
+    help="Also write the review of the month that has ended to FOLDER, as review-YYYY-MM.html.",
+)
+@click.option(
     "--only-new",
     is_flag=True,
     help="Report only what the previous audit did not, and print no text if that is nothing.",
@@ -45,6 +50,7 @@ def audit(
     ledger: str,
     as_json: bool,
     html: str | None,
+    review: str | None,
     only_new: bool,
     today: date | None,
     accept_before: date | None,
@@ -73,10 +79,14 @@ def audit(
 
         work = AuditRun(Path(ledger).expanduser(), today or date.today(), output)
         page = None if html in (None, "-") else work.checked_target(Path(str(html)).expanduser())
-        work.run(Settings(min_use=min_use, encoder=encoder, gpu=gpu), accept_before)
+        monthly = work.checked_review(Path(review).expanduser()) if review else None
+        settings = Settings(min_use=min_use, encoder=encoder, gpu=gpu)
+        work.run(settings, accept_before)
         form = "json" if as_json else "html" if html == "-" else "text"
         has_findings = work.tell(form, only_new=only_new)
         if page:
             work.write_page(page)
+        if monthly:
+            work.write_review(monthly, settings, announce=form == "text")
     if has_findings:
         raise SystemExit(1)

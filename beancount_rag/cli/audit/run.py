@@ -22,6 +22,7 @@ from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.session import ReviewSession
 from beancount_rag.settings import Settings
+from beancount_rag.text.periods import period_of
 from beancount_rag.text.phrasing import counted
 
 
@@ -35,6 +36,11 @@ class AuditRun:
     def checked_target(self, file: Path) -> Path:
         """Before the audit, after which what was new would be new no more."""
         return page_files.checked_target(file, self._loaded.stamps)
+
+    def checked_review(self, folder: Path) -> Path:
+        """The file for last month's review."""
+        month = period_of(self._today, "month").earlier()
+        return self.checked_target(folder / f"review-{month.first:%Y-%m}.html")
 
     def run(self, settings: Settings, accept_before: date | None) -> None:
         books = self._loaded.books
@@ -122,3 +128,14 @@ class AuditRun:
 
     def write_page(self, file: Path) -> None:
         page_files.write_page(file, self._page(*self._items(only_new=False)))
+
+    def write_review(self, file: Path, settings: Settings, *, announce: bool) -> None:
+        """Written anew by each audit, since a month's last entries are booked after it ends."""
+        from beancount_rag.cli.report.run import ReportRun
+        from beancount_rag.reports.request import ReviewRequest
+
+        is_new, work = not file.exists(), ReportRun(self._queue.ledger, self._output, self._loaded)
+        report = work.make(ReviewRequest(period="last month"), self._today, None, settings)
+        work.write_page(report, file)
+        if is_new and announce:
+            self._output.write(printable(f"{report.title} is in {file}. {report.summary}") + "\n")

@@ -13,7 +13,7 @@ from beancount_rag.ledger import files
 from beancount_rag.query.view import View
 from beancount_rag.reports.making import make_report
 from beancount_rag.reports.render.csv_form import to_csv
-from beancount_rag.reports.render.html import to_page
+from beancount_rag.reports.render.html import ENTRIES_SHOWN, to_page
 from beancount_rag.reports.render.json_form import to_json
 from beancount_rag.reports.render.text import to_lines
 from beancount_rag.reports.report import Report
@@ -23,11 +23,11 @@ from beancount_rag.settings import Settings
 
 
 class ReportRun:
-    def __init__(self, ledger: Path, output: Output) -> None:
+    def __init__(self, ledger: Path, output: Output, loaded: files.Loaded | None = None) -> None:
         self._ledger, self._output = ledger, output
         with progress_bars() as bars:
             bars("Reading the ledger", 0, None)
-            self._loaded = files.load(ledger)
+            self._loaded = loaded or files.load(ledger)
 
     def checked_target(self, file: Path) -> Path:
         return page_files.checked_target(file, self._loaded.stamps)
@@ -41,7 +41,7 @@ class ReportRun:
             snapshot = build_snapshot(self._loaded.books, settings, bars, most=0)
         return make_report(request, snapshot, Queue(self._ledger), today, View(conversion=currency))
 
-    def write_page(self, report: Report, file: Path, entries: int) -> None:
+    def write_page(self, report: Report, file: Path, entries: int = ENTRIES_SHOWN) -> None:
         page_files.write_page(file, to_page(report, entries))
 
     def tell(self, report: Report, form: str, entries: int) -> None:

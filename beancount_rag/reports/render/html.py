@@ -28,6 +28,8 @@ from beancount_rag.reports.report import (
 )
 from beancount_rag.text.phrasing import counted
 
+#: For each figure of a file, unless the user asks for more or fewer.
+ENTRIES_SHOWN = 10
 #: Hides the digits of a text, or leaves it as it is.
 Mask = Callable[[str], str]
 
@@ -150,7 +152,7 @@ class Html:
         return "\n".join([*parts, "</div>"])
 
 
-def to_page(report: Report, entries: int, mask: Mask = str) -> str:
+def to_page(report: Report, entries: int = ENTRIES_SHOWN, mask: Mask = str) -> str:
     """A whole page, on which each figure opens to its query and up to so many entries."""
     html = Html(report, entries, mask)
     figures = {html.numbers[id(figure)]: figure for figure in report.figures()}

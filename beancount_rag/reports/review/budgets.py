@@ -19,7 +19,9 @@ def budgets(period: Period, runner: Runner) -> Section:
         for name in _COLUMNS
     }
     keys = sorted(columns["budget"])
-    rows = [Row(key[0], [own.get(key) for own in columns.values()], account=key[0]) for key in keys]
+    rows = [
+        Row(key[0], [own.found(key) for own in columns.values()], account=key[0]) for key in keys
+    ]
     over = [
         name
         for (name,) in keys

@@ -37,8 +37,7 @@ def _by_account(period: Period, days: Sequence[Period], runner: Runner) -> Table
     keys = sorted({key for own in columns for key, figure in own.items() if not figure.is_zero})
     rows = [Row(key[0], [own[key] for own in columns], account=key[0]) for key in keys]
     if rows[1:]:
-        totals = [runner.figure(runner.query(*own, _CASH)) for own in sources]
-        rows.append(Row("All cash", totals, is_total=True))
+        rows.append(Row("All cash", [own.total for own in columns], is_total=True))
     return Table("", ["Account", "Opening", "In", "Out", "Closing"], rows)
 
 

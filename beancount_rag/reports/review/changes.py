@@ -19,15 +19,13 @@ _COLUMNS, _CHANGE = 3, 2
 
 def _parties(source: str, of: Category, statement: Statement, runner: Runner) -> Iterator[Row]:
     """The payees or narrations behind a category's change, if a few stand out."""
-    query, _ = statement.columns(source, of.condition)[_CHANGE]
-    moved = runner.breakdown(query([tree.Column("party")]))
+    columns, by = statement.columns(source, of.condition)[:_COLUMNS], [tree.Column("party")]
+    now, before, moved = (runner.breakdown(query(by), is_change=own) for query, own in columns)
     sizes = {name: abs(runner.size(figure)) for (name,), figure in moved.items()}
     ranked, whole = sorted(sizes, key=lambda name: -sizes[name]), sum(sizes.values())
     names = [name for name in ranked[:_MOST_PARTIES] if sizes[name] * _PARTY_PART >= whole > 0]
     for name in names:
-        own = tree.named("party", [name])
-        figures = statement.figures(source, of.condition, own, count=_COLUMNS)
-        yield Row(name or "(no description)", figures, 2)
+        yield Row(name or "(no description)", [now[name,], before[name,], moved[name,]], 2)
     if names and len(sizes) > len(names):
         others = tree.Not(tree.named("party", names))
         yield Row("Others", statement.figures(source, of.condition, others, count=_COLUMNS), 2)

@@ -106,7 +106,7 @@ def _other_debts(day: Period, runner: Runner) -> Iterator[Table]:
     debts = runner.breakdown(runner.query("debts", day, others, by=["account"]))
     rows = [Row(name, [own], account=name) for (name,), own in debts.items() if not own.is_zero]
     if rows[1:]:
-        rows.append(Row("All", [runner.figure(runner.query("debts", day, others))], is_total=True))
+        rows.append(Row("All", [debts.total], is_total=True))
     if rows:
         yield Table("Cards, loans and other debts", ["Account", "Owed"], rows)
 

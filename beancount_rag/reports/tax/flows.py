@@ -42,9 +42,7 @@ class Flows:
         sums = self.runner.breakdown(self.query(side, condition, by=["account"]))
         rows = [Row(name, [own], account=name) for (name,), own in sorted(sums.items())]
         if rows[1:]:
-            rows.append(
-                Row("All", [self.runner.figure(self.query(side, condition))], is_total=True)
-            )
+            rows.append(Row("All", [sums.total], is_total=True))
         if rows:
             yield Table(title, ["Account", "Amount"], rows)
 
@@ -52,9 +50,7 @@ class Flows:
         other = "cash" if self.basis == "accrual" else "accrual"
         own, beside = (self.runner.figure(self.query(side, basis=b)) for b in (self.basis, other))
         label = f"{side.capitalize()}, {self.basis} basis"
-        return Tile(
-            label, own, [(f"On the {other} basis", beside)] * (said(own) != said(beside))
-        )
+        return Tile(label, own, [(f"On the {other} basis", beside)] * (said(own) != said(beside)))
 
     def _tree(self, side: str) -> list[Block]:
         found = categories([(lambda by: self.query(side, by=by), False)], self.runner)

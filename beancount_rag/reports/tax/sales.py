@@ -33,7 +33,13 @@ def _lots(period: Period, runner: Runner) -> list[Row]:
     for key in units:
         sold, account, _, acquired, is_long = key
         term = "long" if is_long else "short"
-        cells: list[Cell] = [units[key], str(acquired or ""), str(sold), days.get(key), term]
+        cells: list[Cell] = [
+            units[key],
+            str(acquired or ""),
+            str(sold),
+            days.found(key),
+            term,
+        ]
         rows.append(Row(account, [*cells, *(own[key] for own in sums)], account=account))
     return rows
 

@@ -86,6 +86,10 @@ def wages(flows: Flows, kinds: Kinds, runner: Runner) -> Section:
     if not blocks:
         return Section("wages", "Taxes", [*taxes.table("", {"Amount": []})])
     on_payslip = tree.With(among(kinds.wages, runner.context.books))
-    columns = {"Withheld from pay": [on_payslip], "Otherwise": [tree.Not(on_payslip)], "In all": []}
-    blocks += [*taxes.table("Taxes", {**columns}), *_rest_of_pay(on_payslip, kinds, flows)]
+    columns: dict[str, Sequence[Expression]] = {
+        "Withheld from pay": [on_payslip],
+        "Otherwise": [tree.Not(on_payslip)],
+        "In all": [],
+    }
+    blocks += [*taxes.table("Taxes", columns), *_rest_of_pay(on_payslip, kinds, flows)]
     return Section("wages", "Wages and withholding", blocks)
