@@ -71,7 +71,7 @@ class Breakdown(Mapping[Key, Figure]):
 
     def found(self, key: Key) -> Figure | None:
         """For a measure that has no zero."""
-        return self[key] if key in self else None
+        return None if key not in self else self[key]  # noqa: SIM401 (`get` gives the zero)
 
     def __contains__(self, key: object) -> bool:
         return isinstance(key, tuple) and _folded(key, self._kinds) in self._rows

@@ -38,7 +38,7 @@ def _period(period: Period) -> Json:
     return {"first": period.first and str(period.first), "last": period.last and str(period.last)}
 
 
-def _cell(books: Books, entries: int, cell: Cell) -> Json | None:
+def _cell(books: Books, entries: int, trees: bool, cell: Cell) -> Json | None:
     if not isinstance(cell, Figure):
         return None if cell is None else {"text": cell}
     citations, total = cited(cell, books, entries)
@@ -50,7 +50,7 @@ def _cell(books: Books, entries: int, cell: Cell) -> Json | None:
         "text": cell.text,
     }
     return {name: own for name, own in value.items() if own is not None} | {
-        "query": cell.query and tree_json(cell.query),
+        "query": tree_json(cell.query) if cell.query and trees else None,
         "query_text": cell.query and to_text(cell.query),
         "entries": [*map(entry_json, citations)],
         "entry_count": total,
@@ -97,9 +97,9 @@ def _block(block: Block, show: Show) -> Json:
             return {"title": title, "assumptions": each}
 
 
-def to_json(report: Report, entries: int) -> Json:
+def to_json(report: Report, entries: int, *, trees: bool = True) -> Json:
     """Plain values for `json.dumps`, with up to so many entries for each figure."""
-    show = partial(_cell, report.books, entries)
+    show = partial(_cell, report.books, entries, trees)
     return {
         "request": request_json(report.request),
         "title": report.title,

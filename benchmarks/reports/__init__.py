@@ -1,0 +1,1 @@
+"""The reports against Fava and beanquery, and their speed."""
