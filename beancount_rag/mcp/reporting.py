@@ -87,3 +87,27 @@ class ReportTools:
         """
         asked = {"period": year, "basis": basis, "deductible": deductible, "sections": sections}
         return self._report({"report": "tax", **asked}, today)
+
+    def forecast(
+        self,
+        question: Literal["due", "runway", "lowest", "afford", "balance"] | None = None,
+        days: int | None = None,
+        period: When = None,
+        amount: Annotated[str | None, Field(description="What is to be afforded: 3000.00")] = None,
+        accounts: tuple[str, ...] = (),
+        drop: tuple[str, ...] = (),
+        keep: tuple[str, ...] = (),
+        change: dict[str, str] | None = None,
+        move: dict[str, date] | None = None,
+        today: Today = None,
+    ) -> CallToolResult:
+        """An estimate of cash in the `days` or the `period` ahead, with a range and its assumptions.
+        Pass it on as an estimate, never as a fact. `accounts` are by default all cash.
+
+        By an assumption's key, `drop` it, `keep` one that is left out, `change` its amount or
+        `move` it to another day.
+        """
+        asked: Json = {"question": question, "days": days, "period": period, "amount": amount}
+        asked |= {"accounts": accounts, "drop": drop, "keep": keep}
+        asked |= {"change": [*(change or {}).items()], "move": [*(move or {}).items()]}
+        return self._report({"report": "forecast", **asked}, today)

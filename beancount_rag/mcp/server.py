@@ -61,7 +61,7 @@ def build_server(served: Served, *, allow_queue: bool = False) -> MCPServer[None
     offer(asking.names, asking.ask, read_only=True)
     offer(keeping.audit, keeping.review_queue, keeping.draft, read_only=True)
     reporting = ReportTools(served)
-    offer(reporting.period_review, reporting.tax_report, read_only=True)
+    offer(reporting.period_review, reporting.tax_report, reporting.forecast, read_only=True)
     if allow_queue:
         queueing = QueueingTools(served)
         offer(queueing.queue_draft, queueing.queue_fix, read_only=False)

@@ -77,7 +77,9 @@ class Peers:
         view = View(conversion="units")
         return make_report(request, self.snapshot, Queue(self.path), self.today, view)
 
-    def _comparer(self, report: Report, *, with_balances: bool = False) -> Callable[..., Iterator[Pair]]:
+    def _comparer(
+        self, report: Report, *, with_balances: bool = False
+    ) -> Callable[..., Iterator[Pair]]:
         (first, last), books = ends(report.period), self.snapshot.books
         tree = Tree(self._unclosed(self._fava.get_filtered(time=f"{first} - {last}").entries))
         flows = self._by_account(f"date >= {first} AND date <= {last}")
