@@ -101,7 +101,7 @@ class ReportTools:
         move: dict[str, date] | None = None,
         today: Today = None,
     ) -> CallToolResult:
-        """An estimate of cash in the `days` or the `period` ahead, with a range and its assumptions.
+        """An estimate of cash in the `days` or `period` ahead, with a range and its assumptions.
         Pass it on as an estimate, never as a fact. `accounts` are by default all cash.
 
         By an assumption's key, `drop` it, `keep` one that is left out, `change` its amount or

@@ -33,7 +33,8 @@ class Figure:
 
     @property
     def is_zero(self) -> bool:
-        return not any((self.amounts or {}).values()) and not self.count and not self.percent
+        values = (self.count, self.percent, self.date, self.text, *(self.amounts or {}).values())
+        return not any(values)
 
 
 Cell = Figure | str | None

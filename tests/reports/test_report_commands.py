@@ -83,5 +83,5 @@ def test_mcp_gives_a_report_whose_queries_run(studio):
         assert tools("query", query=income["query_text"])["amounts"] == income["amounts"]
         assert "Withheld from pay" in tools.call("tax_report", year="2024").content[0].text
         assert "no period" in tools.error("period_review", period="soonish")
-        ahead = tools("forecast", question="afford", amount="3000", days=30)
-        assert (ahead["request"]["amount"], ahead["period"]["last"]) == ("3000", "2025-11-14")
+        ahead = tools("forecast", days=30, accounts=["Assets:Bank:Checking"])
+        assert (ahead["request"]["report"], ahead["period"]["last"]) == ("forecast", "2025-11-14")

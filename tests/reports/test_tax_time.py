@@ -114,6 +114,7 @@ def test_a_bill_that_a_member_paid_counts_as_paid(books):
 
 def test_lots_that_are_spent_at_cost_have_no_gains(books):
     """
+    option "operating_currency" "USD"
     2025-01-01 * "Buy"
       Assets:Wallet  1 ETH {10 USD}
       Assets:Wallet  1 ETH {30 USD}
