@@ -11,11 +11,12 @@ from beancount_rag.text.words import MOST_TEXTS, is_filler
 
 #: Words that statements put beside any merchant's name.
 _STOCK = re.compile(
-    "stores?|shop|mkt|mktp|mktpl|mktplace|marketplace|whse|stn|online|web|internet|mobile|app|www"
-    "|pay|payments?|pmts?|pymt|epay|e?payroll|autopay|auto|bill|billpay|billing|purchase|order|sale"
+    "stores?|shop|market|mkt|mktp|mktpl|mktplace|marketplace|whse|stn|online|web|internet|mobile|app|www"
+    "|pay|payments?|pmts?|pymt|epay|e?payroll|autopay|bill|billpay|billing|purchase|order|sale"
     "|subscription|subscr|membership|monthly|recurring|renewal|refund|return|reversal|credit|debit"
     "|deposit|dep|dir|direct|des|ppd|ccd|ach|pos|id|ref|card|visa|transfer|xfer|pending|help"
-    "|trip|ride|invoice|inv|thank|thanks|us|usa|uk|gb|eu|intl|international|europe|nv|ab|oy|spa|srl"
+    "|trip|ride|invoice|inv|thank|thanks|us|usa|uk|gb|eu|intl|international|europe|nv|ab|oy|srl"
+    r"|mon|tue|wed|thu|fri|sat|sun|\d+[ap]m"
     "|markt|filiale?|fil|sagt|danke|karte|kartenzahlung|lastschrift|gutschrift|ueberweisung|rechnung"
     "|zahlung|einkauf|gehalt|lohn|carte|virement|vir|achat|facture|magasin|tarjeta|pago|recibo"
     "|transferencia|tienda|[订单支付消费退款店]"

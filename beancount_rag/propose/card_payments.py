@@ -23,12 +23,12 @@ _PAYMENT = re.compile(
     r"|ausgleich|lastschrift|paiement|prelevement|reglement|pago|abono|pagamento|betaling)\b|还款"
 )
 _CARD = re.compile(
-    r"\b(?:credit ?(?:card|crd|ca)|(?<!debit )(?:card|crd) (?:services|ending|autopay|e?pay)\w*"
-    r"|kreditkarte\w*|carte de credit|tarjeta de credito|\w+card|amex|american express)\b|信用卡"
+    r"\b(?:credit ?(?:card|crd|ca)|(?<!debit )(?:card|crd) (?:services|ending|autopay|epay)\w*"
+    r"|kreditkarte\w*|carte de credit|tarjeta de credito|amex|american express)\b|信用卡"
 )
 #: Beside `is_stock`, what a payment's wording may hold without naming any merchant.
 _PLAIN = re.compile(
-    r"automatic|received|electronic|e?payments?|crd|services|ending|bank|statement|balance"
+    r"auto|automatic|mastercard|received|electronic|e?payments?|crd|services|ending|bank|statement|balance"
     r"|erhalten|besten|vielen|dank|ihre|merci|recu|gracias|\w*\d\w*"
 )
 #: A statement is paid within so many days of its last.
@@ -98,8 +98,10 @@ class CardPayments:
         """On the bank's statement: the words or the amount tell which card."""
         assert query.number is not None
         cards = [card for card in self._cards if self._chart.takes(card, query.day, query.currency)]
-        words, says_card = set(text.split()), bool(_CARD.search(text))
-        is_payment = bool(_PAYMENT.search(text))
+        words, is_payment = set(text.split()), bool(_PAYMENT.search(text))
+        # "Card payment to Tesco" is a purchase.
+        is_bare = is_payment and not rest and "debit" not in words
+        says_card = _CARD.search(text) or (is_bare and words & {"card", "visa", "mastercard"})
         named = [
             card
             for card in cards

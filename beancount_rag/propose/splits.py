@@ -133,7 +133,7 @@ def _of_the_wallet(main: str, query: PartialEntry, predictor: AccountPredictor) 
 def is_charged_by_the_bank(
     copied: Split, guess: Guess, query: PartialEntry, predictor: AccountPredictor
 ) -> bool:
-    """Whether all the account's latest payments, to several merchants, have these other postings."""
+    """Whether the account's latest payments, to several merchants, all have the other postings."""
     latest = predictor.precedents.paid_from(query.account, query.day, _LATEST // 2)
     others = {key for key in copied.legs if key[0] != guess.account}
     return len({one.name for one in latest}) > 2 and all(

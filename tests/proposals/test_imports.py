@@ -1,8 +1,14 @@
 """Namesakes, duplicates, invoices and card payments, as statements have them."""
 
+from datetime import date, timedelta
+
 import pytest
 from proposal_ledger import habits
 from proposing import booked, complete, half
+
+from beancount_rag.history.accounts.tuning import LEAST_HISTORY
+from beancount_rag.history.bank_wording import bare_name
+from beancount_rag.text.name_words import name_key
 
 BANK = "Assets:Bank:Checking"
 _FUEL = '2025-{:02}-14 * "Shell" ""\n  Expenses:Car:Fuel {}.30 USD\n  Liabilities:Visa\n'
@@ -148,3 +154,41 @@ def test_a_purchase_by_card_is_no_card_payment_and_an_unknown_merchant_gets_no_s
     )
     assert "Expenses:Books" in booked(tesco)
     assert booked(printer) == {"Liabilities:Visa": "-33.00", "Expenses:Work:Printing": "33.00"}
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("THE HOME DEPOT 1950 CHICAGO IL 481714 09/01", "homedepot"),
+        ("POS DEBIT THE HOME DEPOT #1901 BROADVIEW IL", "homedepot"),
+        ("AMAZON MKTPL*XX1VC3U Amzn.com/bill WA 10/02", "amazonmktpl"),
+        ("KARTE 4411 REWE BERLIN DE", "kartereweberlin"),
+    ],
+)
+def test_the_branches_of_a_chain_are_one_merchant(text, name):
+    assert name_key(bare_name(text)) == name
+
+
+def test_an_owner_who_opens_an_account_for_each_project_is_followed():
+    entry = '{} * "Megastore" ""\n  {} {}.25 USD\n  Assets:Bank\n'
+    lines, start = (
+        ["2020-01-01 open Assets:Bank\n2020-01-01 open Expenses:Supplies\n"],
+        date(2023, 1, 1),
+    )
+    for number in range(LEAST_HISTORY + 10):
+        day, account = start + timedelta(4 * number), "Expenses:Supplies"
+        if number % 20 < 4:
+            account = f"Expenses:Projects:P{number // 20}"
+            lines += [f"{day} open {account}\n"] * (number % 20 == 0)
+        lines.append(entry.format(day, account, 10 + number * 7 % 60))
+    ledger = "".join(lines) + "2026-01-05 open Expenses:Projects:Kiln\n"
+    days = "2025-12-20", "2026-01-09", "2026-05-01"
+    drafts = complete(
+        *(half("Megastore", "-31.25", "Assets:Bank", day) for day in days), ledger=ledger
+    )
+    assert [draft.guesses[0][0].rpartition(":")[2] for draft in drafts] == [
+        "Supplies",
+        "Kiln",
+        "Supplies",
+    ]
+    assert drafts[1].status == "flagged"

@@ -93,6 +93,9 @@ class FeatureBuilder:
                 self._tagged[tag].append(row)
         self._posted_to = np.array([account in posted_to for account in chart.accounts])
         self._own, self._index = own, index
+        inside, taxonomy = chart.taxonomy.inside, chart.taxonomy
+        self._inside, self._broader = chart.concepts @ inside.T, chart.concepts @ inside
+        self._related = chart.concepts @ (taxonomy.near + taxonomy.siblings / 2).clip(0, 1).T
         self._categories = self._categories_of(np.arange(count))
 
     def _categories_of(self, precedents: Ids) -> Floats:
@@ -242,19 +245,18 @@ class FeatureBuilder:
     def _by_meaning(
         self, votes: _Votes, query: PartialEntry, meanings: Meanings, contents: Floats
     ) -> Weights:
-        chart, taxonomy = self._chart, self._chart.taxonomy
+        chart = self._chart
         rough = np.zeros(len(chart.accounts))
         for row, (name, text) in enumerate(zip(("name", "note"), query.texts, strict=True)):
             meaning, given = meanings[row], float(bool(text))
             meant = given * chart.within_root(meaning.concepts)
             fits = chart.of_root @ meaning.concepts
-            related = (taxonomy.near + taxonomy.siblings / 2).clip(0, 1)
             by_name = chart.leaves.tuned @ meaning.tuned + chart.leaves.plain @ meaning.plain
             by_path = chart.paths.tuned @ meaning.tuned + chart.paths.plain @ meaning.plain
             wanted = sorted(search_terms(text))[:20]
             signs = {
                 "same": (meant * chart.concepts).sum(1),
-                "inside": (meant @ taxonomy.inside * chart.concepts).sum(1),
+                "inside": (meant * self._inside).sum(1),
                 "contents": np.sqrt(meant * contents).sum(1),
                 "close": given * np.maximum(by_name, by_path) / 2,
                 "spelt": chart.leaf_words.cover(wanted).text,
@@ -264,8 +266,8 @@ class FeatureBuilder:
                 votes.features |= {f"{name} {sign}": values, f"{name} {sign} behind": behind}
                 rough += values * 0.45 * (0.2 + fits)
             votes.features |= {
-                f"{name} related": (meant @ related * chart.concepts).sum(1),
-                f"{name} broader": (meant @ taxonomy.inside.T * chart.concepts).sum(1),
+                f"{name} related": (meant * self._related).sum(1),
+                f"{name} broader": (meant * self._broader).sum(1),
                 f"{name} in path": chart.path_words.cover(wanted).phrase,
                 f"{name} root fits": given * fits,
                 f"{name} sureness": given * meaning.concepts.max(),

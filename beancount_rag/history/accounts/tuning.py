@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -92,8 +93,8 @@ class TunedPredictor:
                 own, other = other, own
             if number := precedent.legs.get((own, precedent.currency)):
                 texts = entry.payee or "", entry.narration or ""
-                known = own, number, precedent.currency
-                yield PartialEntry(entry.date, *texts, *known, outgoing=number < 0), other
+                query = PartialEntry(entry.date, *texts, own, number, precedent.currency)
+                yield replace(query, outgoing=number < 0), other
 
     def _replayed(self, rows: range, most: int) -> Iterator[tuple[Choice, int]]:
         """Each row's choice as of the statement's start, and the place of the right account."""
