@@ -98,7 +98,9 @@ def _peer(halves: Sequence[data.Transaction], older: list[data.Directive]) -> li
     return [_accounts(entry) for _, entry in sorted(zip(places, done, strict=True))]
 
 
-def run(path: Path, raw: bool, fifth: int, seconds: Counter[str]) -> Iterator[Outcome]:
+def run(
+    path: Path, raw: bool, undated: bool, fifth: int, seconds: Counter[str]
+) -> Iterator[Outcome]:
     books = files.load(path).books
     purchases = [entry for entry in books.transactions if _paying(entry, books)]
     newest = purchases[len(purchases) * (fifth - 1) // 5 : len(purchases) * fifth // 5]
@@ -106,6 +108,9 @@ def run(path: Path, raw: bool, fifth: int, seconds: Counter[str]) -> Iterator[Ou
         return
     cut = next(place for place, entry in enumerate(books.entries) if entry is newest[0])
     older = [e for place, e in enumerate(books.entries) if place < cut or isinstance(e, data.Open)]
+    if undated:
+        opens = [e._replace(date=older[0].date) for e in older if isinstance(e, data.Open)]
+        older = [*opens, *(entry for entry in older if not isinstance(entry, data.Open))]
     halves = [_half(entry, books, raw) for entry in newest]
     started = time.process_time()
     drafts = Proposer(Books(older, [], books.options), Settings()).complete(halves)
@@ -136,12 +141,17 @@ def _row(title: str, outcomes: Sequence[Outcome]) -> str:
 @click.command(help=__doc__)
 @click.argument("ledgers", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--bank-text", is_flag=True, help="Give only the merchant, as a bank would word it.")
+@click.option("--undated", is_flag=True, help="Open every account on the ledger's first day.")
 @click.option("--fifth", default=5, type=click.IntRange(2, 5), help="Book an earlier fifth.")
 @click.option("--mistakes", is_flag=True, help="List our mistakes.")
-def main(ledgers: tuple[Path, ...], bank_text: bool, fifth: int, mistakes: bool) -> None:
+def main(
+    ledgers: tuple[Path, ...], bank_text: bool, undated: bool, fifth: int, mistakes: bool
+) -> None:
     logging.getLogger("smart_importer").setLevel(logging.ERROR)
     spent: Counter[str] = Counter()
-    outcomes = [outcome for path in ledgers for outcome in run(path, bank_text, fifth, spent)]
+    outcomes = [
+        outcome for path in ledgers for outcome in run(path, bank_text, undated, fifth, spent)
+    ]
     click.echo("| | purchases | smart_importer's mistakes | ours | accepted | right of those |")
     click.echo("|---" * 6 + "|")
     for ledger in dict.fromkeys(outcome.ledger for outcome in outcomes):

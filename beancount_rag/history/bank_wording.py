@@ -22,7 +22,9 @@ _STOCK = re.compile(
     "|transferencia|tienda|[订单支付消费退款店]"
 )
 #: A branch, a date, a phone number or a reference, but not the "3D" or "7" of a name.
-_NUMBER = re.compile(r"#\s?\d|(?<=\S)\s?\*\s?(?=\w*\d)|(?<=\s)\S*\d[^\s\d]*\d|(?<=[a-z]{4})\d{3}")
+_NUMBER = re.compile(
+    r"#\s?\d|\s?\*\s?(?=\w*\d)|(?<=\s)(?![a-z]{4})[^\s*#]*\d[^\s\d]*\d|(?<=[a-z]{4})\d{3}"
+)
 _DOMAIN = re.compile(r"\S*\.(?:com|net|org|io|co|de|fr|uk)\b\S*")
 #: A town's name has a word, or two if it begins with one of these.
 _TOWN = re.compile(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +21,8 @@ from beancount_rag.text.words import readable
 
 #: From this chance on, words name the merchant's own trade, or a place.
 _SAME_TRADE, _PLACE = 0.3, 0.6
+#: A word that means a trade so surely is no town, though a state follows: MOTEL CA.
+_NO_TOWN = 0.9
 #: The chance that a namesake is the merchant after all, if the amount is like its own, and if not.
 _USUAL_SIZE, _ODD_SIZE = 0.3, 0.08
 #: Words that follow so many merchants' names are the bank's: the owner's town, say.
@@ -47,16 +50,22 @@ class Namesakes:
         end = len(name_words(head)) if is_bank_text(text) else len(words)
         texts = [t or "" for p in guess.own for t in (p.entry.payee, p.entry.narration)]
         known = {word for own in (*texts, readable(guess.account)) for word in split_words(own)}
-        known |= self._bank_words | {*town_of(head)}
         beside = (*words[: match.start], *words[match.end : end])
-        return tuple(word for word in beside if word not in known and not is_stock(word))
+        others = [w for w in beside if not (w in known or w in self._bank_words or is_stock(w))]
+        town = town_of(head)
+        if len(town) == 2 and town[0] in others and self._concepts(town[0]).max() >= _NO_TOWN:
+            town = town[1:]
+        return tuple(word for word in others if word not in town)
+
+    def _concepts(self, text: str) -> Floats:
+        concepts: Floats = self._predictor.meanings([PartialEntry(date.min, text)])[0].concepts[0]
+        return concepts
 
     def _is_its_trade(self, concepts: Floats, guess: Guess) -> bool:
         chart = self._predictor.chart
-        [name] = self._predictor.meanings(
-            [PartialEntry(guess.own[0].entry.date, guess.own[0].name)]
+        trade = np.maximum(
+            chart.concepts[chart.ids[guess.account]], self._concepts(guess.own[0].name) / 2
         )
-        trade = np.maximum(chart.concepts[chart.ids[guess.account]], name.concepts[0] / 2)
         return float(concepts @ self._related @ trade) >= _SAME_TRADE
 
     def apart(self, query: PartialEntry, ranking: Ranking) -> Ranking | None:

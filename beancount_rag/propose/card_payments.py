@@ -26,6 +26,7 @@ _CARD = re.compile(
     r"\b(?:credit ?(?:card|crd|ca)|(?<!debit )(?:card|crd) (?:services|ending|autopay|epay)\w*"
     r"|kreditkarte\w*|carte de credit|tarjeta de credito|amex|american express)\b|信用卡"
 )
+_REFUND = re.compile("refund|return|revers|erstattung|rembours|reembolso|devolucion|退")
 #: Beside `is_stock`, what a payment's wording may hold without naming any merchant.
 _PLAIN = re.compile(
     r"auto|automatic|mastercard|received|electronic|e?payments?|crd|services|ending|bank|statement|balance"
@@ -115,8 +116,11 @@ class CardPayments:
             return None
         top = _SURE if owed and worded else _LIKELY
         why = ", and is just what was owed on it" if owed else ""
-        guesses = [(card, top / len(found)) for card in found[:3]]
-        return CardPayment(guesses, f"It reads as a payment to the card {found[0]}{why}.")
+        paid = [p.debit for p in self._precedents if p.credit == query.account and p.debit in found]
+        counts = Counter([*found, *paid[-_LATEST:]])
+        guesses = [(card, top * count / counts.total()) for card, count in counts.most_common(3)]
+        which = f"a card, perhaps {guesses[0][0]}" if found[1:] else f"the card {found[0]}"
+        return CardPayment(guesses, f"It reads as a payment to {which}{why}.")
 
     def of(self, query: PartialEntry) -> CardPayment | None:
         if query.account is None or query.number is None:
@@ -126,7 +130,7 @@ class CardPayments:
         rest = {w for w in words if not (is_stock(w) or _PLAIN.fullmatch(w) or _PAYMENT.search(w))}
         if query.account in self._cards and query.number > 0:
             rest -= self._own_words(query.account)
-            is_payment = _PAYMENT.search(text) and len(rest) <= 2
+            is_payment = _PAYMENT.search(text) and len(rest) <= 2 and not _REFUND.search(text)
             return self._received(query, not rest) if is_payment else None
         if self._chart.books.root(query.account) == "assets" and query.number < 0:
             return self._sent(query, text, rest)

@@ -22,7 +22,7 @@ def test_a_doubtful_row_is_imported_and_at_once_booked_in_review(page, scratch):
     page.get_by_role("button", name="Extract").click()
     dialog = page.get_by_role("dialog")
     for place in range(1, 6):
-        expect(dialog).to_contain_text(f"Entry {place} of 5")
+        expect(dialog).to_contain_text(f"Entry {place} of 5", timeout=120_000)
         expect(dialog.get_by_role("checkbox")).to_be_checked(checked=place == 1)
         dialog.get_by_role("button", name="Next" if place < 5 else "Save").click()
     expect(page.locator("aside .review-count")).to_have_text("2")

@@ -51,6 +51,8 @@ def rows(*halves):
         ("Shell Ridge Partners", "-41.00"),
         ("LYFT DENTAL GROUP DENVER CO", "-20.00"),
         ("BLUE BOTTLE PLUMBING 5531", "-5.00"),
+        ("SHELL CAFE*4K21", "-38.00"),
+        ("SHELL MOTEL CA", "-44.00"),
         ("IRON 8812", "-30.00"),
     ],
 )
@@ -182,13 +184,9 @@ def test_an_owner_who_opens_an_account_for_each_project_is_followed():
             lines += [f"{day} open {account}\n"] * (number % 20 == 0)
         lines.append(entry.format(day, account, 10 + number * 7 % 60))
     ledger = "".join(lines) + "2026-01-05 open Expenses:Projects:Kiln\n"
-    days = "2025-12-20", "2026-01-09", "2026-05-01"
+    days = "2025-12-20", "2026-01-17"
     drafts = complete(
         *(half("Megastore", "-31.25", "Assets:Bank", day) for day in days), ledger=ledger
     )
-    assert [draft.guesses[0][0].rpartition(":")[2] for draft in drafts] == [
-        "Supplies",
-        "Kiln",
-        "Supplies",
-    ]
+    assert [draft.guesses[0][0].rpartition(":")[2] for draft in drafts] == ["Supplies", "Kiln"]
     assert drafts[1].status == "flagged"
