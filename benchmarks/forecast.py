@@ -88,7 +88,7 @@ def trials(
         return
     pool = pool_of(names, None, context)
     outlook = outlook_of(pool, cut + timedelta(max(HORIZONS)), context)
-    if outlook.window is None:
+    if outlook.since is None:
         return
     own = project(outlook, outlook.assumptions)
     days = [cut + timedelta(n) for n in (-_SIX_MONTHS, 0, *HORIZONS)]

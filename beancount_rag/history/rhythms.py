@@ -44,16 +44,6 @@ class Rhythm:
         """Whether a gap of so many days is one step."""
         return abs(gap - self.days) <= self.slack
 
-    def next_day(self, last: date, not_before: date | None = None) -> date | None:
-        """The first day due after `last` and from `not_before` on. None beyond the year 9999."""
-        steps = max(int(((not_before or last) - last).days / (1.02 * self.days)), 1)
-        try:
-            while not_before and last + self.step * steps < not_before:
-                steps += 1
-            return last + self.step * steps
-        except (OverflowError, ValueError):
-            return None
-
     def is_twice_a_month(self, days: Sequence[date]) -> bool:
         """Whether a fortnightly series keeps to two days of the month, and so comes 24 times."""
         gaps = [(b - a).days for a, b in pairwise(days[-9:])]

@@ -1,5 +1,5 @@
 from datetime import date, timedelta
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import pytest
 
@@ -35,12 +35,24 @@ def test_a_caller_can_ask_for_more_proof():
     assert rhythm_of(days(29, 31, 30), spare=1).name == "month"
 
 
-def test_the_next_day_keeps_to_the_calendar():
-    monthly, last = rhythm_of(days(29, 31)), date(2024, 3, 31)
-    assert monthly.next_day(last) == date(2024, 4, 30)
-    assert monthly.next_day(last, date(2020, 1, 1)) == date(2024, 4, 30)
-    assert monthly.next_day(last, date(2030, 5, 31)) == date(2030, 5, 31)
-    assert monthly.next_day(date(9999, 12, 5)) is None
+@pytest.mark.parametrize(
+    ("paid", "due"),
+    [
+        ("01-31 02-29 03-31", "04-30 05-31 06-30"),
+        # One payment that was late moves no later one.
+        ("01-01 02-01 03-01 04-06", "05-01 06-01 07-01"),
+        ("01-05 01-19 02-02 02-16", "03-01 03-15 03-29"),
+        ("01-15 01-31 02-15 02-29 03-15 03-31", "04-15 04-30 05-15"),
+        ("01-05 02-02 03-01 03-29", "04-26 05-24 06-21"),
+    ],
+)
+def test_the_days_due_keep_to_the_calendar(paid, due):
+    paid = [date.fromisoformat(f"2024-{day}") for day in paid.split()]
+    assert [f"{day:%m-%d}" for day in islice(rhythm_of(paid).days_after(paid), 3)] == due.split()
+
+
+def test_the_days_due_end_with_the_calendar():
+    assert [*rhythm_of(days(29, 31)).days_after([date(9999, 11, 5)])] == [date(9999, 12, 5)]
 
 
 def test_a_series_lapses_once_it_is_well_overdue():

@@ -96,7 +96,7 @@ def cards_of(
     found, since = [], pool.start - timedelta(365)
     for account in liabilities:
         own = [m for m in moved if account in m.amounts and m.day > since]
-        charged = [m for m in own if m.amounts[account] < 0 and not m.on(cash)]
+        charged = [m for m in own if m.amounts[account] < 0 and len(m.amounts) == 1]
         paid = [m for m in own if m.amounts[account] > 0 > m.on(cash)]
         ours = [payment for payment in paid if payment.on(pool.accounts) < 0]
         is_ours = 2 * len(ours) > len(paid) or cash <= pool.accounts

@@ -8,17 +8,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from beancount_rag.ledger.books import Books
 from beancount_rag.query.context import Context
 from beancount_rag.query.execute import as_figure, outcome_of
-from beancount_rag.reports.forecast import invoices, typical
+from beancount_rag.reports.forecast import invoices
 from beancount_rag.reports.forecast.assumptions import Assumption
 from beancount_rag.reports.forecast.cards import Card, cards_of, owed_on
 from beancount_rag.reports.forecast.dated import booked_ahead, dated_ahead
 from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, movements, query_of
+from beancount_rag.reports.forecast.others import MOVED, others_since
 from beancount_rag.reports.forecast.pool import Pool, balances_before
 from beancount_rag.reports.forecast.routes import Routes, settled_from
 from beancount_rag.reports.forecast.series import Habit, expected_of, habits_of
 from beancount_rag.reports.forecast.sweeps import Sweep, sweep_of
+from beancount_rag.reports.forecast.typical import WINDOW, Typical, is_seasonal, usual_turnover
 from beancount_rag.text.periods import Period
 
 _WORD, _NUMBER = re.compile(r"[^\W_]+"), re.compile(r"\b\d+\b|\w*\d\d\w*")
@@ -37,8 +40,8 @@ class Outlook:
     assumptions: Sequence[Assumption]
     history: Sequence[Movement]
     habits: Sequence[Habit]
-    #: The days that typical flows are the mean of. None if the history is too short for that.
-    window: Period | None
+    #: Typical flows are the mean from this day on. None if the history is too short for that.
+    since: date | None
     sweep: Sweep | None
 
     @property
@@ -46,15 +49,31 @@ class Outlook:
         return self.routes.pool
 
 
-def _window(history: Sequence[Movement], start: date) -> Period | None:
-    first = start - timedelta(typical.WINDOW - 1)
+def _since(history: Sequence[Movement], start: date) -> date | None:
+    first = start - timedelta(WINDOW - 1)
     days = [movement.day for movement in history if movement.day >= first]
     if len({(day.year, day.month) for day in days}) < LEAST_MONTHS:
         return None
     # Books that begin, or are taken up again, within the year count from there.
     is_continued = any(first - timedelta(92) < movement.day < first for movement in history)
     first = first if is_continued else days[0]
-    return Period(first, start) if (start - first).days >= LEAST_DAYS else None
+    return first if (start - first).days >= LEAST_DAYS else None
+
+
+def _seasonal(
+    since: date, history: Sequence[Movement], habits: Sequence[Habit], routes: Routes, books: Books
+) -> set[str]:
+    """The sorts of other flows that follow the seasons."""
+    start = routes.pool.start
+    if (start - since).days + 1 < WINDOW:
+        return set()
+    first = max(history[0].day, since - timedelta(WINDOW))
+    others, days = others_since(first, history, habits, routes, books), (start - first).days + 1
+    return {
+        sort
+        for sort, own in others.items()
+        if sort != MOVED and is_seasonal(own.movements, days, routes)
+    }
 
 
 def _keyed(assumptions: Iterable[Assumption]) -> Iterator[Assumption]:
@@ -102,11 +121,14 @@ def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
     found += [one for card in cards for one in _owed_on(card, history, pool, context)]
     found += invoices.open_invoices(written, terms, pool, last)
     found += dated_ahead([movement for movement in ahead if movement.day <= end], routes)
-    sweep = None
-    if (window := _window(history, start)) and window.first:
-        coming = [start + timedelta(n + 1) for n in range((end - start).days)]
-        days = typical.Days(window, (start - window.first).days + 1, coming)
-        usual, transfers = typical.typical_of(history, habits, routes, days, books)
-        found += usual
-        sweep = sweep_of(transfers, balances_before(pool, history, days.past), routes)
-    return Outlook(routes, end, [*_keyed(found)], history, habits, window, sweep)
+    sweep, since = None, _since(history, start)
+    if since:
+        others = others_since(since, history, habits, routes, books)
+        seasonal = _seasonal(since, history, habits, routes, books)
+        typical = Typical(routes, since, end, usual_turnover(history, since, routes))
+        for sort, own in others.items():
+            found += typical.of(sort, own, by_season=sort in seasonal)
+        if MOVED in others:
+            past = balances_before(pool, history, (start - since).days + 1)
+            sweep = sweep_of(others[MOVED].movements, past, routes)
+    return Outlook(routes, end, [*_keyed(found)], history, habits, since, sweep)

@@ -11,9 +11,9 @@ from itertools import accumulate
 from beancount_rag.reports.forecast.assumptions import Assumption, Payment
 from beancount_rag.reports.forecast.gathering import Outlook
 from beancount_rag.reports.forecast.movements import ZERO
+from beancount_rag.reports.forecast.others import MOVED
 from beancount_rag.reports.forecast.spread import spread_of
 from beancount_rag.reports.forecast.sweeps import swept
-from beancount_rag.reports.forecast.typical import MOVED
 from beancount_rag.text.money import to_cents
 
 
@@ -74,9 +74,9 @@ def project(outlook: Outlook, assumptions: Sequence[Assumption]) -> Projection:
             assumptions[place] = swept(one, outlook.sweep, pool, others)
     totals = accumulate(_by_day(assumptions, pool.start, end), initial=pool.opening)
     line = [to_cents(total) + 0 for total in totals]
-    if not (first := outlook.window and outlook.window.first):
+    if outlook.since is None:
         return Projection(pool.start, assumptions, line, line, line)
-    below, above = spread_of(outlook, first, _payments(assumptions))
+    below, above = spread_of(outlook, outlook.since, _payments(assumptions))
     low = [number - to_cents(Decimal(by)) for number, by in zip(line, below, strict=True)]
     high = [number + to_cents(Decimal(by)) for number, by in zip(line, above, strict=True)]
     return Projection(pool.start, assumptions, line, low, high)

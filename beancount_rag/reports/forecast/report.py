@@ -122,14 +122,14 @@ def _forecast(request: ForecastRequest, pool: Pool, runner: Runner, context: Con
     opening = runner.figure(tree.piped(pool.query, tree.Aggregate("sum")))
     now = Tile(f"In the books on {pool.start}", opening)
     summary, balance = TOO_LITTLE, list[Block]([Tiles([now])])
-    if outlook.window:
+    if outlook.since:
         summary, balance = (
             _summary(request, answers, amount),
             _balance(request, outlook, answers, now),
         )
     if request.question == "due" and amount is None:
         summary = answers.due(within(dues, horizon.first, horizon.last, horizon.now))
-        runner.doubts |= {} if outlook.window else {TOO_LITTLE: None}
+        runner.doubts |= {} if outlook.since else {TOO_LITTLE: None}
     if own := sum(one.is_changed or one.is_dropped for one in assumptions):
         summary += f" You have dropped or changed {counted(own, 'assumption')}."
     left = [one for one in assumptions if not one.is_counted]

@@ -64,7 +64,7 @@ def _missed_by(totals: dict[int, Floats], length: int, days: int) -> Floats:
     lean = np.clip((middle - low) / (high - low) if high > low else 0.5, _LEAN, 1 - _LEAN)
     width = 2 * np.percentile(np.abs(errors), CHANCE)
     # Few independent stretches understate how wide the next may be.
-    sides: Floats = np.array([lean, 1 - lean]) * width * (1 + days / len(starts))
+    sides: Floats = np.array([lean, 1 - lean]) * width * (1 + days / len(starts) / 2)
     return sides
 
 
