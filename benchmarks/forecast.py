@@ -126,7 +126,7 @@ def _backtest(given: Sequence[str], step: int) -> None:
         roles = build_snapshot(books, Settings(), most=0).accounts.roles({})
         cuts = _cut_offs(books, step)
         found = [trial for cut in cuts for trial in trials(books, roles, names, cut)]
-        name = ", ".join([Path(path).stem, *names])
+        name = ", ".join([Path(path).name, *names])
         if not found:
             click.echo(f"| {name} | 0 of {len(cuts)} | | | | | |")
         for days in HORIZONS if found else ():

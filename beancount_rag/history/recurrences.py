@@ -150,7 +150,7 @@ def _of_account(legs: Sequence[Leg], spellings: Mapping[str, str]) -> Iterator[S
 
 
 def _candidates(books: Books, day: date) -> Legs:
-    """Expenses and income in money, without their refunds, and the debits of transfers.
+    """Expenses and income without their refunds, and the debits of transfers.
 
     What is taken out of an income, as taxes are out of pay, is no payment to whoever paid that.
     Nor is the fee on a trade.
@@ -163,7 +163,7 @@ def _candidates(books: Books, day: date) -> Legs:
     net = np.bincount(columns.transaction, columns.size * ((spends | earns) & is_money))
     is_paid = spends & (net[columns.transaction] > 0) & ~columns.sharing_a_transaction(buys)
     kept = np.where(earns, columns.size < 0, (is_paid | is_transfer) & (columns.size > 0))
-    kept &= is_money & ~np.isin(columns.transaction, [*closing_transactions(books)])
+    kept &= ~np.isin(columns.transaction, [*closing_transactions(books)])
     return books.legs.where(kept & (columns.day <= day.toordinal()))
 
 

@@ -50,16 +50,20 @@ class Rhythm:
         on_time = [*filter(self.is_on_time, gaps)]
         return self.name == "fortnight" and sum(on_time) > 14.6 * len(on_time)
 
+    def mean_gap(self, days: Sequence[date]) -> float:
+        """The days from one payment to the next, of a series that was paid on these."""
+        if self.name != "fortnight":
+            return self.days
+        return MONTHLY.days / 2 if self.is_twice_a_month(days) else 14
+
     def days_after(self, days: Sequence[date]) -> Iterator[date]:
         """The days due after these, which are in order. It ends with the year 9999."""
-        step, length, latest = self.step, self.days, days[-_LATEST:]
+        step, length, latest = self.step, self.mean_gap(days), days[-_LATEST:]
         gaps = [(b - a).days for a, b in pairwise(latest)]
         if self.is_twice_a_month(days):
-            halves = (_beats(days[back::-2][2::-1], _MONTH, 30.44) for back in (-2, -1))
+            halves = (_beats(days[back::-2][2::-1], _MONTH, MONTHLY.days) for back in (-2, -1))
             return (day for pair in zip(*halves, strict=False) for day in pair)
-        if self.name == "fortnight":
-            length = 14
-        elif self.name == "month" and gaps.count(28) >= 3:
+        if self.name == "month" and gaps.count(28) >= 3:
             step, length = relativedelta(weeks=4), 28
         return _beats(latest, step, length)
 

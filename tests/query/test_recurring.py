@@ -77,3 +77,33 @@ def test_a_subscription_that_stopped_says_when(habits):
     result = answer(habits, 'recurring | where payee = "Gym" | any active')
     assert (result.yes, result.amounts) == (False, None)
     assert result.text == "No: Gym (30.00 USD every month, last on 2024-06-07)."
+
+
+def series_in(books, query="recurring | where Expenses and active"):
+    return table(answer(books, query))
+
+
+def test_an_employer_is_no_subscription(books_from):
+    pay = '* "Acme"\n  Income:Pay  -3000 USD\n  Expenses:Tax  700 USD\n  Assets:Bank\n'
+    books = books_from(USD + "".join(f"2025-0{month}-02 {pay}" for month in range(1, 7)))
+    assert series_in(books) == []
+    assert series_in(books, "recurring") == [("Acme", usd(3000))]
+
+
+def test_bank_text_with_dates_is_one_series(books_from):
+    days = [date(2023 + n // 12, n % 12 + 1, 5) for n in range(30)]
+    entries = (paid(day, "Expenses:Net", 50, None, f"WEB PASS CA {day:%m/%d}") for day in days)
+    assert series_in(books_from(USD + "".join(entries))) == [("WEB PASS CA", usd(50))]
+
+
+def test_one_party_can_bill_two_things(books_from):
+    prices = {3: 9, 8: 2}
+    days = [(f"2025-0{month}-0{day}", prices[day]) for month in range(1, 7) for day in prices]
+    books = books_from(USD + "".join(paid(day, "Expenses:Apps", n, "Pear") for day, n in days))
+    assert series_in(books) == [("Pear", usd(9)), ("Pear", usd(2))]
+
+
+def test_twice_a_month_is_24_times_a_year(books_from):
+    days = [f"2025-0{month}-{day}" for month in range(1, 6) for day in (13, 28)]
+    books = books_from(USD + "".join(paid(day, "Income:Pay", -100, "Acme") for day in days))
+    assert answer(books, "recurring | sum yearly").amounts == usd(2400)

@@ -10,7 +10,9 @@ from typing import Literal, NamedTuple
 
 from beancount_rag.query.tree import Query
 
-Kind = Literal["recurring", "invoice", "card", "dated", "typical", "unusual"]
+Kind = Literal["recurring", "invoice", "card", "dated", "typical", "caution", "unusual"]
+#: The kinds that are spread over all days, and fall due on none.
+EVEN: tuple[Kind, ...] = ("typical", "caution")
 #: The mean length of a month in days.
 MONTH = Decimal("30.4375")
 
@@ -38,6 +40,8 @@ class Assumption:
     amount: Decimal
     #: As in "every month". Empty for what happens once.
     pace: str = ""
+    #: What it comes to in a mean month, if it goes on.
+    monthly: Decimal = Decimal(0)
     #: Why it is expected, or why it is left out.
     basis: str
     #: Finds the entries that it rests on.

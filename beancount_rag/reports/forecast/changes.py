@@ -9,7 +9,8 @@ from decimal import Decimal
 from difflib import get_close_matches
 
 from beancount_rag.errors import ReportError
-from beancount_rag.reports.forecast.assumptions import Assumption, Payment
+from beancount_rag.reports.forecast.assumptions import EVEN, Assumption, Payment
+from beancount_rag.reports.forecast.caution import within_surplus
 from beancount_rag.reports.request import ForecastRequest
 from beancount_rag.text.money import plain
 
@@ -40,14 +41,15 @@ def _at_amount(one: Assumption, amount: Decimal, start: date) -> Assumption:
     else:
         day = start + timedelta(1)
         payments = [Payment(day, day, amount)]
-    return replace(one, amount=amount, payments=payments)
+    monthly = one.monthly * amount / one.amount if one.amount else one.monthly
+    return replace(one, amount=amount, monthly=monthly, payments=payments)
 
 
 def _on_day(one: Assumption, day: date, start: date) -> Assumption:
     """What happens once happens then. What goes on begins then."""
     if not 0 < (day - start).days <= 3650:
         raise ReportError(f"“{one.key}” can only be moved to the ten years after {start}.")
-    if one.kind == "typical":
+    if one.kind in EVEN:
         return replace(one, payments=[payment for payment in one.payments if payment.day >= day])
     if one.kind != "recurring" or not one.payments:
         return replace(one, payments=[Payment(day, day, one.amount)])
@@ -72,4 +74,4 @@ def changed(
         by_key[key] = replace(by_key[key], is_changed=True, is_counted=True)
     for key in request.drop:
         by_key[key] = replace(by_key[key], is_counted=False, is_dropped=True)
-    return [*by_key.values()]
+    return within_surplus([*by_key.values()])

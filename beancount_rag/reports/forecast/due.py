@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from beancount_rag.reports.forecast.assumptions import Assumption, Payment
+from beancount_rag.reports.forecast.assumptions import EVEN, Assumption, Payment
 from beancount_rag.reports.forecast.cards import Card
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.text.money import to_cents
@@ -61,7 +61,7 @@ def due_of(assumptions: Sequence[Assumption], routes: Routes) -> list[Due]:
                 if one.kind in ("recurring", "dated") and payment.amount * one.amount > 0:
                     remark = f"{remark}, charged to {payment.through}"
                     found.append(Due(payment.day, one.name, amount, remark, one, is_cash=False))
-            elif one.kind != "typical":
+            elif one.kind not in EVEN:
                 found.append(Due(payment.cash_day, one.name, amount, remark, one))
     for (card, day), amount in cards.items():
         if amount <= -1:

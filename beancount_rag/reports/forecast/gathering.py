@@ -14,6 +14,7 @@ from beancount_rag.query.execute import as_figure, outcome_of
 from beancount_rag.reports.forecast import invoices
 from beancount_rag.reports.forecast.assumptions import Assumption
 from beancount_rag.reports.forecast.cards import Card, cards_of, owed_on
+from beancount_rag.reports.forecast.caution import caution_of
 from beancount_rag.reports.forecast.dated import booked_ahead, dated_ahead
 from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, movements, query_of
 from beancount_rag.reports.forecast.others import MOVED, others_since
@@ -128,7 +129,8 @@ def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
         typical = Typical(routes, since, end, usual_turnover(history, since, routes))
         for sort, own in others.items():
             found += typical.of(sort, own, by_season=sort in seasonal)
+        past = balances_before(pool, history, (start - since).days + 1)
+        found += caution_of(found, past, pool, end)
         if MOVED in others:
-            past = balances_before(pool, history, (start - since).days + 1)
             sweep = sweep_of(others[MOVED].movements, past, routes)
     return Outlook(routes, end, [*_keyed(found)], history, habits, since, sweep)

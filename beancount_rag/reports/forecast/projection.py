@@ -78,5 +78,8 @@ def project(outlook: Outlook, assumptions: Sequence[Assumption]) -> Projection:
         return Projection(pool.start, assumptions, line, line, line)
     below, above = spread_of(outlook, outlook.since, _payments(assumptions))
     low = [number - to_cents(Decimal(by)) for number, by in zip(line, below, strict=True)]
-    high = [number + to_cents(Decimal(by)) for number, by in zip(line, above, strict=True)]
+    # What caution does not count on may well come.
+    margin = _by_day((one for one in assumptions if one.kind == "caution"), pool.start, end)
+    edges = zip(line, above, accumulate(margin, initial=ZERO), strict=True)
+    high = [number + to_cents(Decimal(by) - held_back) for number, by, held_back in edges]
     return Projection(pool.start, assumptions, line, low, high)

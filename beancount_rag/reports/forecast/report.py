@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal, localcontext
 
+from beancount.core import data
 from msgspec import structs
 
 from beancount_rag.errors import ReportError
@@ -114,7 +115,8 @@ def _forecast(request: ForecastRequest, pool: Pool, runner: Runner, context: Con
     assumptions = projection.assumptions
     if amount is not None:
         projection = projection.less(amount, horizon.first)
-    names = sorted(pool.accounts)
+    closed = {own.account for own in context.books.of_type(data.Close) if own.date <= pool.start}
+    names = sorted(pool.accounts - closed or pool.accounts)
     is_all = context.with_role("cash") & context.books.legs_in.keys() == pool.accounts
     answers = Answers(projection, horizon, "cash" if is_all else listed(names), currency)
     dues = due_of(assumptions, outlook.routes)

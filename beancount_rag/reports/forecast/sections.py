@@ -30,6 +30,7 @@ _TITLES: dict[Kind, str] = {
     "card": "Owed on cards",
     "dated": "Entries dated ahead",
     "typical": "Everything else",
+    "caution": "Not counted on",
     "unusual": "Unusual entries",
 }
 #: The chart shows so many days that are past.

@@ -15,7 +15,7 @@ from beancount_rag.query import tree
 from beancount_rag.query.context import Context
 from beancount_rag.query.sources.recurring import Standing
 from beancount_rag.query.table import Items
-from beancount_rag.reports.forecast.assumptions import Assumption
+from beancount_rag.reports.forecast.assumptions import MONTH, Assumption
 from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, query_of, rows_of
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.text.money import to_cents
@@ -136,6 +136,8 @@ def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date)
     usual, basis = _usual(habit)
     if is_seasonal := _follows_the_seasons(habit):
         basis = "It follows the seasons, so each is as a year before"
+        year = habit.amounts[bisect_left(habit.days, habit.days[-1] - _YEAR + timedelta(3)) :]
+        usual = sum(year, ZERO) / len(year)
     through, slack = routes.through(habit.movements[-1]), rhythm.wobble(habit.days)
     payments = []
     for day in _days_due(habit, pool.start, end):
@@ -156,6 +158,7 @@ def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date)
         kind="recurring",
         name=habit.name,
         amount=payments[0].amount if payments else to_cents(usual),
+        monthly=usual * MONTH / Decimal(rhythm.mean_gap(habit.days)),
         pace="twice a month" if rhythm.is_twice_a_month(habit.days) else f"every {rhythm.name}",
         basis=f"{basis}; last on {habit.days[-1]}{f', through {through}' if through else ''}.",
         query=query_of("postings", Period(first, habit.days[-1]), conditions, pool.currency),

@@ -25,6 +25,8 @@ _LENGTHS = (1, 3, 7, 14, 30, 60, 90, 135, 180)
 _GROWTH = 0.75
 #: The stretches that began in so many of the latest days are measured.
 _LOOKBACK = 540
+#: The series have surprises too, in their days and amounts, which the past does not show.
+_WIDER = 1.1
 #: The least share of the range's width that lies on either side of the line.
 _LEAN = 0.35
 
@@ -64,7 +66,7 @@ def _missed_by(totals: dict[int, Floats], length: int, days: int) -> Floats:
     lean = np.clip((middle - low) / (high - low) if high > low else 0.5, _LEAN, 1 - _LEAN)
     width = 2 * np.percentile(np.abs(errors), CHANCE)
     # Few independent stretches understate how wide the next may be.
-    sides: Floats = np.array([lean, 1 - lean]) * width * (1 + days / len(starts) / 2)
+    sides: Floats = np.array([lean, 1 - lean]) * width * (_WIDER + days / len(starts) / 2)
     return sides
 
 

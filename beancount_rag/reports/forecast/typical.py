@@ -88,14 +88,18 @@ class Typical:
             yield self.routes.payment(way, start + timedelta(ahead), daily[_month(-ahead % WINDOW)])
 
     def of(self, sort: str, others: Others, *, by_season: bool) -> Iterator[Assumption]:
-        """An entry of over twice a usual month, or twice the other large ones, is unusual."""
+        """An entry of over twice a usual month, or twice the other large ones, is unusual.
+
+        It counts only as a large ordinary one does.
+        """
         routes, start = self.routes, self.routes.pool.start
         sizes = sorted((abs(routes.net(movement)) for movement in others.movements), reverse=True)
-        most = to_cents(max([self.turnover, *sizes[_MOST_UNUSUAL : _MOST_UNUSUAL + 1]]))
+        large = max([self.turnover, *sizes[_MOST_UNUSUAL : _MOST_UNUSUAL + 1]])
+        most = to_cents(min(large, next((size for size in sizes if size <= 2 * large), ZERO)))
         sums: dict[str | None, list[Decimal]] = defaultdict(lambda: [ZERO] * 12)
         unusual = []
         for movement in others.movements:
-            if abs(net := routes.net(movement)) > 2 * most and not by_season:
+            if abs(net := routes.net(movement)) > 2 * large and not by_season:
                 unusual.append(movement)
                 net = most.copy_sign(net)
             sums[routes.through(movement)][_month((start - movement.day).days)] += net
@@ -105,10 +109,12 @@ class Typical:
             basis += f", with {counted(len(unusual), 'unusual entry')} counted as only {most:,f}"
         share = _SEASONAL_SHARE if by_season else ZERO
         if abs(total := sum((sum(own, ZERO) for own in sums.values()), ZERO)) >= 1:
+            monthly = to_cents(total * MONTH / ((start - self.since).days + 1))
             yield Assumption(
                 kind="typical",
                 name=sort,
-                amount=to_cents(total * MONTH / ((start - self.since).days + 1)),
+                amount=monthly,
+                monthly=monthly,
                 pace="per month",
                 basis=f"{basis}.",
                 query=others.query,
