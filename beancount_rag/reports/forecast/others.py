@@ -65,7 +65,7 @@ def _took_over(habit: Habit, loose: Sequence[Movement], since: date, routes: Rou
     before = abs(sum((routes.net(m) for m in loose if m.day < first), ZERO))
     later = abs(sum((routes.net(m) for m in loose if m.day >= first), ZERO))
     otherwise = before * (routes.pool.start - first).days / (first - since).days
-    return 3 * later < otherwise <= 4 * abs(sum(habit.amounts))
+    return 3 * later < otherwise <= 4 * abs(sum(habit.amounts, ZERO))
 
 
 def _apart_from(
