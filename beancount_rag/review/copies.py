@@ -21,6 +21,11 @@ def has_two_copies(finding: Finding) -> bool:
     return finding.kind == kinds.DUPLICATE and is_deletion and is_pair
 
 
+def copies_of(finding: Finding) -> list[Finding]:
+    """The single duplicates, if the finding is a statement that was imported twice."""
+    return list(filter(has_two_copies, finding.parts))
+
+
 def kept_copy(finding: Finding) -> Place:
     return finding.place if finding.fix and finding.fix.on_related else finding.related[0]
 

@@ -33,7 +33,7 @@ def _finding(entry: data.Transaction, places: Places) -> Finding:
         id=stable_id(kinds.FLAG, place, ""),
         kind=kinds.FLAG,
         place=place,
-        message=f"Imported with a doubt. {entry.meta[REASON]}",
+        message=f"Imported with a “!”. {entry.meta[REASON]}",
         is_use=3,
         is_sup="partial",
         fix=Fix(label, (ClearFlags(),)) if entry.postings[1:] else None,

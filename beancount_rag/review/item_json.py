@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from beancount_rag.ledger.draft_marks import guesses_of
 from beancount_rag.reflection import Json
-from beancount_rag.review.copies import deleted_copy, has_two_copies, kept_copy
+from beancount_rag.review.copies import copies_of, deleted_copy, has_two_copies, kept_copy
 from beancount_rag.review.diff import Hunk
 from beancount_rag.review.finding import Finding, Place
 from beancount_rag.review.imported import doubtful_row
@@ -38,8 +38,8 @@ def item_json(item: Item, found: Listing) -> Json:
         }
         if has_two_copies(subject):
             record["keeps"] = _place_json(kept_copy(subject))
-        if subject.parts:
-            record["copies"] = [_place_json(deleted_copy(part)) for part in subject.parts]
+        if copies := copies_of(subject):
+            record["copies"] = [_place_json(deleted_copy(part)) for part in copies]
         if row := doubtful_row(subject, found.places):
             record["guesses"] = [{"account": a, "chance": chance} for a, chance in guesses_of(row)]
     return record

@@ -13,7 +13,7 @@ from beancount_rag.ledger.source import Change
 from beancount_rag.reflection import Citation
 from beancount_rag.review import diff
 from beancount_rag.review.batches import Batch
-from beancount_rag.review.copies import has_two_copies, kept_copy
+from beancount_rag.review.copies import copies_of, has_two_copies, kept_copy
 from beancount_rag.review.finding import Finding, Place, Reminder, SetAccount
 from beancount_rag.review.imported import doubtful_row, guessed_account
 from beancount_rag.review.items import Item, Listing
@@ -122,8 +122,8 @@ def _fix(item: Item, places: Places, mask: Mask) -> Json:
 def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
     entry = places.entry_at(finding.place)
     related = (_cited(place, places, mask) for place in finding.related)
-    if finding.parts:
-        related = (_cited(kept_copy(part), places, mask) for part in finding.parts[:MOST_CITED])
+    if copies := copies_of(finding):
+        related = (_cited(kept_copy(part), places, mask) for part in copies[:MOST_CITED])
     precedents = (_cited(p.place, places, mask, p.is_rel) for p in finding.precedents)
     card: Json = {
         "type": "finding",
@@ -132,7 +132,7 @@ def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:
         "related": list(filter(None, related)),
         "precedents": list(filter(None, precedents)),
         "is_sup": finding.is_sup,
-        "is_related_kept": bool(finding.parts),
+        "is_related_kept": bool(copies),
         "has_two_copies": has_two_copies(finding),
     }
     if row := doubtful_row(finding, places):
