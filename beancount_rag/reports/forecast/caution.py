@@ -1,4 +1,4 @@
-"""The part of a surplus that may be chance, or get spent, and so is not counted on."""
+"""The part of a surplus that may be chance, and so is not counted on."""
 
 from __future__ import annotations
 
@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import pairwise
 from statistics import median
 
 from beancount_rag.query import tree
 from beancount_rag.reports.forecast.assumptions import MONTH, Assumption, Payment
-from beancount_rag.reports.forecast.movements import ZERO, exactly, query_of
-from beancount_rag.reports.forecast.pool import Pool
+from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, query_of
+from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.text.money import to_cents
 from beancount_rag.text.periods import Period
 
@@ -25,16 +24,24 @@ def _surplus(assumptions: Iterable[Assumption]) -> Decimal:
 
 
 def caution_of(
-    assumptions: Sequence[Assumption], past: Sequence[Decimal], pool: Pool, end: date
+    assumptions: Sequence[Assumption],
+    others: Iterable[Movement],
+    since: date,
+    routes: Routes,
+    end: date,
 ) -> list[Assumption]:
-    """Up to the standard error of the mean month in the `past` balances. A deficit counts whole."""
-    changes = [later - earlier for later, earlier in pairwise(past[::-30])]
-    usual, surplus = median(changes), _surplus(assumptions)
-    error = _STANDARD * median(abs(own - usual) for own in changes) / Decimal(len(changes)).sqrt()
+    """Up to the standard error of the mean month of the `others`. A deficit counts whole."""
+    pool = routes.pool
+    months = [ZERO] * (((pool.start - since).days + 1) // 30)
+    for movement in others:
+        if (month := (pool.start - movement.day).days // 30) < len(months):
+            months[month] += routes.net(movement)
+    usual, surplus = median(months), _surplus(assumptions)
+    error = _STANDARD * median(abs(own - usual) for own in months) / Decimal(len(months)).sqrt()
     if (amount := round(min(error, surplus), 2)) < 1:
         return []
     days = (pool.start + timedelta(n + 1) for n in range((end - pool.start).days))
-    period = Period(pool.start - timedelta(len(past) - 1), pool.start)
+    period = Period(since, pool.start)
     query = query_of("postings", period, [exactly(pool.accounts)], pool.currency)
     caution = Assumption(
         kind="caution",
@@ -42,7 +49,7 @@ def caution_of(
         amount=-amount,
         pace="per month",
         basis=f"The rest leaves {to_cents(surplus):,f} a month. This much of that is within the"
-        " balance's usual ups and downs, and is not counted on.",
+        " ups and downs of other income and spending, and is not counted on.",
         query=tree.piped(query, tree.Aggregate("sum", by=(tree.Column("month"),))),
         payments=[Payment(day, day, -amount / MONTH) for day in days],
     )

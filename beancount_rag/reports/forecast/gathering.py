@@ -129,8 +129,9 @@ def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
         typical = Typical(routes, since, end, usual_turnover(history, since, routes))
         for sort, own in others.items():
             found += typical.of(sort, own, by_season=sort in seasonal)
-        past = balances_before(pool, history, (start - since).days + 1)
-        found += caution_of(found, past, pool, end)
+        flows = (m for sort, own in others.items() if sort != MOVED for m in own.movements)
+        found += caution_of(found, flows, since, routes, end)
         if MOVED in others:
+            past = balances_before(pool, history, (start - since).days + 1)
             sweep = sweep_of(others[MOVED].movements, past, routes)
     return Outlook(routes, end, [*_keyed(found)], history, habits, since, sweep)

@@ -39,6 +39,11 @@ class Habit:
     days: Sequence[date]
     amounts: Sequence[Decimal]
 
+    @property
+    def averaged(self) -> int:
+        """So many of its latest payments say how large the next is."""
+        return max(_AVERAGED, round(_AVERAGED_DAYS / self.rhythm.days))
+
     def near(self, day: date) -> Decimal | None:
         """The payment of about that day."""
         place = bisect_left(self.days, day - timedelta(self.rhythm.days / 2))
@@ -104,12 +109,8 @@ def _follows_the_seasons(habit: Habit) -> bool:
     return count * habit.rhythm.days >= 180 and 2 * by_year < by_season
 
 
-def _averaged(habit: Habit) -> int:
-    return max(_AVERAGED, round(_AVERAGED_DAYS / habit.rhythm.days))
-
-
 def _usual(habit: Habit) -> tuple[Decimal, str]:
-    amounts = habit.amounts[-_averaged(habit) :]
+    amounts = habit.amounts[-habit.averaged :]
     if len({*amounts[-2:]}) == 1 or habit.rhythm.days > 100:
         return amounts[-1], "The same as its last payment"
     if len(amounts) > 2 and len({*amounts[-4:-1]}) == 1:
@@ -148,7 +149,7 @@ def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date)
     first = (
         max(habit.days[-1] - _YEAR, habit.days[0])
         if is_seasonal
-        else habit.days[-_averaged(habit) :][0]
+        else habit.days[-habit.averaged :][0]
     )
     conditions = [
         routes.touched_by(m for m in habit.movements if m.day >= first),

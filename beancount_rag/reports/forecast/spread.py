@@ -36,9 +36,10 @@ def _surprises(outlook: Outlook, length: int) -> dict[int, Floats]:
     routes, start = outlook.routes, outlook.pool.start
     foreseen = {}
     for habit in (habit for habit in outlook.habits if habit.is_running):
+        amounts = [*map(routes.net, habit.movements)]
         for place, movement in enumerate(habit.movements):
-            before = habit.movements[max(place - 3, 0) : place] or [movement]
-            foreseen[movement.id] = median(map(routes.net, before))
+            before = amounts[max(place - habit.averaged, 0) : place] or amounts[:1]
+            foreseen[movement.id] = before[-1] if before[-2:-1] == before[-1:] else median(before)
     delays = {
         way: (routes.payment(way, start, ZERO).cash_day - start).days for way in routes.delayed
     }
