@@ -30,6 +30,8 @@ class Figure:
     cite: Callable[[], Evidence] = field(default=Evidence, repr=False, compare=False)
     #: Whether it is a change, and so shown with its sign.
     is_change: bool = False
+    #: Whether it is rounded already, and so shown without cents added.
+    is_estimate: bool = False
 
     @property
     def is_zero(self) -> bool:

@@ -51,7 +51,7 @@ def _figure(amount: Decimal, currency: str, one: Assumption | None, context: Con
 
 
 def _estimate(number: Decimal, currency: str) -> Figure:
-    return Figure(amounts={currency: rounded(number)})
+    return Figure(amounts={currency: rounded(number)}, is_estimate=True)
 
 
 def estimates(projection: Projection, horizon: Horizon, last: date, currency: str) -> list[Tile]:
@@ -64,7 +64,11 @@ def estimates(projection: Projection, horizon: Horizon, last: date, currency: st
         return Tile(f"{label} {projection.day(place)}", figure, beside)
 
     lowest, end = projection.lowest(horizon.first, last), projection.place(last)
-    return [*[tile("Lowest, around", lowest)] * (0 < lowest < end), tile("Estimate for", end)]
+    since = f" from {horizon.first}" * (horizon.first > horizon.now)
+    return [
+        *[tile(f"Lowest{since}, around", lowest)] * (0 < lowest < end),
+        tile("Estimate for", end),
+    ]
 
 
 def chart(
@@ -77,7 +81,7 @@ def chart(
         [*past, *own[:count]] for own in (projection.line, projection.low, projection.high)
     )
     days = [pool.start + timedelta(place) for place in range(-len(past), count)]
-    legend = f"Meant to hold {CHANCE}% of the time"
+    legend = f"Range, meant to hold {CHANCE}% of the time"
     return Line(
         "Booked, then estimated", pool.currency, days, line, low, high, legend, pool.start, marks
     )

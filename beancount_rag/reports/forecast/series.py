@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -38,6 +39,8 @@ class Habit:
     #: What it came to on each day that it was paid.
     days: Sequence[date]
     amounts: Sequence[Decimal]
+    #: Whether nothing else has its account and payee.
+    is_alone: bool
 
     @property
     def averaged(self) -> int:
@@ -53,17 +56,26 @@ class Habit:
     def condition(self, since: date) -> tree.Expression:
         """Selects its transactions from a day on."""
         own = [movement.entry for movement in self.movements if movement.day >= since]
-        on_its_days = tree.OneOf(tuple(tree.When(str(day)) for day in self.days if day >= since))
-        parties = {entry.payee or entry.narration or "" for entry in own}
-        conditions: list[tree.Expression] = [
-            tree.With(exactly([self.account])),
-            tree.Comparison("in", tree.Column("date"), on_its_days),
-        ]
+        conditions: list[tree.Expression] = [tree.With(exactly([self.account]))]
         if all(entry.payee for entry in own):
             conditions.append(tree.named("payee", [self.name]))
-        elif len(parties) == 1 and all(parties):
-            conditions.append(tree.named("party", parties))
+        if not self.is_alone:
+            days = tree.OneOf(tuple(tree.When(str(day)) for day in self.days if day >= since))
+            conditions.append(tree.Comparison("in", tree.Column("date"), days))
+            if len(texts := {entry.narration or "" for entry in own}) == 1 and all(texts):
+                conditions.append(tree.named("narration", texts))
         return tree.all_of(conditions)
+
+
+def _entries_by_name(moved: Sequence[Movement], context: Context) -> Counter[tuple[str, ...]]:
+    """How many there are of each account, and of each account and payee."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    spellings = context.spellings
+    for movement in moved:
+        payee = spellings.get(movement.entry.payee or "", "")
+        for account in {posting.account for posting in movement.entry.postings}:
+            counts.update([(account,), (account, payee)])
+    return counts
 
 
 def habits_of(moved: Sequence[Movement], routes: Routes, context: Context) -> list[Habit]:
@@ -73,6 +85,7 @@ def habits_of(moved: Sequence[Movement], routes: Routes, context: Context) -> li
     assert isinstance(table, Items)
     rows: Sequence[Standing] = table.items
     free, found = {movement.id: movement for movement in moved if routes.net(movement)}, []
+    counts = _entries_by_name(moved, context)
     for row in sorted(rows, key=lambda row: not row.is_running):
         series = row.series
         ids = dict.fromkeys(leg.transaction_id for leg in series.legs)
@@ -82,15 +95,17 @@ def habits_of(moved: Sequence[Movement], routes: Routes, context: Context) -> li
             sums[movement.day] = sums.get(movement.day, ZERO) + routes.net(movement)
         amounts = [*sums.values()]
         drifts = [abs((b - a) / a) for a, b in pairwise(amounts) if a] or [ZERO]
-        is_shared = row.is_running and 2 * len(sums.keys() & series.days[-4:]) <= len(
-            series.days[-4:]
-        )
+        latest = series.days[-4:]
+        is_shared = row.is_running and 2 * len(sums.keys() & latest) <= len(latest)
         # A steady fee may be part of transfers of any size.
         if not own or is_shared or 2 * median(drifts) > 1:
             continue
         is_running = row.is_running and series.days[-1] in sums
+        name, account = series.name, row.leg.account
+        is_named = all(movement.entry.payee for movement in own)
+        is_alone = counts[(account, name) if is_named else (account,)] == len(own)
         found.append(
-            Habit(series.name, row.leg.account, series.rhythm, is_running, own, [*sums], amounts)
+            Habit(name, account, series.rhythm, is_running, own, [*sums], amounts, is_alone)
         )
         for movement in own:
             del free[movement.id]

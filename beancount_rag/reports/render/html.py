@@ -33,6 +33,9 @@ ENTRIES_SHOWN = 10
 #: Hides the digits of a text, or leaves it as it is.
 Mask = Callable[[str], str]
 
+#: A query of more characters is folded away, or it would hide the entries.
+_LONG_QUERY = 400
+
 
 def stylesheet() -> str:
     return files(__package__).joinpath("report.css").read_text(encoding="utf-8")
@@ -77,8 +80,10 @@ class Html:
         """A figure's query and entries."""
         parts = [f"<p><b>{self.text(words.said(figure))}</b>"]
         if figure.query:
-            parts.append(f"<p>{self.text(reading(figure.query))}.")
-            parts.append(f"<p><code>{self.text(to_text(figure.query))}</code>")
+            written = to_text(figure.query)
+            query = f"<p>{self.text(reading(figure.query))}.<p><code>{self.text(written)}</code>"
+            folded = f"<details><summary>The query</summary>{query}</details>"
+            parts.append(folded if len(written) > _LONG_QUERY else query)
         citations, total = words.cited(figure, self.report.books, self.entries)
         rows = (
             f'<tr><td class="day">{self.entry_date(c)}<td><bdi>{self.text(words.entry_words(c))}'

@@ -34,7 +34,10 @@ def said(cell: Cell, unspoken: str = "") -> str:
         return cell or ""
     sign = "+" if cell.is_change and not cell.is_zero else "-"
     if cell.amounts is not None:
-        numbers = {unit: f"{_rounded(n, unit):{sign},f}" for unit, n in cell.amounts.items()}
+        numbers = {
+            unit: f"{n if cell.is_estimate else _rounded(n, unit):{sign},f}"
+            for unit, n in cell.amounts.items()
+        }
         if [*numbers] == [unspoken]:
             return numbers[unspoken]
         return ", ".join(f"{number} {unit}" for unit, number in numbers.items())
