@@ -6,14 +6,15 @@ from datetime import date
 
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.errors import ReportError, StoreError
+from beancount_rag.errors import StoreError
 from beancount_rag.history.taught import Taught
 from beancount_rag.query.view import View
 from beancount_rag.reports.forecast.report import forecast
 from beancount_rag.reports.report import Report
-from beancount_rag.reports.request import ForecastRequest, ReportRequest, ReviewRequest
+from beancount_rag.reports.request import ForecastRequest, ReportRequest, ReviewRequest, TaxRequest
 from beancount_rag.reports.review import review
 from beancount_rag.reports.runner import Runner
+from beancount_rag.reports.tax import tax
 from beancount_rag.review.queue import Queue
 
 
@@ -33,5 +34,6 @@ def make_report(
         case ForecastRequest():
             return forecast(request, runner)
         case ReviewRequest():
-            return review(request, runner)
-    raise ReportError("There is no such report.")
+            return review(request, runner, snapshot.accounts.parties, queue)
+        case TaxRequest():
+            return tax(request, runner, snapshot.accounts, taught)

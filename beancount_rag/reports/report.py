@@ -30,10 +30,13 @@ class Figure:
     cite: Callable[[], Evidence] = field(default=Evidence, repr=False, compare=False)
     #: Whether it is a change, and so shown with its sign.
     is_change: bool = False
+    #: Whether it is rounded already, and so shown without cents added.
+    is_estimate: bool = False
 
     @property
     def is_zero(self) -> bool:
-        return not any((self.amounts or {}).values()) and not self.count and not self.percent
+        values = (self.count, self.percent, self.date, self.text, *(self.amounts or {}).values())
+        return not any(values)
 
 
 Cell = Figure | str | None

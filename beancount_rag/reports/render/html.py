@@ -28,8 +28,13 @@ from beancount_rag.reports.report import (
 )
 from beancount_rag.text.phrasing import counted
 
+#: For each figure of a file, unless the user asks for more or fewer.
+ENTRIES_SHOWN = 10
 #: Hides the digits of a text, or leaves it as it is.
 Mask = Callable[[str], str]
+
+#: A query of more characters is folded away, or it would hide the entries.
+_LONG_QUERY = 400
 
 
 def stylesheet() -> str:
@@ -75,8 +80,10 @@ class Html:
         """A figure's query and entries."""
         parts = [f"<p><b>{self.text(words.said(figure))}</b>"]
         if figure.query:
-            parts.append(f"<p>{self.text(reading(figure.query))}.")
-            parts.append(f"<p><code>{self.text(to_text(figure.query))}</code>")
+            written = to_text(figure.query)
+            query = f"<p>{self.text(reading(figure.query))}.<p><code>{self.text(written)}</code>"
+            folded = f"<details><summary>The query</summary>{query}</details>"
+            parts.append(folded if len(written) > _LONG_QUERY else query)
         citations, total = words.cited(figure, self.report.books, self.entries)
         rows = (
             f'<tr><td class="day">{self.entry_date(c)}<td><bdi>{self.text(words.entry_words(c))}'
@@ -150,7 +157,7 @@ class Html:
         return "\n".join([*parts, "</div>"])
 
 
-def to_page(report: Report, entries: int, mask: Mask = str) -> str:
+def to_page(report: Report, entries: int = ENTRIES_SHOWN, mask: Mask = str) -> str:
     """A whole page, on which each figure opens to its query and up to so many entries."""
     html = Html(report, entries, mask)
     figures = {html.numbers[id(figure)]: figure for figure in report.figures()}
