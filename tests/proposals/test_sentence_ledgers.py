@@ -79,6 +79,11 @@ def test_a_dinner_alone_is_not_split_as_the_shared_ones_were():
     assert booked(alone) == {"Expenses:Food:Restaurants": "50.00", CARD: "-50.00"}
 
 
+def test_a_restaurants_refund_is_not_what_friends_owe_for_its_dinners():
+    refund = booked(say("got 28 back from Nopa", LEDGER))
+    assert refund == {"Expenses:Food:Restaurants": "-28.00", CARD: "28.00"}
+
+
 def test_taught_words_and_roles_apply(tmp_path):
     store = Store(tmp_path / "main.beancount")
     store.teach("toys", Alias("accounts", ("Expenses:Books",)))

@@ -146,9 +146,13 @@ class Debts:
         is_loan = (chart.roots == "liabilities") & (chart.being("loans") > 0.5) & ~self.payable
         own = [account for account in self.own(name, day) if not is_loan[chart.ids[account]]]
         accounts = self._listed(self.receivable | self.payable)
+        expenses = chart.books.under("expenses")
         found: dict[tuple[str, str], list[Invoice]] = {}
         for invoice in settlements(chart.books, {*accounts, *own}, day).invoices:
-            leg, payee = invoice.leg, invoice.leg.transaction.payee
+            leg, entry = invoice.leg, invoice.leg.transaction
+            # On a friend's share of a dinner, the payee is the restaurant.
+            is_share = leg.number > 0 and any(p.account in expenses for p in entry.postings)
+            payee = None if is_share else entry.payee
             is_theirs = leg.account in own or (name and name_key(payee or "") == name_key(name))
             if invoice.outstanding and (is_theirs or (not name and is_quoted(invoice, references))):
                 found.setdefault((leg.account, leg.currency), []).append(invoice)

@@ -80,7 +80,8 @@ class Payment:
     def _is_shared(self, legs: Iterable[tuple[str, str]]) -> bool:
         receivable, ids = self._ledger.debts.receivable, self._chart.ids
         others = (account for account, _ in legs if account != self._guess.account)
-        return self._side.is_outgoing and any(receivable[ids[account]] for account in others)
+        is_bought = self._books.root(self._guess.account) == "expenses"
+        return is_bought and any(receivable[ids[account]] for account in others)
 
     def _as_usually_split(self, paid: Decimal, wallet: str, currency: str) -> Legs:
         """A fee, a tax or a payslip is copied. What a friend owes is, only if that never varies."""
@@ -89,7 +90,7 @@ class Payment:
         copied = split(self._guess, query, self._ledger.predictor)
         shared = [self._is_shared(one.legs) for one in self._guess.own[:_LATEST]]
         is_shared, plain = self._is_shared(copied.legs), {(self._guess.account, currency): number}
-        if said.is_alone and (is_shared or any(shared)):
+        if (said.is_alone or not self._side.is_outgoing) and (is_shared or any(shared)):
             return plain
         if is_shared and (len(shared) < 3 or not all(shared) or said.notes or said.has_asides):
             self._case.doubts.append("Such bills were shared. Say “alone”, or who owes a part.")
