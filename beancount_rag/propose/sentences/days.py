@@ -59,11 +59,17 @@ def _written_out(said: str, today: date) -> str:
     return " ".join(text.split())
 
 
+def _is_a_day(mention: DateMention) -> bool:
+    return mention.period is not None and mention.period.first == mention.period.last
+
+
 def _mention(text: str, today: date) -> tuple[DateMention | None, str]:
     """The date in some words, and the rest. It is read with "on", which says that it is one."""
     sentence = Sentence(text, _LEXICON)
     start = sentence.skip(0, "link")
     bare = text[sentence.tokens[start].start :] if start < len(sentence.words) else text
+    # "Oct 25" would be read as a month of 2025.
+    bare = re.sub(r"^([^\W\d]+\.? \d\d)$", r"\1th", bare)
     tries = [text, f"on {text}", f"on {bare}", f"on the {bare}"]
     tries += [f"on {found[0]}" for found in re.finditer(r"the \d+\w*", text) if found.start()]
     read = [
@@ -73,7 +79,7 @@ def _mention(text: str, today: date) -> tuple[DateMention | None, str]:
     ]
     for own in tries[4:]:
         read += [(mention, text.replace(own[3:], " ")) for mention in find_dates(own, today)[:1]]
-    ranked = sorted(read, key=lambda one: (one[0].period is None, len(one[1].split())))
+    ranked = sorted(read, key=lambda one: (not _is_a_day(one[0]), len(one[1].split())))
     return ranked[0] if ranked else (None, text)
 
 

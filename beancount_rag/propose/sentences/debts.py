@@ -99,6 +99,11 @@ class Debts:
             return [account for account in accounts if account in alias.names]
         return [account for account in accounts if _is_named_after(account, name)]
 
+    def is_claim(self, account: str) -> bool:
+        """Whether it is owed to someone who has paid several shops for the owner."""
+        is_owed = self._chart.books.root(account) == "liabilities"
+        return is_owed and bool(_own_words(account)) and len(self._payees(account)) >= _MANY_PAYEES
+
     def _payees(self, account: str) -> set[str]:
         legs = self._chart.books.legs_in.get(account, ())
         return {name_key(leg.transaction.payee or "") for leg in legs} - {""}
@@ -107,7 +112,8 @@ class Debts:
         """Whether an invoice, or else a debt between people, may go there whoever it is with."""
         if not (_OF_FRIENDS if is_trade else _OF_TRADE).isdisjoint(terms(readable(account))):
             return False
-        return not _own_words(account) or (is_trade and len(self._payees(account)) >= _MANY_PAYEES)
+        is_busy = len(self._payees(account)) >= _MANY_PAYEES and not self.is_claim(account)
+        return not _own_words(account) or (is_trade and is_busy)
 
     def account(
         self,
@@ -146,13 +152,13 @@ class Debts:
         is_loan = (chart.roots == "liabilities") & (chart.being("loans") > 0.5) & ~self.payable
         own = [account for account in self.own(name, day) if not is_loan[chart.ids[account]]]
         accounts = self._listed(self.receivable | self.payable)
-        expenses = chart.books.under("expenses")
+        expenses, claims = chart.books.under("expenses"), {*filter(self.is_claim, accounts)}
         found: dict[tuple[str, str], list[Invoice]] = {}
         for invoice in settlements(chart.books, {*accounts, *own}, day).invoices:
             leg, entry = invoice.leg, invoice.leg.transaction
-            # On a friend's share of a dinner, the payee is the restaurant.
+            # On a friend's share of a dinner or a member's claim, the payee is the shop.
             is_share = leg.number > 0 and any(p.account in expenses for p in entry.postings)
-            payee = None if is_share else entry.payee
+            payee = None if is_share or leg.account in claims else entry.payee
             is_theirs = leg.account in own or (name and name_key(payee or "") == name_key(name))
             if invoice.outstanding and (is_theirs or (not name and is_quoted(invoice, references))):
                 found.setdefault((leg.account, leg.currency), []).append(invoice)

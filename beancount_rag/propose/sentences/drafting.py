@@ -21,7 +21,7 @@ from beancount_rag.propose.draft import Draft, MissingError, no_draft
 from beancount_rag.propose.judging import Case, in_usual_order, judged
 from beancount_rag.propose.sentences.composing import composed
 from beancount_rag.propose.sentences.linking import Booked, Linkers
-from beancount_rag.propose.sentences.naming import with_parties
+from beancount_rag.propose.sentences.naming import claimant, with_parties
 from beancount_rag.propose.sentences.payments import Payment
 from beancount_rag.propose.sentences.reading import (
     Reading,
@@ -45,9 +45,9 @@ from beancount_rag.text.normalise import normalise
 
 _EXAMPLE = "“paid Lyft 12.40 from checking yesterday”"
 #: From these chances it is a doubt that no money moved, and that it is no statement.
-_UNREAL, _ASKING = 0.1, 0.5
-#: A reading that gives another entry is a doubt. One that needs guesswork is, from this chance.
-_STILL_LIKELY = 0.3
+_UNREAL, _ASKING = 0.2, 0.5
+#: A reading that gives another entry is a doubt. One that is itself in doubt is, from this chance.
+_STILL_LIKELY = 0.4
 _MEANS = {
     "noted": "a payment",
     "spent": "a payment",
@@ -70,11 +70,14 @@ _MEANS = {
 def _booked(
     reading: Reading, replies: Replies, ledger: Linkers, case: Case
 ) -> tuple[Statement, Booked]:
-    said = with_parties(composed(reading, replies, case), ledger, case)
+    said = with_parties(composed(reading, replies, case), claimant(reading, ledger), ledger, case)
     is_incoming = OUTGOING.get(said.kind) is False or said.kind == "sold"
     if replies.paid_from:
         paid = (replies.paid_from,)
-        said = replace(said, source=(), target=paid) if is_incoming else replace(said, source=paid)
+        # ", paid from checking" may be the sentence's own words, which say that money left.
+        is_target = is_incoming and (":" in replies.paid_from or said.kind != "received")
+        sides = ((), paid) if is_target else (paid, () if is_incoming else said.target)
+        said = replace(said, source=sides[0], target=sides[1])
     if said.kind in TRADES:
         return said, Trade(said, ledger, case).booked()
     if moved := as_transfer(said, ledger):
@@ -87,17 +90,22 @@ def _outcome(said: Statement, booked: Booked) -> tuple[date, set[tuple[str, obje
 
 
 def _doubt_of(rival: Reading, outcome: object, replies: Replies, ledger: Linkers) -> str | None:
-    """What to say of another reading, unless it gives the same entry or hardly counts."""
+    """What to say of another reading, unless it gives the same entry or an odd one."""
     doubt = f"It is not clear what “{rival.differing}” means here."
     doubt = doubt if rival.differing else f"It may also mean {_MEANS[rival.kind]}."
     if any(span.tag == "cannot" and span.text in rival.differing for span in rival.tagged.spans):
         return doubt
     case = Case()
     try:
-        is_same = _outcome(*_booked(rival, replies, ledger, case)) == outcome
+        said, booked = _booked(rival, replies, ledger, case)
     except DraftError:
         return doubt if rival.chance >= _STILL_LIKELY else None
-    return doubt if not is_same and (rival.chance >= _STILL_LIKELY or not case.needs) else None
+    is_from_shop = rival.kind == "received" and booked.guess.account in ledger.books.under(
+        "expenses"
+    )
+    is_odd = case.needs or case.doubts or (is_from_shop and not rival.differing)
+    is_other = _outcome(said, booked) != outcome
+    return doubt if is_other and (rival.chance >= _STILL_LIKELY or not is_odd) else None
 
 
 class Drafter:
@@ -129,11 +137,12 @@ class Drafter:
         (best, *rivals), case = readings(read), Case()
         if text.endswith("?") or sum(read.classes[kind] for kind in NO_STATEMENTS) >= _ASKING:
             case.doubts.append("It reads like a question.")
-        if read.classes[NOTHING] >= _UNREAL:
+        ledger = Linkers(self._predictor, self._scorer, self._names, taught)
+        # That somebody else paid is news to books that keep what they owe that person.
+        if read.classes[NOTHING] >= _UNREAL and not claimant(best, ledger):
             case.doubts.append("It reads as if none of your money has moved.")
         elif strange := unfamiliar(best.tagged):
             case.doubts.append(f"“{' '.join(strange)}” was not understood.")
-        ledger = Linkers(self._predictor, self._scorer, self._names, taught)
         try:
             said, booked = _booked(best, replies, ledger, case)
             entry = self._transaction(said, booked, ledger.parties.has_payees, tags, links)

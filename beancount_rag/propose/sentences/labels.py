@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from datetime import date
 
@@ -17,6 +18,8 @@ from beancount_rag.text.words import content_terms, readable, terms
 #: What an account must score to be meant, and by how much it must lead.
 _FITS, _LEAD = 0.55, 0.25
 _LATEST = 12
+#: Pension plans whose names the encoder makes nothing of.
+_PLAN = re.compile(r"\b(?:4\d\d ?\(?[kb]|rrsp|ira|sipp|super)\b", re.IGNORECASE)
 
 
 def beside(guess: Guess, day: date, currency: str, chart: Chart) -> set[str]:
@@ -53,7 +56,9 @@ def _scores(label: str, day: date, predictor: AccountPredictor) -> Floats:
     spelt = np.maximum(
         chart.leaf_words.cover(wanted).text, [_begins(label, a) for a in chart.accounts]
     )
-    scores: Floats = 0.6 * chart.path_words.in_any_words(label) + 0.6 * spelt + 0.8 * by_meaning
+    is_exact = chart.path_words.cover(wanted).phrase > 0.99  # "medical" is not Medicare
+    by_words = 0.6 * chart.path_words.in_any_words(label) + 0.6 * spelt + 0.5 * is_exact
+    scores: Floats = by_words + 0.8 * by_meaning
     return scores
 
 
@@ -62,7 +67,7 @@ def _is_saving(label: str, day: date, predictor: AccountPredictor) -> bool:
     saving = predictor.chart.taxonomy.within(
         "investments", "money.bank.savings", "employment.pension-match"
     )
-    return bool(concepts @ saving > 0.5)
+    return bool(concepts @ saving > 0.5 or _PLAN.search(label))
 
 
 def labelled(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from beancount_rag.propose.judging import Case
 from beancount_rag.propose.sentences.linking import Linkers
+from beancount_rag.propose.sentences.reading import Reading
 from beancount_rag.propose.sentences.statement import LOANS, OUTGOING, TRADES, Statement
 
 
@@ -25,10 +26,27 @@ def _with_payee(said: Statement, ledger: Linkers) -> Statement:
     return said
 
 
-def with_parties(said: Statement, ledger: Linkers, case: Case) -> Statement:
+def claimant(reading: Reading, ledger: Linkers) -> str | None:
+    """The account of what is owed to the person in “Al bought paint at Lowe's”."""
+    names = [span for span in reading.tagged.spans if span.tag == "who"]
+    if reading.kind not in ("spent", "noted") or not names[1:] or names[0].first:
+        return None
+    if names[1].first == names[0].last + 1 or "from" in reading.tagged.tags:
+        return None
+    own = ledger.debts.own(names[0].text, reading.tagged.question.today)
+    is_claim = len(own) == 1 and ledger.debts.is_claim(own[0])
+    return own[0] if is_claim else None
+
+
+def with_parties(said: Statement, claim: str | None, ledger: Linkers, case: Case) -> Statement:
     """Of two names in a debt, the one with an account is the person's, and the other the shop's."""
     if not said.other_party:
         return _with_payee(said, ledger)
+    if claim:
+        owed_on = said.owed_on or claim
+        return replace(
+            said, kind="borrowed", who=said.other_party, other_party=said.who, owed_on=owed_on
+        )
     names = said.who, said.other_party
     people = {name: own for name in names if len(own := ledger.debts.own(name, said.day)) == 1}
     if said.kind in LOANS and len(people) == 1:

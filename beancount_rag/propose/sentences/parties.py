@@ -40,6 +40,11 @@ class Party:
     def is_known(self) -> bool:
         return bool(self.earlier)
 
+    def is_in(self, account: str) -> bool:
+        """Whether it is no payee, and only a part of an account's name: "Al's salary"."""
+        own = {*terms(self.name)}
+        return bool(own) and not self.is_known and own <= {*terms(account.replace(":", " "))}
+
 
 def _initials(name: str) -> set[str]:
     words = name_words(name)
@@ -92,7 +97,9 @@ class Parties:
         """The payees of which the words are a part, another spelling or the initials."""
         every = self._payees.names
         cover = self._payees.index.cover(content_terms(said) or terms(said))
-        found = [every[row] for row in np.flatnonzero(cover.phrase >= _SPELT)]
+        # A part of a name must be spelt right: Brandt is not Sport Brandes.
+        is_meant = (cover.phrase > 0.99) | ((cover.phrase >= _SPELT) & (cover.text >= 0.6))
+        found = [every[row] for row in np.flatnonzero(is_meant)]
         found = found or [payee for payee in every if _is_respelt(said, payee)]
         found = found or [payee for payee in every if said.casefold() in _initials(payee)]
         return [payee for payee in found if not are_numbered_apart(said, payee)]

@@ -53,7 +53,8 @@ class Payment:
         own, other = (said.source, said.target)[:: self._sign]
         # "Charged to the Visa" names what paid, and "paid it to savings" does not.
         is_asset = other and "assets" in self._chart.roots[ledger.wallets.meant(other)]
-        if other and (own or (is_asset and said.kind == "spent")):
+        is_paid = said.kind == "received" and self._books.root(self._guess.account) != "income"
+        if other and (own or is_paid or (is_asset and said.kind == "spent")):
             self._case.doubts.append(f"“{' '.join(other)}” has no place in the entry.")
         sides = [(one.debit, one.credit) for one in self._guess.own[:1]]
         if said.kind == "noted" and not own and any(map(ledger.debts.has_invoice, sides)):
@@ -167,7 +168,7 @@ class Payment:
         return Booked(
             [*rest, *postings_of({(wallet, currency): number})],
             self._guess,
-            self._party.name,
+            "" if self._guess.own and self._party.is_in(self._guess.account) else self._party.name,
             frozenset(links or ()),
             "Refund" if said.kind == "refund" else "",
         )

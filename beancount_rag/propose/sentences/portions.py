@@ -41,7 +41,7 @@ def costs_of(said: Statement, side: Side, chart: Chart, case: Case) -> list[Figu
     if side.debt and not first.price:
         owed = side.invoice.outstanding if side.invoice else side.debt.outstanding
         cost = cost_of(first, (Figure(owed, side.debt.currency), True), Case())
-        if not (said.references and side.invoice):
+        if not side.invoice or said.kind == "noted":
             case.needs.append(need_amount(f"Was it {cost}?", [cost.number]))
         return [cost]
     return [
@@ -85,6 +85,8 @@ def parts_of(
         account = _account_of(extra, said, side, currency, ledger, case)
         how, size = extra.how, part_of(whole, extra.size, currency)
         is_deduction = not side.is_outgoing and account in ledger.books.under("expenses")
+        if side.is_outgoing and how == "minus" and account in ledger.books.under("expenses"):
+            case.doubts.append(f"“{extra.label}” is taken to come off it, and lowers an expense.")
         if is_deduction and how == "plus":
             case.doubts.append(f"“{extra.label}” is taken to come off it, and not on top.")
         if is_deduction or how == "minus":

@@ -25,6 +25,8 @@ _NO_IDEA = 0.15
 _RIVAL = 0.7
 #: An account at least this likely, and vouched for in another way, gets that chance.
 _EVEN, _VOUCHED = 0.5, 0.93
+#: From this chance it is enough that the owner says what was bought.
+_LIKELY = 0.83
 
 
 class Purposes:
@@ -92,9 +94,13 @@ class Purposes:
         chart, (best, *others) = self._chart, ranking.guesses
         if best.chance < _EVEN or any(one.own_count for one in others):
             return False
+        largest = max((precedent.size for precedent in best.own), default=0)
+        if best.own_count >= 2 and (query.number or 0) <= 3 * largest:
+            return True
+        if query.narration and best.chance >= _LIKELY:
+            return True
         if not (words := query.narration or ("" if ranking.seen else query.payee)):
-            largest = max((precedent.size for precedent in best.own), default=0)
-            return best.own_count >= 3 and (query.number or 0) <= 3 * largest
+            return False
         usable = chart.usable(query.day, None, but) & (
             chart.roots == chart.books.root(best.account)
         )

@@ -25,7 +25,7 @@ TAGGER = "sentences"
 _QUOTED = re.compile(r'"[^"]*[^\s"][^"]*"')
 _MARK = re.compile(r"(?<!\S)([#^])([A-Za-z0-9_/.-]*[A-Za-z0-9])(?!\w)")
 #: Another class or tag counts from this chance.
-_RIVAL_CLASS, _RIVAL_TAG = 0.08, 0.15
+_RIVAL_CLASS, _RIVAL_TAG = 0.1, 0.25
 _MOST_RIVALS, _LONGEST_NAME = 8, 8
 
 
@@ -109,6 +109,22 @@ def _with_payees(read: Tagged) -> Tagged:
     return read
 
 
+def _with_whole_names(read: Tagged) -> Tagged:
+    """A word with a capital straight after a name with one is a part of it: "Shell Beach Cafe"."""
+    words = [word.text for word in read.question.words]
+    for place in range(1, len(words)):
+        is_after_name = read.tags[place - 1 : place + 1] == ["who", "what"]
+        is_capital = words[place].istitle() and words[place - 1][0].isupper()
+        # German gives every noun a capital, so a word that the ledger uses is left alone.
+        if (
+            is_after_name
+            and is_capital
+            and not any(read.question.names.hints(words[place]).values())
+        ):
+            read = _retagged(read, [place], "who")
+    return read
+
+
 def _other_tags(best: Reading) -> Iterator[Reading]:
     read = best.tagged
     chances = read.chances.tags
@@ -127,7 +143,7 @@ def _other_tags(best: Reading) -> Iterator[Reading]:
 
 def readings(read: Tagged) -> list[Reading]:
     """The likeliest as a transaction, and then those that differ from it in one thing."""
-    read = _with_notation(_with_payees(read))
+    read = _with_notation(_with_whole_names(_with_payees(read)))
     kinds = {k: p for k, p in read.classes.items() if k not in (NOTHING, *NO_STATEMENTS)}
     whole = sum(kinds.values()) or 1
     best, *others = (Reading(kind, read, chance / whole) for kind, chance in kinds.items())
@@ -136,7 +152,9 @@ def readings(read: Tagged) -> list[Reading]:
 
 
 def _is_familiar(word: str, familiar: frozenset[str]) -> bool:
-    if word in familiar or not any(map(str.isalnum, word)):
+    if any(word + ending in familiar for ending in ("", "d", "ed", "s")) or not any(
+        map(str.isalnum, word)
+    ):
         return True
     if is_cjk(word):
         return familiar.issuperset(word)

@@ -55,7 +55,8 @@ class Sides:
 
     def _is_the_usual(self, guess: Guess, price: Figure | None) -> bool:
         """Whether "the rent" or "salary" means the one payment that recurs in this account."""
-        if self._party.name or guess.chance < 0.5 or not habits.is_regular(guess.others):
+        is_other = self._party.name and not self._party.is_in(guess.account)
+        if is_other or guess.chance < 0.5 or not habits.is_regular(guess.others):
             return False
         sizes = [precedent.size for precedent in guess.others[:6]]
         is_expense = self._books.root(guess.account) == "expenses"

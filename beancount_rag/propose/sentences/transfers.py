@@ -137,7 +137,7 @@ class Transfer:
 
     def _arrival(self, guess: Guess, source: str, left: Decimal, currency: str) -> Legs:
         said, number = self._said, as_usual(left, currency, self._books)
-        if said.extras:
+        if said.extras or self._books.root(guess.account) != "liabilities":
             return {(guess.account, currency): number}
         # A loan's instalment is split as the earlier ones were.
         plain = replace(guess, own=[one for one in guess.own if not one.is_priced], others=[])

@@ -133,7 +133,9 @@ class Wallets:
         if names and not meant.any():
             # The "card" of "Monzo card" may be a debit card.
             is_card = said.casefold().endswith(" card") and len(kinds) == 1
-            meant = np.all([*names, self._pays], 0) if is_card else self._spelling(said)
+            is_theirs = is_card and "'s" in said  # "Al's card" leaves a debt to Al
+            paying = self._debts if is_theirs else self._pays
+            meant = np.all([*names, paying], 0) if is_card else self._spelling(said)
         if alias and alias.source == "accounts":
             taught = np.isin(chart.accounts, [*chart.books.with_children(alias.names)])
             # "Cash" is also the name of a role, which a bank account may have.
@@ -142,6 +144,8 @@ class Wallets:
 
     def meant(self, spans: Sequence[str]) -> Mask:
         """The accounts that all of these can mean: "by direct debit from Monzo"."""
-        masks = [*map(self._meant, spans)]
+        # In "to CAD, into chequing" the first is no account.
+        named = [said for said in spans if said not in self._chart.books.commodities] or spans
+        masks = [*map(self._meant, named)]
         meant: Mask = np.all([self.every, *masks], 0)
         return meant
