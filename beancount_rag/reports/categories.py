@@ -46,7 +46,8 @@ def _level(depth: int) -> Expression:
 
 def _without_year(account: str) -> str:
     """Accounts for each tax year cannot be held against each other, but their parent can."""
-    return next((name for name in parents(account) if year_of(name) is None), account)
+    names = (name for name in parents(account) if ":" in name and year_of(name) is None)
+    return next(names, account)
 
 
 def _shown(used: Sequence[str], depth: int | None) -> set[str]:

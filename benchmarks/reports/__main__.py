@@ -21,7 +21,8 @@ from beancount_rag.reports.render.html import to_page
 from beancount_rag.reports.request import ReportRequest, ReviewRequest, TaxRequest
 from beancount_rag.review.queue import Queue
 from beancount_rag.settings import Settings
-from benchmarks.reports.agreement import Peers
+from beancount_rag.text.money import spoken
+from benchmarks.reports.agreement import Pair, Peers
 from benchmarks.scale.ledger import write_ledger
 
 _TIMED: dict[str, ReportRequest] = {
@@ -30,6 +31,11 @@ _TIMED: dict[str, ReportRequest] = {
     "tax time, accrual": TaxRequest(period="last year", deductible=("Expenses:Health",)),
     "tax time, cash": TaxRequest(period="last year", basis="cash", deductible=("Expenses:Health",)),
 }
+
+
+def _show(pairs: list[Pair]) -> None:
+    for pair in pairs[:10]:
+        click.echo(f"  {pair.what}: {spoken(pair.ours)}; {pair.peer}: {spoken(pair.theirs)}")
 
 
 @click.group()
@@ -41,7 +47,10 @@ def main() -> None:
 @click.argument("ledgers", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--months", default=12, help="The latest months with entries to review.")
 def agree(ledgers: tuple[Path, ...], months: int) -> None:
-    """Compare the figures of every year, and of the latest months. Exits 1 if any differs."""
+    """Compare the figures of every year, and of the latest months.
+
+    Exits 1 if one differs as booked. Converted ones may differ, by the choice of a price.
+    """
     differing = 0
     for path in map(Path.absolute, ledgers):
         books = files.load(path).books
@@ -54,9 +63,13 @@ def agree(ledgers: tuple[Path, ...], months: int) -> None:
         counts = ", ".join(f"{n:,} with {p}" for p, n in Counter(p.peer for p in pairs).items())
         closing = f"; {len(peers.closing)} closing entries left out" * bool(peers.closing)
         click.echo(f"{path.name}: {counts}; {len(wrong)} differ{closing}")
-        for pair in wrong[:10]:
-            click.echo(f"  {pair.what}: {pair.ours}, but {pair.peer} has {pair.theirs}")
+        _show(wrong)
         differing += len(wrong)
+        if books.commodities[1:]:
+            converted = [pair for year in years for pair in peers.converted(year)]
+            unlike = [pair for pair in converted if pair.ours != pair.theirs]
+            click.echo(f"  converted: {len(converted)} with beanquery; {len(unlike)} differ")
+            _show(unlike)
     raise SystemExit(bool(differing))
 
 

@@ -14,7 +14,7 @@ from fava.core import FavaLedger
 from fava.core.tree import Tree
 
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.ledger.books import FLOW_ROOTS
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS
 from beancount_rag.ledger.closing import closing_transactions
 from beancount_rag.query.view import View
 from beancount_rag.reports.making import make_report
@@ -25,9 +25,12 @@ from beancount_rag.review.queue import Queue
 from beancount_rag.text import money
 from beancount_rag.text.money import Amounts
 
+#: A posting is kept to 18 places here, and Beancount can work out one with more.
+_PLACES = 12
+
 
 class Pair(NamedTuple):
-    """One figure, as booked in each commodity that is money."""
+    """One figure, in each commodity that is money."""
 
     peer: str
     what: str
@@ -62,9 +65,10 @@ class Peers:
     def _unclosed(self, entries: Any) -> list[Any]:
         return [e for e in entries if (e.meta["filename"], e.meta["lineno"]) not in self.closing]
 
-    def _kept(self, amounts: Any, sign: int = 1) -> Amounts:
+    def _kept(self, amounts: Any, sign: int = 1, places: int = _PLACES) -> Amounts:
         is_money = self.snapshot.books.is_money
-        return {unit: sign * n for unit, n in amounts.items() if n and is_money(unit)}
+        rounded = {unit: round(sign * n, places) for unit, n in amounts.items()}
+        return {unit: n for unit, n in rounded.items() if n and is_money(unit)}
 
     def _by_account(self, where: str, of: str = "units(position)") -> dict[str, Amounts]:
         found = self._bql.execute(f"SELECT account, sum({of}) WHERE {where} GROUP BY account")
@@ -123,6 +127,25 @@ class Peers:
                 for row in (row for row in block.rows if row.account):
                     sign = 1 if books.root(str(row.account)) == "assets" else -1
                     yield from compare(row.cells[place], sign, row.account, alone=True)
+
+    def converted(self, period: str) -> Iterator[Pair]:
+        """To the cent: income and spending at daily prices, and net assets at the last."""
+        request, books = ReviewRequest(("statement", "cash"), period, depth=1), self.snapshot.books
+        report = make_report(request, self.snapshot, Queue(self.path), self.today)
+        (first, last), (flows, held) = ends(report.period), (s.blocks[0] for s in report.sections)
+        assert isinstance(flows, Tiles)
+        assert isinstance(held, Tiles)
+        to, days = f"convert(position, '{books.currency}'", f"date >= {first} AND date <= {last}"
+        moved = self._by_account(days, f"{to}, date)")
+        worth = self._by_account(f"date <= {last}", f"{to}, {last})")
+        for tile, sums, roots, sign in (
+            (flows.tiles[0], moved, ["income"], -1),
+            (flows.tiles[1], moved, ["expenses"], 1),
+            (held.tiles[-1], worth, BALANCE_ROOTS, 1),
+        ):
+            theirs = money.total(own for name, own in sums.items() if books.root(name) in roots)
+            both = self._kept(tile.figure.amounts, 1, 2), self._kept(theirs, sign, 2)
+            yield Pair("beanquery", f"{tile.label} {report.period}", *both)
 
     def tax(self, year: str) -> Iterator[Pair]:
         """Income and spending by account, dividends, interest, and what sold lots had cost."""

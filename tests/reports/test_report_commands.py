@@ -38,7 +38,7 @@ def test_json_has_each_figures_query_and_entries(studio):
 
 def test_csv_has_numbers_and_no_formula(december):
     lines = [*csv.reader(io.StringIO(to_csv(december)))]
-    assert [f"'{HOSTILE}", "400.00", "0.00", "400.00"] in lines
+    assert [f"'{HOSTILE}", "400.00", "0.00", "400.00", "2"] in lines
     assert ["Expenses:Food", "100.00", "127.00", "-27.00", "127.00"] in lines
 
 

@@ -50,7 +50,10 @@ def _assert_agreement(peers, month, year):
 
 
 def test_the_totals_are_favas_and_beanquerys(studio, studio_snapshot):
-    _assert_agreement(Peers(studio, studio_snapshot, TODAY), "2025-12", "2025")
+    peers = Peers(studio, studio_snapshot, TODAY)
+    _assert_agreement(peers, "2025-12", "2025")
+    income, spending, _ = peers.converted("2025")
+    assert (income.ours, spending.ours) == (income.theirs, spending.theirs)
 
 
 def test_so_are_those_of_the_manuals_ledger_in_its_fiscal_year():

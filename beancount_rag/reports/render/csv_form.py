@@ -37,14 +37,30 @@ def _units(cells: Sequence[Cell]) -> list[str | None]:
     return [*dict.fromkeys(unit for cell in figures for unit in cell.amounts or ())] or [None]
 
 
-def _table(columns: Sequence[str], rows: Sequence[Row]) -> Lines:
-    """A column of money becomes one for each commodity in it."""
-    every = zip(*(row.cells for row in rows), strict=True)
-    parts = [(place, unit) for place, cells in enumerate(every) for unit in _units(cells)]
-    yield [columns[0], *(columns[p + 1] + (f" ({unit})" if unit else "") for p, unit in parts)]
-    for row in rows:
-        label = row.account if row.depth and row.account else row.label
-        yield [label, *(_value(row.cells[place], unit) for place, unit in parts)]
+def _columns(name: str, cells: Sequence[Cell]) -> Iterator[list[export.Cell]]:
+    """Money gets a column for each commodity, or if no cell mixes them, one that names it."""
+    units, each = _units(cells), [_units([cell]) for cell in cells]
+    if units[1:] and not any(own[1:] for own in each):
+        yield [name, *(_value(cell, own[0]) for cell, own in zip(cells, each, strict=True))]
+        yield [f"{name}, in", *(own[0] for own in each)]
+        return
+    for unit in units:
+        yield [f"{name} ({unit})" if unit else name, *(_value(cell, unit) for cell in cells)]
+
+
+def _label(row: Row) -> str:
+    """Without indentation, an account needs its whole name."""
+    return row.account if row.account and row.account.endswith(f":{row.label}") else row.label
+
+
+def _table(names: Sequence[str], rows: Sequence[Row]) -> Lines:
+    columns: list[list[export.Cell]] = [[names[0], *map(_label, rows)]]
+    for place, name in enumerate(names[1:]):
+        columns += _columns(name, [row.cells[place] for row in rows])
+    # So that a sum in a spreadsheet can keep to one level.
+    if any(row.depth for row in rows):
+        columns.append(["Level", *(row.depth for row in rows)])
+    return zip(*columns, strict=True)
 
 
 def _block(block: Block) -> Lines:

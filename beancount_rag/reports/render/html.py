@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from html import escape
 from importlib.resources import files
@@ -30,6 +31,9 @@ from beancount_rag.text.phrasing import counted
 
 #: For each figure of a file, unless the user asks for more or fewer.
 ENTRIES_SHOWN = 10
+#: A table of so many rows is printed on one page.
+_SHORT = 14
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 #: Hides the digits of a text, or leaves it as it is.
 Mask = Callable[[str], str]
 
@@ -102,7 +106,7 @@ class Html:
     def _table(self, table: Table) -> Iterator[str]:
         columns = zip(*(row.cells for row in table.rows), strict=True)
         kinds = ["", *(' class="number"' * words.is_numeric(cells) for cells in columns)]
-        yield '<div class="table"><table>'
+        yield f'<div class="table{" short" * (len(table.rows) <= _SHORT)}"><table>'
         yield f"<caption>{self.text(table.title)}</caption>" * bool(table.title)
         yield "<thead><tr>"
         for kind, name in zip(kinds, table.columns, strict=False):
@@ -112,7 +116,9 @@ class Html:
             yield f'<tr class="depth-{min(row.depth, 4)}{" total" * row.is_total}">'
             yield f'<th scope="row">{self.label(row)}'
             for kind, cell in zip(kinds[1:], row.cells, strict=True):
-                yield f"<td{kind}>{self.cell(cell, self.report.currency)}"
+                is_day = _DAY.fullmatch(words.said(cell))
+                yield '<td class="day">' if is_day else f"<td{kind}>"
+                yield self.cell(cell, self.report.currency)
         yield "</table></div>"
 
     def _block(self, block: Block) -> str:

@@ -54,7 +54,7 @@ def _figure(title: str, parts: Iterable[str], legend: Iterable[tuple[str, str]])
 def bars(chart: Bars, escape: Escape) -> str:
     scale = _Scale.of(value for _, values in chart.series for value in values)
     parts, slot = [*scale.grid(escape)], (_RIGHT - _LEFT) / max(len(chart.labels), 1)
-    width, every = min(slot * 0.75 / len(chart.series), 36), math.ceil(56 / slot)
+    width, every = min(slot * 0.75 / len(chart.series), 36), math.ceil(50 / slot)
     for place, label in enumerate(chart.labels):
         middle = _LEFT + slot * (place + 0.5)
         for number, (name, values) in enumerate(chart.series):

@@ -47,7 +47,8 @@ def said(cell: Cell, unspoken: str = "") -> str:
 
 def is_numeric(cells: Sequence[Cell]) -> bool:
     """Whether a column is set to the right."""
-    return any(isinstance(cell, Figure) and not (cell.text or cell.date) for cell in cells)
+    numbers = (isinstance(cell, Figure) and not (cell.text or cell.date) for cell in cells)
+    return any(numbers) or not any(cells)
 
 
 def subtitle(report: Report) -> str:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from textwrap import shorten
 
 from beancount_rag.query import tree
 from beancount_rag.reports.categories import Category
 from beancount_rag.reports.report import Row, Section, Table
 from beancount_rag.reports.review.statement import SIDES, Statement
-from beancount_rag.reports.runner import Runner
+from beancount_rag.reports.runner import Runner, minus
 
 _MOST_CATEGORIES, _MOST_PARTIES = 5, 3
+#: A bank's text can run to several lines.
+_LONGEST_NAME = 60
 #: A cause is named if it makes up one part in so many of all that moved, up or down.
 _CATEGORY_PART, _PARTY_PART = 25, 10
 #: The statement's first columns: now, before and the change.
@@ -25,10 +28,14 @@ def _parties(source: str, of: Category, statement: Statement, runner: Runner) ->
     ranked, whole = sorted(sizes, key=lambda name: -sizes[name]), sum(sizes.values())
     names = [name for name in ranked[:_MOST_PARTIES] if sizes[name] * _PARTY_PART >= whole > 0]
     for name in names:
-        yield Row(name or "(no description)", [now[name,], before[name,], moved[name,]], 2)
+        label = shorten(name, _LONGEST_NAME, placeholder="…").lstrip("…") or name[:_LONGEST_NAME]
+        yield Row(label or "(no description)", [now[name,], before[name,], moved[name,]], 2)
     if names and len(sizes) > len(names):
-        others = tree.Not(tree.named("party", names))
-        yield Row("Others", statement.figures(source, of.condition, others, count=_COLUMNS), 2)
+        # Taken from the groups, whose postings the mirror has added up already.
+        steps = tree.Where(tree.Not(tree.named("party", names))), tree.Aggregate("sum")
+        others = [tree.piped(query(by), *steps) for query, _ in columns[:_CHANGE]]
+        change = runner.figure(minus(*others), is_change=True)
+        yield Row("Others", [*map(runner.figure, others), change], 2)
 
 
 def _rows(source: str, statement: Statement, runner: Runner) -> Iterator[Row]:
@@ -47,7 +54,8 @@ def _rows(source: str, statement: Statement, runner: Runner) -> Iterator[Row]:
         yield from _parties(source, one, statement, runner)
     if len(leaves) > len(named):
         rest = tree.Not(tree.any_of(one.condition for one in named))
-        yield Row("Everything else", statement.figures(source, rest, count=_COLUMNS), 1)
+        figures = statement.figures(source, rest, count=_COLUMNS)
+        yield from [Row("Everything else", figures, 1)] * any(not one.is_zero for one in figures)
 
 
 def changes(statement: Statement, runner: Runner) -> Section:

@@ -30,7 +30,7 @@ def _counts(period: Period, runner: Runner) -> Iterator[Row]:
     def counted(label: str, source: str, days: Period, condition: tree.Expression) -> Row:
         return Row(label, [runner.figure(runner.query(source, days, condition, measure="count"))])
 
-    yield counted("Flagged entries", "transactions", Period(None, last), tree.Column("flagged"))
+    yield counted("Flagged entries", "postings", Period(None, last), tree.Column("flagged"))
     if names := [name for name in sorted(books.legs_in) if is_placeholder(name, books)]:
         label = f"Entries of the period in {listed(names)}"
         yield counted(label, "postings", period, tree.named("account", names))
@@ -48,7 +48,7 @@ def _unreconciled(last: date, runner: Runner) -> Iterator[Row]:
         is_card = not role and context.books.root(one.account) == "liabilities"
         has_statements = since or one.failing or role == "cash" or is_card
         legs = [leg for leg in one.legs if leg.date <= last]
-        is_spent = not one.balance and legs and (last - one.legs[-1].date).days > 366
+        is_spent = not one.balance and legs and (last - one.legs[-1].date).days > 92
         if legs and has_statements and not is_spent and context.books.is_money(one.currency):
             own = [tree.Comparison("is", tree.Column("account"), tree.Text(one.account))]
             if len(context.books.legs_in[one.account].currencies.used()) > 1:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import partial
-from typing import Any
 
 from beancount_rag.query.intervals import spans_between
 from beancount_rag.query.tree import Expression
@@ -91,9 +91,11 @@ class Statement:
         spans = [*spans_between(first, last, interval, context.books.fiscal_year_end)][-60:]
         if first > last or len(spans) < 3:
             return []
-        series: list[tuple[str, Any]] = []
+        series: list[tuple[str, list[Decimal]]] = []
         for source, name in SIDES.items():
             sums = runner.breakdown(runner.query(source, Period(first, last), by=[interval]))
+            if sums.total and {*(sums.total.amounts or ())} - {runner.currency}:
+                runner.note(f"The chart shows only what is in {runner.currency}.")
             series.append((name, [runner.size(sums[span,]) for span in spans]))
         labels = [span.label for span in spans]
         drawn = any(any(values) for _, values in series)
@@ -117,7 +119,9 @@ class Statement:
         income, spending, result = (own[0] for own in self.totals.values())
         if not result.cite():
             return f"No income or spending is recorded {self.period}."
-        text = f"Income was {said(income)} and spending {said(spending)}."
+        is_over = ends(self.period)[1] <= self._runner.context.today
+        text = "Income was" if is_over else "So far, income was"
+        text += f" {said(income)} and spending {said(spending)}."
         text += f" The result is {said(result)}"
         if self.earlier:
             text += f", against {said(self.totals['profit'][1])} for {self.headings[1]}"
