@@ -18,7 +18,10 @@ from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.audit.tuning import Tuning
 from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.bookings import Booking, bookings_of, day_of
+from beancount_rag.history.conduits import Conduits
 from beancount_rag.history.placeholders import is_placeholder
+from beancount_rag.history.proof.proved import Proof
+from beancount_rag.history.receipts import receipted
 from beancount_rag.index.text_index import TextIndex
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.closing import closing_transactions
@@ -27,6 +30,8 @@ from beancount_rag.ledger.closing import closing_transactions
 LEAST_HISTORY = 10
 #: Of so many entries nearest in time, so many are shown as precedents.
 _WEIGHED, _SHOWN = 20, 4
+#: The owner has had time to look at entries that are older than this.
+_RECENT_DAYS = 90
 
 
 @dataclass
@@ -39,6 +44,7 @@ class Case:
     language: Language
     #: Whether the owner has dismissed it, or accepted the books of its time.
     is_settled: Callable[[Suspicion], bool] = lambda suspicion: False
+    is_dismissed: Callable[[Suspicion], bool] = lambda suspicion: False
     #: The duplicates found, which are no precedent and no part of a series.
     copies: set[Booking] = field(default_factory=set)
 
@@ -60,7 +66,28 @@ class Case:
 
     @cached_property
     def series(self) -> list[Series]:
-        return series_of(self.originals)
+        return series_of(self.originals, self.conduits)
+
+    @cached_property
+    def conduits(self) -> Conduits:
+        return Conduits(self.bookings)
+
+    @cached_property
+    def receipted(self) -> set[Booking]:
+        return receipted(self.books, self.bookings)
+
+    @cached_property
+    def proof(self) -> Proof:
+        return Proof.of(self.books)
+
+    def proved_in(self, booking: Booking) -> set[str]:
+        """The accounts whose bank bears out what the entry posts to them."""
+        return {leg.account for leg in booking.legs if self.proof.proves(leg)}
+
+    @cached_property
+    def recent(self) -> int:
+        """The first day, as an ordinal, that is not yet settled history."""
+        return self.books.last_day(self.today).toordinal() - _RECENT_DAYS
 
     @cached_property
     def placeholders(self) -> frozenset[str]:

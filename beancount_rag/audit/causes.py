@@ -21,17 +21,24 @@ BACKLOG, _NEWEST = 40, 10
 #: This many duplicates in a row of one file are a statement imported twice.
 _STATEMENT = 10
 #: These are not about what is wrong with their own entry, so another finding on it stands apart.
-_APART = (kinds.MISSING, kinds.DOCUMENT, kinds.ASSERTION)
+_APART = (kinds.MISSING, kinds.DOCUMENT, kinds.ASSERTION, kinds.OVERDUE, kinds.BELOW_ZERO)
 #: These are true whatever else is, and worth a mention.
 _FACTS = (kinds.ERROR, kinds.FLAG, kinds.HISTORY)
 
 
 def _best(group: list[Suspicion]) -> Suspicion:
-    group.sort(key=lambda one: (not one.assertions, kinds.FINDINGS.index(one.kind)))
+    group.sort(
+        key=lambda one: (
+            not one.assertions,
+            not one.by_proof,
+            kinds.FINDINGS.index(one.kind),
+            -one.odds,
+        )
+    )
     by_kind = {one.kind: one for one in group}
     best = group[0]
     # An entry in the wrong account has an odd amount for it, and a slipped point is a jump.
-    if best.kind == kinds.DECIMAL and not best.assertions:
+    if best.kind == kinds.DECIMAL and not best.assertions and not best.by_proof:
         best = max(best, by_kind.get(kinds.CATEGORY, best), key=lambda one: one.odds)
     facts = [one for one in group if one is not best and one.kind in _FACTS]
     best.odds = max([best.odds, *(one.odds for one in facts)])
@@ -42,7 +49,12 @@ def _best(group: list[Suspicion]) -> Suspicion:
 def _per_entry(suspicions: Sequence[Suspicion]) -> Iterator[Suspicion]:
     on_entry = defaultdict(list)
     for one in suspicions:
-        if one.entry and one.kind not in _APART and not one.is_shared:
+        if (
+            one.entry
+            and one.kind not in _APART
+            and not one.is_shared
+            and not (one.kind == kinds.RECEIPT and one.related)
+        ):
             on_entry[position(one.entry.meta), one.entry.date].append(one)
         else:
             yield one

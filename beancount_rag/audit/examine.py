@@ -7,20 +7,28 @@ from collections.abc import Sequence
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.causes import one_each
 from beancount_rag.audit.checks import (
+    accounts,
     assertions,
+    below_zero,
     categories,
     decimals,
     documents,
     duplicates,
     errors,
     flags,
+    large_payments,
     missing,
+    overdue,
     payees,
     placeholders,
     price_jumps,
+    receipts,
+    running_balance,
     signs,
     years,
 )
+from beancount_rag.audit.habits import learnt
+from beancount_rag.audit.old_history import summarised
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.progress import Progress, silent
 
@@ -32,9 +40,14 @@ _CHECKS = (
     (placeholders.check, False),
     (signs.check, True),
     (decimals.check, True),
+    (accounts.check, True),
     (categories.check, True),
     (price_jumps.check, True),
     (missing.check, True),
+    (large_payments.check, True),
+    (receipts.check, True),
+    (overdue.check, False),
+    (below_zero.check, False),
     (flags.check, False),
     (errors.check, False),
     (documents.check, False),
@@ -52,8 +65,12 @@ def suspicions_of(
         progress("Checking the entries", done, len(_CHECKS))
         if case.has_history or not by_precedent:
             found += check(case)
-    return found + list(assertions.check(case, found))
+    for against_the_bank in running_balance.check, assertions.check:
+        found += list(against_the_bank(case, found))
+    return found
 
 
-def queued(case: Case, suspicions: Sequence[Suspicion]) -> list[Suspicion]:
-    return one_each(case, [one for one in suspicions if case.queues(one)])
+def queued(case: Case, suspicions: Sequence[Suspicion]) -> tuple[list[Suspicion], int]:
+    """Those for the queue, and how many were left out for being like a dismissed one."""
+    likely, quieted = learnt(case, one_each(case, [s for s in suspicions if case.queues(s)]))
+    return summarised(case, likely), quieted

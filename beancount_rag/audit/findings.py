@@ -27,6 +27,7 @@ def finding_of(suspicion: Suspicion, places: Places) -> Finding:
         message=suspicion.message,
         is_use=suspicion.is_use,
         is_sup=suspicion.is_sup,
+        odds=float(f"{suspicion.odds:.2g}"),
         related=tuple(map(places.of, related)),
         needs_related=suspicion.needs_related,
         precedents=tuple(

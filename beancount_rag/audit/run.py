@@ -31,7 +31,7 @@ from beancount_rag.text.phrasing import counted
 _LITTLE_HISTORY = 50
 
 
-def _notes(case: Case) -> Iterator[str]:
+def _notes(case: Case, quieted: int) -> Iterator[str]:
     size = counted(len(case.bookings), "transaction")
     if not case.has_history:
         yield (
@@ -40,6 +40,8 @@ def _notes(case: Case) -> Iterator[str]:
         )
     elif len(case.bookings) < _LITTLE_HISTORY:
         yield f"Little history: with {size}, few entries have precedents to be judged by."
+    if quieted:
+        yield f"Left out: {counted(quieted, 'finding')} like those that you dismissed."
     known = {parent for account in case.books.accounts for parent in parents(account)}
     for account in sorted(case.tuning.accounts.keys() - known):
         yield f"{tuning.FILE} tunes {account}, which is not an account of this ledger."
@@ -85,13 +87,14 @@ def audit_ledger(
 
     roles, language = queue.store.taught().roles, Language(books, settings, progress)
     case = Case(books, today, tuned, roles, language, lambda s: is_settled(finding_of(s, places)))
+    case.is_dismissed = lambda s: bool(decisions) and is_dismissed(finding_of(s, places))
     history = History(case, folder.read(reconciled.FILE, reconciled.parse))
     changes = dict(changed_history.check(case, history))
 
-    suspicions = queued(case, suspicions_of(case, list(changes), progress))
+    suspicions, quieted = queued(case, suspicions_of(case, list(changes), progress))
     known = {*decisions, *(finding.id for finding in standing_findings(queue, places))}
     findings = findings_of(suspicions, places, known)
-    report = queue.record(findings, reminders_of(case, places), today, _notes(case))
+    report = queue.record(findings, reminders_of(case, places), today, _notes(case, quieted))
 
     pending = [
         change

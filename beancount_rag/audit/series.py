@@ -12,6 +12,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from beancount_rag.history.bookings import Booking, grouped
+from beancount_rag.history.conduits import Conduits
 from beancount_rag.history.rhythms import Rhythm, rhythm_of
 
 #: After more payments left out than this, a series had paused or ended.
@@ -101,14 +102,21 @@ _WAYS: tuple[Callable[[Booking], Hashable], ...] = (
 )
 
 
-def series_of(bookings: Sequence[Booking]) -> list[Series]:
+def series_of(bookings: Sequence[Booking], conduits: Conduits) -> list[Series]:
     """Each booking is in one series at most."""
     found: list[Series] = []
     for stream in grouped(bookings, _stream).values():
-        rest = stream
+        rest, sizes = stream, Counter(one.party for one in stream if conduits.carries(one))
         for way in _WAYS:
             groups = grouped(rest, way)
-            new = [s for members in groups.values() if members[2:] and (s := _series(members))]
+            # Among all that a conduit brings to an account, some amount keeps a beat by chance.
+            sizable = (
+                members
+                for members in groups.values()
+                if members[2:]
+                and (conduits.behind(members[0]) or 4 * len(members) >= sizes[members[0].party])
+            )
+            new = [series for members in sizable if (series := _series(members))]
             if new:
                 found += new
                 taken = {booking for series in new for booking in series.members}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -14,6 +14,8 @@ from beancount_rag.review.finding import Fix, Remedy, SetDate
 
 #: For what is no guess, such as an error of Beancount's.
 CERTAIN = 1e9
+#: For what a running balance bears out.
+PROVED = 1e4
 #: The least odds for an IsUse of 1, 2, 3 and 4. Below them all it is 5.
 _USE_ODDS = (100, 5, 1, 0.25)
 #: A check drops what is less likely. The rest may yet explain a failing assertion.
@@ -44,6 +46,10 @@ class Suspicion:
     cause: str = ""
     #: Where no fix can say it: what putting it right would post, and on which days.
     restores: Sequence[tuple[int, Sums]] = ()
+    #: Whether it rests on a running balance, and not on precedent.
+    by_proof: bool = False
+    #: Equal for the guesses of one kind that a dismissal settles together. The party comes first.
+    like: tuple[Hashable, ...] = ()
 
     @property
     def accounts(self) -> set[str]:

@@ -22,6 +22,7 @@ _RANGES = {
     "assertion_days": (1, 36500),
     "price_days": (1, 36500),
     "open_days": (1, 36500),
+    "old_days": (1, 36500),
 }
 _KEYS = ("off", "on", "placeholder", *_RANGES)
 
@@ -36,6 +37,7 @@ class Limits:
     assertion_days: float = 90
     price_days: float = 35
     open_days: float = 90
+    old_days: float = 365
     #: None leaves it to the account's name.
     placeholder: bool | None = None
 

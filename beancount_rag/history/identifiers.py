@@ -14,6 +14,9 @@ _NAMES_AN_ID = re.compile(r"(?:^|[-_])(?:id|no|nr|tx)$|id$|ref|receipt|invoice|o
 #: These say where an entry came from, or how it was worded, and differ between copies.
 _NAMES_A_SOURCE = re.compile(r"source|import|desc|memo|note|comment|orig|raw|date|posted|csv|line")
 
+#: As banks write them into a text: with at least three digits, and no date or amount.
+_REFERENCE = re.compile(r"(?<![A-Za-z\d.,/])(?=(?:[A-Za-z]*\d){3})[A-Za-z\d]{5,}(?![.,/]\d)")
+
 Marks = dict[tuple[str, str], str]
 
 
@@ -23,6 +26,10 @@ def _marks(booking: Booking) -> Marks:
     for leg in booking.legs:
         found |= {(k, leg.account): str(v) for k, v in user_metadata(leg.posting.meta).items()}
     return found
+
+
+def _references(booking: Booking) -> set[str]:
+    return set(_REFERENCE.findall(f"{booking.entry.payee or ''} {booking.entry.narration or ''}"))
 
 
 class Identities:
@@ -55,6 +62,12 @@ class Identities:
             return True
         one, other = self.of(first), self.of(second)
         return any(one[mark] != other[mark] for mark in one.keys() & other.keys())
+
+    @staticmethod
+    def references_differ(first: Booking, second: Booking) -> bool:
+        """Whether each text has a reference that the other lacks."""
+        one, other = _references(first), _references(second)
+        return bool(one - other and other - one)
 
     def shared(self, first: Booking, second: Booking) -> str | None:
         """The key whose value these two have and hardly any other: a statement has many."""

@@ -129,6 +129,8 @@ class Finding:
     is_use: int
     #: full, partial or none.
     is_sup: str = "none"
+    #: Of a mistake. They rank the findings of one IsUse, and are no calibrated chance.
+    odds: float = 0.0
     #: The other entries it is about, such as the original of a duplicate.
     related: tuple[Place, ...] = ()
     #: Whether editing or removing a related entry settles it too, as it does for a duplicate.

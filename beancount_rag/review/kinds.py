@@ -14,6 +14,14 @@ ERROR = "ledger-error"
 ASSERTION = "failed-assertion"
 DOCUMENT = "missing-document"
 HISTORY = "changed-history"
+RUNNING = "running-balance"
+ACCOUNT = "misspelt-account"
+PARENT = "parent-account"
+RECEIPT = "missing-receipt"
+OVERDUE = "overdue-invoice"
+BELOW_ZERO = "cash-below-zero"
+LARGE = "large-payment"
+OLD = "old-history"
 
 #: Where an entry has several, the first is the likeliest cause of the others.
 FINDINGS = (
@@ -23,13 +31,37 @@ FINDINGS = (
     PAYEE,
     SIGN,
     DECIMAL,
+    RUNNING,
+    ACCOUNT,
+    PARENT,
     CATEGORY,
     PRICE_JUMP,
+    LARGE,
+    RECEIPT,
     ERROR,
     HISTORY,
     FLAG,
     ASSERTION,
     DOCUMENT,
+    MISSING,
+    OVERDUE,
+    BELOW_ZERO,
+    OLD,
+)
+
+#: These rest on precedent, unless a balance bears them out.
+GUESSES = (
+    YEAR,
+    DUPLICATE,
+    PAYEE,
+    SIGN,
+    DECIMAL,
+    ACCOUNT,
+    PARENT,
+    CATEGORY,
+    PRICE_JUMP,
+    LARGE,
+    RECEIPT,
     MISSING,
 )
 

@@ -44,10 +44,10 @@ def is_accepted(finding: Finding, decisions: Mapping[str, Decision]) -> bool:
     return bool(before and finding.date and finding.date < before and not is_news)
 
 
-def worst_first(finding: Finding) -> tuple[int, int, str, int]:
-    """Of two that are as bad, the newer is the easier to remember."""
+def worst_first(finding: Finding) -> tuple[int, float, int, str, int]:
+    """Of two that are as likely, the newer is the easier to remember."""
     age = -(finding.date or date.max).toordinal()
-    return finding.is_use, age, finding.filename, finding.lineno
+    return finding.is_use, -finding.odds, age, finding.filename, finding.lineno
 
 
 class Queue:

@@ -8,8 +8,8 @@ import pytest
 from beancount import loader
 from ledgers import paid
 
-from beancount_rag.history.proof.asserted import assertions_of
 from beancount_rag.history.proof.explanations import explanations, in_words, likeliest
+from beancount_rag.history.proof.proved import Proof
 from beancount_rag.history.proof.slips import slip_of
 from beancount_rag.ledger.books import Books
 
@@ -86,7 +86,7 @@ def test_a_pad_proves_nothing_and_a_difference_that_stays_does():
     )
     books = Books(*loader.load_string(text))
     legs = [leg for leg in books.legs_in["Assets:Bank"] if leg.number == -10]
-    assert [assertions_of(books).proves(leg) for leg in legs] == [False, False, True, False]
+    assert [Proof(books).proves(leg) for leg in legs] == [False, False, True, False]
 
 
 def test_every_swap_of_two_digits_is_a_slip_and_few_other_numbers_are():

@@ -19,6 +19,7 @@ from beancount_rag.history.chart import Chart
 from beancount_rag.history.precedents.similarity import partial_entry
 from beancount_rag.index.term_index import Floats
 from beancount_rag.review import kinds
+from beancount_rag.text.name_words import is_bank_text
 from beancount_rag.text.phrasing import counted
 
 #: The prior odds of a wrong account: with entries of the same party to go by, and without.
@@ -27,6 +28,8 @@ PRIOR, PRIOR_BY_MEANING = 0.015, 0.025
 _LEAST_PARTIES = 15
 #: A party seen once is compared with every transaction. Past this budget, only the latest are.
 _COMPARISONS = 10_000_000
+#: An account that is used for no longer than this is for one occasion.
+_PROJECT_DAYS = 90
 _CATCH_ALLS = ("gifts", "miscellaneous", "other-income")
 
 
@@ -55,14 +58,15 @@ class _Departure:
 
 def _keys(case: Case, booking: Booking, account: str) -> tuple[Hashable, Hashable]:
     # With no text, the same amount from the same account is all that makes a precedent.
-    party = booking.party or (booking.source, booking.number), case.books.root(account)
+    name = case.conduits.party(booking)
+    party = name or (booking.source, booking.number), case.books.root(account)
     return party, (party, booking.narration)
 
 
 def _departures(case: Case, habits: dict[Hashable, _Habit]) -> Iterator[_Departure]:
     for booking in case.originals:
         for account in booking.flows:
-            if account in case.placeholders:
+            if account in case.placeholders or case.conduits.is_anonymous(booking):
                 continue
             party, wording = (habits[key] for key in _keys(case, booking, account))
             for habit in wording, party:
@@ -77,6 +81,18 @@ def _departures(case: Case, habits: dict[Hashable, _Habit]) -> Iterator[_Departu
             else:
                 if len(party.bookings) == 1 and account == booking.account and booking.party:
                     yield _Departure(booking, account, party, party, None)
+
+
+def _is_for_it(case: Case, found: _Departure) -> bool:
+    """Whether the account is for one purchase, trip or project, and the entry is of its time."""
+    legs, day = case.books.legs_in[found.account], found.booking.entry.date
+    own = found.booking.legs[0].transaction_id
+    ends = [leg.date for leg in (*legs[:2], *legs[-2:]) if leg.transaction_id != own]
+    if not ends:
+        return True
+    life = (max(*ends, day) - min(*ends, day)).days
+    whole = case.originals[-1].day - case.originals[0].day
+    return life <= min(_PROJECT_DAYS, whole / 4)
 
 
 def _chances(case: Case, departures: Sequence[_Departure]) -> list[Floats]:
@@ -163,6 +179,19 @@ def _odds(
     return PRIOR * support * again * (0.06 if is_kin else 1) / options / max(honest, 1e-9)
 
 
+def _same_party(case: Case, found: _Departure) -> float:
+    """The chance that the precedents are of the same party, which a bank's text leaves open."""
+    booking, others = found.booking, found.habit.by_account.get(found.usual or "", [])
+    if case.conduits.carries(booking) and len(others) < 4:
+        return 0.1
+    if booking.entry.payee or not others or not is_bank_text(booking.name):
+        return 1
+    # Most of them go on with one name after the words that they share, and this one does not.
+    size = len(booking.party) + 1
+    [(start, count)] = Counter(other.narration[:size] for other in others).most_common(1)
+    return 0.1 if count >= 0.8 * len(others) and start != booking.narration[:size] else 1
+
+
 def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> Suspicion:
     booking, chart = found.booking, case.predictor.chart
     if found.usual:
@@ -182,7 +211,8 @@ def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> S
         )
         cited = case.cite(booking, (other for other in case.originals if better in other.flows))
     fix = move(case, booking, found.account, better) if is_clear else None
-    return Suspicion(kinds.CATEGORY, booking.entry, odds, message, fix, cited)
+    key = booking.party if found.usual else found.account, found.account
+    return Suspicion(kinds.CATEGORY, booking.entry, odds, message, fix, cited, like=key)
 
 
 def check(case: Case) -> Iterator[Suspicion]:
@@ -198,7 +228,7 @@ def check(case: Case) -> Iterator[Suspicion]:
                     if not habit.bookings or habit.bookings[-1] is not booking:
                         habit.bookings.append(booking)
     enough = len(worded) >= _LEAST_PARTIES
-    every = [*_departures(case, habits)]
+    every = [found for found in _departures(case, habits) if not _is_for_it(case, found)]
     newcomers = [found for found in every if enough and not found.usual]
     departures = [found for found in every if found.usual]
     departures += newcomers[-max(_COMPARISONS // max(len(case.originals), 1), 1) :]
@@ -221,4 +251,4 @@ def check(case: Case) -> Iterator[Suspicion]:
         novelty = honest[0] / (exposed[0] + 4), honest[1] / (exposed[1] + 4)
     for found, one, chances in zip(departures, odds, rows, strict=True):
         if one >= 10 * FAINT:
-            yield _suspicion(case, found, one, chances)
+            yield _suspicion(case, found, one * _same_party(case, found), chances)

@@ -78,6 +78,13 @@ def _is_ordinary(
     return is_within and (level is wording or not _is_fixed_price_shifted(sample, groups[wording]))
 
 
+def _is_borne_out(case: Case, sample: Sample) -> bool:
+    """By the bank, unless a posting that Beancount works out has made up for the slip."""
+    proved = case.proved_in(sample.booking)
+    rest = (leg for leg in sample.booking.legs if leg.account not in {*proved, sample.account})
+    return bool(proved) and not any("__automatic__" in (leg.posting.meta or ()) for leg in rest)
+
+
 def _around(sample: Sample, samples: list[Sample]) -> list[Sample]:
     at = bisect_left(samples, sample.booking.day, key=lambda other: other.booking.day)
     return samples[max(at - _MOST, 0) : at + _MOST]
@@ -118,8 +125,13 @@ def _suspicion(case: Case, sample: Sample, shift: int, odds: float, seen: Eviden
         f" {whose} usually {usual}."
     )
     fix = rescale(booking, sample.account, factor, f"Change the amount to {better}")
+    if booking in case.receipted and abs(number * factor) not in sizes:
+        message, fix = f"{message} Its receipt will tell.", None
+    elif case.proved_in(booking):
+        fix = None
     cited = case.cite(booking, (other.booking for other in peers)) if odds >= 0.25 else []
-    return Suspicion(kinds.DECIMAL, booking.entry, odds, message, fix, cited)
+    key = booking.party, sample.account, shift
+    return Suspicion(kinds.DECIMAL, booking.entry, odds, message, fix, cited, like=key)
 
 
 class _Verdict(NamedTuple):
@@ -129,6 +141,10 @@ class _Verdict(NamedTuple):
     seen: Evidence
     #: Far from its party's other amounts, with last digits that no slip would leave.
     is_outlier: bool
+
+
+def _is_round(sample: Sample) -> bool:
+    return len(f"{sample.cents:.0f}".strip("0")) == 1
 
 
 def _verdict(sample: Sample, seen: Evidence) -> _Verdict:
@@ -143,6 +159,9 @@ def _verdict(sample: Sample, seen: Evidence) -> _Verdict:
         odds[shift] *= 1 if min(own) - 0.2 <= sample.size - shift <= max(own) + 0.2 else 0.3
     is_main, known = sample.account == booking.account, len(seen.party + seen.wording)
     weight = 1 if is_main and booking.flows else 0.3
+    # A sum such as 2,000 was chosen. No slip makes it of amounts that are never so round.
+    if _is_round(sample) and known:
+        weight *= min(0.03 + 3 * sum(map(_is_round, seen.party + seen.wording)) / known, 1)
     smaller = max(expected.density(sample, shift) for shift in (1, 2))
     is_outlier = known >= 3 and not sample.zeros and smaller > 10 * expected.density(sample, 0)
     shift = max(odds, key=lambda shift: odds[shift])
@@ -159,7 +178,7 @@ def _verdicts(case: Case) -> Iterator[_Verdict]:
     sizes, equity = Sizes(groups), case.books.under("equity")
     for sample, levels in levels_of.items():
         booking = sample.booking
-        if _is_ordinary(sample, levels, groups, sizes):
+        if _is_ordinary(sample, levels, groups, sizes) or _is_borne_out(case, sample):
             continue
         is_main = sample.account == booking.account and booking.flows
         if (is_main or len(groups[levels[2]]) >= 4) and equity.isdisjoint(booking.accounts):
@@ -185,5 +204,6 @@ def check(case: Case) -> Iterator[Suspicion]:
         odds = verdict.odds / wild ** (0.4 if is_known or verdict.shift >= 2 else 2)
         if is_known and verdict.sample.booking.flows:
             odds *= max(_TIDY / wild**2, 1)
+        odds *= 0.1 if case.conduits.is_anonymous(verdict.sample.booking) else 1
         if odds >= FAINT:
             yield _suspicion(case, verdict.sample, verdict.shift, odds, verdict.seen)

@@ -51,9 +51,13 @@ def _message(first: Booking, copy: Booking, how: str) -> str:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
-    judge, judged = DuplicateJudge(case.bookings, case.placeholders), []
+    judge, judged = DuplicateJudge(case.bookings, case.placeholders, case.conduits), []
     for first, copy, alike in _pairs(case):
-        if judge.is_copy(first, copy):
+        proved = case.proved_in(first), case.proved_in(copy)
+        # The bank had both. If it had only one, the other is the copy.
+        if proved[0] & proved[1]:
+            continue
+        if (not proved[0], judge.is_copy(first, copy)) > (not proved[1], False):
             first, copy = copy, first
         odds, how = judge.odds(first, copy, alike)
         if odds >= FAINT:
@@ -67,6 +71,7 @@ def check(case: Case) -> Iterator[Suspicion]:
         fix = Fix("Delete this entry", (DeleteEntry(),), judge.reason(copy, first))
         suspicion = Suspicion(kinds.DUPLICATE, copy.entry, odds, _message(first, copy, how), fix)
         suspicion.related, suspicion.needs_related = [first.entry], True
+        suspicion.like = case.conduits.party(copy) or copy.party, copy.number
         if odds >= 1:
             case.copies.add(copy)
         if case.queues(suspicion):

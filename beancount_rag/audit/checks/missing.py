@@ -53,6 +53,13 @@ class _Surroundings:
         is_renamed = entries <= 2 or self._parties[other.party][0].day > model.day
         return is_alone or (equal and (named or is_renamed)) or (named and not is_busy)
 
+    def turned_round(self, series: Series, hole: Hole) -> list[Booking]:
+        """Entries of the party, on a day that was due, that move its amount the other way."""
+        model, reach = hole.before, series.rhythm.slack
+        key, own = (model.source, model.currency), self._parties[model.party]
+        near = (o for day in hole.due for o in between(own, day - reach, day + reach))
+        return [o for o in near if key in model.sums and o.sums.get(key) == -model.sums[key]][:1]
+
     def overdue(self, series: Series, until: int) -> Hole | None:
         last = series.payments[-1]
         late = max(series.on_time) - series.period + max(series.rhythm.slack / 2, 2)
@@ -97,6 +104,15 @@ def _is_seasonal(series: Series, hole: Hole) -> bool:
     )
 
 
+def _was_not_paid(case: Case, series: Series, hole: Hole, day: int) -> bool:
+    """Whether the bank had no such payment either. Of a recent one, that is worth knowing."""
+    reach = int(series.rhythm.slack)
+    days = [date.fromordinal(near) for near in range(day - reach, day + reach + 1)]
+    return day < case.recent and any(
+        all(case.proof.is_complete(*key, near) for near in days) for key in hole.before.sums
+    )
+
+
 def _awaited(case: Case, booked: Booked) -> Booked | None:
     """None if some other entry would pass for the payment: then only an audit can tell."""
     legs = case.books.legs_in[booked.account]
@@ -124,6 +140,7 @@ def _suspicion(case: Case, series: Series, hole: Hole, odds: float) -> Suspicion
         related=[hole.after.entry] if hole.after else [],
         until=_awaited(case, Booked(before.account, *span, before.entry.payee or None)),
         restores=[(day, before.sums) for day in hole.due],
+        like=((before.party, before.account),),
     )
 
 
@@ -161,6 +178,7 @@ def check(case: Case) -> Iterator[Suspicion]:
         holes = []
         for hole in [*found, *filter(None, [overdue])]:
             due = [day for day in hole.due if not around.has_stand_in(series, hole, day)]
+            due = [day for day in due if not _was_not_paid(case, series, hole, day)]
             is_explained = _is_made_up(series, hole) or _is_seasonal(series, hole)
             # At the end, one payment under another name shows that the series goes on so.
             if due and not is_explained and (hole.after or due == hole.due):
@@ -168,4 +186,8 @@ def check(case: Case) -> Iterator[Suspicion]:
         inner = sum(hole.after is not None for hole in holes)
         for hole in holes:
             if hole.due[0] <= case.today.toordinal():
-                yield _suspicion(case, series, hole, _odds(series, hole, inner, len(found) - inner))
+                one = _suspicion(case, series, hole, _odds(series, hole, inner, len(found) - inner))
+                for other in around.turned_round(series, hole):
+                    one.message += f" The entry of {other.entry.date} may be it, turned round."
+                    one.related.insert(0, other.entry)
+                yield one

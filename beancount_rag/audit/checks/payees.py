@@ -15,7 +15,7 @@ from beancount_rag.history.bookings import Booking, day_of, grouped
 from beancount_rag.history.parties import may_be_misspelling
 from beancount_rag.review import kinds
 from beancount_rag.review.finding import Fix, SetNarration, SetPayee
-from beancount_rag.text.name_words import Words, undated_words
+from beancount_rag.text.name_words import Words, is_bank_text, split_words, undated_words
 from beancount_rag.text.phrasing import counted
 from beancount_rag.text.words import FILLERS, is_cjk
 
@@ -47,7 +47,10 @@ def _is_slip(typed: str, usual: str) -> bool:
     """Not so "Tax Jun" and "Tax Jul", which are two things."""
     changed = [(a, b) for a, b in zip(typed.split(), usual.split(), strict=False) if a != b]
     is_dated = len(changed) == 1 and all(map(_is_month, changed[0]))
-    return bool(undated_words(typed)) and not is_dated and may_be_misspelling(typed, usual)
+    # Punctuation, spaces and accents are a matter of taste.
+    is_restyled = "".join(split_words(typed)) == "".join(split_words(usual))
+    is_other = is_dated or is_restyled or not undated_words(typed)
+    return not is_other and may_be_misspelling(typed, usual)
 
 
 def _is_month(word: str) -> bool:
@@ -64,10 +67,19 @@ class _Usual:
         [(self.payee, _)] = Counter(str(one.entry.payee) for one in bookings).most_common(1)
 
 
+def _is_cut_short(booking: Booking, other: Booking) -> bool:
+    """A bank cuts a name off wherever its field ends."""
+    ours, theirs = (one.party if one.entry.payee else one.narration for one in (booking, other))
+    changed = next(((a, b) for a, b in zip(ours, theirs, strict=False) if a != b), ("a", "b"))
+    return max(changed, key=len).startswith(min(changed, key=len))
+
+
 def _odds(booking: Booking, typed: str, rare: int, usual: _Usual) -> float:
     # Written so twice, "Dominos" is a way to write "Domino's".
     is_variant = booking.party == usual.first.party or booking.name[:5].isupper()
     if usual.count < 2 * rare or (rare > 1 and is_variant and len(typed) < 9):
+        return 0
+    if is_bank_text(booking.name) and _is_cut_short(booking, usual.first):
         return 0
     fits = not usual.accounts.isdisjoint(booking.flows or booking.accounts)
     # Short names are often a letter apart.
@@ -83,7 +95,7 @@ def _suspicion(
     cited = case.cite_dated(booking, usual.dated)
     if odds >= 1:
         booking.party = usual.first.party
-    return Suspicion(kinds.PAYEE, booking.entry, odds, message, fix, cited)
+    return Suspicion(kinds.PAYEE, booking.entry, odds, message, fix, cited, like=(claim,))
 
 
 def _in_payees(case: Case) -> Iterator[Suspicion]:

@@ -68,7 +68,11 @@ def _suggestions(case: Case, waiting: list[Booking]) -> dict[Booking, tuple[str,
         for guess in predictor.rank(partial, meanings, scorer, booking.accounts).guesses[:1]:
             if guess.chance >= _LIKELY:
                 cited = (of_entry.get(id(precedent.entry)) for precedent, _ in guess.cited)
-                found[booking] = guess.account, [*filter(None, cited)]
+                like, party = [*filter(None, cited)], case.conduits.party
+                # What else came through a conduit says nothing of this entry.
+                is_own = party(booking) and party(booking) in map(party, like)
+                if is_own or not case.conduits.carries(booking):
+                    found[booking] = guess.account, like
     return found
 
 

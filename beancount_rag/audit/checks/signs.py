@@ -11,6 +11,7 @@ from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.history.bookings import Booking, between, grouped
+from beancount_rag.ledger.legs import user_metadata
 from beancount_rag.review import kinds
 from beancount_rag.review.finding import Fix
 from beancount_rag.text.phrasing import counted
@@ -65,7 +66,10 @@ def _says_so(booking: Booking, party: list[Booking]) -> bool:
 
     def text(one: Booking) -> str:
         entry = one.entry
-        return " ".join([entry.payee or "", entry.narration or "", *(entry.tags or ())]).casefold()
+        remarks = map(str, user_metadata(entry.meta).values())
+        return " ".join(
+            [entry.payee or "", entry.narration or "", *entry.tags, *remarks]
+        ).casefold()
 
     said = set(_GIVEN_BACK.findall(text(booking)))
     others = (text(other) for other in party[-_SAMPLE:] if other.number * booking.number < 0)
@@ -84,6 +88,21 @@ def _chance(booking: Booking, signs: _Signs) -> tuple[float, Hashable]:
         chance = (same**1.5 * 0.5 + chance) / (same + other + 1)
         witness = levels[at] if other else witness
     return chance, witness
+
+
+def _unlike_repaying(case: Case, booking: Booking, paid: list[Booking]) -> float:
+    """What is left of the odds, given that people repay and that refunds seldom say so.
+
+    `paid` is what the same party was paid for the same thing.
+    """
+    if not paid:
+        return 0.1
+    recent = between(paid, booking.day - 60, booking.day)
+    is_covered = any(other.number > -booking.number for other in recent)
+    # A bill of the usual size, where none was paid lately, is the bill itself.
+    return (0.3 if is_covered and len(paid) < 4 else 1) * (
+        0.5 if case.conduits.carries(booking) else 1
+    )
 
 
 def _fix(booking: Booking, precedents: list[tuple[Booking, float]]) -> Fix | None:
@@ -120,7 +139,8 @@ def check(case: Case) -> Iterator[Suspicion]:
             party = parties[booking.account, booking.party]
             mirrored = amounts.get((booking.account, booking.party, -booking.number), [])
             is_trade = any(leg.posting.cost for leg in booking.legs)
-            if is_trade or _says_so(booking, party) or _undoes_another(booking, party, mirrored):
+            is_meant = is_trade or case.proved_in(booking) or _says_so(booking, party)
+            if is_meant or _undoes_another(booking, party, mirrored):
                 # It shows that the account has refunds, and casts no doubt on the party's habit.
                 levels = levels[2:]
             else:
@@ -143,5 +163,7 @@ def check(case: Case) -> Iterator[Suspicion]:
             " and nothing says it is a refund."
         )
         odds, cited = PRIOR / chance, case.cite_dated(booking, opposite)
-        fix = _fix(booking, cited)
-        yield Suspicion(kinds.SIGN, booking.entry, odds, message, fix, cited)
+        if booking.account in expenses:
+            odds *= _unlike_repaying(case, booking, [] if by_account else opposite)
+        fix, key = _fix(booking, cited), (booking.party, booking.account)
+        yield Suspicion(kinds.SIGN, booking.entry, odds, message, fix, cited, like=key)

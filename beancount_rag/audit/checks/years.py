@@ -8,6 +8,7 @@ from datetime import date
 from itertools import pairwise
 from statistics import median
 
+from beancount.core import data
 from dateutil.relativedelta import relativedelta
 
 from beancount_rag.audit.case import Case
@@ -161,11 +162,20 @@ def _by_rhythm(series: Series) -> Iterator[tuple[Booking, date]]:
             yield min(fits)[2:]
 
 
+def _is_borne_out(case: Case, booking: Booking, other: date) -> bool:
+    """Whether the bank has it where it is booked. One balance for both days cannot tell."""
+    first, last = sorted((booking.entry.date, other))
+    asserted = (e for e in case.books.of_type(data.Balance) if first < e.date <= last)
+    proved = case.proved_in(booking)
+    is_noted = any(key in case.proof.running for key in booking.sums if key[0] in proved)
+    return is_noted or bool(proved and any(entry.account in proved for entry in asserted))
+
+
 def check(case: Case) -> Iterator[Suspicion]:
     days, moved = sorted(booking.day for booking in case.bookings), set()
 
     def move(booking: Booking, day: date, suspicion: Suspicion) -> Iterator[Suspicion]:
-        if booking not in moved:
+        if booking not in moved and not _is_borne_out(case, booking, day):
             moved.add(booking)
             booking.day = day.toordinal()
             yield suspicion
@@ -179,7 +189,7 @@ def check(case: Case) -> Iterator[Suspicion]:
             yield from move(booking, day, suspicion)
     for booking, day, reason in list(_outside(case, days)):
         yield from move(booking, day, _suspicion(booking, day, 4, reason))
-    for series in series_of(case.bookings):
+    for series in series_of(case.bookings, case.conduits):
         for booking, day in list(_by_rhythm(series)):
             reason = f"that is one payment too many, and the one due about {day} is missing"
             suspicion = _suspicion(booking, day, 10, reason)

@@ -10,6 +10,7 @@ from decimal import Decimal
 from functools import cache
 
 from beancount_rag.history.bookings import Booking, day_of, grouped
+from beancount_rag.history.conduits import Conduits
 from beancount_rag.history.duplicates.signs import repeat_rate
 from beancount_rag.history.identifiers import Identities
 from beancount_rag.history.parties import are_numbered_apart
@@ -19,11 +20,15 @@ from beancount_rag.text.name_words import Words, is_bank_text, name_alike
 _PRIOR = 0.06
 #: Lines between two entries that do not stand together.
 _APART = 60
-_DIGITS = re.compile(r"\d+")
+_DIGITS, _WITH_DIGITS = re.compile(r"\d+"), re.compile(r"(?<![A-Za-z\d])[A-Za-z]*\d[A-Za-z\d]*")
 
 
 def _text(booking: Booking) -> tuple[str, str]:
     return booking.entry.payee or "", booking.entry.narration or ""
+
+
+def _wording(booking: Booking) -> str:
+    return _WITH_DIGITS.sub("", " ".join(_text(booking)))
 
 
 def _is_distinctive(number: Decimal) -> bool:
@@ -33,16 +38,19 @@ def _is_distinctive(number: Decimal) -> bool:
 class DuplicateJudge:
     """Weighs a pair of entries against the habits of one ledger."""
 
-    def __init__(self, bookings: Sequence[Booking], placeholders: frozenset[str]) -> None:
+    def __init__(
+        self, bookings: Sequence[Booking], placeholders: frozenset[str], conduits: Conduits
+    ) -> None:
+        self._conduits = conduits
         self._placeholders, self.ids = placeholders, Identities(bookings)
-        self._uses = Counter(_DIGITS.sub("", " ".join(_text(b))) for b in bookings)
+        self._uses = Counter(map(_wording, bookings))
         self._parties = grouped(sorted(bookings, key=day_of), lambda b: b.party)
         self._days = cache(lambda party: [booking.day for booking in self._parties[party]])
         self._collision = cache(self._collision_of)
 
     def uses(self, booking: Booking) -> int:
-        """How many entries have its wording, numbers aside."""
-        return self._uses[_DIGITS.sub("", " ".join(_text(booking)))]
+        """How many entries have its wording, references aside."""
+        return self._uses[_wording(booking)]
 
     def _collision_of(self, party: Words) -> float:
         """The chance that two of a party's entries on different days have one amount."""
@@ -76,9 +84,20 @@ class DuplicateJudge:
         is_booked = [self._placeholders.isdisjoint(one.accounts) for one in (copy, first)]
         return "unbooked" if is_booked == [False, True] else "imported"
 
+    def _name_others(self, first: Booking, copy: Booking) -> bool:
+        """Whether the texts name two parties, or two of the bank's transactions."""
+        behind = [set(self._conduits.behind(one)) for one in (first, copy)]
+        are_raw = not first.entry.payee and not copy.entry.payee
+        if are_raw and all(behind) and behind[0].isdisjoint(behind[1]):
+            return True
+        is_one_form = (first.party, first.narration) == (copy.party, copy.narration)
+        if is_one_form and self.ids.references_differ(first, copy):
+            return True
+        return are_numbered_apart(_text(first)[0], _text(copy)[0])
+
     def odds(self, first: Booking, copy: Booking, alike: list[Booking]) -> tuple[float, str]:
         """The odds, and how it was copied. `alike` are the entries around them of that amount."""
-        if are_numbered_apart(_text(first)[0], _text(copy)[0]):
+        if self._name_others(first, copy):
             return 0, ""
         gap, same_legs = abs(copy.day - first.day), first.sums == copy.sums
         same_text = _text(first) == _text(copy)
@@ -107,6 +126,9 @@ class DuplicateJudge:
         if reworded:
             rare = _is_distinctive(copy.number) or len(alike) == 2
             odds = 20 if related else 2 if rare or unbooked else 1.1
+            # Where both are in the bank's words, that is no sign of a second import.
+            if is_bank_text(" ".join(_text(first)), _text(first)[0] or None) and not unbooked:
+                odds *= (1 if related else 0.4) / (1 + 100 * self._habit(first, copy, alike))
             return odds * (1 if same_legs or unbooked else 0.2), "reworded"
         if not same_legs:
             return 0, ""

@@ -45,14 +45,27 @@ class Assertions:
             and (at := bisect_right(days, day)) < len(days)
         ]
 
+    def covering(self, account: str, currency: str, day: date) -> list[str]:
+        """The account and those of its parents that have a proved stretch with this day in it."""
+        return [
+            name
+            for name, _, at in self._stretches(account, currency, day)
+            if (series := self._series[name, currency])
+            and difference(series[at]) == (difference(series[at - 1]) if at else 0)
+            and (name, currency, at) not in self._padded
+        ]
+
     def proves(self, leg: Leg) -> bool:
-        """Whether the posting lies in a proved stretch of its account."""
-        for name, currency, at in self._stretches(leg.account, leg.currency, leg.date):
-            series = self._series[name, currency]
-            before = difference(series[at - 1]) if at else 0
-            if difference(series[at]) == before and (name, currency, at) not in self._padded:
-                return True
-        return False
+        """Whether the posting lies in a proved stretch. A move within an account changes none."""
+        return any(
+            sum(
+                posting.units.number or 0
+                for posting in leg.transaction.postings
+                if posting.units and posting.units.currency == leg.currency
+                if f"{posting.account}:".startswith(f"{name}:")
+            )
+            for name in self.covering(leg.account, leg.currency, leg.date)
+        )
 
     def last_held(self, account: str, currency: str, until: date) -> date:
         """The day of the last assertion up to `until` that passes, or `date.min`."""
@@ -60,7 +73,3 @@ class Assertions:
         return max(
             (e.date for e in series if e.date <= until and not difference(e)), default=date.min
         )
-
-
-def assertions_of(books: Books) -> Assertions:
-    return books.derived("assertions", lambda: Assertions(books))

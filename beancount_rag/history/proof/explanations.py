@@ -16,7 +16,7 @@ from typing import Literal
 
 from beancount.core import data
 
-from beancount_rag.history.proof.asserted import assertions_of
+from beancount_rag.history.proof.proved import Proof
 from beancount_rag.history.proof.slips import slip_of
 from beancount_rag.history.proof.usual import Register, party_of
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
@@ -33,7 +33,7 @@ _MISTAKE, _TIMING = 0.005, 0.1
 _CLEARING_DAYS = 10
 #: So many entries around the day are tried in twos and threes, and so many of any day in twos.
 _NEAREST, _PAIRED = 14, 60
-#: What is left of the odds against an entry that another account's assertions prove.
+#: What is left of the odds against an entry that the bank bears out.
 _PROVED = 0.02
 
 
@@ -76,14 +76,14 @@ class _Search:
         self._days, self._excess = days, excess
         self._register, self._proves = (
             Register.of(books, account, currency),
-            assertions_of(books).proves,
+            Proof.of(books).proves,
         )
         self.inside = self._register.within(days.start, days.stop)
 
     def _doubt(self, leg: Leg) -> float:
         """An amount that is wrong here is wrong in the entry's other account too."""
-        others = (other for other in self._books.legs_of[leg.transaction_id] if other is not leg)
-        is_proved = any(other.number == -leg.number and self._proves(other) for other in others)
+        legs = self._books.legs_of[leg.transaction_id]
+        is_proved = any(abs(one.number) == abs(leg.number) and self._proves(one) for one in legs)
         return _MISTAKE * (_PROVED if is_proved else 1)
 
     def mistyped(self) -> Iterator[Explanation]:
@@ -181,7 +181,7 @@ def explanations(
     """
     if not excess:
         return []
-    since = since or assertions_of(books).last_held(account, currency, day)
+    since = since or Proof.of(books).assertions.last_held(account, currency, day)
     search = _Search(books, account, currency, range(since.toordinal(), day.toordinal()), excess)
     ways = search.mistyped, search.extra, search.timing, search.elsewhere
     found = [one for way in (*ways, search.missing, search.misstated) for one in way()]

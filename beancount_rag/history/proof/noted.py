@@ -21,7 +21,7 @@ from beancount_rag.ledger.legs import Leg, user_metadata
 from beancount_rag.ledger.source import SourceFile
 
 _NUMBER = re.compile(
-    r"(?<![\w.,/:])(?P<minus>[-−(][^\w\s]?)?(?:[A-Z]{1,3}\$?)?"
+    r"(?<![a-zA-Z\d.,/])(?<!\d:)(?P<minus>[-−(][^\w\s]?)?(?:[A-Z]{1,3}\$?)?"
     r"(?P<whole>\d{1,3}(?:[.,'’ \u00a0\u202f]\d{2,3}(?=[.,'’ \u00a0\u202f]\d{3}))*"
     r"(?:[.,'’ \u00a0\u202f]\d{3}(?!\d))+|\d{1,15})(?:[.,](?P<part>\d{1,18}))?(?P<after>-(?!\w))?"
 )
@@ -95,17 +95,18 @@ def _rows(legs: Sequence[Leg]) -> list[Row]:
 
 
 def offsets(rows: Sequence[Row], balances: Sequence[Decimal | None]) -> dict[int, set[Decimal]]:
-    """By day: how far each balance noted on it is above the books' at its end.
+    """By day: how far its last noted balance is above the books' balance at its end.
 
-    One of a day's balances is its last, whatever order the entries are in.
+    Whatever order the entries are in, the last is one from which none of them starts.
     """
     totals = accumulate(row.number for row in rows)
     ends = {row.day: total for row, total in zip(rows, totals, strict=True)}
-    found = defaultdict(set)
+    found, starts = defaultdict[int, set[Decimal]](set), defaultdict(set)
     for row, balance in zip(rows, balances, strict=True):
         if balance is not None:
             found[row.day].add(balance - ends[row.day])
-    return found
+            starts[row.day].add(balance - ends[row.day] - row.number)
+    return {day: some - starts[day] or some for day, some in found.items()}
 
 
 def _agreement(rows: Sequence[Row], balances: Sequence[Decimal | None]) -> int:
@@ -126,7 +127,8 @@ def _reading(legs: Sequence[Leg], remarks: _Remarks) -> tuple[str, int, int] | N
             for at, sign in product((0, -1), (1, -1)) if any(numbers) else ():
                 balances = [sign * some[at] if some else None for some in numbers]
                 scores[key, at, sign] += _agreement(rows, balances)
-    return max(sorted(way for way in scores if scores[way]), key=scores.__getitem__, default=None)
+    ways = sorted((way for way in scores if scores[way]), reverse=True)
+    return max(ways, key=scores.__getitem__, default=None)
 
 
 def noted_statements(books: Books) -> Iterator[list[Row]]:

@@ -74,7 +74,7 @@ class RunningBalance:
         #: The ids of the transactions whose amounts the bank bears out.
         self.proved: set[int] = set()
         #: The days, as ordinals, on which the bank had nothing but what is booked.
-        self.spans: list[range] = []
+        self.days: set[int] = set()
         self._follow(rows)
 
     def _follow(self, rows: list[Row]) -> None:
@@ -97,24 +97,19 @@ class RunningBalance:
             soon = islice(range(at + 1, len(days)), _RECOVERY)
             again = next(((i, offset) for i in soon if offset in noted[days[i]]), None)
             settled = again or next(lasting(at + 1), None)
-            then, now = settled or (len(days) - 1, _closing(on[days[-1]]) - ends[days[-1]])
+            then, now = settled or (len(days) - 1, min(noted[days[-1]]))
             span = range(days[at] + 1, days[then] + 1)
             between = [row for day in span for row in on.get(day, ())]
             if now == offset:
                 self.proved.update(row.leg.transaction_id for row in between)
-                self.spans.append(span)
+                self.days.update(span)
             else:
                 last = next(r for r in on[days[at]] if r.balance == ends[days[at]] + offset)
                 self.breaks.append(Break(last, between, offset - now, bool(settled)))
             at, offset = then, now
 
 
-def _closing(rows: Sequence[Row]) -> Decimal:
-    """The balance of a day's rows from which none of them starts."""
-    noted = [(row.balance, row.number) for row in rows if row.balance is not None]
-    starts = {balance - number for balance, number in noted}
-    return next((balance for balance, _ in noted[::-1] if balance not in starts), noted[-1][0])
-
-
 def running_balances(books: Books) -> list[RunningBalance]:
-    return books.derived("running balances", lambda: [*map(RunningBalance, noted_statements(books))])
+    return books.derived(
+        "running balances", lambda: [*map(RunningBalance, noted_statements(books))]
+    )
