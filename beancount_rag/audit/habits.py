@@ -38,18 +38,18 @@ def learnt(case: Case, suspicions: Sequence[Suspicion]) -> tuple[list[Suspicion]
     dismissed = {one for one in guesses if case.is_dismissed(one)}
     refused = {(one.kind, one.like) for one in dismissed if one.like}
     settled = [one for one in guesses if one in dismissed or min(one.days) < case.recent]
-    months, episodes = defaultdict(set), defaultdict[str, dict[Hashable, float]](dict)
+    months, episodes = defaultdict(set), defaultdict[Hashable, dict[Hashable, float]](dict)
     for one in sorted(settled, key=lambda one: one.odds):
         # An editor that completes names repeats a wrong account: that is one slip, and no habit.
         month = 0 if one.kind in (kinds.ACCOUNT, kinds.PARENT) else min(one.days) // 30
         months[_subject(one)].add(month)
-        episodes[one.kind][_subject(one), month] = one.odds
-    fired = {kind: sorted(odds.values()) for kind, odds in episodes.items()}
+        episodes[one.kind, one.way][_subject(one), month] = one.odds
+    fired = {way: sorted(odds.values()) for way, odds in episodes.items()}
     expected = _MISTAKES + len(case.bookings) / _ONE_IN
 
     def odds(one: Suspicion) -> float:
         # A crowd of faint ones says little against a strong one.
-        others = fired.get(one.kind, [])
+        others = fired.get((one.kind, one.way), [])
         as_strong = len(others) - bisect_left(others, one.odds / 5)
         repeats = len(months[_subject(one)])
         by_check = min(expected / max(as_strong, 1), 1) ** 2

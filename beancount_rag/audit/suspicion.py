@@ -50,6 +50,8 @@ class Suspicion:
     by_proof: bool = False
     #: Equal for the guesses of one kind that a dismissal settles together. The party comes first.
     like: tuple[Hashable, ...] = ()
+    #: Which line of reasoning of its check it comes from. Each learns the owner's habits apart.
+    way: str = ""
 
     @property
     def accounts(self) -> set[str]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Literal
 
 from beancount_rag.history.bookings import Booking, grouped
 from beancount_rag.text.name_words import Words, is_bank_text
@@ -19,31 +20,36 @@ _MAIN_SHARE = 0.8
 _OWN_WORD = 3
 
 
-def _is_conduit(entries: Sequence[Booking]) -> bool:
-    flowing = [one for one in entries if one.flows]
-    accounts = Counter(one.account for one in flowing)
-    if len(entries) < _ENTRIES or len(accounts) < _FEWER:
-        return False
+def _own_words(entries: Sequence[Booking]) -> frozenset[str]:
+    wordings = Counter(one.narration for one in entries)
+    spread = Counter(word for wording in wordings for word in set(wording))
+    [(commonest, count)] = wordings.most_common(1)
+    standard = commonest if 2 * count > len(entries) and not entries[0].entry.payee else ()
+    return frozenset([*entries[0].party, *standard, *(w for w in spread if spread[w] >= _OWN_WORD)])
+
+
+def _sort(entries: Sequence[Booking]) -> Literal["service", "marketplace"] | None:
+    """A payment service carries anything, either way. A marketplace only sells many things."""
     examples = {one.narration: one.entry for one in entries if not one.entry.payee}
     raw = sum(is_bank_text(entry.narration or "") for entry in examples.values())
-    if raw >= _WORDINGS:
-        return True
-    runs_both_ways = len({account.partition(":")[0] for account in accounts}) > 1
-    is_spread = max(accounts.values()) < _MAIN_SHARE * len(flowing)
-    return len(accounts) >= _ACCOUNTS - bool(raw) and (runs_both_ways or is_spread)
+    accounts = Counter(one.account for one in entries if one.flows or raw)
+    if raw >= _WORDINGS and len(accounts) >= _FEWER:
+        return "service"
+    if len(accounts) < _ACCOUNTS - bool(raw):
+        return None
+    if len({account.partition(":")[0] for account in accounts}) > 1:
+        return "service"
+    return "marketplace" if max(accounts.values()) < _MAIN_SHARE * accounts.total() else None
 
 
 class Conduits:
     def __init__(self, bookings: Sequence[Booking]) -> None:
         self._own_words: dict[Words, frozenset[str]] = {}
+        self._services: set[Words] = set()
         for party, entries in grouped(bookings, lambda booking: booking.party).items():
-            if party and _is_conduit(entries):
-                wordings = Counter(one.narration for one in entries)
-                spread = Counter(word for wording in wordings for word in set(wording))
-                [(commonest, count)] = wordings.most_common(1)
-                is_standard = 2 * count > len(entries) and not entries[0].entry.payee
-                common = (word for word in spread if spread[word] >= _OWN_WORD)
-                self._own_words[party] = frozenset([*party, *common, *commonest * is_standard])
+            if party and len(entries) >= _ENTRIES and (sort := _sort(entries)):
+                self._own_words[party] = _own_words(entries)
+                self._services.update([party] * (sort == "service"))
 
     def carries(self, booking: Booking) -> bool:
         """Whether the entry's party is a conduit."""
@@ -57,6 +63,10 @@ class Conduits:
     def is_anonymous(self, booking: Booking) -> bool:
         """Whether it came through a conduit, and its text names nobody."""
         return self.carries(booking) and not self.behind(booking)
+
+    def is_anyone(self, booking: Booking) -> bool:
+        """Whether it came through a payment service from nobody named, and so may be any sum."""
+        return booking.party in self._services and not self.behind(booking)
 
     def party(self, booking: Booking) -> Words:
         """Who was really paid, or paid. Empty if a conduit's entry does not say."""

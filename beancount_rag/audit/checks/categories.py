@@ -212,7 +212,8 @@ def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> S
         cited = case.cite(booking, (other for other in case.originals if better in other.flows))
     fix = move(case, booking, found.account, better) if is_clear else None
     key = booking.party if found.usual else found.account, found.account
-    return Suspicion(kinds.CATEGORY, booking.entry, odds, message, fix, cited, like=key)
+    way = "party" if found.usual else "meaning"
+    return Suspicion(kinds.CATEGORY, booking.entry, odds, message, fix, cited, like=key, way=way)
 
 
 def check(case: Case) -> Iterator[Suspicion]:

@@ -130,8 +130,8 @@ def _suspicion(case: Case, sample: Sample, shift: int, odds: float, seen: Eviden
     elif case.proved_in(booking):
         fix = None
     cited = case.cite(booking, (other.booking for other in peers)) if odds >= 0.25 else []
-    key = booking.party, sample.account, shift
-    return Suspicion(kinds.DECIMAL, booking.entry, odds, message, fix, cited, like=key)
+    key, way = (booking.party, sample.account, shift), "party" if own else "account"
+    return Suspicion(kinds.DECIMAL, booking.entry, odds, message, fix, cited, like=key, way=way)
 
 
 class _Verdict(NamedTuple):
@@ -159,9 +159,13 @@ def _verdict(sample: Sample, seen: Evidence) -> _Verdict:
         odds[shift] *= 1 if min(own) - 0.2 <= sample.size - shift <= max(own) + 0.2 else 0.3
     is_main, known = sample.account == booking.account, len(seen.party + seen.wording)
     weight = 1 if is_main and booking.flows else 0.3
-    # A sum such as 2,000 was chosen. No slip makes it of amounts that are never so round.
+    # A sum such as 2,000 was chosen: the more so if the party's are never so round, or if others
+    # are paid as much for the same thing.
     if _is_round(sample) and known:
         weight *= min(0.03 + 3 * sum(map(_is_round, seen.party + seen.wording)) / known, 1)
+        is_varied = len({other.cents for other in seen.party + seen.wording}) > known / 2
+        as_much = sum(abs(other.size - sample.size) < 0.5 for other in seen.account)
+        weight *= 0.02 if is_varied and as_much >= 2 else 1
     smaller = max(expected.density(sample, shift) for shift in (1, 2))
     is_outlier = known >= 3 and not sample.zeros and smaller > 10 * expected.density(sample, 0)
     shift = max(odds, key=lambda shift: odds[shift])
@@ -204,6 +208,6 @@ def check(case: Case) -> Iterator[Suspicion]:
         odds = verdict.odds / wild ** (0.4 if is_known or verdict.shift >= 2 else 2)
         if is_known and verdict.sample.booking.flows:
             odds *= max(_TIDY / wild**2, 1)
-        odds *= 0.1 if case.conduits.is_anonymous(verdict.sample.booking) else 1
+        odds *= 0.1 if case.conduits.is_anyone(verdict.sample.booking) else 1
         if odds >= FAINT:
             yield _suspicion(case, verdict.sample, verdict.shift, odds, verdict.seen)

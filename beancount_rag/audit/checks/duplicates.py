@@ -71,6 +71,7 @@ def check(case: Case) -> Iterator[Suspicion]:
         fix = Fix("Delete this entry", (DeleteEntry(),), judge.reason(copy, first))
         suspicion = Suspicion(kinds.DUPLICATE, copy.entry, odds, _message(first, copy, how), fix)
         suspicion.related, suspicion.needs_related = [first.entry], True
+        suspicion.way = how
         suspicion.like = case.conduits.party(copy) or copy.party, copy.number
         if odds >= 1:
             case.copies.add(copy)

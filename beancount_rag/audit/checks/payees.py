@@ -70,8 +70,8 @@ class _Usual:
 def _is_cut_short(booking: Booking, other: Booking) -> bool:
     """A bank cuts a name off wherever its field ends."""
     ours, theirs = (one.party if one.entry.payee else one.narration for one in (booking, other))
-    changed = next(((a, b) for a, b in zip(ours, theirs, strict=False) if a != b), ("a", "b"))
-    return max(changed, key=len).startswith(min(changed, key=len))
+    changed = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
+    return any(a.startswith(b) or b.startswith(a) for a, b in changed[:1])
 
 
 def _odds(booking: Booking, typed: str, rare: int, usual: _Usual) -> float:

@@ -17,6 +17,8 @@ from beancount_rag.review.finding import Fix
 from beancount_rag.text.phrasing import counted
 
 PRIOR = 0.045
+#: Too faint to queue, though it may explain a failing assertion.
+_THROUGH_A_CONDUIT = 0.5
 _SAMPLE = 200
 #: Among more of a party's entries than this within months, some match any amount by chance.
 _BUSY = 21
@@ -90,7 +92,7 @@ def _chance(booking: Booking, signs: _Signs) -> tuple[float, Hashable]:
     return chance, witness
 
 
-def _unlike_repaying(case: Case, booking: Booking, paid: list[Booking]) -> float:
+def _unlike_repaying(booking: Booking, paid: list[Booking]) -> float:
     """What is left of the odds, given that people repay and that refunds seldom say so.
 
     `paid` is what the same party was paid for the same thing.
@@ -98,11 +100,7 @@ def _unlike_repaying(case: Case, booking: Booking, paid: list[Booking]) -> float
     if not paid:
         return 0.1
     recent = between(paid, booking.day - 60, booking.day)
-    is_covered = any(other.number > -booking.number for other in recent)
-    # A bill of the usual size, where none was paid lately, is the bill itself.
-    return (0.3 if is_covered and len(paid) < 4 else 1) * (
-        0.5 if case.conduits.carries(booking) else 1
-    )
+    return 0.3 if len(paid) < 4 and any(other.number > -booking.number for other in recent) else 1
 
 
 def _fix(booking: Booking, precedents: list[tuple[Booking, float]]) -> Fix | None:
@@ -164,6 +162,9 @@ def check(case: Case) -> Iterator[Suspicion]:
         )
         odds, cited = PRIOR / chance, case.cite_dated(booking, opposite)
         if booking.account in expenses:
-            odds *= _unlike_repaying(case, booking, [] if by_account else opposite)
+            odds *= _unlike_repaying(booking, [] if by_account else opposite)
+        if case.conduits.is_anyone(booking):
+            odds = min(odds, _THROUGH_A_CONDUIT)
         fix, key = _fix(booking, cited), (booking.party, booking.account)
-        yield Suspicion(kinds.SIGN, booking.entry, odds, message, fix, cited, like=key)
+        way = "account" if by_account else "party"
+        yield Suspicion(kinds.SIGN, booking.entry, odds, message, fix, cited, like=key, way=way)

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
+from statistics import median
 
 from beancount_rag.history.bookings import Booking, day_of, grouped
 from beancount_rag.history.conduits import Conduits
@@ -65,8 +67,12 @@ class DuplicateJudge:
 
     def _coincidence(self, copy: Booking, gap: int) -> float:
         days = self._days(copy.party)
-        near = bisect_right(days, copy.day + 10) - bisect_left(days, copy.day - 10) - 2
-        return self._collision(copy.party) * max(near, 0) * (gap + 1) / 21
+        start = bisect_left(days, copy.day - 10)
+        near = bisect_right(days, copy.day + 10) - start - 2
+        # What comes every week is not booked twice for coming again after six days.
+        steps = [b - a for a, b in pairwise(days[max(start - 6, 0) : start + 6])]
+        is_next = gap >= 4 and len(steps) >= 4 and abs(median(steps) - gap) <= 2
+        return self._collision(copy.party) * max(near, 0) * (gap + 1) / 21 + 0.2 * is_next
 
     def is_copy(self, booking: Booking, other: Booking) -> bool:
         """Whether it is rather this one than the other that should go."""
@@ -119,8 +125,9 @@ class DuplicateJudge:
             return 0, ""
         if two_banks:
             peers = [other for other in alike if other.sums == first.sums]
-            return 2 * _PRIOR / (self._habit(first, copy, peers) + 0.01 * (1 + gap)), "transfer"
-        related = name_alike(
+            by_chance = (0.002 if _is_distinctive(copy.number) else 0.01) * (1 + gap)
+            return 2 * _PRIOR / (self._habit(first, copy, peers) + by_chance), "transfer"
+        related = not self._conduits.is_anyone(first) and name_alike(
             first.party + first.narration, copy.party + copy.narration, first.party
         )
         if reworded:
