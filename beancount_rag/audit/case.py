@@ -54,6 +54,11 @@ class Case:
         return bookings_of(self.books)
 
     @cached_property
+    def booking_of(self) -> dict[int, Booking]:
+        """Those that are written, by the `id` of their entry."""
+        return {id(booking.entry): booking for booking in self.written}
+
+    @cached_property
     def bookings(self) -> list[Booking]:
         """Those that can be judged by precedent, which closing entries cannot."""
         closing = closing_transactions(self.books)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import date
 
 from beancount_rag.audit.case import Case
+from beancount_rag.audit.repeated_statement import copies_in
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import between, day_of
 from beancount_rag.ledger.books import BALANCE_ROOTS
@@ -42,6 +43,7 @@ def _best(group: list[Suspicion]) -> Suspicion:
         best = max(best, by_kind.get(kinds.CATEGORY, best), key=lambda one: one.odds)
     facts = [one for one in group if one is not best and one.kind in _FACTS]
     best.odds = max([best.odds, *(one.odds for one in facts)])
+    best.has_facts = bool(facts)
     best.message = " ".join([best.message, *(one.message for one in facts)])
     return best
 
@@ -49,12 +51,8 @@ def _best(group: list[Suspicion]) -> Suspicion:
 def _per_entry(suspicions: Sequence[Suspicion]) -> Iterator[Suspicion]:
     on_entry = defaultdict(list)
     for one in suspicions:
-        if (
-            one.entry
-            and one.kind not in _APART
-            and not one.is_shared
-            and not (one.kind == kinds.RECEIPT and one.related)
-        ):
+        is_lapse = one.kind == kinds.RECEIPT and one.related
+        if one.entry and one.kind not in _APART and not one.is_shared and not is_lapse:
             on_entry[position(one.entry.meta), one.entry.date].append(one)
         else:
             yield one
@@ -112,11 +110,12 @@ def _statements(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspi
         span = between(dated, min(days), max(days))
         accounts = {b.source for b in span if b in case.copies}
         if span and 5 * len(run) >= sum(b.source in accounts for b in span):
+            parts = copies_in(run, [b for b in span if b.source in accounts])
             message = (
-                f"{len(run)} transactions {_dates(run)}, from this one on, each repeat another:"
+                f"{len(parts or run)} transactions {_dates(run)} each repeat another:"
                 " a statement seems to have been imported twice."
             )
-            yield run, _together(run, message, "statement")
+            yield run, replace(_together(run, message, "statement"), parts=parts)
 
 
 def _silences(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
@@ -141,7 +140,6 @@ def _silences(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspici
 def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
     """Gaps that another finding explains: an entry was removed, or the bill is missing too."""
     missing = sorted((one for one in found if one.kind == kinds.MISSING), key=lambda one: one.days)
-    of_entry = {id(booking.entry): booking for booking in case.bookings} if missing else {}
     latest: dict[tuple[Words, str], Suspicion] = {}
     removed = defaultdict(set)
     for one in (one for one in found if one.kind == kinds.HISTORY and one.is_shared):
@@ -149,7 +147,7 @@ def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
             removed[frozenset(sums)].add(day)
     sequels = []
     for one in missing:
-        booking = of_entry[id(one.entry)]
+        booking = case.booking_of[id(one.entry)]
         keys = [(booking.party[:1], account) for account in booking.accounts]
         bills = (latest[key] for key in keys if key in latest and not booking.flows)
         around = range(one.days[0] - 15, one.days[0] + 16)
@@ -161,6 +159,12 @@ def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
         elif booking.flows and booking.party:
             latest[booking.party[:1], booking.source] = one
     return sequels
+
+
+def in_statements(case: Case, found: list[Suspicion]) -> set[Suspicion]:
+    """Those that are one statement imported twice or left out, however many they are."""
+    groups = (*_statements(case, found), *_silences(case, found))
+    return {one for members, _ in groups for one in members}
 
 
 def one_each(case: Case, suspicions: Sequence[Suspicion]) -> list[Suspicion]:

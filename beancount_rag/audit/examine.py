@@ -47,7 +47,6 @@ _CHECKS = (
     (large_payments.check, True),
     (receipts.check, True),
     (overdue.check, False),
-    (below_zero.check, False),
     (flags.check, False),
     (errors.check, False),
     (documents.check, False),
@@ -65,12 +64,12 @@ def suspicions_of(
         progress("Checking the entries", done, len(_CHECKS))
         if case.has_history or not by_precedent:
             found += check(case)
-    for against_the_bank in running_balance.check, assertions.check:
-        found += list(against_the_bank(case, found))
+    for check_of_balances in running_balance.check, assertions.check, below_zero.check:
+        found += list(check_of_balances(case, found))
     return found
 
 
 def queued(case: Case, suspicions: Sequence[Suspicion]) -> tuple[list[Suspicion], int]:
     """Those for the queue, and how many were left out for being like a dismissed one."""
-    likely, quieted = learnt(case, one_each(case, [s for s in suspicions if case.queues(s)]))
-    return summarised(case, likely), quieted
+    likely, quieted = learnt(case, [one for one in suspicions if case.queues(one)])
+    return summarised(case, one_each(case, likely)), quieted

@@ -28,7 +28,7 @@ class Gap:
     excess: Decimal
 
 
-def _mends(suspicion: Suspicion, gap: Gap) -> Decimal:
+def mends(suspicion: Suspicion, gap: Gap) -> Decimal:
     """What putting a suspicion right would add to the account within the gap's days."""
     if suspicion.restores:
         # When a missing payment fell due is known only roughly.
@@ -55,25 +55,25 @@ def _mends(suspicion: Suspicion, gap: Gap) -> Decimal:
 def causes(case: Case, gap: Gap, near: Sequence[Suspicion], slack: Decimal) -> list[Suspicion]:
     """The suspicions that account for the whole difference: one, or all those queued."""
     # Behind a finding that nobody sees, the gap would be hidden.
-    mends = {one: by for one in near if (by := _mends(one, gap)) and case.is_shown(one)}
+    adds = {one: by for one in near if (by := mends(one, gap)) and case.is_shown(one)}
 
     def leeway(one: Suspicion) -> Decimal:
         """What a missing payment came to is known only roughly."""
-        return abs(mends[one]) / 4 if one.kind == kinds.MISSING else Decimal(0)
+        return abs(adds[one]) / 4 if one.kind == kinds.MISSING else Decimal(0)
 
     def explains(by: Decimal, roughly: Decimal) -> bool:
         return abs(gap.excess + by) <= slack + roughly
 
-    ranked = sorted(mends, key=lambda one: -one.odds)
+    ranked = sorted(adds, key=lambda one: -one.odds)
     queued = [one for one in ranked if case.queues(one)]
     faint = [one for one in ranked if not case.queues(one) and not one.restores]
-    total = sum((mends[one] for one in queued), Decimal(0))
+    total = sum((adds[one] for one in queued), Decimal(0))
     rough = sum(map(leeway, queued), Decimal(0))
     options = chain(
-        ([one] for one in queued if explains(mends[one], leeway(one))),
+        ([one] for one in queued if explains(adds[one], leeway(one))),
         [queued] if queued and explains(total, rough) else [],
-        ([one, *queued] for one in faint if explains(mends[one] + total, rough)),
-        ([one] for one in faint if explains(mends[one], leeway(one))),
+        ([one, *queued] for one in faint if explains(adds[one] + total, rough)),
+        ([one] for one in faint if explains(adds[one], leeway(one))),
     )
     return next(options, [])
 

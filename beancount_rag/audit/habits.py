@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
 
 from beancount_rag.audit.case import Case
+from beancount_rag.audit.causes import in_statements
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.review import kinds
 
@@ -22,21 +23,24 @@ _QUIET = 0.5
 def is_guess(one: Suspicion) -> bool:
     """Whether it rests on precedent alone, and is about one entry."""
     is_single = one.entry is not None and not one.about and not one.is_shared
-    return one.kind in kinds.GUESSES and is_single and not one.by_proof and not one.assertions
+    is_borne_out = one.by_proof or one.assertions or one.has_facts
+    return one.kind in kinds.GUESSES and is_single and not is_borne_out
 
 
 def _subject(one: Suspicion) -> Hashable:
     return one.kind, one.like[0] if one.like else id(one)
 
 
-def learnt(case: Case, suspicions: Sequence[Suspicion]) -> tuple[list[Suspicion], int]:
+def learnt(case: Case, suspicions: list[Suspicion]) -> tuple[list[Suspicion], int]:
     """The suspicions that are still likely enough, and how many a dismissal has quieted.
 
     Those that were dismissed stay as they are, so that they can be reopened.
     """
-    guesses = {one for one in suspicions if is_guess(one)}
+    guesses = {one for one in suspicions if is_guess(one)} - in_statements(case, suspicions)
     dismissed = {one for one in guesses if case.is_dismissed(one)}
     refused = {(one.kind, one.like) for one in dismissed if one.like}
+    # That two were honest says nothing of a third on the same day.
+    excused = {(one.like, *one.days) for one in dismissed if one.kind == kinds.DUPLICATE}
     settled = [one for one in guesses if one in dismissed or min(one.days) < case.recent]
     months, episodes = defaultdict(set), defaultdict[Hashable, dict[Hashable, float]](dict)
     for one in sorted(settled, key=lambda one: one.odds):
@@ -60,7 +64,8 @@ def learnt(case: Case, suspicions: Sequence[Suspicion]) -> tuple[list[Suspicion]
         judged = one
         if one in guesses and one not in dismissed:
             judged = replace(one, odds=odds(one))
-            if (one.kind, one.like) in refused and case.queues(judged):
+            is_like = (one.kind, one.like) in refused and (one.like, *one.days) not in excused
+            if is_like and case.queues(judged):
                 judged.odds = min(judged.odds, _QUIET)
                 quieted += not case.queues(judged)
         kept += [judged] * case.queues(judged)

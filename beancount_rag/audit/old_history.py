@@ -12,19 +12,21 @@ from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.review import kinds
 from beancount_rag.text.phrasing import listed
 
-#: So many of the likeliest old guesses stand alone, and it takes so many more to make a summary.
-_ALONE, _FEWEST = 20, 3
+#: So many of the likeliest old guesses stand alone, if they have these odds.
+_ALONE, _LIKELY = 20, 3
+#: Fewer than this are no wall.
+_FEWEST = 3
 
 
 def _summary(rest: Sequence[Suspicion]) -> Suspicion:
     days = [day for one in rest for day in one.days]
     counts = Counter(one.kind.replace("-", " ") for one in rest).most_common()
     message = (
-        f"{len(rest):,} older entries, from {date.fromordinal(min(days))} to"
-        f" {date.fromordinal(max(days))}, are less likely to be wrong than those listed:"
+        f"{len(rest):,} entries from {date.fromordinal(min(days))} to {date.fromordinal(max(days))}"
+        " are somewhat unusual, but old and less likely to be wrong:"
         f" {listed([f'{kind} ({count:,})' for kind, count in counts], 12)}."
-        " They come up as those are fixed, or all at once with a larger old_days in audit.toml."
-    )
+        " An audit with --min-use 5 lists each. For this one: "
+    ) + rest[0].message
     related = [one.entry for one in rest[1:] if one.entry]
     odds = min(rest[0].odds, 1)
     return Suspicion(kinds.OLD, rest[0].entry, odds, message, related=related, is_shared=True)
@@ -36,10 +38,12 @@ def summarised(case: Case, suspicions: Sequence[Suspicion]) -> list[Suspicion]:
     old = [
         one
         for one in suspicions
-        if is_guess(one) and last - max(one.days) > case.tuning.of(one.accounts).old_days
+        if is_guess(one) and (limits := case.tuning.of(one.accounts)).min_use < 5
+        if last - max(one.days) > limits.old_days
     ]
     ranked = sorted(old, key=lambda one: (-one.odds, -max(one.days)))
-    rest = [one for one in ranked[_ALONE:] if case.is_shown(one)]
+    faint = (one for at, one in enumerate(ranked) if at >= _ALONE or one.odds < _LIKELY)
+    rest = [one for one in faint if case.is_shown(one)]
     if len(rest) < _FEWEST or kinds.OLD in case.tuning.general.off:
         return list(suspicions)
     folded = set(rest)

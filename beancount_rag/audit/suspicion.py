@@ -52,6 +52,10 @@ class Suspicion:
     like: tuple[Hashable, ...] = ()
     #: Which line of reasoning of its check it comes from. Each learns the owner's habits apart.
     way: str = ""
+    #: Whether its message also tells of a flag, an error or a change to reconciled history.
+    has_facts: bool = False
+    #: Those on single entries, whose fixes together are its fix.
+    parts: Sequence[Suspicion] = ()
 
     @property
     def accounts(self) -> set[str]:

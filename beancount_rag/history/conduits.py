@@ -25,7 +25,11 @@ def _own_words(entries: Sequence[Booking]) -> frozenset[str]:
     spread = Counter(word for wording in wordings for word in set(wording))
     [(commonest, count)] = wordings.most_common(1)
     standard = commonest if 2 * count > len(entries) and not entries[0].entry.payee else ()
-    return frozenset([*entries[0].party, *standard, *(w for w in spread if spread[w] >= _OWN_WORD)])
+    # Nor does a wording name anybody if it comes with all sorts of accounts.
+    uses = Counter(wording for wording, _ in {(one.narration, one.account) for one in entries})
+    general = (word for wording in uses if uses[wording] >= _FEWER for word in wording)
+    common = (word for word in spread if spread[word] >= _OWN_WORD)
+    return frozenset([*entries[0].party, *standard, *general, *common])
 
 
 def _sort(entries: Sequence[Booking]) -> Literal["service", "marketplace"] | None:
@@ -64,9 +68,13 @@ class Conduits:
         """Whether it came through a conduit, and its text names nobody."""
         return self.carries(booking) and not self.behind(booking)
 
+    def is_service(self, booking: Booking) -> bool:
+        """Whether the entry's party is a conduit that carries anything, in either direction."""
+        return booking.party in self._services
+
     def is_anyone(self, booking: Booking) -> bool:
         """Whether it came through a payment service from nobody named, and so may be any sum."""
-        return booking.party in self._services and not self.behind(booking)
+        return self.is_service(booking) and not self.behind(booking)
 
     def party(self, booking: Booking) -> Words:
         """Who was really paid, or paid. Empty if a conduit's entry does not say."""

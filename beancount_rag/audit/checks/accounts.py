@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from beancount.core import data
 from beancount.core.account import parents
@@ -13,6 +14,7 @@ from rapidfuzz.distance import OSA
 
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import move
+from beancount_rag.audit.refunds import refund_words
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import Booking, between
 from beancount_rag.history.parties import may_be_misspelling
@@ -42,8 +44,12 @@ class _Accounts:
 
     def like(self, booking: Booking, account: str) -> list[Booking]:
         """The same party's entries in that account."""
-        party = self.case.conduits.party(booking)
-        return [o for o in self.entries[account] if party and self.case.conduits.party(o) == party]
+        conduits = self.case.conduits
+        if not booking.party or conduits.is_anyone(booking):
+            return []
+        same = [other for other in self.entries[account] if other.party == booking.party]
+        behind = conduits.is_service(booking) and conduits.behind(booking)
+        return [other for other in same if not behind or conduits.behind(other) == behind]
 
     def are_apart(self, account: str, other: str) -> bool:
         """Whether the owner tells them apart: in one entry, or by what they hold."""
@@ -93,6 +99,10 @@ def _misspelt(found: _Accounts) -> Iterator[Suspicion]:
             whole = found.suspicion(kinds.ACCOUNT, entries[-1], account, better, odds / 5, claim)
             whole.message += f" This is the latest of {len(entries):,} that are booked to it."
             whole.related = [booking.entry for booking in entries[-2::-1]]
+            each = ((one, move(found.case, one, account, better)) for one in entries)
+            whole.parts = [
+                Suspicion(whole.kind, b.entry, odds, claim, fix) for b, fix in each if fix
+            ]
             whole.fix, whole.about, whole.is_shared = None, account, True
             yield whole
 
@@ -106,9 +116,12 @@ def _misplaced_odds(found: _Accounts, booking: Booking, account: str, usual: str
     if {books.root(account), books.root(usual)} == {*FLOW_ROOTS}:
         # Rent is both paid and received, but not as the very amount given back.
         recent = between(found.entries[usual], booking.day - 90, booking.day)
-        return 5 * any(own and o.sums.get((usual, booking.currency)) == -own for o in recent)
+        is_mirrored = any(own and o.sums.get((usual, booking.currency)) == -own for o in recent)
+        return 5 * bool(is_mirrored or (recent and refund_words(booking)))
     is_flow = books.root(account) in FLOW_ROOTS
-    return 5 * (is_flow and account.count(":") > 1 and not found.are_apart(account, usual))
+    return (20 if like else 5) * (
+        is_flow and account.count(":") > 1 and not found.are_apart(account, usual)
+    )
 
 
 def _misplaced(found: _Accounts) -> Iterator[Suspicion]:
@@ -166,4 +179,5 @@ def _parents(found: _Accounts) -> Iterator[Suspicion]:
 def check(case: Case) -> Iterator[Suspicion]:
     found = _Accounts(case)
     for way in _misspelt, _misplaced, _parents:
-        yield from way(found)
+        # Whoever has dismissed a doubt about an entry's account has answered this one too.
+        yield from (s for s in way(found) if not case.is_dismissed(replace(s, kind=kinds.CATEGORY)))

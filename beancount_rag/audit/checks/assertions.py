@@ -108,7 +108,7 @@ def check(case: Case, others: Sequence[Suspicion]) -> Iterator[Suspicion]:
         for step, near in zip(steps, near_each(steps, others), strict=True):
             found, key = causes(case, step, near, slack), (abs(step.excess), currency)
             rivals = likeliest(
-                explanations(case.books, account, currency, step.end, step.excess, step.since)
+                explanations(case.books, account, currency, step.end, step.excess, step.since), 3
             )
             rest = _others(rivals, found)
             # A faint suspicion is one guess among the others.

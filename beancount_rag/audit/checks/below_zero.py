@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import groupby
+from typing import NamedTuple
+
+from beancount.core import data
 
 from beancount_rag.audit.case import Case
+from beancount_rag.audit.gaps import Gap, mends
+from beancount_rag.audit.open_items import role_of
 from beancount_rag.audit.suspicion import Suspicion, amount
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.review import kinds
@@ -21,45 +27,78 @@ _CASH = re.compile(
 )
 #: Less than this is rounding, as in a broker's cash.
 _LEAST = 1
+#: So many postings show that an account is not one to be overdrawn.
+_LONG = 30
 
 
-def _dips(legs: Sequence[Leg]) -> list[tuple[Leg, Decimal, bool]]:
-    """Each posting that takes a day's closing balance below zero, how far, and if it stays so."""
-    dips: list[tuple[Leg, Decimal, bool]] = []
+class _Dip(NamedTuple):
+    #: The posting that took a day's closing balance below zero.
+    leg: Leg
+    lowest: Decimal
+    #: Whether the balance is still below zero.
+    lasts: bool
+
+
+def _dips(legs: Sequence[Leg]) -> list[_Dip]:
+    dips: list[_Dip] = []
     total = Decimal(0)
     for _, group in groupby(legs, key=lambda leg: leg.date):
-        own, is_down = [*group], bool(dips) and dips[-1][2]
+        own, is_down = [*group], bool(dips) and dips[-1].lasts
         total += sum(leg.number for leg in own)
         if is_down:
-            dips[-1] = dips[-1][0], min(dips[-1][1], total), total < 0
+            dips[-1] = _Dip(dips[-1].leg, min(dips[-1].lowest, total), total < 0)
         elif total <= -_LEAST:
-            dips.append((min(own, key=lambda leg: leg.number), total, True))
+            dips.append(_Dip(min(own, key=lambda leg: leg.number), total, True))
     return dips
 
 
-def check(case: Case) -> Iterator[Suspicion]:
-    books, written = case.books, {id(booking.entry) for booking in case.written}
+def _suspicion(account: str, dips: Sequence[_Dip], odds: float) -> Suspicion:
+    leg, lowest, lasts = dips[-1]
+    message = (
+        f"It takes {account} below zero, as far as -{amount(lowest, leg.currency)}"
+        f"{', and it has not come back' * lasts}. A withdrawal or an opening balance may be"
+        " missing, or it was paid from another account."
+    )
+    if dips[1:]:
+        message += f" It was below zero {counted(len(dips) - 1, 'time')} before."
+    earlier: list[data.Directive] = [dip.leg.transaction for dip in dips[-2::-1]]
+    return Suspicion(
+        kinds.BELOW_ZERO, leg.transaction, odds, message, None, (), earlier, about=account
+    )
+
+
+def _odds(case: Case, legs: Sequence[Leg], dips: Sequence[_Dip]) -> float:
+    leg, _, lasts = dips[-1]
+    is_current = lasts or leg.date.toordinal() >= case.recent
+    if _CASH.search(" ".join(map(readable, leg.account.split(":")[1:])).casefold()):
+        return 30 if lasts else (5 if is_current else 2) / len(dips)
+    # A bank allows it. It is news only where it has never happened in a long time.
+    is_first = len(dips) == 1 and sum(other.date < leg.date for other in legs) >= _LONG
+    return 2 if is_first and is_current and not role_of(case, leg.account) else 0
+
+
+def _is_doubtful(case: Case, dip: _Dip, others: Sequence[Suspicion]) -> bool:
+    """Not if the bank had it so, a trade is settled later, or another finding is its cause."""
+    leg = dip.leg
+    is_trade = any(posting.cost for posting in leg.transaction.postings)
+    if is_trade or case.proof.proves(leg) or id(leg.transaction) not in case.booking_of:
+        return False
+    gap = Gap(leg.account, leg.currency, date.min, leg.date + timedelta(1), dip.lowest)
+    return not any(mends(one, gap) >= -dip.lowest and case.is_shown(one) for one in others)
+
+
+def check(case: Case, others: Sequence[Suspicion]) -> Iterator[Suspicion]:
+    books, queued = case.books, [one for one in others if one.fix and case.queues(one)]
     for account in sorted(books.under("assets") & books.legs_in.keys()):
-        if not _CASH.search(" ".join(map(readable, account.split(":")[1:])).casefold()):
-            continue
         legs = books.legs_in[account]
         for _, own in legs.split(legs.currencies.codes):
-            dips = _dips([leg for leg in own if leg.date <= case.today])
-            # A broker settles a trade days later.
-            dips = [dip for dip in dips if id(dip[0].transaction) in written]
-            dips = [dip for dip in dips if not any(p.cost for p in dip[0].transaction.postings)]
-            if not dips or not books.is_money(dips[-1][0].currency):
+            if own.sizes.cumsum().min() > -_LEAST or not books.is_money(own[0].currency):
                 continue
-            leg, lowest, lasts = dips[-1]
-            message = (
-                f"It takes {account} below zero, as far as -{amount(lowest, leg.currency)}"
-                f"{', and it has not come back' * lasts}. A withdrawal or an opening balance may be"
-                " missing, or it was paid from another account."
-            )
-            if dips[1:]:
-                message += f" It was below zero {counted(len(dips) - 1, 'time')} before."
-            earlier = [dip[0].transaction for dip in dips[-2::-1]]
-            odds = 30 if lasts else 5 / len(dips) * (0.3 if case.proof.proves(leg) else 1)
-            yield Suspicion(
-                kinds.BELOW_ZERO, leg.transaction, odds, message, related=[*earlier], about=account
-            )
+            so_far = [leg for leg in own if leg.date <= case.today]
+            dips = _dips(so_far)
+            if (
+                dips
+                and (odds := _odds(case, so_far, dips))
+                and _is_doubtful(case, dips[-1], queued)
+            ):
+                yield _suspicion(account, dips, odds)

@@ -70,7 +70,7 @@ def _suspicion(case: Case, invoice: Invoice, day: date, patience: int | None) ->
 
 def check(case: Case) -> Iterator[Suspicion]:
     # A payment may be waiting in a statement that is not yet booked.
-    day, written = case.books.last_day(case.today), {id(one.entry) for one in case.written}
+    day, written = case.books.last_day(case.today), case.booking_of
     for account in _accounts(case):
         invoices = settlements(case.books, [account], case.today).invoices
         unpaid = (one for one in invoices if one.outstanding and id(one.leg.transaction) in written)

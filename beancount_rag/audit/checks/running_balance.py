@@ -16,7 +16,7 @@ from beancount_rag.history.proof.noted import Row
 from beancount_rag.history.proof.running import Break, RunningBalance
 from beancount_rag.history.proof.slips import slip_of
 from beancount_rag.review import kinds
-from beancount_rag.review.finding import Fix, SetDate, SetNumber
+from beancount_rag.review.finding import DeleteEntry, Fix, SetDate, SetNumber
 
 #: For a break that no slip accounts for: the bank or the note may be at fault too.
 _UNEXPLAINED = 20
@@ -42,7 +42,7 @@ def _true_numbers(found: Break) -> dict[Row, Decimal]:
     balances = {row.balance for row in (found.last, *found.rows) if row.balance is not None}
 
     def mended(rows: Sequence[Row]) -> dict[Row, Decimal]:
-        numbers = {}
+        numbers: dict[Row, Decimal] = {}
         for row in rows if len(found.rows) <= _MOST_ROWS else ():
             steps = [row.balance - before for before in balances] if row.balance is not None else []
             slips = [(slip.chance, true) for true in steps if (slip := slip_of(row.number, true))]
@@ -70,6 +70,18 @@ def _slip(case: Case, row: Row, true: Decimal) -> Suspicion:
         fix = Fix("Reverse the signs" if is_reversed else f"Change the amount to {size}", (*edits,))
     found = Suspicion(kind, leg.transaction, PROVED, message, fix, by_proof=True)
     found.restores = () if fix else [(row.day, {(leg.account, leg.currency): true - row.number})]
+    return found
+
+
+def _copy(case: Case, row: Row, first: Row) -> Suspicion:
+    message = (
+        f"The entry of {first.leg.date} has the same amount and the same running balance:"
+        f" the bank had {amount(row.number, row.leg.currency)} only once."
+    )
+    fix, entry = Fix("Delete this entry", (DeleteEntry(),)), row.leg.transaction
+    found = Suspicion(kinds.DUPLICATE, entry, PROVED, message, fix, by_proof=True)
+    found.related, found.needs_related = [first.leg.transaction], True
+    case.copies.update(filter(None, [case.booking_of.get(id(entry))]))
     return found
 
 
@@ -117,6 +129,8 @@ def _suspicions(
     for found, gap, near in zip(running.breaks, gaps, near_each(gaps, others), strict=True):
         if numbers := _true_numbers(found):
             yield from (_slip(case, row, true) for row, true in numbers.items())
+        elif sum(row.number for row in found.copies) == found.excess:
+            yield from (_copy(case, row, first) for row, first in found.copies.items())
         elif suspected := causes(case, gap, near, Decimal(0)):
             for one in (one for one in suspected if not one.by_proof):
                 one.message += (
@@ -129,6 +143,7 @@ def _suspicions(
 
 def check(case: Case, others: Sequence[Suspicion]) -> Iterator[Suspicion]:
     """Where `others` explain a break they are told so, and it makes no finding of its own."""
-    written = {id(booking.entry) for booking in case.written}
     for running in case.proof.running.values():
-        yield from (one for one in _suspicions(case, running, others) if id(one.entry) in written)
+        yield from (
+            one for one in _suspicions(case, running, others) if id(one.entry) in case.booking_of
+        )

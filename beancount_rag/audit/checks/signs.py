@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale
+from beancount_rag.audit.refunds import refund_words
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.history.bookings import Booking, between, grouped
-from beancount_rag.ledger.legs import user_metadata
 from beancount_rag.review import kinds
 from beancount_rag.review.finding import Fix
 from beancount_rag.text.phrasing import counted
@@ -22,15 +21,6 @@ _THROUGH_A_CONDUIT = 0.5
 _SAMPLE = 200
 #: Among more of a party's entries than this within months, some match any amount by chance.
 _BUSY = 21
-_GIVEN_BACK = re.compile(
-    r"\b(?:refund|return(?! (?:flight|ticket|trip|fare|train))|reimburs|revers|rebate"
-    r"|charge ?back|cash ?back|credit(?! card| union)|cancel"
-    r"|void|correct|adjust|repa(?:id|y)|back\b|compensat|claim|waive|bounced|overpa|sold\b|sale of"
-    r"|discount|share of|split|loss\b|retour|rembours|avoir|annul|reembols|devoluc|abono|storn)"
-    r"|erstatt|gutschrift|r(?:ü|ue)ck(?:zahl|gabe|last|buch)|guthaben|korrektur"
-    r"|退|返|报销|報銷|冲正|استرداد|بازگشت|برگشت|عودت",
-    re.IGNORECASE,
-)
 
 #: How many entries of each level are positive, and how many are not.
 _Signs = Counter[tuple[Hashable, bool]]
@@ -65,17 +55,9 @@ def _undoes_another(booking: Booking, party: list[Booking], mirrored: list[Booki
 
 def _says_so(booking: Booking, party: list[Booking]) -> bool:
     """A word that the party's entries have whichever way they run explains nothing."""
-
-    def text(one: Booking) -> str:
-        entry = one.entry
-        remarks = map(str, user_metadata(entry.meta).values())
-        return " ".join(
-            [entry.payee or "", entry.narration or "", *entry.tags, *remarks]
-        ).casefold()
-
-    said = set(_GIVEN_BACK.findall(text(booking)))
-    others = (text(other) for other in party[-_SAMPLE:] if other.number * booking.number < 0)
-    return bool(said) and not any(all(word in other for word in said) for other in others)
+    said = refund_words(booking)
+    others = (other for other in party[-_SAMPLE:] if other.number * booking.number < 0)
+    return bool(said) and not any(said <= refund_words(other) for other in others)
 
 
 def _chance(booking: Booking, signs: _Signs) -> tuple[float, Hashable]:
@@ -163,7 +145,8 @@ def check(case: Case) -> Iterator[Suspicion]:
         odds, cited = PRIOR / chance, case.cite_dated(booking, opposite)
         if booking.account in expenses:
             odds *= _unlike_repaying(booking, [] if by_account else opposite)
-        if case.conduits.is_anyone(booking):
+        is_named = case.conduits.behind(booking) and witness == levels[0]
+        if case.conduits.is_service(booking) and not is_named:
             odds = min(odds, _THROUGH_A_CONDUIT)
         fix, key = _fix(booking, cited), (booking.party, booking.account)
         way = "account" if by_account else "party"

@@ -22,6 +22,8 @@ from beancount_rag.review.finding import Fix, SetDate
 #: Neighbours on each side in the file, and the days by which they may honestly be out of order.
 _SIDE, _DISORDER = 5, 20
 _FAR, _NEAR = 150, 45
+#: The most entries in a row that are taken to have one wrong year.
+_RUN = 12
 #: No honest entry lies this many days outside the rest of the books.
 _ABSURD = 5 * 365
 
@@ -95,6 +97,23 @@ def _by_file(case: Case, row: list[Booking], days: list[int]) -> Iterator[tuple[
                 beside = [abs(better.toordinal() - day) for day in earlier[-1:] + later[:1]]
                 if (beside[1:] and max(beside) <= _NEAR) or not _has_twin(case, booking):
                     yield booking, better
+
+
+def _runs(case: Case, row: list[Booking]) -> Iterator[tuple[Booking, date]]:
+    """Several entries in a row, as typed in January, that fit in exactly with another year."""
+    jumps = [at for at in range(1, len(row)) if abs(row[at].day - row[at - 1].day) > 2 * _FAR]
+    for start, end in pairwise([*jumps, len(row)]):
+        run, before, after = row[start:end], row[start - 1], row[end : end + 1]
+        years = round((before.day - run[0].day) / 365.25)
+        if not 2 <= len(run) <= _RUN or abs(years) != 1 or start < _SIDE:
+            continue
+        days = [booking.entry.date + relativedelta(years=years) for booking in run]
+        order = [before.day, *(day.toordinal() for day in days), *(one.day for one in after)]
+        fits = all(-7 <= b - a <= (_NEAR if after else 14) for a, b in pairwise(order))
+        # At the end of a file, an old statement may have been added late.
+        is_new = after or (years > 0 and days[-1] <= case.today and not _has_twin(case, run[0]))
+        if fits and is_new and start - _RUN > max(jumps[: jumps.index(start)], default=-_RUN):
+            yield from zip(run, days, strict=True)
 
 
 def _has_twin(case: Case, booking: Booking) -> bool:
@@ -182,8 +201,9 @@ def check(case: Case) -> Iterator[Suspicion]:
 
     for row in _in_file_order(case):
         place = {booking: at for at, booking in enumerate(row)}
-        for booking, day in list(_by_file(case, row, days)):
+        for booking, day in [*_runs(case, row), *_by_file(case, row, days)]:
             suspicion = _suspicion(booking, day, 50, "it stands among entries of another year")
+            suspicion.like = (day.replace(day=1),)
             beside = row[max(place[booking] - 1, 0) : place[booking] + 2]
             suspicion.precedents = case.cite(booking, beside)
             yield from move(booking, day, suspicion)

@@ -119,13 +119,14 @@ class DuplicateJudge:
         key = self.ids.shared(first, copy)
         if key and first.party == copy.party and first.account == copy.account:
             # Paid from another account and with a remark, it has been thought about.
-            odds = 30 if same_legs else 3 if same_text else 0.5
+            odds = 30 if same_legs else 20 if same_text else 0.5
             return odds * (first.number == copy.number), f"the same {key}"
         if not (same_legs or first.source == copy.source or unbooked):
             return 0, ""
         if two_banks:
             peers = [other for other in alike if other.sums == first.sums]
-            by_chance = (0.002 if _is_distinctive(copy.number) else 0.01) * (1 + gap)
+            rarity = 0.002 if _is_distinctive(copy.number) else 0.004 if len(alike) == 2 else 0.01
+            by_chance = rarity * (1 + gap)
             return 2 * _PRIOR / (self._habit(first, copy, peers) + by_chance), "transfer"
         related = not self._conduits.is_anyone(first) and name_alike(
             first.party + first.narration, copy.party + copy.narration, first.party

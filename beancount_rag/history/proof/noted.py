@@ -8,17 +8,18 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate, groupby, pairwise, product
+from pathlib import Path
 
 from beancount.core import data
 from beancount.core.amount import Amount
 
-from beancount_rag.errors import WriteError
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
+from beancount_rag.ledger.encodings import decoded
 from beancount_rag.ledger.legs import Leg, user_metadata
-from beancount_rag.ledger.source import SourceFile
 
 _NUMBER = re.compile(
     r"(?<![a-zA-Z\d.,/])(?<!\d:)(?P<minus>[-−(][^\w\s]?)?(?:[A-Z]{1,3}\$?)?"
@@ -64,10 +65,10 @@ class _Remarks:
     def _comment(self, entry: data.Transaction) -> str:
         name, first = entry.meta.get("filename") or "<", entry.meta.get("lineno") or 1
         if name not in self._lines:
-            try:
-                self._lines[name] = () if name.startswith("<") else SourceFile(name).lines
-            except WriteError:
-                self._lines[name] = ()
+            self._lines[name] = ()
+            # An encrypted file has no comments that can be read, and a plugin's entry no file.
+            with suppress(OSError, ValueError):
+                self._lines[name] = decoded(Path(name).read_bytes()).split("\n")
         found = []
         for at, line in enumerate(self._lines[name][first - 1 : first + 40]):
             if at and not line.startswith((" ", "\t")):

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 
-from beancount_rag.history.proof.noted import Row, noted_statements, offsets
-from beancount_rag.ledger.books import Books
+from beancount_rag.history.proof.noted import Row, offsets
 
 #: A balance that is right again within so many noted days was mistyped, or out of order.
 _RECOVERY = 10
@@ -36,6 +35,14 @@ class Break:
         balances = {row.balance for row in (self.last, *self.rows)}
         return [r for r in self.rows if r.balance is None or r.balance - r.number not in balances]
 
+    @property
+    def copies(self) -> dict[Row, Row]:
+        """The rows with the amount and the balance of an earlier one, and that one."""
+        firsts: dict[tuple[Decimal, Decimal], Row] = {}
+        noted = [(row, row.balance) for row in (self.last, *self.rows) if row.balance is not None]
+        pairs = [(row, firsts.setdefault((row.number, balance), row)) for row, balance in noted]
+        return {row: first for row, first in pairs if row is not first}
+
 
 def _misdated(rows: Sequence[Row]) -> dict[Row, Row]:
     """Rows that exactly fill a gap in the balances of another time, with the row before it."""
@@ -44,7 +51,7 @@ def _misdated(rows: Sequence[Row]) -> dict[Row, Row]:
         if row.balance is not None and row.number:
             ending[row.balance].append(row)
             starting[row.balance - row.number].append(row)
-    found = {}
+    found: dict[Row, Row] = {}
     for balance, (first, *others) in starting.items():
         before = ending.get(balance, [])
         if others or len(before) != 1 or abs(before[0].day - first.day) <= _FAR:
@@ -107,9 +114,3 @@ class RunningBalance:
                 last = next(r for r in on[days[at]] if r.balance == ends[days[at]] + offset)
                 self.breaks.append(Break(last, between, offset - now, bool(settled)))
             at, offset = then, now
-
-
-def running_balances(books: Books) -> list[RunningBalance]:
-    return books.derived(
-        "running balances", lambda: [*map(RunningBalance, noted_statements(books))]
-    )
