@@ -91,6 +91,20 @@ def _backlogs(found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspici
             yield older, _together(older, message, "backlog")
 
 
+def _slips_of_account(found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
+    piles = defaultdict(list)
+    for one in found:
+        if one.kind in kinds.OF_AN_ACCOUNT and not one.has_facts:
+            piles[one.kind, one.cause].append(one)
+    for (_, cause), pile in piles.items():
+        pile.sort(key=lambda one: one.days, reverse=True)
+        whole = pile[0]
+        if pile[1:]:
+            message = f"{whole.message} {len(pile):,} entries are booked so, {_dates(pile)}."
+            whole = replace(_together(pile, message, cause), parts=[s for s in pile if s.fix])
+        yield pile, replace(whole, about=cause, is_shared=True)
+
+
 def _statements(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
     copies = {position(s.entry.meta): s for s in found if s.kind == kinds.DUPLICATE and s.entry}
     if len(copies) < _STATEMENT:
@@ -169,6 +183,7 @@ def in_statements(case: Case, found: list[Suspicion]) -> set[Suspicion]:
 
 def one_each(case: Case, suspicions: Sequence[Suspicion]) -> list[Suspicion]:
     found = list(_per_entry(suspicions))
-    groups = [*_backlogs(found), *_statements(case, found), *_silences(case, found)]
+    groups = [*_backlogs(found), *_slips_of_account(found)]
+    groups += [*_statements(case, found), *_silences(case, found)]
     taken = {one for members, _ in groups for one in members} | set(_sequels(case, found))
     return [one for one in found if one not in taken] + [whole for _, whole in groups]

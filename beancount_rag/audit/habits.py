@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.causes import in_statements
-from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.audit.suspicion import PROVED, Suspicion
 from beancount_rag.review import kinds
 
 #: Of each kind, books hold about so many real mistakes, and one more in so many transactions.
@@ -21,10 +21,11 @@ _QUIET = 0.5
 
 
 def is_guess(one: Suspicion) -> bool:
-    """Whether it rests on precedent alone, and is about one entry."""
-    is_single = one.entry is not None and not one.about and not one.is_shared
-    is_borne_out = one.by_proof or one.assertions or one.has_facts
-    return one.kind in kinds.GUESSES and is_single and not is_borne_out
+    """Whether it may well be wrong: nothing bears it out, and it is no pile of entries."""
+    if one.assertions or one.has_facts or (one.about and one.kind not in kinds.OF_AN_ACCOUNT):
+        return False
+    # A running balance that breaks for no clear cause may be the one at fault.
+    return one.odds < PROVED if one.by_proof else one.kind in kinds.GUESSES
 
 
 def _subject(one: Suspicion) -> Hashable:
@@ -45,7 +46,7 @@ def learnt(case: Case, suspicions: list[Suspicion]) -> tuple[list[Suspicion], in
     months, episodes = defaultdict(set), defaultdict[Hashable, dict[Hashable, float]](dict)
     for one in sorted(settled, key=lambda one: one.odds):
         # An editor that completes names repeats a wrong account: that is one slip, and no habit.
-        month = 0 if one.kind in (kinds.ACCOUNT, kinds.PARENT) else min(one.days) // 30
+        month = 0 if one.kind in kinds.OF_AN_ACCOUNT else min(one.days) // 30
         months[_subject(one)].add(month)
         episodes[one.kind, one.way][_subject(one), month] = one.odds
     fired = {way: sorted(odds.values()) for way, odds in episodes.items()}

@@ -49,6 +49,8 @@ FINDINGS = (
     OLD,
 )
 
+#: These are about an account that stands for another, in however many entries.
+OF_AN_ACCOUNT = (ACCOUNT, PARENT)
 #: These rest on precedent, unless a balance bears them out.
 GUESSES = (
     YEAR,

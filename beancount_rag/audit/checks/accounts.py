@@ -22,7 +22,7 @@ from beancount_rag.ledger.books import FLOW_ROOTS
 from beancount_rag.review import kinds
 from beancount_rag.text.phrasing import counted
 
-#: With more entries an account is meant, unless it is misspelt. Then they are one finding.
+#: An account with more entries is more likely meant.
 _RARE = 10
 #: Names with so many letters are seldom one letter apart by chance.
 _LONG = 7
@@ -40,7 +40,8 @@ class _Accounts:
             for account in set(booking.accounts) - case.placeholders:
                 self.entries[account].append(booking)
         self.entries = dict(self.entries)
-        self.asserted = {entry.account for entry in case.books.of_type(data.Balance)}
+        attended = (*case.books.of_type(data.Balance), *case.books.of_type(data.Close))
+        self._attended = {entry.account for entry in attended}
 
     def like(self, booking: Booking, account: str) -> list[Booking]:
         """The same party's entries in that account."""
@@ -52,18 +53,23 @@ class _Accounts:
         return [other for other in same if not behind or conduits.behind(other) == behind]
 
     def are_apart(self, account: str, other: str) -> bool:
-        """Whether the owner tells them apart: in one entry, or by what they hold."""
+        """Whether the owner tells them apart: in one entry, by currency, or by a directive."""
         units = [self.case.books.legs_in[name].currencies.used() for name in (account, other)]
         together = any(other in booking.accounts for booking in self.entries[account])
-        return together or units[0].isdisjoint(units[1]) or account in self.asserted
+        return together or units[0].isdisjoint(units[1]) or account in self._attended
 
     def suspicion(
         self, kind: str, booking: Booking, account: str, better: str, odds: float, claim: str
     ) -> Suspicion:
         message = f"{claim}, which has {counted(len(self.entries[better]), 'transaction')}."
         fix = move(self.case, booking, account, better)
-        cited = self.case.cite_dated(booking, self.like(booking, better) or self.entries[better])
-        return Suspicion(kind, booking.entry, odds, message, fix, cited, like=(account,))
+        # Those with one cause become one finding, which stands on the latest.
+        cause = " ".join([account, better, *(booking.party if kind == kinds.PARENT else ())])
+        found = Suspicion(kind, booking.entry, odds, message, fix, cause=cause, like=(account,))
+        if booking in self.entries[account][-_RARE:]:
+            like = self.like(booking, better) or self.entries[better]
+            found.precedents = self.case.cite_dated(booking, like)
+        return found
 
 
 def _spelling_odds(found: _Accounts, account: str, usual: str) -> float:
@@ -78,7 +84,10 @@ def _spelling_odds(found: _Accounts, account: str, usual: str) -> float:
     if not is_variant and (typed.isupper() or not may_be_misspelling(*words)):
         return 0
     shares_party = any(found.like(booking, usual) for booking in found.entries[account][:_RARE])
-    return (10 if is_variant else 2 if len(right) >= _LONG else 0.15) * (10 if shares_party else 1)
+    odds = 10 if is_variant else 2 if len(right) >= _LONG else 0.15
+    # With one letter for another, it is often another word: Meat and Meal.
+    is_word = len(typed) == len(right) and sorted(typed.lower()) != sorted(right.lower())
+    return odds * (10 if shares_party else 1) * (0.35 if is_word else 1)
 
 
 def _misspelt(found: _Accounts) -> Iterator[Suspicion]:
@@ -91,20 +100,10 @@ def _misspelt(found: _Accounts) -> Iterator[Suspicion]:
         if not odds or found.are_apart(account, better):
             continue
         claim = f"{account} looks like a misspelling of {better}"
-        if len(entries) <= _RARE:
-            yield from (
-                found.suspicion(kinds.ACCOUNT, b, account, better, odds, claim) for b in entries
-            )
-        else:
-            whole = found.suspicion(kinds.ACCOUNT, entries[-1], account, better, odds / 5, claim)
-            whole.message += f" This is the latest of {len(entries):,} that are booked to it."
-            whole.related = [booking.entry for booking in entries[-2::-1]]
-            each = ((one, move(found.case, one, account, better)) for one in entries)
-            whole.parts = [
-                Suspicion(whole.kind, b.entry, odds, claim, fix) for b, fix in each if fix
-            ]
-            whole.fix, whole.about, whole.is_shared = None, account, True
-            yield whole
+        odds /= 1 if len(entries) <= _RARE else 5
+        yield from (
+            found.suspicion(kinds.ACCOUNT, b, account, better, odds, claim) for b in entries
+        )
 
 
 def _misplaced_odds(found: _Accounts, booking: Booking, account: str, usual: str) -> float:
@@ -117,9 +116,10 @@ def _misplaced_odds(found: _Accounts, booking: Booking, account: str, usual: str
         # Rent is both paid and received, but not as the very amount given back.
         recent = between(found.entries[usual], booking.day - 90, booking.day)
         is_mirrored = any(own and o.sums.get((usual, booking.currency)) == -own for o in recent)
+        is_mirrored = is_mirrored and bool(like or (own or 0) % 1)
         return 5 * bool(is_mirrored or (recent and refund_words(booking)))
     is_flow = books.root(account) in FLOW_ROOTS
-    return (20 if like else 5) * (
+    return (20 if like else 2) * (
         is_flow and account.count(":") > 1 and not found.are_apart(account, usual)
     )
 

@@ -159,6 +159,8 @@ def _verdict(sample: Sample, seen: Evidence) -> _Verdict:
         odds[shift] *= 1 if min(own) - 0.2 <= sample.size - shift <= max(own) + 0.2 else 0.3
     is_main, known = sample.account == booking.account, len(seen.party + seen.wording)
     weight = 1 if is_main and booking.flows else 0.3
+    # A trade is as large as there is money for, and its units and price check each other.
+    weight *= 0.02 if any(leg.posting.cost for leg in booking.legs) else 1
     # A sum such as 2,000 was chosen: the more so if the party's are never so round, or if others
     # are paid as much for the same thing.
     if _is_round(sample) and known:

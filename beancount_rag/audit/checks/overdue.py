@@ -18,8 +18,10 @@ from beancount_rag.text.phrasing import counted
 _GRACE = 3
 #: Without due dates, it takes so many paid invoices to know how long paying takes.
 _PAID = 5
-#: With more overdue than this in one account, the older ones are one finding.
-_MANY = 5
+#: So many of an account's that are past their due date stand alone. The others are one finding.
+_NEWEST = 4
+#: The odds with a due date, and without.
+_DUE, _SLOW = 10, 2
 
 
 def _accounts(case: Case) -> Iterator[str]:
@@ -56,16 +58,23 @@ def _suspicion(case: Case, invoice: Invoice, day: date, patience: int | None) ->
     leg, entry = invoice.leg, invoice.leg.transaction
     size, age = amount(invoice.outstanding, leg.currency), (day - leg.date).days
     if invoice.due and (day - invoice.due).days > _GRACE:
-        message, odds = f"{size} of it was due on {invoice.due}, and is still unpaid.", 10
+        message, odds = f"{size} of it was due on {invoice.due}, and is still unpaid.", _DUE
     elif not invoice.due and patience and age > patience and booked_for(invoice, case.books):
         message = f"{size} of it is still unpaid, and others in {leg.account} are paid sooner."
         message += f" Nine in ten take under {counted(patience * 2 // 3 + 1, 'day')}."
-        odds = 2
+        odds = _SLOW
     else:
         return None
     after = max(case.books.legs_in[leg.account][-1].date, day) + timedelta(1)
     paid = Booked(leg.account, after, after + timedelta(90), entry.payee) if entry.payee else None
-    return Suspicion(kinds.OVERDUE, entry, odds, message, until=paid, cause=leg.account)
+    return Suspicion(kinds.OVERDUE, entry, odds, message, until=paid)
+
+
+def _together(late: Sequence[Suspicion]) -> Sequence[Suspicion]:
+    if late[1:]:
+        late[0].message += f" The same goes for {counted(len(late) - 1, 'later one')}."
+        late[0].related, late[0].until = [one.entry for one in late[1:] if one.entry], None
+    return late[:1]
 
 
 def check(case: Case) -> Iterator[Suspicion]:
@@ -76,9 +85,7 @@ def check(case: Case) -> Iterator[Suspicion]:
         unpaid = (one for one in invoices if one.outstanding and id(one.leg.transaction) in written)
         patience = _patience(invoices) if case.books.root(account) == "assets" else None
         late = [found for one in unpaid if (found := _suspicion(case, one, day, patience))]
-        if len(late) > _MANY:
-            first, *older = late[: 1 - _MANY]
-            first.message += f" So are {counted(len(older), 'later one')} in {account}."
-            first.related, first.until = [one.entry for one in older if one.entry], None
-            late = [first, *late[1 - _MANY :]]
-        yield from late
+        dated = [one for one in late if one.odds == _DUE]
+        yield from _together(dated[:-_NEWEST])
+        yield from dated[-_NEWEST:]
+        yield from _together([one for one in late if one.odds != _DUE])

@@ -148,6 +148,8 @@ class DuplicateJudge:
         peers = [other for other in alike if other.party == copy.party]
         chance = max(self._habit(first, copy, peers), self._coincidence(copy, gap))
         chance += 0.003 * (1 + gap) ** 1.5 * (0.3 if _is_distinctive(copy.number) else 1)
+        # A price such as 13.00 comes again within the week more often than it is copied so late.
+        chance *= 2 if gap >= 3 and len(copy.number.normalize().as_tuple().digits) <= 2 else 1
         # Two honest ones of one day stand together in the file, and a second import apart.
         (file, line), (other_file, other_line) = first.position, copy.position
         if not gap and (file != other_file or abs(line - other_line) > _APART):

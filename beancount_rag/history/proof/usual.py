@@ -10,7 +10,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from beancount_rag.ledger.books import Books
+from beancount_rag.ledger.books import BALANCE_ROOTS, Books
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.text.name_words import Words, undated_words
 
@@ -34,7 +34,9 @@ class Register:
     """The postings of one currency to an account and its children, in date order."""
 
     def __init__(self, books: Books, account: str, currency: str) -> None:
-        own = (books.legs_in.get(name, ()) for name in books.with_children([account]))
+        self._books, self._currency = books, currency
+        self._accounts = books.with_children([account])
+        own = (books.legs_in.get(name, ()) for name in self._accounts)
         legs = (leg for some in own for leg in some if leg.currency == currency and leg.number)
         self.legs = sorted(legs, key=lambda leg: leg.id)
         self._days = [leg.date.toordinal() for leg in self.legs]
@@ -60,8 +62,10 @@ class Register:
 
     @cached_property
     def _by_party(self) -> dict[Words, list[Leg]]:
-        found = defaultdict(list)
-        for leg in self.legs:
+        """From every account, since a shop's prices are the same whichever card pays."""
+        books, found = self._books, defaultdict(list)
+        paying = books.columns.account.among(books.under(*BALANCE_ROOTS) | self._accounts)
+        for leg in books.legs.where(paying & books.columns.currency.among({self._currency})):
             found[party_of(leg)].append(leg)
         return found
 
