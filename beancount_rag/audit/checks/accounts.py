@@ -40,8 +40,8 @@ class _Accounts:
             for account in set(booking.accounts) - case.placeholders:
                 self.entries[account].append(booking)
         self.entries = dict(self.entries)
-        attended = (*case.books.of_type(data.Balance), *case.books.of_type(data.Close))
-        self._attended = {entry.account for entry in attended}
+        self._attended = {entry.account for entry in case.books.of_type(data.Balance)}
+        self._attended |= {entry.account for entry in case.books.of_type(data.Close)}
 
     def like(self, booking: Booking, account: str) -> list[Booking]:
         """The same party's entries in that account."""
