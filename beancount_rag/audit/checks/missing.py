@@ -107,9 +107,10 @@ def _is_seasonal(series: Series, hole: Hole) -> bool:
 def _was_not_paid(case: Case, series: Series, hole: Hole, day: int) -> bool:
     """Whether the bank had no such payment either. Of a recent one, that is worth knowing."""
     reach = int(series.rhythm.slack)
-    days = [date.fromordinal(near) for near in range(day - reach, day + reach + 1)]
+    days = range(max(day - reach, 1), day + reach + 1)
     return day < case.recent and any(
-        all(case.proof.is_complete(*key, near) for near in days) for key in hole.before.sums
+        all(case.proof.is_complete(*key, date.fromordinal(near)) for near in days)
+        for key in hole.before.sums
     )
 
 

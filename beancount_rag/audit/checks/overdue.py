@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import MAXYEAR, date, timedelta
 
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.open_items import role_of
@@ -65,8 +65,10 @@ def _suspicion(case: Case, invoice: Invoice, day: date, patience: int | None) ->
         odds = _SLOW
     else:
         return None
-    after = max(case.books.legs_in[leg.account][-1].date, day) + timedelta(1)
-    paid = Booked(leg.account, after, after + timedelta(90), entry.payee) if entry.payee else None
+    paid = None
+    # An entry that is there already would pass for the payment.
+    if entry.payee and case.books.legs_in[leg.account][-1].date <= day and day.year < MAXYEAR:
+        paid = Booked(leg.account, day + timedelta(1), day + timedelta(90), entry.payee)
     return Suspicion(kinds.OVERDUE, entry, odds, message, until=paid)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import MAXYEAR, date
 from decimal import Decimal
 
 from dateutil.relativedelta import relativedelta
@@ -26,7 +26,9 @@ _MOST_ROWS = 200
 
 def _misdated(row: Row, before: Row) -> Suspicion:
     entry, then = row.leg.transaction, before.leg.date
-    years = (entry.date + relativedelta(year=year) for year in (then.year, then.year + 1))
+    years = (
+        entry.date + relativedelta(year=year) for year in {then.year, min(then.year + 1, MAXYEAR)}
+    )
     day = next((day for day in years if 0 <= (day - then).days <= 40), None)
     message = f"It is dated {entry.date}, but its running balance follows on that of {then}"
     if day:
@@ -117,7 +119,8 @@ def _unexplained(case: Case, found: Break, gap: Gap) -> Suspicion | None:
 
 
 def _gap(running: RunningBalance, found: Break) -> Gap:
-    since, end = (date.fromordinal(row.day + 1) for row in (found.last, found.rows[-1]))
+    days = (min(row.day + 1, date.max.toordinal()) for row in (found.last, found.rows[-1]))
+    since, end = map(date.fromordinal, days)
     return Gap(running.account, running.currency, since, end, found.excess)
 
 
