@@ -22,20 +22,28 @@ BACKLOG, _NEWEST = 40, 10
 #: This many duplicates in a row of one file are a statement imported twice.
 _STATEMENT = 10
 #: These are not about what is wrong with their own entry, so another finding on it stands apart.
-_APART = (kinds.MISSING, kinds.DOCUMENT, kinds.ASSERTION)
+_APART = (kinds.MISSING, kinds.DOCUMENT, kinds.ASSERTION, kinds.OVERDUE, kinds.BELOW_ZERO)
 #: These are true whatever else is, and worth a mention.
 _FACTS = (kinds.ERROR, kinds.FLAG, kinds.HISTORY)
 
 
 def _best(group: list[Suspicion]) -> Suspicion:
-    group.sort(key=lambda one: (not one.assertions, kinds.FINDINGS.index(one.kind)))
+    group.sort(
+        key=lambda one: (
+            not one.assertions,
+            not one.by_proof,
+            kinds.FINDINGS.index(one.kind),
+            -one.odds,
+        )
+    )
     by_kind = {one.kind: one for one in group}
     best = group[0]
     # An entry in the wrong account has an odd amount for it, and a slipped point is a jump.
-    if best.kind == kinds.DECIMAL and not best.assertions:
+    if best.kind == kinds.DECIMAL and not best.assertions and not best.by_proof:
         best = max(best, by_kind.get(kinds.CATEGORY, best), key=lambda one: one.odds)
     facts = [one for one in group if one is not best and one.kind in _FACTS]
     best.odds = max([best.odds, *(one.odds for one in facts)])
+    best.has_facts = bool(facts)
     best.message = " ".join([best.message, *(one.message for one in facts)])
     return best
 
@@ -43,7 +51,8 @@ def _best(group: list[Suspicion]) -> Suspicion:
 def _per_entry(suspicions: Sequence[Suspicion]) -> Iterator[Suspicion]:
     on_entry = defaultdict(list)
     for one in suspicions:
-        if one.entry and one.kind not in _APART and not one.is_shared:
+        is_lapse = one.kind == kinds.RECEIPT and one.related
+        if one.entry and one.kind not in _APART and not one.is_shared and not is_lapse:
             on_entry[position(one.entry.meta), one.entry.date].append(one)
         else:
             yield one
@@ -80,6 +89,20 @@ def _backlogs(found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspici
             state = "flagged with “!” in" if kind == kinds.FLAG else "booked to the placeholder"
             message = f"{len(older):,} transactions {_dates(older)} are still {state} {account}."
             yield older, _together(older, message, "backlog")
+
+
+def _slips_of_account(found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
+    piles = defaultdict(list)
+    for one in found:
+        if one.kind in kinds.OF_AN_ACCOUNT and not one.has_facts:
+            piles[one.kind, one.cause].append(one)
+    for (_, cause), pile in piles.items():
+        pile.sort(key=lambda one: one.days, reverse=True)
+        whole = pile[0]
+        if pile[1:]:
+            message = f"{whole.message} {len(pile):,} entries are booked so, {_dates(pile)}."
+            whole = replace(_together(pile, message, cause), parts=[s for s in pile if s.fix])
+        yield pile, replace(whole, about=cause, is_shared=True)
 
 
 def _statements(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspicion], Suspicion]]:
@@ -131,7 +154,6 @@ def _silences(case: Case, found: list[Suspicion]) -> Iterator[tuple[list[Suspici
 def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
     """Gaps that another finding explains: an entry was removed, or the bill is missing too."""
     missing = sorted((one for one in found if one.kind == kinds.MISSING), key=lambda one: one.days)
-    of_entry = {id(booking.entry): booking for booking in case.bookings} if missing else {}
     latest: dict[tuple[Words, str], Suspicion] = {}
     removed = defaultdict(set)
     for one in (one for one in found if one.kind == kinds.HISTORY and one.is_shared):
@@ -139,7 +161,7 @@ def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
             removed[frozenset(sums)].add(day)
     sequels = []
     for one in missing:
-        booking = of_entry[id(one.entry)]
+        booking = case.booking_of[id(one.entry)]
         keys = [(booking.party[:1], account) for account in booking.accounts]
         bills = (latest[key] for key in keys if key in latest and not booking.flows)
         around = range(one.days[0] - 15, one.days[0] + 16)
@@ -153,8 +175,15 @@ def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
     return sequels
 
 
+def in_statements(case: Case, found: list[Suspicion]) -> set[Suspicion]:
+    """Those that are one statement imported twice or left out, however many they are."""
+    groups = (*_statements(case, found), *_silences(case, found))
+    return {one for members, _ in groups for one in members}
+
+
 def one_each(case: Case, suspicions: Sequence[Suspicion]) -> list[Suspicion]:
     found = list(_per_entry(suspicions))
-    groups = [*_backlogs(found), *_statements(case, found), *_silences(case, found)]
+    groups = [*_backlogs(found), *_slips_of_account(found)]
+    groups += [*_statements(case, found), *_silences(case, found)]
     taken = {one for members, _ in groups for one in members} | set(_sequels(case, found))
     return [one for one in found if one not in taken] + [whole for _, whole in groups]
