@@ -6,6 +6,7 @@ from datetime import date
 
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.collector import collector_paused
 from beancount_rag.errors import StoreError
 from beancount_rag.history.taught import Taught
 from beancount_rag.query.view import View
@@ -18,6 +19,7 @@ from beancount_rag.reports.tax import tax
 from beancount_rag.review.queue import Queue
 
 
+@collector_paused()
 def make_report(
     request: ReportRequest, snapshot: Snapshot, queue: Queue, today: date, view: View | None = None
 ) -> Report:
