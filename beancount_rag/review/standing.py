@@ -8,7 +8,15 @@ from pathlib import Path
 
 from beancount.core import data
 
-from beancount_rag.review.finding import Booked, ErrorGone, FileExists, Finding, Fix, Remedy
+from beancount_rag.review.finding import (
+    Booked,
+    DeleteEntry,
+    ErrorGone,
+    FileExists,
+    Finding,
+    Fix,
+    Remedy,
+)
 from beancount_rag.review.places import Places
 
 
@@ -42,6 +50,8 @@ def _of_parts(finding: Finding, places: Places) -> Finding | None:
     own = finding.place if places.find(finding.place) else parts[0].place
     whole = standing(replace(finding, place=own, parts=()), places)
     label = f"Delete the {len(parts):,} copies" if parts[1:] else "Delete the copy"
+    if (fix := parts[0].fix) and fix.edits != (DeleteEntry(),):
+        label = f"{fix.label}, in all {len(parts):,}" if parts[1:] else fix.label
     return whole and replace(whole, parts=parts, fix=Fix(label, ()))
 
 

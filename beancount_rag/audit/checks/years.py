@@ -8,6 +8,7 @@ from datetime import date
 from itertools import pairwise
 from statistics import median
 
+from beancount.core import data
 from dateutil.relativedelta import relativedelta
 
 from beancount_rag.audit.case import Case
@@ -21,6 +22,8 @@ from beancount_rag.review.finding import Fix, SetDate
 #: Neighbours on each side in the file, and the days by which they may honestly be out of order.
 _SIDE, _DISORDER = 5, 20
 _FAR, _NEAR = 150, 45
+#: The most entries in a row that are taken to have one wrong year.
+_RUN = 12
 #: No honest entry lies this many days outside the rest of the books.
 _ABSURD = 5 * 365
 
@@ -96,6 +99,23 @@ def _by_file(case: Case, row: list[Booking], days: list[int]) -> Iterator[tuple[
                     yield booking, better
 
 
+def _runs(case: Case, row: list[Booking]) -> Iterator[tuple[Booking, date]]:
+    """Several entries in a row, as typed in January, that fit in exactly with another year."""
+    jumps = [at for at in range(1, len(row)) if abs(row[at].day - row[at - 1].day) > 2 * _FAR]
+    for start, end in pairwise([*jumps, len(row)]):
+        run, before, after = row[start:end], row[start - 1], row[end : end + 1]
+        years = round((before.day - run[0].day) / 365.25)
+        if not 2 <= len(run) <= _RUN or abs(years) != 1 or start < _SIDE:
+            continue
+        days = [booking.entry.date + relativedelta(years=years) for booking in run]
+        order = [before.day, *(day.toordinal() for day in days), *(one.day for one in after)]
+        fits = all(-7 <= b - a <= (_NEAR if after else 14) for a, b in pairwise(order))
+        # At the end of a file, an old statement may have been added late.
+        is_new = after or (years > 0 and days[-1] <= case.today and not _has_twin(case, run[0]))
+        if fits and is_new and start - _RUN > max(jumps[: jumps.index(start)], default=-_RUN):
+            yield from zip(run, days, strict=True)
+
+
 def _has_twin(case: Case, booking: Booking) -> bool:
     start = bisect_left(case.bookings, booking.day - 7, key=lambda b: b.entry.date.toordinal())
     end = bisect_left(case.bookings, booking.day + 8, key=lambda b: b.entry.date.toordinal())
@@ -161,25 +181,35 @@ def _by_rhythm(series: Series) -> Iterator[tuple[Booking, date]]:
             yield min(fits)[2:]
 
 
+def _is_borne_out(case: Case, booking: Booking, other: date) -> bool:
+    """Whether the bank has it where it is booked. One balance for both days cannot tell."""
+    first, last = sorted((booking.entry.date, other))
+    asserted = (e for e in case.books.of_type(data.Balance) if first < e.date <= last)
+    proved = case.proved_in(booking)
+    is_noted = any(key in case.proof.running for key in booking.sums if key[0] in proved)
+    return is_noted or bool(proved and any(entry.account in proved for entry in asserted))
+
+
 def check(case: Case) -> Iterator[Suspicion]:
     days, moved = sorted(booking.day for booking in case.bookings), set()
 
     def move(booking: Booking, day: date, suspicion: Suspicion) -> Iterator[Suspicion]:
-        if booking not in moved:
+        if booking not in moved and not _is_borne_out(case, booking, day):
             moved.add(booking)
             booking.day = day.toordinal()
             yield suspicion
 
     for row in _in_file_order(case):
         place = {booking: at for at, booking in enumerate(row)}
-        for booking, day in list(_by_file(case, row, days)):
+        for booking, day in [*_runs(case, row), *_by_file(case, row, days)]:
             suspicion = _suspicion(booking, day, 50, "it stands among entries of another year")
+            suspicion.like = (day.replace(day=1),)
             beside = row[max(place[booking] - 1, 0) : place[booking] + 2]
             suspicion.precedents = case.cite(booking, beside)
             yield from move(booking, day, suspicion)
     for booking, day, reason in list(_outside(case, days)):
         yield from move(booking, day, _suspicion(booking, day, 4, reason))
-    for series in series_of(case.bookings):
+    for series in series_of(case.bookings, case.conduits):
         for booking, day in list(_by_rhythm(series)):
             reason = f"that is one payment too many, and the one due about {day} is missing"
             suspicion = _suspicion(booking, day, 10, reason)
