@@ -31,6 +31,8 @@ from training.parsing.examples import Aligned, aligned
 from training.scorers import PARTS
 
 FOLDS = 5
+#: The router learns wordings from the first of these, and whole cases from the second.
+ROUTER_FOLDS = (2, 3)
 
 
 def fold_of(ledger: str) -> int:

@@ -14,11 +14,8 @@ from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
 from beancount_rag.ask.link.lookup import accounts_in
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import FLOW_ROOTS
-from training.bench import Bench, Meant
+from training.bench import ROUTER_FOLDS, Bench, Meant, fold_of
 from training.scorers import Labels
-
-#: The share of phrases that the chooser learns to link without the router.
-_UNGUIDED = 0.15
 
 
 def _add_accounts(labels: Labels, bench: Bench, phrase: Phrase, meant: Meant) -> None:
@@ -61,12 +58,11 @@ def _is_compound(meant: Meant, bench: Bench) -> bool:
 
 def chooser_labels(bench: Bench, *, compound: bool) -> Labels:
     """Of the plain phrases, or of those that may have parts, which only a chooser can link."""
-    labels, snapshot, random = Labels(), bench.snapshot, Random(bench.file.name)
+    labels, snapshot = Labels(), bench.snapshot
+    # The router is too good on its own ledgers, so there the chooser learns to do without it.
+    is_unguided = fold_of(bench.file.name) in ROUTER_FOLDS
     for meant in (one for one in bench.phrases if _is_compound(one, bench) == compound):
-        linker = bench.linker(meant)
-        # The chooser must also cope where the router is at a loss.
-        if not compound and random.random() < _UNGUIDED:
-            linker = replace(linker, is_unguided=True)
+        linker = replace(bench.linker(meant), is_unguided=is_unguided)
         for retrieved in (False, True):
             links = linker.options(meant.text, meant.place, retrieve=retrieved)
             phrase = linker.phrase(meant.text)

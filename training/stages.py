@@ -24,7 +24,7 @@ from training.scorers import PARTS, Labels, measure, train_scorer
 
 Figures = dict[str, float]
 #: Those of the ledgers that the matchers, and then the chooser and the gate, learn from.
-_MATCHER_FOLDS, _CHOOSER_FOLDS = (2, 3), (3, 4)
+_MATCHER_FOLDS, _CHOOSER_FOLDS = (1, 2, 3), (1, 2, 3, 4)
 
 
 def _linker(job: Job) -> Figures:
@@ -50,12 +50,14 @@ def _matchers(job: Job) -> Figures:
 def _chooser_and_gate(job: Job) -> Figures:
     """A phrase with parts is linked by linking those, which needs a first chooser and gate."""
     plain = job.on_benches(partial(link_labels.chooser_labels, compound=False), _CHOOSER_FOLDS)
-    job.save("chooser", train_scorer(Labels.joined(plain), steps=job.many(3000)))
+    # Real ledgers are larger and untidier than the corpus's, and a sharp fit is lost on them.
+    trained = partial(train_scorer, steps=job.many(3000), noise=0.5)
+    job.save("chooser", trained(Labels.joined(plain)))
     gating = Labels.joined(job.on_benches(link_labels.gate_labels, (4,)))
-    job.save("gate", gate := train_scorer(gating, steps=job.many(1500)))
+    job.save("gate", gate := train_scorer(gating, steps=job.many(1500), noise=0.3))
     in_parts = job.on_benches(partial(link_labels.chooser_labels, compound=True), _CHOOSER_FOLDS)
     labels = Labels.joined([*plain, *in_parts])
-    job.save("chooser", chooser := train_scorer(labels, steps=job.many(6000)))
+    job.save("chooser", chooser := trained(labels))
     threshold = Settings().gate_threshold
     return measure("chooser", chooser, labels) | measure("retrieve", gate, gating, threshold)
 

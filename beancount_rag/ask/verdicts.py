@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from beancount_rag.ask.judge.attempts import Attempt, attempt
 from beancount_rag.ask.judge.critic import Verdict, checked, judge
+from beancount_rag.ask.judge.redundancy import without_redundant_words
 from beancount_rag.ask.judge.searches import search_caveats
 from beancount_rag.ask.link.candidates import Candidate, Composer, linked, wording_of
 from beancount_rag.ask.link.linker import Linker
@@ -77,7 +78,8 @@ def attempts_at(request: Request, parse: Parse, linker: Linker, context: Context
         for candidate in composer.candidates(request.route and request.route.target):
             # Not every outline makes a valid query.
             with suppress(QueryError):
-                attempts.append(attempt(candidate, context, request.view))
+                ran = attempt(candidate, context, request.view)
+                attempts.append(without_redundant_words(ran, parse, linker))
     except OverflowError as error:
         raise DeclinedError("That period lies outside the calendar.") from error
     if not attempts:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from string import digits
 
 import numpy as np
-from beancount.core.account import leaf, parents
+from beancount.core.account import leaf, parent, parents
 from numpy.typing import ArrayLike, NDArray
 
 from beancount_rag.index.names import Names
@@ -15,9 +16,10 @@ from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import Floats, TermIndex
 from beancount_rag.index.text_index import TextIndex, Understand, account_text
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
-from beancount_rag.ledger.legs import run_starts
+from beancount_rag.ledger.legs import Coded, run_starts
 from beancount_rag.models.meanings import SORTS, Taxonomy
 from beancount_rag.recent import Recent
+from beancount_rag.text.thesaurus import slots_of
 from beancount_rag.text.words import readable, terms
 
 _ROLE_CONCEPTS = {
@@ -32,6 +34,8 @@ _ROLE_CONCEPTS = {
         "other": ("credit-card", "loans", "taxes-owed", "funds-held"),
     },
 }
+#: The features that are also given as their mean over an account's siblings, and as their best.
+_IN_CONTEXT = ("reworded", "contents reworded", "same", "inside", "tuned", "leaf plain")
 
 
 class AccountProfiles:
@@ -47,7 +51,7 @@ class AccountProfiles:
     ) -> None:
         self._books, self._names, self._index, self._taxonomy = books, names, index, taxonomy
         accounts = books.accounts
-        nodes = sorted({parent for a in accounts for parent in parents(a) if ":" in parent})
+        nodes = sorted({node for a in accounts for node in parents(a) if ":" in node})
         row_of = {node: row for row, node in enumerate(nodes)}
         self._own = np.array([row_of[account] for account in accounts], np.int64)
         self._lineage = np.zeros((len(accounts), len(nodes)), np.float32)
@@ -56,6 +60,10 @@ class AccountProfiles:
         self._paths = understand([account_text(node) for node in nodes])
         self._leaves = understand([readable(leaf(node) or "") for node in nodes])
         self._leaf_words = TermIndex([leaf(account) or "" for account in accounts], names=True)
+        parts = [(leaf(node) or "").rstrip(digits) for node in nodes]
+        self._part_words = TermIndex(parts, names=True)
+        self._part_things = np.array([max(len(slots_of(part)), 1) for part in parts], np.float32)
+        self._family = Coded.of([parent(account) or "" for account in accounts]).codes
         # "Interest" under Income is another category than under Expenses.
         self._of_root = np.stack([taxonomy.of_root(books.root(node)) for node in nodes])
         self._concepts = self._within_root(self._paths.concepts)
@@ -102,6 +110,11 @@ class AccountProfiles:
         """For each account, the evidence that the phrase takes it in."""
         return self._features.get(phrase.text, lambda: self._worked_out(phrase))
 
+    def _parts_explained(self, phrase: Phrase) -> Floats:
+        """By node, the share of its last part that the phrase says, in any words."""
+        reworded = self._part_words.reworded(phrase.text).sum(0) / self._part_things
+        return np.maximum(self._part_words.cover(phrase.terms).text, np.minimum(reworded, 1))
+
     def _worked_out(self, phrase: Phrase) -> dict[str, ArrayLike]:
         meaning, taxonomy, own = phrase.meaning, self._taxonomy, self._own
         # Per node, what the phrase would mean if it were about that node's root.
@@ -138,6 +151,7 @@ class AccountProfiles:
             "leaf tuned": inherited(self._leaves.tuned @ meaning.tuned),
             "leaf plain": inherited(self._leaves.plain @ meaning.plain),
             "words": words.phrase,
+            "part explained": inherited(self._parts_explained(phrase)),
         }
         features: dict[str, ArrayLike] = {
             "parent inside": inherited(chance(within)),
@@ -164,6 +178,14 @@ class AccountProfiles:
                 name: values,
                 f"{name} behind the best": (values * self._same_root).max(1) - values,
             }
+        families = np.bincount(self._family)
+        for name in _IN_CONTEXT:
+            among_siblings = np.bincount(self._family, relative[name]) / families
+            features |= {
+                f"{name} among siblings": among_siblings[self._family],
+                f"{name} at best": relative[name].max(),
+            }
+        features["siblings"] = np.log(families)[self._family]
         return features | phrase.features()
 
     def with_whole_parents(self, chosen: NDArray[np.bool_], phrase: Phrase) -> NDArray[np.bool_]:
@@ -242,7 +264,7 @@ class AccountProfiles:
         """Each account's role: what the owner declared, and failing that what its name suggests."""
 
         def role_of(account: str) -> str:
-            said = (declared[parent] for parent in parents(account) if parent in declared)
+            said = (declared[node] for node in parents(account) if node in declared)
             return next(said, self._guessed_roles.get(account, "other"))
 
         return {a: role for a in self._books.accounts if (role := role_of(a)) != "other"}

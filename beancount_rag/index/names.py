@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,9 +83,15 @@ class Names:
         payees = {entry.payee for entry in entries if entry.payee}
         titles = {e.currency: _other_names(e.meta) for e in books.of_type(data.Commodity)}
         institutions = {e.account: _other_names(e.meta) for e in books.of_type(data.Open)}
-        pairs = {
+        pairs = Counter(
             (key, str(value)) for leg in books.described for key, value in leg.metadata.items()
-        }
+        )
+        values, rare = (
+            Counter(key for key, _ in pairs),
+            Counter(k for k, v in pairs if pairs[k, v] < 3),
+        )
+        #: The keys that hold ids or remarks, and not a few labels that recur.
+        self.unrepeated_fields = {key for key in rare if rare[key] > max(0.8 * values[key], 10)}
         opened = {key for e in books.of_type(data.Open) for key in user_metadata(e.meta)}
         self.fields = sorted({key for key, _ in pairs} | opened)
         self.event_types = sorted({entry.type for entry in books.of_type(data.Event)})

@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA, Prefix
 from beancount_rag.recent import Recent
 from beancount_rag.text.words import is_cjk
 
-TYPO, ABBREVIATED, RELATED = 0.85, 0.8, 0.6
+TYPO, ABBREVIATED, TWO_TYPOS, RELATED = 0.85, 0.8, 0.68, 0.6
 
 _DOUBLED = re.compile(r"(.)\1+")
 
@@ -56,7 +56,7 @@ class Spellings:
             # People seldom mistype a first letter, and "rental" is not "dental".
             peers, edits = self._beginning(term[0]), (len(term) >= 5) + (len(term) >= 9)
             close = process.extract(term, peers, scorer=OSA.distance, score_cutoff=edits, limit=5)
-            found |= {other: TYPO for other, _, _ in close}
+            found |= {other: TYPO if count == 1 else TWO_TYPOS for other, count, _ in close}
             sound = re.compile("+".join(_DOUBLED.sub(r"\1", term)) + "+")
             found |= dict.fromkeys(filter(sound.fullmatch, peers), TYPO)
         if len(_skeleton(term)) >= 4 and self.place(_skeleton(term)) is not None:

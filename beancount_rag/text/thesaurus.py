@@ -144,3 +144,12 @@ def senses_of(text: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The meanings that a text names, and those that they lie within."""
     senses = thesaurus().senses_in(text)
     return tuple(senses), tuple(thesaurus().broader(senses))
+
+
+def are_rivals(phrase: str, name: str) -> bool:
+    """Whether they name two kinds of one thing, as car and home insurance do."""
+    meant = {sense for slot in slots_of(phrase) if " " in slot.text for sense in slot.senses}
+    above, own = thesaurus().broader(meant), set(senses_of(name)[0])
+    shared = above & own & {*senses_of(phrase)[0]}
+    others = own - above - {*senses_of(phrase)[0]}
+    return meant.isdisjoint(own) and any(shared & thesaurus().broader({one}) for one in others)

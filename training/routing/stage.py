@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import chain
 
+from training.bench import ROUTER_FOLDS
 from training.job import Job
 from training.rl.curves import Figures
 from training.routing.data import cases, wordings
@@ -16,8 +17,8 @@ from training.routing.supervised import cold_start
 
 def train_router(job: Job) -> Figures:
     """The supervised router is kept among the run's own files, to be compared with."""
-    worded = [*chain.from_iterable(job.on_benches(wordings, (2,)))]
-    by_ledger = job.on_benches(cases, (3,))
+    worded = [*chain.from_iterable(job.on_benches(wordings, ROUTER_FOLDS[:1]))]
+    by_ledger = job.on_benches(cases, ROUTER_FOLDS[1:])
     unseen, train = (
         [*chain.from_iterable(own)]
         for own in (by_ledger[::5], [b for i, b in enumerate(by_ledger) if i % 5])

@@ -16,6 +16,8 @@ from beancount_rag.settings import Settings
 SUPPORT = ("none", "partial", "full")
 #: The chance of being right from which an answer gets IsUse 2, 3, 4 and 5: see docs/accuracy.md.
 USE_LEVELS = (0.2, 0.5, 0.78, 0.95)
+#: The doubts about a reading that is so many times as likely hold for its answer, however reached.
+_FAR_LIKELIER = 20
 _FOUND_IS_ENOUGH = ("exists", "find", "field")
 
 
@@ -58,7 +60,9 @@ def _plainest(verdicts: Sequence[Verdict]) -> Verdict:
     """An odd reading can owe its rank to a likelier one with the same answer, which is shown."""
     best = verdicts[0]
     alike = [own for own in verdicts if own is best or own.attempt.is_answered_by(best.attempt)]
-    return max(alike, key=lambda own: (own.is_use > 3, own.attempt.candidate.prior))
+    least = max(own.attempt.candidate.prior for own in alike) / _FAR_LIKELIER
+    plain = (own for own in alike if own.attempt.candidate.prior >= least)
+    return max(plain, key=lambda own: (own.is_use > 3, own.attempt.candidate.prior))
 
 
 def judge(

@@ -7,16 +7,17 @@ from collections.abc import Iterator, Sequence
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.link.lookup import accounts_in
+from beancount_rag.index.names import below_root
 from beancount_rag.query import tree
 from beancount_rag.query.parts import has_twin_sides, leading_conditions, selections
 from beancount_rag.text.spellings import TYPO
-from beancount_rag.text.thesaurus import slots_of
-from beancount_rag.text.words import content_terms, fold
+from beancount_rag.text.thesaurus import are_rivals, slots_of
+from beancount_rag.text.words import content_terms, fold, is_grammar, terms
 
 _PROPER_NAMES = ("payees", "links", "metadata")
 _BY_MEANING = ("meaning", "name", "text", "cut")
-#: From this share of its words, or of their synonyms, a phrase is found as it was said.
-_OWN_WORDS = 0.75
+#: From this chance a phrase is the name of a business, with or without capitals.
+_MERCHANT = 0.5
 
 
 def _of_a_link(link: Link) -> Iterator[str]:
@@ -28,16 +29,30 @@ def _of_a_link(link: Link) -> Iterator[str]:
         slot.senses and slot.text in link.words.split() for slot in slots_of(link.words)
     ):
         yield f"“{link.words}” is only spelt like the name that it was taken for."
-    elif link.way in _BY_MEANING and link.cover < _OWN_WORDS and _has_proper_name(link.words):
-        yield f"No name or entry has “{link.words}”, so this goes by what it seems to mean."
+    elif link.way in _BY_MEANING and (name := next(_missed_names(link), None)):
+        yield f"No name or entry has “{name}”, so this goes by what it seems to mean."
+    elif link.way == "payees" and (name := next(_missed_names(link), None)):
+        yield f"“{name}” is not in the name that “{link.words}” was taken for."
+    elif link.way == "name" and any(thing.is_missed for thing in link.match.things):
+        accounts = map(str, link.conditions[0].keys)
+        if all(are_rivals(link.words, below_root(account)) for account in accounts):
+            yield f"“{link.words}” shares a word with the account, which is for something else."
 
 
-def _has_proper_name(words: str) -> bool:
-    """Capitals alone do not tell: German nouns have them too."""
-    first, *others = words.split() or [""]
-    is_unknown = first[:1].isupper() and not all(slot.senses for slot in slots_of(first))
-    is_marked = any(word[0].isupper() and len(word) > 1 for word in others)
-    return is_unknown or is_marked or (first.isupper() and bool(others))
+def _missed_names(link: Link) -> Iterator[str]:
+    """The proper names in a phrase that its link lacks. German nouns have capitals too."""
+    match, (first, *others) = link.match, link.words.split() or [""]
+    is_merchant = match.merchant >= _MERCHANT
+    named = {*terms(" ".join(word for word in others if word[0].isupper() and len(word) > 1))}
+    for thing in match.things:
+        is_name = (is_merchant or thing.words[:1].isupper()) and not thing.is_common
+        is_marked = not named.isdisjoint(terms(thing.words)) or thing.words.isupper()
+        if thing.is_missed and (is_marked or is_name) and not is_grammar(thing.words):
+            yield thing.words
+    # "Bill" is no thing to search for, and the thesaurus has rival firms as synonyms.
+    is_lost = named - {term for thing in match.things for term in terms(thing.words)}
+    if match.things and (is_lost or (is_merchant and first.istitle())) and not match.spelt:
+        yield link.words
 
 
 def _is_plainly_named(link: Link) -> bool:
@@ -60,6 +75,18 @@ def _is_half_a_result(query: tree.Query, one: Attempt) -> bool:
     return query.source == "profit" and any(
         len({*map(one.books.root, own)}) == 1 for own in accounts
     )
+
+
+def _is_dated_by_itself(query: tree.Query) -> bool:
+    """Whether its period is that before or after its own latest or first entry."""
+    own = {*leading_conditions(query)[0]}
+    inner = (
+        (part for part in tree.walk(query.period) if isinstance(part, tree.Query))
+        if query.period
+        else ()
+    )
+    is_open = isinstance(query.period, tree.Call) and query.period.function in ("before", "after")
+    return is_open and bool(own) and any({*leading_conditions(one)[0]} == own for one in inner)
 
 
 def _is_toss_up(one: Attempt, attempts: Sequence[Attempt]) -> bool:
@@ -85,6 +112,8 @@ def doubts(one: Attempt, attempts: Sequence[Attempt]) -> Iterator[str]:
         yield "The dates can be read in two ways."
     if has_twin_sides(one.query):
         yield "This holds a figure against itself."
+    if any(map(_is_dated_by_itself, sides)):
+        yield "This leaves out one of the very entries that it is about."
     if any(_is_half_a_result(side, one) for side in sides):
         yield "This counts only income or only expenses, and so is no profit."
     guessed = [link.words for link in links if not (link.is_nothing or _is_plainly_named(link))]

@@ -11,6 +11,7 @@ import numpy as np
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.link.place import FAMILIES, Place
+from beancount_rag.ask.parse.actions import WHOLE
 from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.ask.parse.search import Outline
 from beancount_rag.models.parser import ASIDE, FRAME, HINTS
@@ -29,6 +30,11 @@ _KINDS = {
     "compares": ("compare", "share"),
 }
 _NAMED = [HINTS.index(name) for name in HINTS[: HINTS.index("payers")]]
+#: The beginnings of the actions that some word usually calls for.
+_ASKED_FOR = (
+    *("call:", "text:", "node:not", "node:has", "comparison:<", "comparison:>", "clause:within"),
+    *("step:top", "step:bottom", "step:count", "step:mean", "step:first", "step:last", "column:"),
+)
 _CERTAIN = Link((), "name", 1.0, 1.0, 1.0)
 
 
@@ -37,15 +43,14 @@ def _logit(probability: float) -> float:
     return math.log(bounded / (1 - bounded))
 
 
-def _of_words(outline: Outline, parse: Parse) -> dict[str, float]:
+def _of_words(outline: Outline, left: Sequence[float], parse: Parse) -> dict[str, float]:
     hints, free = parse.question.hints[1:], ~parse.in_slots(outline)
     aside, frame = (parse.tagged(tag) * free for tag in (ASIDE, FRAME))
     named, dated = hints[:, _NAMED].max(1) * parse.strange, hints[:, HINTS.index("date")]
-    left = parse.left_out(outline)
     idle = (parse.tagged(ASIDE) + parse.tagged(FRAME)) * ~free
     return {
-        "left out": _logit(float(left.max())),
-        "all left out": min(float(left.sum()), 3),
+        "left out": _logit(max(left)),
+        "all left out": min(sum(left), 3),
         "idle words in a slot": float(idle.max()),
         "strange words": min(float((parse.strange * (1 - aside) * free).sum()), 3),
         "name in the frame": float((named * frame).max()),
@@ -67,6 +72,24 @@ def _of_words(outline: Outline, parse: Parse) -> dict[str, float]:
     }
 
 
+def _of_its_parts(outline: Outline, parse: Parse) -> dict[str, float]:
+    """How far the tagger finds words for the outline's slots and operators."""
+    slots = [slot for slot in outline.slots if not slot.is_kept and slot.first != WHOLE]
+    topics = [slot for slot in slots if slot.kind == "topic"]
+    is_topic = [parse.tagged("slot:topic")[slot.first : slot.last + 1] for slot in topics]
+    names = {name for name, slot in outline.actions if not slot} - {*parse.earlier.actions}
+    asked = [float(parse.tagged(name).max()) for name in names if name.startswith(_ASKED_FOR)]
+    sources = [float(parse.tagged(name).max()) for name in names if name.startswith("from:")]
+    return {
+        "topic words": _logit(min((float(own.mean()) for own in is_topic), default=1)),
+        "longest topic": math.log1p(max(map(len, is_topic), default=0)),
+        "topics": min(len(topics), 3),
+        "operator asked for": min(asked, default=1),
+        "operators not asked for": min(sum(chance < 0.3 for chance in asked), 3),
+        "source asked for": min(sources, default=1),
+    }
+
+
 def _of_earlier(outline: Outline, parse: Parse) -> dict[str, float]:
     """How much of the query before a follow-up it drops, and how much it adds."""
     before = Counter(parse.earlier.actions[1:] if parse.follows > 0.5 else ())
@@ -81,15 +104,22 @@ def _of_earlier(outline: Outline, parse: Parse) -> dict[str, float]:
 
 def _of_links(links: Sequence[Link]) -> dict[str, float]:
     weakest = min(links, key=lambda link: link.score, default=_CERTAIN)
-    return {
-        "links": len(links),
-        "likeness": weakest.likeness,
-        "cover": weakest.cover,
-        "name cover": weakest.name_cover,
-        "doubt": min(weakest.doubt, 2),
-        "route": _logit(weakest.routed),
-        "literal": weakest.way == "text" and weakest.name_cover == 1,
-    } | {f"by {way}": weakest.way == way for way in ("meaning", "payees", "text", "listed", "cut")}
+    return (
+        weakest.match.features()
+        | {
+            "links": len(links),
+            "likeness": weakest.likeness,
+            "cover": weakest.cover,
+            "name cover": weakest.name_cover,
+            "doubt": min(weakest.doubt, 2),
+            "route": _logit(weakest.routed),
+            "literal": weakest.way == "text" and weakest.name_cover == 1,
+        }
+        | {
+            f"by {way}": weakest.way == way
+            for way in ("meaning", "payees", "text", "listed", "cut")
+        }
+    )
 
 
 def _of_rivals(one: Attempt, attempts: Sequence[Attempt]) -> dict[str, float]:
@@ -125,7 +155,8 @@ def features(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> dict[st
     family = Place(str(sides[0].source), kind).family
     selected = [len(own.every_leg) for own in result.log.selected.values()]
     return (
-        _of_words(candidate.outline, parse)
+        _of_words(candidate.outline, candidate.left_out, parse)
+        | _of_its_parts(candidate.outline, parse)
         | _of_earlier(candidate.outline, parse)
         | _of_links(candidate.links)
         | _of_rivals(one, attempts)

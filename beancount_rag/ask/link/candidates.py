@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
@@ -42,6 +42,11 @@ NOT_CARRIED = "Part of the query before this follow-up could not be carried over
 Chosen = Mapping[tuple[str, Place], Link]
 
 
+def _runs_left_out(chances: Sequence[float]) -> list[list[int]]:
+    runs = groupby(range(len(chances)), lambda place: chances[place] >= UNUSED)
+    return [[*run] for is_left, run in runs if is_left]
+
+
 @dataclass(frozen=True)
 class Candidate:
     """One reading of a question, or a query that somebody wrote."""
@@ -55,6 +60,8 @@ class Candidate:
     dates: float = 1.0
     #: Words of the question that the query has no place for.
     unused: tuple[str, ...] = ()
+    #: For each word, the chance that it calls for something which the query lacks.
+    left_out: tuple[float, ...] = ()
     is_off_side: bool = False
     caveats: tuple[str, ...] = ()
     #: Whether it takes something from the question before, and what an open question is after.
@@ -68,6 +75,11 @@ class Candidate:
     @property
     def route(self) -> Route:
         return route_of(self.query)
+
+    @property
+    def unused_runs(self) -> list[list[int]]:
+        """The places of each run of words that are left out."""
+        return _runs_left_out(self.left_out)
 
     @property
     def linked(self) -> float:
@@ -124,20 +136,16 @@ class Composer:
     linker: Linker
     lookup: Lookup
 
-    def _unused(self, outline: Outline, query: tree.Expression) -> Iterator[str]:
+    def _left_out(self, outline: Outline, query: tree.Expression) -> tuple[float, ...]:
         """Not a word that is in one of the query's names after all, or is also said in a slot."""
         parse, words = self.parse, self.parse.question.words
         names = (part.value for part in tree.walk(query) if isinstance(part, tree.Text))
         said = (parse.said(s) for s in outline.slots if not s.is_kept and s.first != WHOLE)
         used = {*content_terms(" ".join([*names, *said]))}
-        is_left = [
-            chance >= UNUSED and not ((own := content_terms(word.text)) and used.issuperset(own))
+        return tuple(
+            0 if (own := content_terms(word.text)) and used.issuperset(own) else chance
             for word, chance in zip(words, parse.left_out(outline).tolist(), strict=True)
-        ]
-        for left, run in groupby(range(len(is_left)), is_left.__getitem__):
-            if left:
-                first, *others = run
-                yield self.parse.question.said(first, [first, *others][-1])
+        )
 
     def candidate(self, outline: Outline, draft: Draft, chosen: Chosen) -> Candidate:
         """Raises QueryError or NothingFoundError if these links do not suit the outline."""
@@ -158,13 +166,16 @@ class Composer:
         has_earlier, is_kept = parse.earlier.actions[1:], any(s.is_kept for s in outline.slots)
         follows = bool(has_earlier) and (is_kept or parse.follows > 0.5)
         is_lost = follows and not {*parse.earlier.actions} <= parse.model.numbers.keys()
+        left_out = self._left_out(outline, query)
+        unused = (parse.question.said(run[0], run[-1]) for run in _runs_left_out(left_out))
         return Candidate(
             query,
             tuple(dict.fromkeys(links)),
             outline,
             math.exp(outline.score),
             draft.dates,
-            tuple(dict.fromkeys([*self._unused(outline, query), *draft.unread])),
+            tuple(dict.fromkeys([*unused, *draft.unread])),
+            left_out,
             shaper.is_off_side,
             (*draft.caveats, *shaper.caveats[:1], *[NOT_CARRIED] * is_lost),
             follows,

@@ -23,6 +23,25 @@ def _branches(link: Link, books: Books) -> int:
     return len({*map(unnumbered_leaf, yearless(books.abridged(keys)))})
 
 
+def _of_accounts(link: Link, phrase: Phrase, snapshot: Snapshot) -> dict[str, float]:
+    """How wholly the phrase says their names, and how well it suits the least suitable."""
+    keys = link.conditions[0].keys if link.source == "accounts" else frozenset()
+    own = np.array([account in keys for account in snapshot.books.accounts])
+    features = snapshot.accounts.features(phrase)
+    return {
+        f"least {name}": float(np.asarray(features[name])[own].min()) if own.any() else 0
+        for name in ("part explained", "inside", "tuned", "contents reworded")
+    }
+
+
+def _missed_elsewhere(link: Link, phrase: Phrase, snapshot: Snapshot) -> float:
+    """How well the ledger has, somewhere, a word of the phrase that the link lacks."""
+    indexes = snapshot.index.words, snapshot.names.accounts.index
+    anywhere = np.max([index.reworded(phrase.text).max(1) for index in indexes], 0).tolist()
+    pairs = zip(link.match.things, anywhere, strict=False)
+    return max((best - thing.found for thing, best in pairs), default=0)
+
+
 def link_features(
     links: Sequence[Link],
     phrase: Phrase,
@@ -103,6 +122,8 @@ def link_features(
                 default=0,
             ),
         }
+        row |= link.match.features() | _of_accounts(link, phrase, snapshot)
+        row["missed, and found elsewhere"] = _missed_elsewhere(link, phrase, snapshot)
         row |= {
             root: link.source == "accounts" and root in roots[index]
             for root in FLOW_ROOTS + BALANCE_ROOTS

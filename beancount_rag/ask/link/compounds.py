@@ -50,7 +50,9 @@ def _as_list(conditions: Sequence[tree.Expression]) -> tree.Expression:
 
 def _of_parts(parts: Sequence[Link], way: str) -> Link:
     weakest = min(parts, key=lambda link: link.cover)
-    return replace(weakest, way=way, likeness=math.prod(link.score for link in parts))
+    things = tuple(thing for link in parts for thing in link.match.things)
+    match, likeness = replace(weakest.match, things=things), math.prod(k.score for k in parts)
+    return replace(weakest, way=way, likeness=likeness, match=match)
 
 
 def any_of(text: str, parts: Sequence[Link], books: Books) -> Link:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from beancount_rag.ask.link.matches import Match
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.query.mirror.recompute import matching_legs
@@ -34,6 +35,7 @@ class Link:
     #: The router's probability for its collection.
     routed: float = 1.0
     filters: tuple[Expression, ...] = ()
+    match: Match = field(default_factory=Match)
 
     @property
     def source(self) -> str:

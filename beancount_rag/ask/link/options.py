@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from beancount_rag.ask.link.filters import with_filters
 from beancount_rag.ask.link.link import Link
+from beancount_rag.ask.link.matches import Match
 from beancount_rag.ask.link.tax_years import of_other_years, unnumbered_leaf
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.index.names import Catalogue
+from beancount_rag.index.names import Names
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import Floats
 from beancount_rag.ledger.books import BALANCE_ROOTS, ROOTS, Books
@@ -65,7 +66,8 @@ def _with_namesakes(chosen: Mask, named: Mask, cover: Floats, books: Books) -> M
 def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
     """Per root, the accounts that have the phrase's words and those that it means."""
     books = snapshot.books
-    belongs = snapshot.models.scorer("accounts").yes(snapshot.accounts.features(phrase))
+    features = snapshot.accounts.features(phrase)
+    belongs, whole = snapshot.models.scorer("accounts").yes(features), features["part explained"]
     words = snapshot.names.accounts.index.cover(phrase.terms)
     cover = snapshot.names.accounts.index.in_any_words(phrase.text)
     if written := _written_out(phrase, books):
@@ -83,6 +85,8 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
         sets = []
         if fullest >= LEAST_COVER:
             sets += [("name", here & (cover >= fullest - slack)) for slack in (0.01, 0.11)]
+            if (in_full := sets[0][1] & (np.asarray(whole) >= TYPO)).any():
+                sets.append(("name", in_full))
         if likeliest >= 0.05:
             thresholds = [0.5, 0.85 * likeliest, 0.2] if likeliest >= 0.5 else [0.6 * likeliest]
             likely = (here & (belongs >= least) for least in thresholds)
@@ -99,6 +103,7 @@ def account_links(phrase: Phrase, snapshot: Snapshot) -> Iterator[Link]:
                 float(cover[chosen].min()),
                 float(words.text[chosen].max()),
                 float(wrongness.max()),
+                match=Match.of(phrase, snapshot.names.accounts.index, chosen),
             )
             links.setdefault(link.conditions, link)
         yield from links.values()
@@ -127,12 +132,13 @@ def _by_initials(phrase: Phrase, names: list[str]) -> NDArray[np.int64]:
     return np.flatnonzero([any(initials in (t, t[:-1]) for t in terms(name)) for name in names])
 
 
-def _are_labels(shares: Floats, catalogue: Catalogue, phrase: Phrase) -> Mask:
+def _are_labels(shares: Floats, names: Names, phrase: Phrase) -> Mask:
     """Which metadata that has the phrase's words is no remark, which yields to a search."""
     labels = np.zeros(len(shares), bool)
     for row in np.flatnonzero(shares).tolist():
-        value = catalogue.names[row].partition(": ")[2]
-        labels[row] = len(content_terms(value)) <= len(phrase.terms) + _SPARE_WORDS
+        key, _, value = names.catalogues["metadata"].names[row].partition(": ")
+        spare = 0 if key in names.unrepeated_fields else _SPARE_WORDS
+        labels[row] = len(content_terms(value)) <= len(phrase.terms) + spare
     return labels
 
 
@@ -165,7 +171,8 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
             catalogue.names, [] if is_ticker else [*snapshot.books.held_at_cost]
         )
     if source == "metadata" and snapshot.index.words.cover(phrase.terms).best >= words.best:
-        words = replace(words, phrase=words.phrase * _are_labels(words.phrase, catalogue, phrase))
+        labels = _are_labels(words.phrase, snapshot.names, phrase)
+        words = replace(words, phrase=words.phrase * labels)
     if words.best >= LEAST_COVER:
         slack = (
             0.21 if source == "payees" and words.best >= TYPO and len(phrase.terms) == 1 else 0.01
@@ -190,7 +197,8 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
         link = replace(link, doubt=1 - 1 / len(usual))
     else:
         link = replace(link, doubt=1 - 1 / len(names))
-    return replace(link, conditions=_condition(source, names, phrase))
+    match = Match.of(phrase, catalogue.index, rows)
+    return replace(link, conditions=_condition(source, names, phrase), match=match)
 
 
 def name_links(phrase: Phrase, snapshot: Snapshot) -> list[Link]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from beancount_rag.ask.link.hits import NEAR, WIDENED, Search
 from beancount_rag.ask.link.link import Link
+from beancount_rag.ask.link.matches import Match
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.index.term_index import NARROWER, SYNONYM, Floats
 from beancount_rag.index.text_index import TextIndex
@@ -102,6 +103,7 @@ class Retrieved:
             name_cover=float((chosen == self._chosen["literally"]).all()),
             doubt=float(missed.sum() + (1 - own).sum()) / len(own),
             filters=(Mentions(text, strictness),),
+            match=Match.of(self._phrase, self._index.words, chosen),
         )
 
     def links(self) -> list[Link]:

@@ -7,6 +7,9 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
+from beancount.core.account import leaf
+from msgspec import structs
+
 from beancount_rag.ask.link.lookup import Lookup
 from beancount_rag.ask.link.sides import on_its_side
 from beancount_rag.ask.link.tax_years import by_its_accounts
@@ -24,6 +27,7 @@ _SIGNS = {"spending": 1, "paid": 1, "income": -1, "received": -1}
 #: The most narrations that are read for the period that they state.
 _MAX_READ = 200
 WITH_TRADES = "This also counts what was bought within the account."
+NO_OVERLAP = "No entry has all that was named, so one of the names may be misread."
 BY_DATE = "This goes by the day of payment. For the accounts of that year, say “tax year”."
 
 
@@ -123,6 +127,19 @@ class Shaper:
         steps = (self._with_party(query, step) for step in query.steps)
         return Query(query.source, query.period, tuple(steps))
 
+    def _past_currencies(self, query: Query) -> Query:
+        """Sub-accounts that only keep currencies apart are no categories, so payees are meant."""
+        grouping = (step for step in query.steps if isinstance(step, Aggregate))
+        step = next((own for own in grouping if own.by == (Column("account"),)), None)
+        is_flow = step and query.source in _SIGNS and leading_conditions(query)[0]
+        legs = self.lookup.rows(_rows_of(query)).legs if is_flow else None
+        leaves = {leaf(account) for account in legs.accounts.used()} if legs else set()
+        books = self.lookup.books
+        if not step or not {books.currency} < leaves <= {books.currency, *books.commodities}:
+            return query
+        steps = (structs.replace(step, by=(_PAYEE,)) if own is step else own for own in query.steps)
+        return Query(query.source, query.period, tuple(steps))
+
     def _of_used_periods(self, query: Query) -> Query:
         """The cheapest month is one in which something was bought."""
         *before, last = query.steps or [None]
@@ -158,6 +175,15 @@ class Shaper:
             self.caveats.append(BY_DATE)
         return by_account if by_account and self.is_tax_year else query
 
+    def _check_overlap(self, query: Query) -> None:
+        """Names that no entry has together are more likely misread than a true "nothing"."""
+        conditions, steps = leading_conditions(query)
+        inner = (c.condition if isinstance(c, tree.Not) else c for c in conditions)
+        named = [own for own, bare in zip(conditions, inner, strict=True) if subject_of(bare)]
+        is_asked = any(isinstance(step, tree.Check) for step in steps)
+        if named[1:] and not is_asked and not self.lookup.legs(named):
+            self.caveats.append(NO_OVERLAP)
+
     def _selection(self, query: Any) -> Any:
         if not isinstance(query, Query) or query.source not in SOURCES:
             return query
@@ -167,8 +193,9 @@ class Shaper:
         side = on_its_side(str(query.source), tuple(conditions), self.lookup)
         self.is_off_side |= side.is_off
         query = selecting(side.source, query.period, [*side.conditions], *steps)
+        self._check_overlap(query)
         query = self._of_used_periods(self._covering(self._of_lots(self._without_refunds(query))))
-        return self._by_party(self._of_a_tax_year(self._paid_in(query)))
+        return self._by_party(self._past_currencies(self._of_a_tax_year(self._paid_in(query))))
 
     def shaped(self, query: Expression) -> Expression:
         """Raises QueryError for a query that is not valid."""

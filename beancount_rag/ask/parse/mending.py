@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from beancount_rag.ask.parse.actions import Action, Slot, outline_of
 from beancount_rag.ask.parse.question import Question
@@ -38,9 +39,18 @@ def _with_whole_numbers(outline: Outline, question: Question) -> Outline:
     return replace(outline, actions=tuple(actions))
 
 
-def has_twins(outline: Outline) -> bool:
-    """Whether it holds a figure against itself."""
+def _has_twins(outline: Outline) -> bool:
     return has_twin_sides(outline_of(outline.actions))
+
+
+def is_sensible(outline: Outline, question: Question) -> bool:
+    """False if it holds a figure against itself, or takes the 90 of "past 90 days" for money."""
+    for (before, _), (name, slot) in pairwise(outline.actions):
+        if slot and not slot.is_kept and (before, name) == ("column:amount", "slot:number"):
+            start, end = question.extent(slot.first, slot.last)
+            if any(own.start <= start and end < own.end for own in question.dates):
+                return False
+    return not _has_twins(outline)
 
 
 def _with_years(outline: Outline, question: Question) -> Outline:
@@ -53,7 +63,7 @@ def _with_years(outline: Outline, question: Question) -> Outline:
     actions = [*outline.actions]
     for at, year in (sides[1], "last"), (sides[0], "this"):
         actions[at:at] = Action("clause:during/1"), Action(f"period:{year} year")
-    return replace(outline, actions=tuple(actions)) if has_twins(outline) else outline
+    return replace(outline, actions=tuple(actions)) if _has_twins(outline) else outline
 
 
 def mended(outline: Outline, question: Question) -> Outline:

@@ -9,11 +9,11 @@ import numpy as np
 
 from beancount_rag.query import tree
 from beancount_rag.query.evidence import Evidence
-from beancount_rag.query.groups import Groups
+from beancount_rag.query.groups import Groups, label_of
 from beancount_rag.query.ordering import sort_keys
 from beancount_rag.query.parts import names_of
 from beancount_rag.query.postings import Postings
-from beancount_rag.query.result import Result
+from beancount_rag.query.result import Result, Row
 from beancount_rag.query.table import Figure, Items, Table
 from beancount_rag.query.telling.differences import difference
 from beancount_rag.query.telling.lists import are_entries, entry_said, listing, rows_said
@@ -44,6 +44,18 @@ def _is_named(table: Table, headline: Headline, node: tree.Expression) -> bool:
     return names_of(node, table.source.label) == [headline["name"]]
 
 
+def _under_their_groups(rows: list[Row], table: Table) -> list[Row]:
+    """Where each group has its one winner, the rows are the groups."""
+    step = table.order
+    if not isinstance(step, tree.Top) or (step.count or 1) > 1 or isinstance(table, Groups):
+        return rows
+    column = table.column(step.within.name) if isinstance(step.within, tree.Column) else None
+    if column is None or len(column.values) != len(rows):
+        return rows
+    labels = (label_of(value, column.type, table.context) for value in column.values)
+    return [replace(row, label=own) for row, own in zip(rows, labels, strict=True)]
+
+
 def _ranking(
     table: Table, order: tree.Top | tree.Sort, node: tree.Expression, teller: Teller
 ) -> Result:
@@ -64,7 +76,7 @@ def _ranking(
         headline["date"] = key.values[0]
     is_alone = is_one_entry and others is None and order == tree.Top()
     rows = [] if is_alone else teller.rows(table) + ([] if others is None else teller.rows(others))
-    text = f"{reading(node)}: {said}."
+    text, rows = f"{reading(node)}: {said}.", _under_their_groups(rows, table)
     return Result(text, rows=rows, evidence=_ranked_evidence(table), **headline)
 
 
