@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from beancount_rag.ask.judge.critic import USE_LEVELS
+from beancount_rag.ask.judge.critic import USE_LEVELS, chances_of
 from beancount_rag.models.scorer import Scorer
 from training.critic_labels import Trial
 
 
 def outcome(trial: Trial, is_use: Scorer) -> str:
     """Right, wrong or withheld, as `benchmarks.accuracy` has them."""
-    chances = is_use.of_each([one.features for one in trial.tried])[:, 1] if trial.tried else None
-    best = None if chances is None else trial.tried[int(chances.argmax())]
+    chances = chances_of([one.features for one in trial.tried], is_use) if trial.tried else []
+    best = trial.tried[chances.index(max(chances))] if chances else None
     if (
         best is None
-        or chances is None
         or best.is_doubted
-        or chances.max() < USE_LEVELS[2]
+        or max(chances) < USE_LEVELS[2]
         or best.features["absent"] > best.features["asks whether"]
     ):
         return "right" if trial.is_unanswerable else "withheld"

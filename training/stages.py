@@ -65,8 +65,8 @@ def _chooser_and_gate(job: Job) -> Figures:
 def _critic(job: Job) -> Figures:
     made = [*chain.from_iterable(job.on_benches(trials, CRITIC_FOLDS))]
     supports, uses = critic_labels(made)
-    # Many labels are one fair reading among several, and a longer or sharper fit learns them.
-    trained = partial(train_scorer, steps=job.many(1500), noise=0.25)
+    # Many labels are one fair reading among several, and a sharper fit learns them.
+    trained = partial(train_scorer, steps=job.many(4000), noise=0.5)
     job.save("is_sup", is_sup := trained(supports, len(SUPPORT)))
     job.save("is_use", is_use := trained(uses))
     figures = measure("is_sup", is_sup, supports) | measure("is_use", is_use, uses)

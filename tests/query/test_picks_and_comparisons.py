@@ -140,3 +140,11 @@ def test_a_first_step_that_leads_nowhere_gives_no_figure(home):
 )
 def test_the_period_before(period, grain, earlier):
     assert span(*period).earlier(grain) == span(*earlier)
+
+
+def test_the_winner_of_each_group_is_listed_under_that_group(home):
+    rows = answer(home, f"spending in 2024-02..2024-03 | {FOOD} | top within month").rows
+    assert [(row.label, row.amounts) for row in rows] == [
+        ("2024-02", usd(200)),
+        ("2024-03", usd(150)),
+    ]

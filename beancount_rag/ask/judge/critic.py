@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.judge.doubts import doubts
@@ -11,13 +13,17 @@ from beancount_rag.ask.judge.features import features
 from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.ledger.errors import lost_entries
 from beancount_rag.models.loading import Models
+from beancount_rag.models.scorer import Scorer
 from beancount_rag.settings import Settings
 
 SUPPORT = ("none", "partial", "full")
 #: The chance of being right from which an answer gets IsUse 2, 3, 4 and 5: see docs/accuracy.md.
-USE_LEVELS = (0.2, 0.5, 0.78, 0.95)
+USE_LEVELS = (0.2, 0.5, 0.78, 0.92)
 #: The doubts about a reading that is so many times as likely hold for its answer, however reached.
 _FAR_LIKELIER = 20
+#: The critic's odds are averaged with those of the parser and the linker, which hold up better on
+#: unfamiliar books. Theirs are this much too low, as a logarithm.
+_HEAD_START = 0.6
 _FOUND_IS_ENOUGH = ("exists", "find", "field")
 
 
@@ -65,6 +71,14 @@ def _plainest(verdicts: Sequence[Verdict]) -> Verdict:
     return max(plain, key=lambda own: (own.is_use > 3, own.attempt.candidate.prior))
 
 
+def chances_of(rows: Sequence[Mapping[str, float]], is_use: Scorer) -> list[float]:
+    """That each attempt is right, by its features."""
+    learnt = np.diff(np.log(is_use.of_each(rows).clip(1e-3)))[:, 0]
+    backing = np.array([row["backing"] for row in rows]) + _HEAD_START
+    chances: list[float] = (1 / (1 + np.exp(-(learnt + backing) / 2))).tolist()
+    return chances
+
+
 def judge(
     attempts: Sequence[Attempt],
     parse: Parse,
@@ -76,7 +90,7 @@ def judge(
     """A verdict on each attempt, the best first."""
     rows = [features(one, attempts, parse) for one in attempts]
     supports = models.scorer("is_sup").of_each(rows)
-    chances = models.scorer("is_use").of_each(rows)[:, 1].tolist()
+    chances = chances_of(rows, models.scorer("is_use"))
     verdicts = []
     for one, support, chance in zip(attempts, supports, chances, strict=True):
         caveats = (*one.candidate.caveats, *doubts(one, attempts))

@@ -37,7 +37,9 @@ _LINKINGS, _COMPOSED = 4, 12
 _HOPELESS = 300
 #: From this chance that the query lacks what a word calls for, the word is unused.
 UNUSED = 0.5
+_PICKS = {"step:first", "step:last", "step:top", "step:bottom"}
 NOT_CARRIED = "Part of the query before this follow-up could not be carried over."
+ALL_OF_THEM = "This adds up all such entries, and not just the one that was last shown."
 
 Chosen = Mapping[tuple[str, Place], Link]
 
@@ -107,6 +109,14 @@ def phrases_of(outline: tree.Expression, parse: Parse) -> list[tuple[str, Place]
     return [*found]
 
 
+def _sums_a_pick(outline: Outline, parse: Parse) -> bool:
+    """Whether "how much was it", after one entry was picked, became the total of all."""
+    before, now = {*parse.earlier.actions}, {action.name for action in outline.actions}
+    is_dropped = bool(before & _PICKS) and not now & _PICKS and "step:sum" in now - before
+    is_new = any(not slot.is_kept for slot in outline.slots) or "clause:by/1" in now
+    return is_dropped and not is_new and parse.tagged("step:sum").max() < UNUSED
+
+
 def _linkings(phrases: Sequence[tuple[str, Place]], linker: Linker) -> list[Chosen]:
     """The best ways to give each phrase a link, by beam search."""
     ways: list[Chosen] = [{}]
@@ -166,6 +176,9 @@ class Composer:
         has_earlier, is_kept = parse.earlier.actions[1:], any(s.is_kept for s in outline.slots)
         follows = bool(has_earlier) and (is_kept or parse.follows > 0.5)
         is_lost = follows and not {*parse.earlier.actions} <= parse.model.numbers.keys()
+        caveats = [NOT_CARRIED] * is_lost + [ALL_OF_THEM] * (
+            follows and _sums_a_pick(outline, parse)
+        )
         left_out = self._left_out(outline, query)
         unused = (parse.question.said(run[0], run[-1]) for run in _runs_left_out(left_out))
         return Candidate(
@@ -177,7 +190,7 @@ class Composer:
             tuple(dict.fromkeys([*unused, *draft.unread])),
             left_out,
             shaper.is_off_side,
-            (*draft.caveats, *shaper.caveats[:1], *[NOT_CARRIED] * is_lost),
+            (*draft.caveats, *shaper.caveats[:1], *caveats),
             follows,
             parse.focus,
         )

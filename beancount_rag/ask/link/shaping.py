@@ -28,6 +28,7 @@ _SIGNS = {"spending": 1, "paid": 1, "income": -1, "received": -1}
 _MAX_READ = 200
 WITH_TRADES = "This also counts what was bought within the account."
 NO_OVERLAP = "No entry has all that was named, so one of the names may be misread."
+NOT_IN_UNITS = "This is what it was worth, and not the number of units that were paid."
 BY_DATE = "This goes by the day of payment. For the accounts of that year, say “tax year”."
 
 
@@ -184,6 +185,19 @@ class Shaper:
         if named[1:] and not is_asked and not self.lookup.legs(named):
             self.caveats.append(NO_OVERLAP)
 
+    def _check_units(self, query: Query) -> None:
+        """ "How much ETH went on grants" may ask for coins, and spending is counted in money."""
+        conditions, steps = leading_conditions(query)
+        beside = (own.condition for own in conditions if isinstance(own, tree.With))
+        named = {name for own in beside for name in tree.names_in(own, "commodity") or ()}
+        is_total = steps in ((Aggregate("sum"),), (Aggregate("sum", Column("units")),))
+        if (
+            _SIGNS.get(str(query.source)) == 1
+            and is_total
+            and named & self.lookup.books.held_at_cost
+        ):
+            self.caveats.append(NOT_IN_UNITS)
+
     def _selection(self, query: Any) -> Any:
         if not isinstance(query, Query) or query.source not in SOURCES:
             return query
@@ -194,6 +208,7 @@ class Shaper:
         self.is_off_side |= side.is_off
         query = selecting(side.source, query.period, [*side.conditions], *steps)
         self._check_overlap(query)
+        self._check_units(query)
         query = self._of_used_periods(self._covering(self._of_lots(self._without_refunds(query))))
         return self._by_party(self._past_currencies(self._of_a_tax_year(self._paid_in(query))))
 
