@@ -113,7 +113,8 @@ class AccountProfiles:
     def _parts_explained(self, phrase: Phrase) -> Floats:
         """By node, the share of its last part that the phrase says, in any words."""
         reworded = self._part_words.reworded(phrase.text).sum(0) / self._part_things
-        return np.maximum(self._part_words.cover(phrase.terms).text, np.minimum(reworded, 1))
+        explained: Floats = np.maximum(self._part_words.cover(phrase.terms).text, reworded)
+        return explained.clip(max=1)
 
     def _worked_out(self, phrase: Phrase) -> dict[str, ArrayLike]:
         meaning, taxonomy, own = phrase.meaning, self._taxonomy, self._own

@@ -29,7 +29,8 @@ def is_membership(node: tree.Comparison) -> bool:
     return node.operator == "in" and has_members and is_constant(node.right)
 
 
-def _column(node: tree.Column, table: Table) -> Values:
+def column_of(node: tree.Column, table: Table) -> Values:
+    """A column of the table, or a part of its dates. Raises QueryError if it has neither."""
     if found := table.column(node.name):
         return found
     if node.name in OF_THE_DATE and (dates := table.column("date")):
@@ -72,7 +73,7 @@ class Evaluator:
             return _for_each(self.figure(node, context), len(table))
         match node:
             case tree.Column():
-                return _column(node, table)
+                return column_of(node, table)
             case tree.Mentions() | tree.About():
                 return mentioning(node, table)
             case tree.With():

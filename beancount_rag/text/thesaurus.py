@@ -153,3 +153,14 @@ def are_rivals(phrase: str, name: str) -> bool:
     shared = above & own & {*senses_of(phrase)[0]}
     others = own - above - {*senses_of(phrase)[0]}
     return meant.isdisjoint(own) and any(shared & thesaurus().broader({one}) for one in others)
+
+
+@cache
+def _places() -> frozenset[str]:
+    text = files(__package__).joinpath("synonyms", "places.txt").read_text(encoding="utf-8")
+    return frozenset(name.strip() for name in re.split(r"[|<,\n]", text.casefold()))
+
+
+def is_a_place(text: str) -> bool:
+    """Whether it is the name of a town, a region or a country."""
+    return text.casefold() in _places()

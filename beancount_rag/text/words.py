@@ -17,6 +17,10 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W_{_CJK}]"
 #: A word with its inner punctuation, one Chinese character, or one other sign.
 WORD = re.compile(rf"[#^]?{_LETTER}+(?:['.:*_-]{_LETTER}+)*|\S")
+#: What stands between the items of a list.
+LIST_SIGN = re.compile(
+    r"\b(?:and|or|plus|und|oder|sowie|et|ou|y|o|و|یا)\b|[,+&/、]|以及|还有|[和与與及或跟]", re.I
+)
 _PIECE = re.compile(rf"[{_CJK}]+|{_LETTER}+")
 _HAS_CJK = re.compile(f"[{_CJK}]")
 _CAMEL = re.compile(r"(?<=\w[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")

@@ -11,7 +11,7 @@ from beancount_rag.index.names import below_root
 from beancount_rag.query import tree
 from beancount_rag.query.parts import has_twin_sides, leading_conditions, selections
 from beancount_rag.text.spellings import TYPO
-from beancount_rag.text.thesaurus import are_rivals, slots_of
+from beancount_rag.text.thesaurus import are_rivals, is_a_place, slots_of
 from beancount_rag.text.words import content_terms, fold, is_grammar, terms
 
 _PROPER_NAMES = ("payees", "links", "metadata")
@@ -25,6 +25,8 @@ def _of_a_link(link: Link) -> Iterator[str]:
     is_other = link.way == "payees" and max(link.cover, link.name_cover) < TYPO
     if (link.way in _PROPER_NAMES and link.cover < 0.6) or (is_other and link.words.istitle()):
         yield f"Only a part of “{link.words}” is in the name that it was taken for."
+    elif link.way == "payees" and link.name_cover < 0.6 and is_a_place(link.words):
+        yield f"“{link.words}” is a place, and only a part of the name that it was taken for."
     elif is_near and all(
         slot.senses and slot.text in link.words.split() for slot in slots_of(link.words)
     ):

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from beancount_rag.ask.link.directives import key_link
 from beancount_rag.ask.link.lifting import UNCHANGED, lifted
 from beancount_rag.ask.link.link import Link
@@ -19,6 +21,7 @@ from beancount_rag.ask.link.route_wording import Wording
 from beancount_rag.ask.link.routes import route_of, target_of
 from beancount_rag.ask.link.shaping import Shaper
 from beancount_rag.ask.parse.actions import WHOLE, Slot, outline_of
+from beancount_rag.ask.parse.caveats import caveats_of
 from beancount_rag.ask.parse.kinds import kind_of
 from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.ask.parse.search import Outline
@@ -37,9 +40,6 @@ _LINKINGS, _COMPOSED = 4, 12
 _HOPELESS = 300
 #: From this chance that the query lacks what a word calls for, the word is unused.
 UNUSED = 0.5
-_PICKS = {"step:first", "step:last", "step:top", "step:bottom"}
-NOT_CARRIED = "Part of the query before this follow-up could not be carried over."
-ALL_OF_THEM = "This adds up all such entries, and not just the one that was last shown."
 
 Chosen = Mapping[tuple[str, Place], Link]
 
@@ -109,14 +109,6 @@ def phrases_of(outline: tree.Expression, parse: Parse) -> list[tuple[str, Place]
     return [*found]
 
 
-def _sums_a_pick(outline: Outline, parse: Parse) -> bool:
-    """Whether "how much was it", after one entry was picked, became the total of all."""
-    before, now = {*parse.earlier.actions}, {action.name for action in outline.actions}
-    is_dropped = bool(before & _PICKS) and not now & _PICKS and "step:sum" in now - before
-    is_new = any(not slot.is_kept for slot in outline.slots) or "clause:by/1" in now
-    return is_dropped and not is_new and parse.tagged("step:sum").max() < UNUSED
-
-
 def _linkings(phrases: Sequence[tuple[str, Place]], linker: Linker) -> list[Chosen]:
     """The best ways to give each phrase a link, by beam search."""
     ways: list[Chosen] = [{}]
@@ -146,16 +138,19 @@ class Composer:
     linker: Linker
     lookup: Lookup
 
-    def _left_out(self, outline: Outline, query: tree.Expression) -> tuple[float, ...]:
+    def _left_out(
+        self, outline: Outline, query: tree.Expression, links: Sequence[Link]
+    ) -> tuple[float, ...]:
         """Not a word that is in one of the query's names after all, or is also said in a slot."""
         parse, words = self.parse, self.parse.question.words
         names = (part.value for part in tree.walk(query) if isinstance(part, tree.Text))
         said = (parse.said(s) for s in outline.slots if not s.is_kept and s.first != WHOLE)
         used = {*content_terms(" ".join([*names, *said]))}
-        return tuple(
-            0 if (own := content_terms(word.text)) and used.issuperset(own) else chance
-            for word, chance in zip(words, parse.left_out(outline).tolist(), strict=True)
-        )
+        missed = {thing.words for link in links for thing in link.match.things if thing.is_missed}
+        is_used = [bool(own := content_terms(w.text)) and used.issuperset(own) for w in words]
+        left = np.where(is_used, 0, parse.left_out(outline))
+        swallowed = parse.swallowed(outline) * [word.text in missed for word in words]
+        return tuple(np.maximum(left, swallowed).tolist())
 
     def candidate(self, outline: Outline, draft: Draft, chosen: Chosen) -> Candidate:
         """Raises QueryError or NothingFoundError if these links do not suit the outline."""
@@ -175,11 +170,7 @@ class Composer:
         query = shaper.shaped(tree.rewritten(with_phrases(draft.query, link), keyed))
         has_earlier, is_kept = parse.earlier.actions[1:], any(s.is_kept for s in outline.slots)
         follows = bool(has_earlier) and (is_kept or parse.follows > 0.5)
-        is_lost = follows and not {*parse.earlier.actions} <= parse.model.numbers.keys()
-        caveats = [NOT_CARRIED] * is_lost + [ALL_OF_THEM] * (
-            follows and _sums_a_pick(outline, parse)
-        )
-        left_out = self._left_out(outline, query)
+        left_out = self._left_out(outline, query, links)
         unused = (parse.question.said(run[0], run[-1]) for run in _runs_left_out(left_out))
         return Candidate(
             query,
@@ -190,7 +181,7 @@ class Composer:
             tuple(dict.fromkeys([*unused, *draft.unread])),
             left_out,
             shaper.is_off_side,
-            (*draft.caveats, *shaper.caveats[:1], *caveats),
+            (*draft.caveats, *shaper.caveats[:1], *caveats_of(outline, parse, follows=follows)),
             follows,
             parse.focus,
         )
@@ -229,6 +220,19 @@ class Composer:
         kept = replace(doubted, parsed=doubted.parsed / 4) if freed else doubted
         return [*freed, *(kept if one is same[0] else one for one in found)]
 
+    def _pointing_back(self) -> list[Candidate]:
+        """In "what became of that invoice?", the generic word stands for the last answer's."""
+        parse, outline = self.parse, self.parse.outlines[0] if self.parse.outlines else None
+        if not (outline and parse.focus and parse.earlier.query and outline.slots):
+            return []
+        if any(
+            s.is_kept or s.kind != "topic" or content_terms(parse.said(s)) for s in outline.slots
+        ):
+            return []
+        left_out, chance = tuple(parse.left_out(outline).tolist()), math.exp(outline.score)
+        own = Candidate(parse.earlier.query, outline=outline, parsed=chance, left_out=left_out)
+        return [] if own.unused_runs else [replace(own, follows=True, focus=parse.focus)]
+
     def candidates(self, target: str | None = None) -> list[Candidate]:
         """The likeliest distinct queries. With `target`, those that ask for that collection."""
         by_query: dict[tree.Expression, Candidate] = {}
@@ -242,4 +246,4 @@ class Composer:
                 more = known.parsed * min(weight / known.prior, 1)
                 by_query[new.query] = replace(known, parsed=min(known.parsed + more, 1))
         found = sorted(by_query.values(), key=lambda candidate: -candidate.prior)
-        return self._changing(found)[:MAX_CANDIDATES]
+        return (self._pointing_back() or self._changing(found))[:MAX_CANDIDATES]

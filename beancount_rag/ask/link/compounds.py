@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,18 +11,15 @@ from beancount_rag.index.names import Names
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
 from beancount_rag.text.spellings import TYPO
-from beancount_rag.text.words import content_terms
+from beancount_rag.text.words import LIST_SIGN, content_terms
 from router.query import Condition, Key
 
-_OR = re.compile(
-    r"\b(?:and|or|plus|und|oder|sowie|et|ou|y|o|و|یا)\b|[,+&/、]|以及|还有|[和与與及或跟]", re.I
-)
 _MOST_PARTS = 5
 
 
 def listed_in(text: str) -> list[str]:
     """The items of a phrase that is a list, or else none."""
-    parts = [part.strip() for part in _OR.split(text) if content_terms(part)]
+    parts = [part.strip() for part in LIST_SIGN.split(text) if content_terms(part)]
     return parts if 1 < len(parts) <= _MOST_PARTS else []
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import pairwise
 
 from beancount_rag.ask.parse.actions import Action, Slot, outline_of
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline
 from beancount_rag.query.parts import has_twin_sides
 
+_OVER_AN_AMOUNT = ["step:where/1", "comparison:>/2", "column:amount"]
 _DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
 
 
@@ -39,18 +39,27 @@ def _with_whole_numbers(outline: Outline, question: Question) -> Outline:
     return replace(outline, actions=tuple(actions))
 
 
-def _has_twins(outline: Outline) -> bool:
+def _with_days(outline: Outline, question: Question) -> Outline:
+    """The 90 of "past 90 days" is no amount to exceed, but part of a period."""
+    actions, names = [*outline.actions], [action.name for action in outline.actions]
+    at = names.index("slot:number") if "slot:number" in names else 0
+    slot = actions[at].slot
+    is_undated = names[0].startswith("from:") and "clause:during/1" not in names
+    if not (slot and is_undated and names[at - 3 : at] == _OVER_AN_AMOUNT) or slot.is_kept:
+        return outline
+    start, end = question.extent(slot.first, slot.last)
+    for one in question.dates:
+        if one.start < start and end < one.end:
+            own = [i for i, word in enumerate(question.words) if one.start <= word.start < one.end]
+            period = Action("slot:period", Slot("period", own[0], own[-1]))
+            actions[at - 3 : at + 1] = []
+            actions[1:1] = Action("clause:during/1"), period
+    return replace(outline, actions=tuple(actions))
+
+
+def has_twins(outline: Outline) -> bool:
+    """Whether it holds a figure against itself."""
     return has_twin_sides(outline_of(outline.actions))
-
-
-def is_sensible(outline: Outline, question: Question) -> bool:
-    """False if it holds a figure against itself, or takes the 90 of "past 90 days" for money."""
-    for (before, _), (name, slot) in pairwise(outline.actions):
-        if slot and not slot.is_kept and (before, name) == ("column:amount", "slot:number"):
-            start, end = question.extent(slot.first, slot.last)
-            if any(own.start <= start and end < own.end for own in question.dates):
-                return False
-    return not _has_twins(outline)
 
 
 def _with_years(outline: Outline, question: Question) -> Outline:
@@ -63,11 +72,11 @@ def _with_years(outline: Outline, question: Question) -> Outline:
     actions = [*outline.actions]
     for at, year in (sides[1], "last"), (sides[0], "this"):
         actions[at:at] = Action("clause:during/1"), Action(f"period:{year} year")
-    return replace(outline, actions=tuple(actions)) if _has_twins(outline) else outline
+    return replace(outline, actions=tuple(actions)) if has_twins(outline) else outline
 
 
 def mended(outline: Outline, question: Question) -> Outline:
     """With whole numbers and tax years in its slots, and with two periods to compare."""
-    for mend in _with_tax_years, _with_whole_numbers, _with_years:
+    for mend in _with_tax_years, _with_whole_numbers, _with_days, _with_years:
         outline = mend(outline, question)
     return outline

@@ -10,7 +10,7 @@ import numpy as np
 
 from beancount_rag.ask.parse.actions import WHOLE, Slot
 from beancount_rag.ask.parse.earlier import Earlier
-from beancount_rag.ask.parse.mending import is_sensible, mended
+from beancount_rag.ask.parse.mending import has_twins, mended
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline, outlines
 from beancount_rag.models.encoder import Encoder
@@ -76,12 +76,22 @@ class Parse:
                 inside[slot.first : slot.last + 1] = True
         return inside
 
-    def left_out(self, outline: Outline) -> Floats:
-        """For each word, the chance that it calls for something which the outline lacks."""
-        names = {name for name, slot in outline.actions if not slot} | {FRAME, ASIDE}
+    def _unserved(self, outline: Outline, *others: str) -> Floats:
+        names = {name for name, slot in outline.actions if not slot} | {FRAME, ASIDE, *others}
         names = names.union(*(group for group in _ALIKE if not group.isdisjoint(names)))
         served = [number for name, number in self.model.numbers.items() if name in names]
-        chances = 1 - self.reading.tags[:, served].sum(1)
+        chances: Floats = 1 - self.reading.tags[:, served].sum(1)
+        return chances
+
+    def swallowed(self, outline: Outline) -> Floats:
+        """For each word of a slot, the chance that it calls for an operator which is missing."""
+        slots = (name for name in self.model.actions if name.startswith("slot:"))
+        chances: Floats = self._unserved(outline, *slots) * self.in_slots(outline)
+        return chances
+
+    def left_out(self, outline: Outline) -> Floats:
+        """For each word, the chance that it calls for something which the outline lacks."""
+        chances = self._unserved(outline)
         has_meaning = [
             not is_filler(word.text) or chance > 0.9
             for word, chance in zip(self.question.words, chances, strict=True)
@@ -109,7 +119,7 @@ class Parse:
 
 def _covering(parse: Parse) -> Parse:
     """With the probability moved to the outlines that account for more of the words."""
-    kept = [own for own in parse.outlines if is_sensible(own, parse.question)] or parse.outlines
+    kept = [own for own in parse.outlines if not has_twins(own)] or parse.outlines
     if not kept:
         return parse
     written = np.array([own.score for own in kept])

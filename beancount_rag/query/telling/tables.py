@@ -9,6 +9,7 @@ import numpy as np
 
 from beancount_rag.query import tree
 from beancount_rag.query.evidence import Evidence
+from beancount_rag.query.expressions import column_of
 from beancount_rag.query.groups import Groups, label_of
 from beancount_rag.query.ordering import sort_keys
 from beancount_rag.query.parts import names_of
@@ -49,7 +50,7 @@ def _under_their_groups(rows: list[Row], table: Table) -> list[Row]:
     step = table.order
     if not isinstance(step, tree.Top) or (step.count or 1) > 1 or isinstance(table, Groups):
         return rows
-    column = table.column(step.within.name) if isinstance(step.within, tree.Column) else None
+    column = column_of(step.within, table) if isinstance(step.within, tree.Column) else None
     if column is None or len(column.values) != len(rows):
         return rows
     labels = (label_of(value, column.type, table.context) for value in column.values)

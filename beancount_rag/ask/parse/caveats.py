@@ -1,0 +1,45 @@
+"""The doubts that an outline raises against its words, before any of it meets the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from beancount_rag.ask.parse.parse import Parse
+from beancount_rag.ask.parse.search import Outline
+from beancount_rag.text.words import LIST_SIGN, is_grammar
+
+NOT_CARRIED = "Part of the query before this follow-up could not be carried over."
+ALL_OF_THEM = "This adds up all such entries, and not just the one that was last shown."
+BOTH_LEFT_OUT = "This leaves out two things, where the question may name only one."
+_PICKS = {"step:first", "step:last", "step:top", "step:bottom"}
+
+
+def _sums_a_pick(outline: Outline, parse: Parse) -> bool:
+    """Whether "how much was it", after one entry was picked, became the total of all."""
+    before, now = {*parse.earlier.actions}, {action.name for action in outline.actions}
+    is_dropped = bool(before & _PICKS) and not now & _PICKS and "step:sum" in now - before
+    return is_dropped and all(is_grammar(word.text) for word in parse.question.words)
+
+
+def _negates_twice(outline: Outline, parse: Parse) -> bool:
+    """Whether "excluding meals in Oslo" left out all meals and all of Oslo."""
+    pairs = pairwise(outline.actions)
+    negated = (slot for (before, _), (_, slot) in pairs if before == "node:not/1" and slot)
+    slots = sorted((slot.first, slot.last) for slot in negated if not slot.is_kept)
+    for (_, end), (start, _) in pairwise(slots):
+        between = parse.question.said(end + 1, start - 1) if start > end + 1 else ""
+        is_said_again = (parse.tagged("node:not/1")[end + 1 : start] > 0.5).any()
+        if not is_said_again and not LIST_SIGN.search(between):
+            return True
+    return False
+
+
+def caveats_of(outline: Outline, parse: Parse, *, follows: bool) -> Iterator[str]:
+    """Each as a sentence. `follows`: it takes something from the question before."""
+    if follows and not {*parse.earlier.actions} <= parse.model.numbers.keys():
+        yield NOT_CARRIED
+    if follows and _sums_a_pick(outline, parse):
+        yield ALL_OF_THEM
+    if _negates_twice(outline, parse):
+        yield BOTH_LEFT_OUT
