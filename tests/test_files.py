@@ -4,6 +4,7 @@ from ledgers import paid
 from beancount_rag.errors import LedgerError
 from beancount_rag.ledger import files
 from beancount_rag.ledger.encodings import decoded
+from beancount_rag.ledger.errors import lost_entries
 
 MAIN = """option "operating_currency" "EUR"
 plugin "beancount.plugins.auto_accounts"
@@ -77,17 +78,42 @@ def test_a_mended_ledger_still_reports_its_errors(main):
 
 
 @pytest.mark.parametrize(
-    ("payee", "encoding"), [("全家便利店", "gbk"), ("Пятёрочка", "cp1251"), ("ローソン", "cp932")]
+    ("payee", "encoding", "told"),
+    [
+        ("El Niño", "cp1252", "Windows-1252"),
+        ("Føtex på Nørrebro", "cp1252", "Windows-1252"),
+        ("全家便利店", "gbk", "GB18030"),
+        ("Пятёрочка", "cp1251", "Windows-1251"),
+        ("ローソン", "cp932", "CP932"),
+    ],
 )
-def test_an_encoding_that_cannot_be_told_is_named_as_the_cause(main, payee, encoding):
+def test_a_guessed_encoding_is_read_and_named(main, caplog, payee, encoding, told):
     text = "; January\n" + paid("2024-01-05", "Expenses:Food", 5, payee).lstrip()
     (main.parent / "years/2024/january.bean").write_text(text, encoding=encoding)
-    cause = "january.bean is not UTF-8 text: line 2 is in another encoding"
-    assert cause in files.error_warning(files.load(main).books)
+    books = files.load(main).books
+    assert (books.errors, books.transactions[0].payee) == ([], payee)
+    said = f"january.bean is not UTF-8 text, and is taken to be {told}: save it as UTF-8."
+    assert caplog.messages == [said]
 
 
-def test_a_file_that_two_editors_saved_is_read_whole():
-    assert decoded("Café 5 €\n".encode("cp1252") + "Café 午饭".encode()) == "Café 5 €\nCafé 午饭"
+def test_an_accent_is_found_however_late_it_comes():
+    text = paid("2024-01-05", "Expenses:Food", 5, "Shop") * 5000 + LUNCH
+    assert decoded(text.encode("cp1252")) == decoded(text.encode()) == text
+
+
+def test_a_file_that_two_editors_saved_is_named_and_its_utf8_is_not_garbled(main):
+    later = paid("2024-01-06", "Expenses:Food", 5, "Marché").encode("cp1252")
+    (main.parent / "years/2024/january.bean").write_bytes(LUNCH.encode() + later)
+    books, line = files.load(main).books, (LUNCH.encode() + later).split(b"\xe9")[0].count(b"\n")
+    assert [entry.payee for entry in books.transactions] == ["Chez Zoé"]
+    assert lost_entries(books)
+    cause = f"january.bean is not UTF-8 text: line {line + 1} is in another encoding than the rest"
+    assert cause in files.error_warning(books)
+
+
+def test_what_is_no_text_is_named():
+    with pytest.raises(ValueError, match="line 2 is in no encoding"):
+        decoded(bytes(range(256)))
 
 
 def test_utf16_that_was_cut_short_is_named():

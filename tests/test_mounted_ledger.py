@@ -34,7 +34,7 @@ def mounted(request, host, tmp_path):
 
     def run(code):
         mount = f'mount --bind -o {request.param} "$1" "$1" && mount --bind "$2" "$3"'
-        shell = ["sh", "-c", f'{mount} && exec "$4" -c "$5" "$3"', "sh"]
+        shell = ["sh", "-c", f'{mount} && exec "$4" -B -c "$5" "$3"', "sh"]
         command = [*unshared("mount"), *shell, ledger.parent, host, ledger, sys.executable]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         ran = subprocess.run([*command, PRELUDE + code], env=environment, capture_output=True)

@@ -7,7 +7,6 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,38 +16,47 @@ from beancount.ops import validation
 from beancount.parser import booking, parser
 from beancount.utils.encryption import is_encrypted_file
 
-# Western text has an accent here and there. Whole words of high bytes are another alphabet's.
-# A detector such as chardet does worse: in a ledger it takes a Russian payee for Latin-1.
-_ANOTHER_ALPHABET = re.compile(rb"[\x80-\xff]{4}")
-_WESTERN = "beancount_rag.western"
+MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# A ledger is mostly ASCII, so among all its encodings chardet takes many a Western one for
+# Baltic or Central European. These are the ones that it can tell apart.
+_ENCODINGS = (
+    *("utf-8", "utf-16", "cp1252", "cp1251", "cp1256"),
+    *("gb18030", "big5hkscs", "cp932", "cp949"),
+)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _FREE_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"?|;.*')
 _ACCENTED_MARK = re.compile(r"(?<!\S)[#^]\S*[^\s\x00-\x7f]\S*")
 _LOOKALIKE = re.compile("[\u00a0\u2000-\u201f\u202f\u2212\u3000\ufeff]")
 
 
-def _as_western(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8, as Windows' Latin-1. One file may hold both."""
-    if isinstance(error, UnicodeDecodeError):
-        content, start, end = error.object, error.start, error.end
-        if not _ANOTHER_ALPHABET.search(content, start - 3, start + 4):
-            with suppress(UnicodeDecodeError):
-                return content[start:end].decode("cp1252"), end
-    raise error
+def encoding_of(content: bytes) -> str:
+    """UTF-8, or else chardet's guess. Raises a ValueError that names the cause."""
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+    else:
+        return "utf-8"
+    # Any other encoding would garble the UTF-8, which Beancount reads as it is.
+    accented = _NOT_ASCII.findall(content.decode(errors="replace"))
+    if 2 * accented.count("\ufffd") <= len(accented) and not content.startswith(MARKS[1:]):
+        raise ValueError(f"line {line} is in another encoding than the rest")
 
+    import chardet  # a tenth of a second, which few files need
 
-codecs.register_error(_WESTERN, _as_western)
+    found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
+    if not found["encoding"]:
+        raise ValueError(f"line {line} is in no encoding that can be told")
+    return found["encoding"]
 
 
 def decoded(content: bytes) -> str:
-    """The text of UTF-8, UTF-16 or Latin-1. Raises a ValueError that names the cause."""
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """The text, without a byte-order mark. Raises a ValueError that names the cause."""
+    encoding = encoding_of(content)
     try:
-        return content.decode("utf-16") if is_wide else content.decode("utf-8-sig", _WESTERN)
+        return content.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        if is_wide:
-            raise ValueError(f"it is damaged UTF-16 ({error.reason})") from error
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is in another encoding, and not Latin-1 either") from error
+        raise ValueError(f"it is damaged {encoding} ({error.reason})") from error
 
 
 def as_utf8(content: bytes) -> bytes:
@@ -92,7 +100,10 @@ def fault(file: Path) -> str | None:
         return f"{file.name} is not UTF-8 text: {error}. Save it as UTF-8."
     if content.startswith(codecs.BOM_UTF8):
         return f"{file.name} starts with a byte-order mark: save it as UTF-8 without one."
-    return None if mended == content else f"{file.name} is not UTF-8 text: save it as UTF-8."
+    if mended != content:
+        guess = encoding_of(content)
+        return f"{file.name} is not UTF-8 text, and is taken to be {guess}: save it as UTF-8."
+    return None
 
 
 def stray_character(file: Path, lineno: int) -> str | None:

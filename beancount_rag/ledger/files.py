@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import logging
 import os
 import re
 import time
@@ -24,6 +25,8 @@ from beancount_rag.ledger.division import line_dividing_by_zero
 
 if TYPE_CHECKING:
     from beancount_rag.ledger.books import Books
+
+log = logging.getLogger(__name__)
 
 Stamp = tuple[int, int, int] | None
 
@@ -75,6 +78,8 @@ class _Sources:
     stamps: dict[Path, Stamp] = field(default_factory=dict)
     matches: dict[str, list[Path]] = field(default_factory=dict)
     misencoded: bool = False
+    #: Those whose encoding had to be guessed, since no byte-order mark tells it.
+    guessed: list[Path] = field(default_factory=list)
     #: Whether encrypted files are opened too, and every file is checked.
     is_loading: bool = False
     decrypted: dict[Path, bytes] = field(default_factory=dict)
@@ -93,6 +98,8 @@ class _Sources:
         content = self.read(file)
         mended = encodings.as_utf8(content)
         self.misencoded |= mended != content
+        if mended != content and not content.startswith(encodings.MARKS):
+            self.guessed.append(file)
         if self.is_loading:
             check_whole(file, content)
             _check_parsable(file, mended)
@@ -181,6 +188,8 @@ def load(path: Path) -> Loaded:
                 raise
         else:
             if sources.are_settled():
+                for fault in filter(None, map(encodings.fault, sources.guessed)):
+                    log.warning("%s", fault)
                 return loaded
     raise LedgerError(f"The ledger {path} keeps changing while it is read. Try again in a moment.")
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from beancount.utils.encryption import is_encrypted_file
 
 from beancount_rag.errors import WriteError
+from beancount_rag.ledger.encodings import encoding_of
 
 _MARKS = {
     codecs.BOM_UTF8: None,
@@ -81,12 +82,12 @@ def read_bytes(file: Path) -> bytes:
         raise WriteError(f"Cannot read {file}: {error.strerror}.") from error
 
 
-def _codec_of(line: bytes) -> str | None:
-    """None for a line that reads the same in either."""
+def _codec_of(content: bytes) -> str:
+    """As it is loaded. What cannot be decoded is left to Beancount, which reads UTF-8."""
     try:
-        return None if line.decode().isascii() else "utf-8"
-    except UnicodeDecodeError:
-        return "cp1252"
+        return encoding_of(content)
+    except ValueError:
+        return "utf-8"
 
 
 class SourceFile:
@@ -105,18 +106,14 @@ class SourceFile:
         except UnicodeError as error:
             raise WriteError(f"{self.path.name} is damaged: it is not valid UTF-16.") from error
         self._offsets = list(accumulate(map(len, self._raw), initial=len(self._mark)))
-        own = [wide or _codec_of(line) for line in self._raw]
-        self._codec = wide or ("cp1252" if "cp1252" in own and "utf-8" not in own else "utf-8")
-        self._codecs = [codec or self._codec for codec in own]
-        whole = [
-            r.decode(c, "surrogateescape") for r, c in zip(self._raw, self._codecs, strict=True)
-        ]
+        self._codec = wide or ("utf-8" if self._mark else _codec_of(body))
+        whole = [line.decode(self._codec, "surrogateescape") for line in self._raw]
         self.lines = [line.removesuffix("\n").removesuffix("\r") for line in whole]
         self._ends = [line[len(bare) :] for line, bare in zip(whole, self.lines, strict=True)]
 
-    def _encoded(self, text: str, codec: str) -> bytes:
+    def _encoded(self, text: str) -> bytes:
         try:
-            return text.encode(codec, "surrogateescape")
+            return text.encode(self._codec, "surrogateescape")
         except UnicodeEncodeError as error:
             raise WriteError(
                 f"{self.path.name} has an encoding without “{text[error.start]}”: save it as UTF-8."
@@ -129,23 +126,20 @@ class SourceFile:
         nearest = [*self._ends[first:stop], *self._ends[max(first - 2, 0) : first + 1]]
         usual = next((end for end in nearest if end.endswith("\n")), "\n")
         is_unended = first == len(self.lines) > 0 and not self._ends[-1].endswith("\n")
-        new = [self._encoded(usual, self._codec)] if is_unended and edit.lines else []
+        new = [self._encoded(usual)] if is_unended and edit.lines else []
         for index, line in enumerate(edit.lines, first):
-            # A line that takes another's place takes its end and its encoding too.
-            codec, end = self._codec, usual
-            if index < stop:
-                codec, end = self._codecs[index], self._ends[index]
+            # A line that takes another's place takes its end too.
+            end = self._ends[index] if index < stop else usual
             is_last = index == first + len(edit.lines) - 1
-            new.append(self._encoded(line + (end if is_last or "\n" in end else usual), codec))
+            new.append(self._encoded(line + (end if is_last or "\n" in end else usual)))
         old = b"".join(self._raw[first:stop])
         return Splice(self._offsets[first], old.decode("latin-1"), b"".join(new).decode("latin-1"))
 
     def line_edit(self, splice: Splice) -> LineEdit:
         """The edit that one of this file's splices stands for."""
         first, stop = (bisect_left(self._offsets, splice.offset + n) for n in (0, len(splice.old)))
-        added = splice.new.encode("latin-1")
-        codec = self._codec if self._codec.startswith("utf-16") else _codec_of(added) or "utf-8"
-        lines = [line.rstrip("\r\n") for line in _LINE.findall(added.decode(codec, "replace"))]
+        added = splice.new.encode("latin-1").decode(self._codec, "replace")
+        lines = [line.rstrip("\r\n") for line in _LINE.findall(added)]
         is_unended = first == len(self.lines) > 0 and not self._ends[-1].endswith("\n")
         return LineEdit(first + 1, stop - first, lines[is_unended:])
 
