@@ -25,7 +25,6 @@ from beancount_rag.ledger.books import Books
 from beancount_rag.models.endpoint import llm_endpoint
 from beancount_rag.models.loading import shared_models
 from beancount_rag.progress import Progress, silent
-from beancount_rag.reports.making import make_report
 from beancount_rag.reports.report import Report
 from beancount_rag.reports.request import ReportRequest, read_request
 from beancount_rag.review.items import REQUEUED
@@ -211,6 +210,8 @@ class Assistant:
         self, request: ReportRequest | Mapping[str, Any], *, today: date | None = None
     ) -> Report:
         """The report that a request, or its JSON, asks for. Raises ReportError."""
+        from beancount_rag.reports.making import make_report  # no question waits for it
+
         asked = read_request(request) if isinstance(request, Mapping) else request
         day = date.fromordinal((today or date.today()).toordinal())
         return make_report(asked, self.snapshot(), Queue(self._path), day)

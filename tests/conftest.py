@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import re
 from collections.abc import Callable, Iterator
+from tempfile import mkdtemp
 from textwrap import dedent
 
 import pytest
@@ -17,6 +20,22 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[*HealthCheck]
 )
 settings.load_profile("seeded")
+# With torch imported, a full collection walks a million objects. These make it rare and short.
+gc.set_threshold(50_000)
+
+#: Folders and files whose tests start servers or processes, or train.
+_SLOW = re.compile(
+    r"tests/(page/|mongo/|own_model/|rl/|unbreakable/|prose/|test_\w*(training|encoder|encrypted))"
+)
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """The slow files go first, so that the workers finish together."""
+    items.sort(key=lambda item: not _SLOW.match(item.nodeid))
+
+
+def pytest_collection_finish() -> None:
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -41,7 +60,9 @@ def mongo_uri(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
 @pytest.fixture(autouse=True)
 def state_folder(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> None:
     """What one test teaches or saves, no other sees."""
-    monkeypatch.setenv("BEANCOUNT_RAG_STATE", str(tmp_path_factory.mktemp("state")))
+    # Not `mktemp`, which lists all the earlier folders to number the next.
+    (states := tmp_path_factory.getbasetemp() / "states").mkdir(exist_ok=True)
+    monkeypatch.setenv("BEANCOUNT_RAG_STATE", mkdtemp(dir=states))
 
 
 @pytest.fixture(scope="session")

@@ -78,7 +78,9 @@ def test_the_tokens_are_those_of_the_whole_vocabulary():
     letters = "".join(TEXTS[:5]) + "\u200c\u0301\t\n\u00a0ﬁ①Ａ😀𓀀𓀁▁½" * 3
     starts = (random.randrange(len(letters)) for _ in range(300))
     made = [letters[i : i + 9] + "".join(random.choices(letters, k=8)) for i in starts]
-    texts = [*TEXTS, *made]
+    # Pieces from all over the vocabulary, and so of every script.
+    some = [*map(whole.id_to_token, range(4, whole.get_vocab_size() - 1, 50))]
+    texts = [*TEXTS, *made, *(" ".join(some[i : i + 20]) for i in range(0, len(some), 20))]
     expected = [(one.ids, one.offsets) for one in map(whole.encode, texts)]
     assert ours.encode(texts) == expected
     assert [ours.encode([text])[0] for text in texts] == expected

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import faiss
 import numpy as np
 
 from beancount_rag.index.names import below_root
@@ -18,6 +18,9 @@ from beancount_rag.models.encoder import WIDTH
 from beancount_rag.models.meanings import Meanings
 from beancount_rag.recent import Recent
 from beancount_rag.text.words import is_cjk, readable
+
+if TYPE_CHECKING:
+    import faiss
 
 Understand = Callable[[Sequence[str]], Meanings]
 
@@ -82,6 +85,8 @@ class TextIndex:
 
     @cached_property
     def _faiss(self) -> faiss.IndexFlatIP:
+        import faiss  # most questions search no entries
+
         index = faiss.IndexFlatIP(2 * WIDTH)
         index.add(np.hstack([self.meanings.plain, self.meanings.tuned]))
         return index
@@ -103,6 +108,8 @@ class TextIndex:
 
     def near(self, phrase: Meanings, least: float) -> Mask:
         """The passages with a text at least this similar. A total needs all, not the top few."""
+        import faiss
+
         query = (np.hstack([phrase.plain, phrase.tuned])[None] / 2).astype(np.float32)
         # One query gains nothing from threads, and theirs would spin against the encoder's.
         faiss.omp_set_num_threads(1)

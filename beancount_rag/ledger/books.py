@@ -208,7 +208,7 @@ class Books:
         return found
 
     @cached_property
-    def budgets(self) -> fava_helpers.BudgetDict:
+    def budgets(self) -> fava_helpers.Budgets:
         return fava_helpers.budgets_of(self.of_type(data.Custom))
 
     @cached_property

@@ -1,31 +1,25 @@
-"""Fava's pure helpers, so that fiscal years and budgets mean the same here as there."""
+"""Fava's pure helpers, so that fiscal years and budgets mean the same here as there.
+
+Each is imported when it is needed: `fava.core` takes a seventh of a cold question's time.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from beancount.core import data
 from beancount.core.amount import Amount
 from fava.beans.load import load_uncached
-from fava.core.budgets import BudgetDict, calculate_budget, parse_budgets
-from fava.core.fava_options import parse_options
-from fava.core.file import find_insert_position
-from fava.core.misc import align
 
 from beancount_rag.text.periods import ONE_DAY
 
-__all__ = [
-    "BudgetDict",
-    "Layout",
-    "budgeted",
-    "budgets_of",
-    "fiscal_year_end",
-    "load",
-]
+if TYPE_CHECKING:
+    from fava.core.budgets import BudgetDict
 
+Budgets: TypeAlias = "BudgetDict"
 _LAST_BUDGET_DAY = date(9998, 12, 31)
 
 
@@ -38,6 +32,8 @@ class Layout:
     """Where Fava would insert a new entry, and how it would align it."""
 
     def __init__(self, customs: Sequence[data.Custom]) -> None:
+        from fava.core.fava_options import parse_options
+
         self._options = parse_options(customs)[0]  # type: ignore[arg-type]
 
     @property
@@ -45,10 +41,14 @@ class Layout:
         return self._options.indent
 
     def aligned(self, text: str) -> str:
+        from fava.core.misc import align
+
         return align(text, self._options.currency_column)
 
     def place(self, entry: Any, main_file: str) -> tuple[str, int | None]:
         """The file, and the line that the entry goes before. None is the file's end."""
+        from fava.core.file import find_insert_position
+
         options = self._options
         file, index = find_insert_position(
             entry, options.insert_entry, options.default_file or main_file
@@ -57,17 +57,27 @@ class Layout:
 
 
 def fiscal_year_end(customs: Sequence[data.Custom]) -> tuple[int, int]:
+    if not any("fiscal" in str(entry.values[:1]) for entry in customs):
+        return 12, 31
+    from fava.core.fava_options import parse_options
+
     end = parse_options(customs)[0].fiscal_year_end  # type: ignore[arg-type]
     return end.month, end.day
 
 
-def budgets_of(customs: Sequence[data.Custom]) -> BudgetDict:
+def budgets_of(customs: Sequence[data.Custom]) -> Budgets:
     # Fava's parser fails on a budget whose number has no currency.
     complete = [e for e in customs if len(e.values) > 2 and isinstance(e.values[2].value, Amount)]
+    if not complete:
+        return {}
+    from fava.core.budgets import parse_budgets
+
     return dict(parse_budgets(complete)[0])  # type: ignore[arg-type]
 
 
-def budgeted(budgets: BudgetDict, account: str, first: date, last: date) -> dict[str, Decimal]:
+def budgeted(budgets: Budgets, account: str, first: date, last: date) -> dict[str, Decimal]:
     """Fava adds budgets up day by day, so the sum is rounded to shed the residue."""
+    from fava.core.budgets import calculate_budget
+
     total = calculate_budget(budgets, account, first, min(last, _LAST_BUDGET_DAY) + ONE_DAY)
     return {currency: round(number, 12) for currency, number in total.items()}

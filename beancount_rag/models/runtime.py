@@ -50,8 +50,8 @@ def session_of(
         values = [*map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values())]
         options.add_external_initializers([*weights], values)
     onnxruntime.disable_telemetry_events()  # Windows' event tracing
-    graph = path.read_bytes()
     try:
-        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        # By its path, since a session that is given bytes keeps them.
+        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     except Exception as error:  # its errors share no base class
         raise ValueError(f"{path.name}: {error}") from error

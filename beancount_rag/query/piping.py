@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from beancount_rag.errors import QueryError
-from beancount_rag.ledger import fava_filters
 from beancount_rag.query import ordering, steps, tree
 from beancount_rag.query.aggregating import aggregate
 from beancount_rag.query.context import Context
@@ -24,6 +23,8 @@ def context_for(query: tree.Query, outer: Context) -> Context:
         if isinstance(step, tree.Convert):
             context = context.converting(step.to)
         elif isinstance(step, tree.FavaFilter):
+            from beancount_rag.ledger import fava_filters  # Fava is slow to import
+
             passing = fava_filters.passing(context.books, step.account, step.filter)
             both = passing if context.passing is None else passing & context.passing
             context = replace(context, passing=both)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from fava.util.date import FiscalYearEnd, get_fiscal_period
-
 from beancount_rag.text.periods import ONE_DAY, Period
 
 
 @lru_cache(maxsize=1024)
 def fiscal_year(number: int, year_end: tuple[int, int]) -> Period | None:
     """The days of FY`number`, unless they run off the calendar."""
+    from fava.util.date import FiscalYearEnd, get_fiscal_period  # it imports Flask
+
     try:
         first, after = get_fiscal_period(number, FiscalYearEnd(*year_end))
     except ValueError:

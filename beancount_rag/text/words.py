@@ -19,16 +19,22 @@ _LETTER = rf"[^\W_{_CJK}]"
 WORD = re.compile(rf"[#^]?{_LETTER}+(?:['.:*_-]{_LETTER}+)*|\S")
 _PIECE = re.compile(rf"[{_CJK}]+|{_LETTER}+")
 _HAS_CJK = re.compile(f"[{_CJK}]")
-_CAMEL = re.compile(r"(?<=\w[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=\d)")
 _POSSESSIVE = re.compile(r"'s\b|\b[ldjLDJ]'(?=\w{3})|'", re.IGNORECASE)
 _UNIT = re.compile(rf"[{_CJK}]|[^{_CJK}]+")
-_SPELT_UMLAUT = re.compile(r"(?<=[aou])e(?=[^\Wse])")
+# These begin with a letter and then look behind it, which `re` scans for several times faster.
+#: The first character of each later part of "WholeFoods", "IBMCloud" or "Shop24".
+_CAMEL = re.compile(r"[A-Z\d](?:(?<=\w[a-z][A-Z])|(?<=[A-Z]{2})(?=[a-z]{2})|(?<=[a-z]{3}\d))")
+_SPELT_UMLAUT = re.compile(r"e(?<=[aou]e)(?=[^\Wse])")
 _SINGULARS = [
-    (re.compile(r"(?<=\w\w)ies\b"), "y"),
-    (re.compile(r"(?:(?<=\w[sx])es|(?<=[cs]h)es|(?<=\w\w[^\Wsu])s)\b"), ""),
-    (re.compile(r"(?<=\w{3}s)e\b"), ""),
-    (re.compile(r"(?<=\w\w)ie\b"), "y"),
+    (re.compile(r"ies\b(?<=\w\wies)"), "y"),
+    (re.compile(r"es\b(?:(?<=\w[sx]es)|(?<=[cs]hes))|s\b(?<=\w\w[^\Wsu]s)"), ""),
+    (re.compile(r"e\b(?<=\w{3}se)"), ""),
+    (re.compile(r"ie\b(?<=\w\wie)"), "y"),
 ]
+
+
+def _parted(text: str) -> str:
+    return _CAMEL.sub(r" \g<0>", text)
 
 
 def is_cjk(text: str) -> bool:
@@ -85,7 +91,7 @@ def is_grammar(word: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def _pieces_of(word: str) -> list[str]:
-    return _PIECE.findall(_CAMEL.sub(" ", _POSSESSIVE.sub("", word)))
+    return _PIECE.findall(_parted(_POSSESSIVE.sub("", word)))
 
 
 def _pieces(text: str) -> list[str]:
@@ -120,7 +126,7 @@ def content_terms(text: str) -> tuple[str, ...]:
 def plain_form(text: str) -> str:
     """Each word as its term, for a long text at one go. Lines and punctuation stay."""
     lines = normalise(text.replace("\n", " ¶ "))
-    return _stem(fold(_CAMEL.sub(" ", _POSSESSIVE.sub("", lines)))).replace("¶", "\n")
+    return _stem(fold(_parted(_POSSESSIVE.sub("", lines)))).replace("¶", "\n")
 
 
 @lru_cache(maxsize=65536)
@@ -141,4 +147,4 @@ def joined(first: str, second: str) -> str:
 
 def readable(name: str) -> str:
     """An account, tag or bank text as plain lower-case words, which the encoder reads best."""
-    return " ".join(re.sub(r"[:_*#^-]", " ", _CAMEL.sub(" ", normalise(name))).lower().split())
+    return " ".join(re.sub(r"[:_*#^-]", " ", _parted(normalise(name))).lower().split())

@@ -20,7 +20,7 @@ TODAY = date(2025, 12, 31)
 QUESTIONS = (Path(__file__).parent / "questions.txt").read_text(encoding="utf-8").splitlines()
 _WARM_UP = ("what did I spend on pets in 2020?", "when did I buy a ladder?", "value of investments")
 _EXTENSION = '2000-01-01 custom "fava-extension" "fava_ext"\n'
-_SAMPLE, _EDITS = 10_000, 5
+_SAMPLE = 10_000
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -158,14 +158,14 @@ def fava_start(ledger: Path, extension: bool) -> Figures:
     return {"seconds": seconds(lambda: _Fava(ledger, extension=extension))}
 
 
-def fava(ledger: Path, extension: bool) -> Figures:
+def fava(ledger: Path, extension: bool, edits: int = 5) -> Figures:
     """Reloads while the Ask page is in use. Each lasts until a report is served."""
     _edit(ledger, 1)
     server = _Fava(ledger, extension=extension)
     for question in QUESTIONS if extension else ():
         server.ask(question)
     reloads, answers = [], []
-    for number in range(2, 2 + _EDITS):
+    for number in range(2, 2 + edits):
         _edit(ledger, number)
         reloads.append(seconds(server.page))
         if extension:
