@@ -88,7 +88,7 @@ def trials(
         return
     pool = pool_of(names, None, context)
     outlook = outlook_of(pool, cut + timedelta(max(HORIZONS)), context)
-    if outlook.window is None:
+    if outlook.since is None:
         return
     own = project(outlook, outlook.assumptions)
     days = [cut + timedelta(n) for n in (-_SIX_MONTHS, 0, *HORIZONS)]
@@ -126,7 +126,7 @@ def _backtest(given: Sequence[str], step: int) -> None:
         roles = build_snapshot(books, Settings(), most=0).accounts.roles({})
         cuts = _cut_offs(books, step)
         found = [trial for cut in cuts for trial in trials(books, roles, names, cut)]
-        name = ", ".join([Path(path).stem, *names])
+        name = ", ".join([Path(path).name, *names])
         if not found:
             click.echo(f"| {name} | 0 of {len(cuts)} | | | | | |")
         for days in HORIZONS if found else ():
