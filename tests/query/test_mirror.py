@@ -78,7 +78,7 @@ def test_a_corrupted_mirror_is_noticed(books, damage, measure):
       Assets:Bank
     """
     mirror = Mirror(books)
-    mirror._database.execute(damage)
+    mirror._connection.execute(damage)
     assert not run(from_text(f"spending | {measure}"), context_of(books, mirror=mirror)).log.agreed
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import cache
 from typing import Any
 
 import duckdb
@@ -21,6 +23,8 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _CONVERTED = {"date": "DATE '1970-01-01' + date", "number": "number::DECIMAL(38, 18)"}
 
 Column = NDArray[Any]
+
+_connecting = threading.Lock()
 
 
 def _ids(ids: Ids | list[int]) -> Column:
@@ -72,19 +76,30 @@ def _tables(books: Books) -> Iterator[tuple[str, dict[str, Column]]]:
     yield "metadata", _marks("metadata", "posting_id", books)
 
 
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    """One for the process, since starting it takes as long as filling it with 10,000 entries."""
+    # These queries are too short to gain from threads, and the encoder wants the cores.
+    # With no temp_directory, nothing of the ledger is spilled to the disk.
+    return duckdb.connect(
+        config={"threads": 1, "autoinstall_known_extensions": False, "temp_directory": ""}
+    )
+
+
 class Mirror:
+    """Its tables are temporary: only its own connection sees them, and they go with that."""
+
     def __init__(self, books: Books) -> None:
-        # These queries are too short to gain from threads, and the encoder wants the cores.
-        self._database = duckdb.connect(
-            # With no temp_directory, nothing of the ledger is spilled to the disk.
-            config={"threads": 1, "autoinstall_known_extensions": False, "temp_directory": ""}
-        )
+        with _connecting:
+            self._connection = _database().cursor()
+        self._lock = threading.Lock()
         for name, columns in _tables(books):
             selected = ", ".join(_selected(*column) for column in columns.items())
-            self._database.register("given", columns)
-            self._database.execute(f"CREATE TABLE {name} AS SELECT {selected} FROM given")
-            self._database.unregister("given")
+            self._connection.register("given", columns)
+            self._connection.execute(f"CREATE TEMP TABLE {name} AS SELECT {selected} FROM given")
+            self._connection.unregister("given")
 
     def cells(self, query: Query) -> list[Cell]:
-        with self._database.cursor() as cursor:
-            return [Cell(*row) for row in cursor.execute(*to_sql(query)).fetchall()]
+        with self._lock:
+            rows = self._connection.execute(*to_sql(query)).fetchall()
+        return [Cell(*row) for row in rows]
