@@ -20,7 +20,7 @@ class Mongod:
 
     def start(self):
         program = shutil.which("mongod")
-        assert program, "mongod is not on PATH. scripts/test installs it."
+        assert program, "mongod is not on PATH. scripts/prepare installs it."
         log = self.folder / "mongod.log"
         place = ["--dbpath", self.folder, "--logpath", log, "--logappend", "--nounixsocket"]
         address = ["--bind_ip", "127.0.0.1", "--port", str(self.port)]

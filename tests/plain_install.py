@@ -55,6 +55,8 @@ def check_answers(folder):
 
     assert "findings" in run("audit")
     assert "12.40" in run("propose", "paid Lidl 12.40 yesterday")["entry"]
+    opened = run("ask", "what was the last Lidl payment for?", "--generate")
+    assert 'pip install "beancount-rag[generator]"' in opened["warnings"][0]
     assert AskPage(ledger).get("ask", q=QUESTION)["data"]["figure"] == "115.25 EUR"
 
 

@@ -78,7 +78,7 @@ def _is_up(url):
 def llama_server(folder, key):
     """Gives the URL of its API."""
     program = shutil.which("llama-server")
-    assert program, "llama-server is not on PATH. scripts/test installs it."
+    assert program, "llama-server is not on PATH. scripts/prepare installs it."
     model, log, port = folder / "model.gguf", folder / "llama.log", free_port()
     _convert(model)
     command = [program, "--model", model, "--host", "127.0.0.1", "--port", str(port)]
