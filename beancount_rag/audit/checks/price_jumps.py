@@ -42,7 +42,9 @@ def _jumps(case: Case, series: Series) -> Iterator[Suspicion]:
             f"{payment.name} rose by {rise - 1:.0%}, from {amount(usual, payment.currency)}"
             f" to {amount(payment.number, payment.currency)}."
         )
-        odds = min((math.log(rise) / ordinary) ** 3, 4)
+        # A price that stays is worth knowing of, but is less often a mistake.
+        stays = at + 1 < len(prices) and float(prices[at + 1] / usual) >= least
+        odds = min((math.log(rise) / ordinary) ** 3, 2.5 if stays else 4)
         # Paid from another account, it may be for something else.
         if odds >= 0.25 and payment.source in {other.source for other in payments[at - 2 : at]}:
             cited = case.cite(payment, payments[max(at - 4, 0) : at])
