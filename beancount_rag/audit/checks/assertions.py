@@ -86,7 +86,9 @@ def _credit(found: list[Suspicion], step: _Step, others: Sequence[Explanation]) 
     for cause in found:
         if not cause.assertions:
             cause.message += f" That {how} the failing assertion of {step.account} on {step.end}."
-            cause.message += "".join(f" So would it if {other.clause}." for other in others)
+            cause.message += "".join(
+                f" It would also be explained if {other.clause}." for other in others
+            )
         cause.odds, cause.assertions = CERTAIN, [*cause.assertions, step.entry]
 
 
