@@ -51,13 +51,17 @@ def _message(first: Booking, copy: Booking, how: str) -> str:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
-    judge, judged = DuplicateJudge(case.bookings, case.placeholders), []
+    judge, judged = DuplicateJudge(case.bookings, case.placeholders, case.conduits), []
     for first, copy, alike in _pairs(case):
         if judge.is_copy(first, copy):
             first, copy = copy, first
         odds, how = judge.odds(first, copy, alike)
-        if odds >= FAINT:
-            judged.append((odds, how, first, copy))
+        if odds < FAINT:
+            continue
+        # The bank may have had both. If it is known to have had one, the other is the copy.
+        proved = case.proved_in(first), case.proved_in(copy)
+        if proved[0].isdisjoint(proved[1]):
+            judged.append((odds, how, *((copy, first) if proved[1] > proved[0] else (first, copy))))
     copies, originals = set[Booking](), set[Booking]()
     for odds, how, first, copy in sorted(judged, key=lambda pair: -pair[0]):
         if copy in copies or (odds < 1 and copy in originals) or first in copies:
@@ -67,6 +71,9 @@ def check(case: Case) -> Iterator[Suspicion]:
         fix = Fix("Delete this entry", (DeleteEntry(),), judge.reason(copy, first))
         suspicion = Suspicion(kinds.DUPLICATE, copy.entry, odds, _message(first, copy, how), fix)
         suspicion.related, suspicion.needs_related = [first.entry], True
+        # No dismissal of another pair excuses one with the same receipt or id.
+        own = copy.day if judge.ids.shared(first, copy) else None
+        suspicion.like, suspicion.way = (copy.party, copy.number, own), how
         if odds >= 1:
             case.copies.add(copy)
         if case.queues(suspicion):
