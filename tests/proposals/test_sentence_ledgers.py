@@ -10,8 +10,8 @@ from beancount_rag.store import Store
 CARD, BANK, BROKER = "Liabilities:Visa", "Assets:Bank:Checking", "Assets:Broker:Cash"
 FEES, FUND, EUROS = "Expenses:Bank:Fees", "Assets:Broker:VTI", "Assets:Bank:Wise:EUR"
 SHARED = """2025-{:02}-14 * "Nopa" "Dinner"
-  Expenses:Food:Restaurants {half} USD
-  Assets:Receivable:Friends {half} USD
+  Expenses:Food:Restaurants {half}.00 USD
+  Assets:Receivable:Friends {half}.00 USD
   Liabilities:Visa
 """
 LEDGER = (

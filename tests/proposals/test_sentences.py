@@ -112,7 +112,7 @@ def test_a_share_that_is_owed_goes_to_the_receivable(sentence, own, owed):
         ("paid Lyft 12.40 twice", {TAXI: "24.80"}),
         ("paid Lyft 12.40 each for 2 rides", {TAXI: "24.80"}),
         ("paid half of the 90 dinner", {MEALS: "45.00"}),
-        ("paid Iron Temple for two months", {GYM: "90.00"}),
+        ("paid two months of gym", {GYM: "90.00"}),
         ("Blue Bottle 15 cents", {COFFEE: "0.15"}),
         ("Whole Foods 60 less a 5 coupon", {FOOD: "55.00"}),
         ("groceries 40, including 5 for coffee", {FOOD: "35.00", COFFEE: "5.00"}),
@@ -124,6 +124,11 @@ def test_the_words_decide_the_direction_and_code_does_the_sums(sentence, parts):
     postings = booked(say(sentence))
     paid = Decimal("22.00") if "EUR" in sentence else sum(map(Decimal, parts.values()))
     assert postings == parts | {CARD: str(-paid)}
+
+
+def test_a_count_is_never_passed_over_for_the_usual_amount():
+    draft = say("paid Iron Temple for two months")
+    assert draft.status != "answered" or booked(draft)[GYM] == "90.00"
 
 
 def test_deductions_come_off_the_pay():
@@ -309,6 +314,6 @@ def test_no_text_breaks_out_of_the_narration(text):
         assert len(entries[-1].postings) == 2
 
 
-def test_quotes_stay_in_the_narration():
-    draft = say('paid Lyft 12.40 for ride "home\n\\ late')
-    assert draft.entry.partition("\n")[0].endswith(r'"Lyft" "Ride \"home \\ late"')
+def test_quoted_words_stay_in_the_narration():
+    draft = say('paid Lyft 12.40 for "ride 2 of 3\n\\ late"')
+    assert draft.entry.partition("\n")[0].endswith(r'"Lyft" "Ride 2 of 3 \\ late"')

@@ -25,6 +25,10 @@ def _gap(one: Span, other: Span) -> int:
     return max(one.first - other.last, other.first - one.last)
 
 
+def _is_count(word: str) -> bool:
+    return (counted := count_of(word)) is not None and counted[0] != 1 and counted[0] < 100
+
+
 def _paired(names: Sequence[Span], figures: Sequence[Span]) -> dict[Span, Span]:
     """Each figure's name: in turn where they alternate, and else the nearest that is left."""
     pairs = [
@@ -205,14 +209,29 @@ class _Composer:
             is_quoted = question.text[: span.start].endswith('"')
             if not is_quoted and any(span.start <= start < span.end for start in among):
                 self._case.doubts.append(f"Not all of “{span.text}” was understood.")
-        for span in self.of("cannot"):
-            self._case.doubts.append(f"The entry does not allow for “{span.text}”.")
+        # A day after "Al owes me 30" may be when that is due, or since when.
+        self.unused(
+            [day for day in self.of("when") for owed in self.of("owed") if day.first > owed.last]
+        )
+
+    def notice_unsayable(self, *, is_replied: bool) -> None:
+        """A word beside the amount, and a count with none, are settled by saying what was paid."""
+        prices = self.of("amount", "each", "total")
+        passed = [] if prices or self.of("count") else self.of("note", "aside", "what")
+        counted = [span for span in passed if any(map(_is_count, span.text.split()))]
+        for span in [*self.of("cannot"), *counted]:
+            doubt = f"The entry does not allow for “{span.text}”."
+            if span not in counted and not any(_gap(span, price) == 1 for price in prices):
+                self._case.doubts.append(doubt)
+            elif not is_replied:
+                self._case.needs.append(need_amount(f"{doubt} How much was paid?"))
 
 
 def _with_amount(said: Statement, figure: Figure, stated: Sequence[Item]) -> Statement:
     """The reply to "what did it come to in USD?" adds to the one amount in EUR."""
     price = stated[0].amount if len(stated) == 1 else None
-    if price and price.currency and figure.currency not in (None, price.currency):
+    is_foreign = price and (price.currency or said.kind == "moved")
+    if price and is_foreign and figure.currency not in (None, price.currency):
         return replace(said, items=tuple(stated), total=figure)
     return replace(said, items=(replace(said.items[0], amount=figure),))
 
@@ -221,6 +240,7 @@ def composed(reading: Reading, replies: Replies, case: Case) -> Statement:
     """Doubts and questions about it are added to `case`. Raises DraftError."""
     spans, question = _Composer(reading, case), reading.tagged.question
     spans.notice_hidden()
+    spans.notice_unsayable(is_replied=bool(replies.amount))
     day, needs = day_of([replies.dated] if replies.dated else spans.texts("when"), question.today)
     case.needs += needs
     if day > question.today and not replies.dated:

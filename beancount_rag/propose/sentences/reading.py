@@ -125,6 +125,16 @@ def _with_whole_names(read: Tagged) -> Tagged:
     return read
 
 
+def _with_a_sum(read: Tagged) -> Tagged:
+    """A year is no day, so the 2015 of "invoiced Nordwind 2015" is the amount."""
+    years = [
+        span for span in read.spans if span.tag == "when" and re.fullmatch(r"\d{4}", span.text)
+    ]
+    if years and {"amount", "each"}.isdisjoint(read.tags):
+        return _retagged(read, [years[0].first], "amount", apart=True)
+    return read
+
+
 def _other_tags(best: Reading) -> Iterator[Reading]:
     read = best.tagged
     chances = read.chances.tags
@@ -143,7 +153,7 @@ def _other_tags(best: Reading) -> Iterator[Reading]:
 
 def readings(read: Tagged) -> list[Reading]:
     """The likeliest as a transaction, and then those that differ from it in one thing."""
-    read = _with_notation(_with_whole_names(_with_payees(read)))
+    read = _with_notation(_with_whole_names(_with_payees(_with_a_sum(read))))
     kinds = {k: p for k, p in read.classes.items() if k not in (NOTHING, *NO_STATEMENTS)}
     whole = sum(kinds.values()) or 1
     best, *others = (Reading(kind, read, chance / whole) for kind, chance in kinds.items())

@@ -79,7 +79,7 @@ class Sides:
         query, name = self._query(item, outgoing), item.words if said.items[1:] else ""
         reply = said.accounts.get(item_key(name)) or said.accounts.get("")
         stated = purposes.stated(reply, name) if reply else None
-        if account := stated or purposes.taught_account([item.words, said.who]):
+        if account := stated or purposes.taught_account([item.words, self._party.name]):
             guess = purposes.chosen(query, account, self._case)
         else:
             guess = self._guessed(item, query, name)

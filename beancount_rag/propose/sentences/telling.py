@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from datetime import date
 
+from beancount_rag.ask.parse.tagged import Tagged
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.propose.sentences.reading import tagged_text, without_marks
+from beancount_rag.propose.sentences.reading import tagged_text, unfamiliar, without_marks
 from beancount_rag.propose.sentences.replies import without_replies
 from beancount_rag.propose.sentences.statement import NO_STATEMENTS
 from beancount_rag.text.normalise import normalise
@@ -13,7 +14,20 @@ from beancount_rag.text.normalise import normalise
 MAX_SENTENCE = 500
 #: From these chances a text is taken for a statement, and a draft of it is offered. In doubt it is
 #: a question, which changes nothing.
-STATEMENT, MAY_BE_STATEMENT = 0.6, 0.03
+STATEMENT, MAY_BE_STATEMENT = 0.7, 0.03
+_IN_DOUBT = 0.5
+_OF_A_SEARCH = frozenset(("to", "on", "at", "for", "from"))
+
+
+def _is_whole(read: Tagged) -> bool:
+    """Not so "the 86.40 on the card", which names nothing, nor "paid to Lyft" and "did I pay"."""
+    tags, words, kind = read.tags, read.question.words, next(iter(read.classes))
+    if words[0].text in unfamiliar(read) or words[0].text == "<":
+        return False
+    if {"amount", "each", "total"}.isdisjoint(tags):
+        before = (words[span.first - 1].text for span in read.spans[:1] if span.first)
+        return kind != "noted" and _OF_A_SEARCH.isdisjoint(before)
+    return kind != "noted" or not {"who", "what", "asset", "to"}.isdisjoint(tags)
 
 
 def statement_chance(text: str, today: date, snapshot: Snapshot) -> float:
@@ -22,4 +36,7 @@ def statement_chance(text: str, today: date, snapshot: Snapshot) -> float:
         return 0
     text, _, _ = without_marks(without_replies(text)[0], snapshot.books)
     read = tagged_text(text, today, snapshot.books, snapshot.names, snapshot.models)
-    return 1 - sum(read.classes[kind] for kind in NO_STATEMENTS) if read else 0
+    if read is None:
+        return 0
+    chance = 1 - sum(read.classes[kind] for kind in NO_STATEMENTS)
+    return chance if _is_whole(read) else min(chance, _IN_DOUBT)

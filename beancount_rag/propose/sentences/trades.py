@@ -205,7 +205,9 @@ class Trade:
         said, case, guess, units = self._said, self._case, self._cash(), self._units()
         row, meant = self._chart.ids[self._holding], self._ledger.wallets.meant
         elsewhere = sorted(words for words in self._place if not meant([words])[row])
-        wallet = self._ledger.paying.wallet(guess, elsewhere, said.currency, said.day, case)
+        usual = np.isin(self._chart.accounts, [one.credit for one in guess.own])
+        among = usual if usual.any() else None
+        wallet = self._ledger.paying.wallet(guess, elsewhere, said.currency, said.day, case, among)
         currency = said.currency or currency_of(wallet, guess, said.day, self._chart)
         price, value = self._price(units, currency)
         fees = self._fees(value, currency)
