@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from beancount_rag.models.pieces import MAX_TOKENS, Pieces
+from beancount_rag.models.pieces import MAX_TOKENS, START, Pieces
 from beancount_rag.models.runtime import Floats
 
 WIDTH, HEADS = 384, 12
@@ -52,13 +52,16 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         self.folder, self.pieces = folder, Pieces(folder / "tokenizer.json")
         self._checkpoint = folder / "model.safetensors"
-        self._file = safe_open(self._checkpoint, "numpy")
-        self._words = self._file.get_slice("embeddings.word_embeddings.weight")
+        self._file = safe_open(self._checkpoint, "numpy", backend="pread")
+        self.word_vectors([START])  # so that another model's checkpoint is refused at once
 
     def word_vectors(self, tokens: Sequence[int]) -> Floats:
         """The vectors that the first layer starts from."""
         distinct, places = np.unique(np.array(tokens, np.int64), return_inverse=True)
-        rows = np.array([self._words[token] for token in distinct.tolist()], np.float32)
+        # Mapped anew, since each row would keep 64 kB of the file in the process's memory.
+        with safe_open(self._checkpoint, "numpy") as file:
+            words = file.get_slice("embeddings.word_embeddings.weight")
+            rows = np.array([words[token] for token in distinct.tolist()], np.float32)
         return rows.reshape(-1, WIDTH)[places]
 
     def batches(self, texts: Sequence[str]) -> Iterator[Batch]:
@@ -78,18 +81,16 @@ class Encoder:
 
     def weights(self) -> dict[str, Floats]:
         """All but the word vectors, as `torch_layers.Embedder` names them."""
-        # Opened anew, so that the pages read are let go.
-        with safe_open(self._checkpoint, "numpy") as file:
-            read = file.get_tensor
-            positions = read("embeddings.position_embeddings.weight")[:MAX_TOKENS]
-            weights = {"positions": positions + read("embeddings.token_type_embeddings.weight")[0]}
-            stacks = [f"lower.stack.{i}" for i in range(FROZEN_LAYERS)]
-            stacks += [f"top.stack.{i}" for i in range(TOP_LAYERS)]
-            for kind in ("weight", "bias"):
-                weights[f"norm.{kind}"] = read(f"embeddings.LayerNorm.{kind}")
-                for depth, layer in enumerate(stacks):
-                    for name, theirs in _PARTS.items():
-                        parts = [read(f"encoder.layer.{depth}.{part}{kind}") for part in theirs]
-                        whole = np.concatenate(parts) if parts[1:] else parts[0]
-                        weights[f"{layer}.{name}{kind}"] = whole
+        read = self._file.get_tensor
+        positions = read("embeddings.position_embeddings.weight")[:MAX_TOKENS]
+        weights = {"positions": positions + read("embeddings.token_type_embeddings.weight")[0]}
+        stacks = [f"lower.stack.{i}" for i in range(FROZEN_LAYERS)]
+        stacks += [f"top.stack.{i}" for i in range(TOP_LAYERS)]
+        for kind in ("weight", "bias"):
+            weights[f"norm.{kind}"] = read(f"embeddings.LayerNorm.{kind}")
+            for depth, layer in enumerate(stacks):
+                for name, theirs in _PARTS.items():
+                    parts = [read(f"encoder.layer.{depth}.{part}{kind}") for part in theirs]
+                    whole = np.concatenate(parts) if parts[1:] else parts[0]
+                    weights[f"{layer}.{name}{kind}"] = whole
         return weights

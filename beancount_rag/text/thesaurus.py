@@ -24,6 +24,7 @@ _LONGEST = 5
 #: A shorter word is no compound, and a shorter part of one may be there by chance.
 _COMPOUND, _PART = 8, 4
 _CATEGORY = re.compile(r"^[a-z.-]+: ", re.MULTILINE)
+_AFTER_A_NAME = re.compile("[|<]")
 
 
 def source() -> str:
@@ -45,12 +46,12 @@ class Slot:
 
 class Thesaurus:
     def __init__(self, text: str) -> None:
-        self._senses: dict[str, list[int]] = defaultdict(list)
+        self._senses: dict[str, tuple[int, ...]] = {}
         heads, above = defaultdict(list), []
         self._parts = lru_cache(maxsize=65536)(self._known_ends)
         self._rivals: set[int] = set()
         text = _CATEGORY.sub("", text)
-        self._lines = [line for line in text.splitlines() if line]
+        self._plainest = [_AFTER_A_NAME.split(line, 1)[0] for line in text.splitlines() if line]
         keys = re.sub(r"[^\w|<,*\n]", "", plain_form(text))
         for sense, line in enumerate(filter(None, keys.splitlines())):
             names, _, broader = line.removeprefix("*").partition("<")
@@ -59,8 +60,9 @@ class Thesaurus:
             else:
                 heads[names.partition("|")[0]].append(sense)
             above.append(broader.split(",") if broader else [])
+            own = (sense,)  # most names have one meaning, and then share this
             for name in set(names.split("|")):
-                self._senses[name].append(sense)
+                self._senses[name] = self._senses.get(name, ()) + own
         self._broader = [
             [sense for name in names for sense in heads.get(name) or self._meant_by(name)]
             for names in above
@@ -69,7 +71,7 @@ class Thesaurus:
     def _meant_by(self, name: str) -> frozenset[int]:
         return frozenset(self._senses.get(name, ())) - self._rivals
 
-    def _runs(self, words: Sequence[str], start: int) -> Iterator[tuple[int, list[int]]]:
+    def _runs(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Sequence[int]]]:
         """The names that begin at a word, longest first: where each ends, and what it means."""
         for end in range(min(start + _LONGEST, len(words)), start, -1):
             if senses := self._senses.get("".join(words[start:end])):
@@ -109,7 +111,7 @@ class Thesaurus:
         words = [key for _, key in found]
         slots: list[Slot] = []
         while start < len(words):
-            end, senses = next(self._runs(words, start), (start + 1, []))
+            end, senses = next(self._runs(words, start), (start + 1, ()))
             said = ("" if is_cjk(words[start]) else " ").join(word for word, _ in found[start:end])
             if parts := [] if senses else self._parts(words[start]):
                 slots += [Slot(part, self._meant_by(part)) for part in parts]
@@ -123,9 +125,9 @@ class Thesaurus:
     def glosses(self, text: str) -> Iterator[str]:
         """The plainest name of each thing in a text. For a brand, that of what it stands for."""
         for slot in self.slots(text):
-            for sense in self._senses.get("".join(key for _, key in units(slot.text)), [])[:1]:
+            for sense in self._senses.get("".join(key for _, key in units(slot.text)), ())[:1]:
                 for meant in self._broader[sense][:1] if sense in self._rivals else [sense]:
-                    yield re.split("[|<]", self._lines[meant])[0].strip().lower()
+                    yield self._plainest[meant].strip().lower()
 
 
 @cache
