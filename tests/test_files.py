@@ -96,6 +96,22 @@ def test_a_guessed_encoding_is_read_and_named(main, caplog, payee, encoding, tol
     assert caplog.messages == [said]
 
 
+@pytest.mark.parametrize(
+    ("line", "encoding"),
+    [
+        ("04.03.2025;DEPÓSITO GARANTÍA;-12,40;EUR\n", "cp1252"),
+        ("04.03.2025;Unterstützer JUBILÄUMSPRÄMIE;-12,40;EUR\n", "cp1252"),
+        ("; ———— Café ————\n", "cp1252"),
+        ('2024-01-06 * "Пятёрочка" "Продукты"\n', "cp1251"),
+        ('2024-01-06 * "全家便利店" "午饭"\n', "gbk"),
+    ],
+)
+@pytest.mark.parametrize("others", [0, 30])
+def test_a_few_letters_among_much_ascii_are_read(line, encoding, others):
+    text = paid("2024-01-05", "Expenses:Food", 5, "Shop") * others + line
+    assert decoded(text.encode(encoding)) == text
+
+
 def test_an_accent_is_found_however_late_it_comes():
     text = paid("2024-01-05", "Expenses:Food", 5, "Shop") * 5000 + LUNCH
     assert decoded(text.encode("cp1252")) == decoded(text.encode()) == text

@@ -17,16 +17,29 @@ from beancount.parser import booking, parser
 from beancount.utils.encryption import is_encrypted_file
 
 MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-# A ledger is mostly ASCII, so among all its encodings chardet takes many a Western one for
-# Baltic or Central European. These are the ones that it can tell apart.
-_ENCODINGS = (
-    *("utf-8", "utf-16", "cp1252", "cp1251", "cp1256"),
+# Books and statements are mostly ASCII. Offered every encoding, chardet takes a few umlauts for
+# Chinese and a Russian payee for Latin-1, so it chooses among other alphabets or none of them.
+_OTHER_ALPHABETS = (
+    *("cp1251", "cp1253", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5hkscs", "cp932", "cp949"),
 )
+_NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}|[\x81\x83\x8f\x90]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _FREE_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"?|;.*')
 _ACCENTED_MARK = re.compile(r"(?<!\S)[#^]\S*[^\s\x00-\x7f]\S*")
 _LOOKALIKE = re.compile("[\u00a0\u2000-\u201f\u202f\u2212\u3000\ufeff]")
+
+
+def guessed_encoding(content: bytes, *others: str) -> str | None:
+    """chardet's choice among the usual encodings and `others`. None if it is no text."""
+    import chardet  # a tenth of a second, which few ledgers need
+
+    legacy = _OTHER_ALPHABETS if _NOT_WESTERN.search(content) else ["cp1252"]
+    among, whole = ["utf-8", "utf-16", *legacy, *others], len(content) + 1
+    found = chardet.detect(
+        content, max_bytes=whole, include_encodings=among, no_match_encoding="utf-8"
+    )
+    return found["encoding"]
 
 
 def encoding_of(content: bytes) -> str:
@@ -41,13 +54,9 @@ def encoding_of(content: bytes) -> str:
     accented = _NOT_ASCII.findall(content.decode(errors="replace"))
     if 2 * accented.count("\ufffd") <= len(accented) and not content.startswith(MARKS[1:]):
         raise ValueError(f"line {line} is in another encoding than the rest")
-
-    import chardet  # a tenth of a second, which few files need
-
-    found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
-    if not found["encoding"]:
+    if not (encoding := guessed_encoding(content)):
         raise ValueError(f"line {line} is in no encoding that can be told")
-    return found["encoding"]
+    return encoding
 
 
 def decoded(content: bytes) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,7 +81,7 @@ class Encoder:
 
     def weights(self) -> dict[str, Floats]:
         """All but the word vectors, as `torch_layers.Embedder` names them."""
-        read = self._file.get_tensor
+        read: Callable[[str], Floats] = self._file.get_tensor
         positions = read("embeddings.position_embeddings.weight")[:MAX_TOKENS]
         weights = {"positions": positions + read("embeddings.token_type_embeddings.weight")[0]}
         stacks = [f"lower.stack.{i}" for i in range(FROZEN_LAYERS)]
