@@ -1,8 +1,10 @@
-"""Python's cycle collector, kept from walking a large ledger over and over while it is built."""
+"""Keeping the cycle collector off a large ledger while it is built, and giving memory back."""
 
 from __future__ import annotations
 
+import ctypes
 import gc
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,3 +25,9 @@ def collector_paused() -> Iterator[None]:
         with _lock:
             if _pauses.pop():
                 gc.enable()
+
+
+def release_memory() -> None:
+    """glibc keeps what was freed unless it is asked: 75 MB after a small ledger's first index."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

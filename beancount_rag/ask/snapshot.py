@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from beancount_rag.collector import collector_paused
+from beancount_rag.collector import collector_paused, release_memory
 from beancount_rag.history.parties import usual_spellings
 from beancount_rag.history.roles import AccountProfiles
 from beancount_rag.index.names import Names
@@ -59,6 +59,7 @@ class Snapshot:
             texts |= {"fields": names.fields, "events": names.event_types}
             meanings = {source: understand([*map(_bare, texts[source])]) for source in texts}
             mirror = mirror or Mirror(books)
+        release_memory()
         return cls(books, models, mirror, names, index, accounts, meanings, error_warning(books))
 
     @property

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
@@ -19,6 +17,7 @@ from beancount_rag.audit.findings import finding_of, findings_of
 from beancount_rag.audit.language import Language
 from beancount_rag.audit.reconciled_changes import History
 from beancount_rag.audit.reminders import reminders_of
+from beancount_rag.collector import collector_paused
 from beancount_rag.ledger.books import Books
 from beancount_rag.progress import Progress, silent
 from beancount_rag.review import own_edits
@@ -49,19 +48,8 @@ def _notes(case: Case, quieted: int) -> Iterator[str]:
         yield f"{tuning.FILE} tunes {account}, which is not an account of this ledger."
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """An audit makes many objects but little garbage, and each collection walks the ledger."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_uncollected()
+# An audit makes many objects but little garbage, and each collection walks the ledger.
+@collector_paused()
 def audit_ledger(
     ledger: str | Path,
     books: Books,
