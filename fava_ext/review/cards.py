@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -26,17 +27,27 @@ from fava_ext.incognito import Mask
 from fava_ext.responses import Json
 
 MOST_CITED = 100
+_POINT = re.compile(r"[:;] \((\d)\) ")
+
+
+def _outline(message: str) -> list[str]:
+    """The message up to its numbered points, such as rival explanations, and then those."""
+    lead, *rest = _POINT.split(message)
+    is_list = rest[2:] and rest[::2] == [str(n) for n in range(1, len(rest) // 2 + 1)]
+    return [f"{lead}:", *rest[1::2]] if is_list else [message]
 
 
 def _row(item: Item, found: Listing, new: frozenset[str], mask: Mask) -> Json:
     subject = item.subject
     decision = found.decisions[item.id] if found.is_aside(item) else None
     account = subject.account if isinstance(subject, Reminder) else None
+    lead, *points = map(mask, _outline(item.message))
     return {
         "id": item.id,
         "kind": item.kind,
         "title": mask(item.title),
         "message": mask(item.message),
+        "outline": {"lead": lead, "points": points} if points else None,
         "date": item.date and item.date.isoformat(),
         "is_use": item.is_use,
         "is_new": item.id in new,

@@ -33,7 +33,9 @@ function row(item, page) {
     item.is_new && el("span", { class: "review-new" }, "New"),
     el("span", { class: `review-kind ${item.is_use === 1 ? "grave" : ""}` }, kindName(item.kind)),
     item.date && el("time", {}, item.date));
-  const head = [el("bdi", { class: "review-title" }, title), tags, el("span", { class: "review-message" }, item.message)];
+  const outline = isCurrent && item.outline;
+  const message = outline ? [outline.lead, outline.points.map((point) => el("span", { class: "review-point" }, point))] : item.message;
+  const head = [el("bdi", { class: "review-title" }, title), tags, el("span", { class: "review-message" }, message)];
   return el("li", { class: `review-item ${isCurrent ? "current" : ""} ${isChosen ? "chosen" : ""}`, "data-id": item.id },
     page.canWrite &&
       el("label", {}, checkbox(`Select ${title}`, isChosen, ({ shiftKey }) => page.choose(item.id, shiftKey))),
