@@ -11,7 +11,7 @@ from functools import cache
 from beancount.utils.encryption import is_encrypted_file
 
 from beancount_rag.errors import ReviewError, StoreError
-from beancount_rag.review import queued, suggested
+from beancount_rag.review import kinds, queued, suggested
 from beancount_rag.review.copies import deleting_other, keeping_richer
 from beancount_rag.review.finding import Finding, Reminder
 from beancount_rag.review.imported import booked_to, with_imported
@@ -54,14 +54,20 @@ def _is_encrypted(filename: str) -> bool:
         return False
 
 
+def _title(finding: Finding) -> str:
+    if finding.kind == kinds.OLD:
+        return "Older entries that are somewhat unusual"
+    more = f", and {len(finding.parts) - 1:,} more" if finding.parts[1:] else ""
+    return finding.place.summary + more
+
+
 def _findings(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
     is_encrypted = cache(_is_encrypted)
     for found in with_imported(standing_findings(queue, places), places):
         f = keeping_richer(found, places)
         if f.fix and is_encrypted((f.related[0] if f.fix.on_related else f.place).filename):
             f = replace(f, fix=None, message=f"{f.message} {ENCRYPTED}")
-        title = f.place.summary + f", and {len(f.parts) - 1:,} more" * bool(f.parts[1:])
-        yield Item(f.id, f.kind, title, f.message, f.date, f.is_use, f)
+        yield Item(f.id, f.kind, _title(f), f.message, f.date, f.is_use, f)
 
 
 def _suggestions(queue: Queue, places: Places, today: datetime.date) -> Iterator[Item]:
