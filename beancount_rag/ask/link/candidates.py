@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
+
+import numpy as np
 
 from beancount_rag.ask.link.directives import key_link
 from beancount_rag.ask.link.lifting import UNCHANGED, lifted
@@ -19,6 +21,7 @@ from beancount_rag.ask.link.route_wording import Wording
 from beancount_rag.ask.link.routes import route_of, target_of
 from beancount_rag.ask.link.shaping import Shaper
 from beancount_rag.ask.parse.actions import WHOLE, Slot, outline_of
+from beancount_rag.ask.parse.caveats import caveats_of
 from beancount_rag.ask.parse.kinds import kind_of
 from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.ask.parse.search import Outline
@@ -37,9 +40,13 @@ _LINKINGS, _COMPOSED = 4, 12
 _HOPELESS = 300
 #: From this chance that the query lacks what a word calls for, the word is unused.
 UNUSED = 0.5
-NOT_CARRIED = "Part of the query before this follow-up could not be carried over."
 
 Chosen = Mapping[tuple[str, Place], Link]
+
+
+def _runs_left_out(chances: Sequence[float]) -> list[list[int]]:
+    runs = groupby(range(len(chances)), lambda place: chances[place] >= UNUSED)
+    return [[*run] for is_left, run in runs if is_left]
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,8 @@ class Candidate:
     dates: float = 1.0
     #: Words of the question that the query has no place for.
     unused: tuple[str, ...] = ()
+    #: For each word, the chance that it calls for something which the query lacks.
+    left_out: tuple[float, ...] = ()
     is_off_side: bool = False
     caveats: tuple[str, ...] = ()
     #: Whether it takes something from the question before, and what an open question is after.
@@ -68,6 +77,11 @@ class Candidate:
     @property
     def route(self) -> Route:
         return route_of(self.query)
+
+    @property
+    def unused_runs(self) -> list[list[int]]:
+        """The places of each run of words that are left out."""
+        return _runs_left_out(self.left_out)
 
     @property
     def linked(self) -> float:
@@ -124,20 +138,19 @@ class Composer:
     linker: Linker
     lookup: Lookup
 
-    def _unused(self, outline: Outline, query: tree.Expression) -> Iterator[str]:
+    def _left_out(
+        self, outline: Outline, query: tree.Expression, links: Sequence[Link]
+    ) -> tuple[float, ...]:
         """Not a word that is in one of the query's names after all, or is also said in a slot."""
         parse, words = self.parse, self.parse.question.words
         names = (part.value for part in tree.walk(query) if isinstance(part, tree.Text))
         said = (parse.said(s) for s in outline.slots if not s.is_kept and s.first != WHOLE)
         used = {*content_terms(" ".join([*names, *said]))}
-        is_left = [
-            chance >= UNUSED and not ((own := content_terms(word.text)) and used.issuperset(own))
-            for word, chance in zip(words, parse.left_out(outline).tolist(), strict=True)
-        ]
-        for left, run in groupby(range(len(is_left)), is_left.__getitem__):
-            if left:
-                first, *others = run
-                yield self.parse.question.said(first, [first, *others][-1])
+        missed = {thing.words for link in links for thing in link.match.things if thing.is_missed}
+        is_used = [bool(own := content_terms(w.text)) and used.issuperset(own) for w in words]
+        left = np.where(is_used, 0, parse.left_out(outline))
+        swallowed = parse.swallowed(outline) * [word.text in missed for word in words]
+        return tuple(np.maximum(left, swallowed).tolist())
 
     def candidate(self, outline: Outline, draft: Draft, chosen: Chosen) -> Candidate:
         """Raises QueryError or NothingFoundError if these links do not suit the outline."""
@@ -157,16 +170,18 @@ class Composer:
         query = shaper.shaped(tree.rewritten(with_phrases(draft.query, link), keyed))
         has_earlier, is_kept = parse.earlier.actions[1:], any(s.is_kept for s in outline.slots)
         follows = bool(has_earlier) and (is_kept or parse.follows > 0.5)
-        is_lost = follows and not {*parse.earlier.actions} <= parse.model.numbers.keys()
+        left_out = self._left_out(outline, query, links)
+        unused = (parse.question.said(run[0], run[-1]) for run in _runs_left_out(left_out))
         return Candidate(
             query,
             tuple(dict.fromkeys(links)),
             outline,
             math.exp(outline.score),
             draft.dates,
-            tuple(dict.fromkeys([*self._unused(outline, query), *draft.unread])),
+            tuple(dict.fromkeys([*unused, *draft.unread])),
+            left_out,
             shaper.is_off_side,
-            (*draft.caveats, *shaper.caveats[:1], *[NOT_CARRIED] * is_lost),
+            (*draft.caveats, *shaper.caveats[:1], *caveats_of(outline, parse, follows=follows)),
             follows,
             parse.focus,
         )
@@ -205,6 +220,19 @@ class Composer:
         kept = replace(doubted, parsed=doubted.parsed / 4) if freed else doubted
         return [*freed, *(kept if one is same[0] else one for one in found)]
 
+    def _pointing_back(self) -> list[Candidate]:
+        """In "what became of that invoice?", the generic word stands for the last answer's."""
+        parse, outline = self.parse, self.parse.outlines[0] if self.parse.outlines else None
+        if not (outline and parse.focus and parse.earlier.query and outline.slots):
+            return []
+        if any(
+            s.is_kept or s.kind != "topic" or content_terms(parse.said(s)) for s in outline.slots
+        ):
+            return []
+        left_out, chance = tuple(parse.left_out(outline).tolist()), math.exp(outline.score)
+        own = Candidate(parse.earlier.query, outline=outline, parsed=chance, left_out=left_out)
+        return [] if own.unused_runs else [replace(own, follows=True, focus=parse.focus)]
+
     def candidates(self, target: str | None = None) -> list[Candidate]:
         """The likeliest distinct queries. With `target`, those that ask for that collection."""
         by_query: dict[tree.Expression, Candidate] = {}
@@ -218,4 +246,4 @@ class Composer:
                 more = known.parsed * min(weight / known.prior, 1)
                 by_query[new.query] = replace(known, parsed=min(known.parsed + more, 1))
         found = sorted(by_query.values(), key=lambda candidate: -candidate.prior)
-        return self._changing(found)[:MAX_CANDIDATES]
+        return (self._pointing_back() or self._changing(found))[:MAX_CANDIDATES]

@@ -76,12 +76,22 @@ class Parse:
                 inside[slot.first : slot.last + 1] = True
         return inside
 
-    def left_out(self, outline: Outline) -> Floats:
-        """For each word, the chance that it calls for something which the outline lacks."""
-        names = {name for name, slot in outline.actions if not slot} | {FRAME, ASIDE}
+    def _unserved(self, outline: Outline, *others: str) -> Floats:
+        names = {name for name, slot in outline.actions if not slot} | {FRAME, ASIDE, *others}
         names = names.union(*(group for group in _ALIKE if not group.isdisjoint(names)))
         served = [number for name, number in self.model.numbers.items() if name in names]
-        chances = 1 - self.reading.tags[:, served].sum(1)
+        chances: Floats = 1 - self.reading.tags[:, served].sum(1)
+        return chances
+
+    def swallowed(self, outline: Outline) -> Floats:
+        """For each word of a slot, the chance that it calls for an operator which is missing."""
+        slots = (name for name in self.model.actions if name.startswith("slot:"))
+        chances: Floats = self._unserved(outline, *slots) * self.in_slots(outline)
+        return chances
+
+    def left_out(self, outline: Outline) -> Floats:
+        """For each word, the chance that it calls for something which the outline lacks."""
+        chances = self._unserved(outline)
         has_meaning = [
             not is_filler(word.text) or chance > 0.9
             for word, chance in zip(self.question.words, chances, strict=True)
