@@ -129,8 +129,10 @@ function draftView(draft, page) {
     el("datalist", { id: "draft-accounts" }, page.status.accounts.map((value) => el("option", { value }))),
     entry && body,
     precedents(draft),
-    entry && el("p", { class: "ask-quiet" },
-      `Confidence (IsUse): ${reflection.is_use} of 5. Support (IsSup): ${reflection.is_sup}. Beancount has checked that it balances and that its accounts are open.`));
+    entry && el("details", {},
+      el("summary", {}, `How sure: ${["a mere guess", "unsure", "fairly sure", "sure", "very sure"][reflection.is_use - 1]}`),
+      el("div", {}, el("p", { class: "ask-quiet" },
+        `Confidence (IsUse): ${reflection.is_use} of 5. Support (IsSup): ${reflection.is_sup}. Beancount has checked that it balances and that its accounts are open.`))));
 }
 
 /** Shows a draft and returns true, if what the URL holds is a statement and no question. */

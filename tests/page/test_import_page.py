@@ -1,5 +1,6 @@
 """A statement goes through Fava's own Import page into the ledger and the review queue."""
 
+import shutil
 from dataclasses import replace
 
 from playwright.sync_api import expect
@@ -14,6 +15,7 @@ OPTIONS = """
 
 def test_a_doubtful_row_is_imported_and_at_once_booked_in_review(page, scratch):
     folder = scratch.file.parent
+    shutil.rmtree(scratch.state, ignore_errors=True)
     (folder / "import.py").write_text(IMPORT_CONFIG)
     (folder / "inbox").mkdir(exist_ok=True)
     (folder / "inbox" / "card.csv").write_text(STATEMENT)

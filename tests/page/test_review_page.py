@@ -249,13 +249,16 @@ def test_the_sidebar_counts_an_answer_as_soon_as_it_is_flagged(page, home):
     expect(page.locator("aside .review-count")).to_have_text("1", timeout=8000)
 
 
-def test_rival_explanations_are_a_list(page, empty):
+def test_rival_explanations_are_a_list_and_old_history_is_titled_so(page, empty):
     site, queue = empty
     record(queue)
     rivals = "It is off. Each of these would explain it: (1) a slip (of 4.50); (2) a copy."
-    queue.record([replace(queue.report().findings[0], message=rivals)], [], date.today())
+    first, second, _ = queue.report().findings
+    findings = replace(first, message=rivals), replace(second, kind="old-history")
+    queue.record(findings, [], date.today())
     page.goto(site.url())
     expect(page.locator(".review-point")).to_have_text(["a slip (of 4.50)", "a copy."])
+    expect(page.locator(".review-title").last).to_contain_text("Older entries")
 
 
 def test_on_a_phone_nothing_is_wider_than_the_screen_and_taps_will_do(page, site):
