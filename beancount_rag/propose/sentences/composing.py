@@ -11,7 +11,7 @@ from beancount_rag.ask.parse.tagged import Span, Tagged
 from beancount_rag.errors import DraftError
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
-from beancount_rag.propose.sentences.days import day_of
+from beancount_rag.propose.sentences.days import day_of, names_a_day
 from beancount_rag.propose.sentences.figures import count_of, figure_of, rate_of, size_of
 from beancount_rag.propose.sentences.reading import Reading
 from beancount_rag.propose.sentences.replies import Replies, need_amount
@@ -196,18 +196,17 @@ class _Composer:
             if last and not (is_next and (last.tag == "count" or len(between) <= 1)):
                 between = " " if span.tag != "what" else ", "
             text, last = text + between + span.text, span
-        return text
+        return re.sub(r"^an? ", "", text)
 
     def notice_hidden(self) -> None:
         """A day or a sum among words that were passed over may be the entry's."""
         question = self._question
-        dates = [] if self.of("when") else question.dates
-        days = [m.start for m in dates if m.period and m.period.first == m.period.last]
         sums = [m.start for m in question.amounts if m.currency or (m.low or 0) % 1]
         for span in self.of("note", "aside", "what"):
-            among = days if span.tag == "what" else [*days, *sums]
+            has_day = not self.of("when") and names_a_day(span.text, question.today)
+            has_sum = span.tag != "what" and any(span.start <= at < span.end for at in sums)
             is_quoted = question.text[: span.start].endswith('"')
-            if not is_quoted and any(span.start <= start < span.end for start in among):
+            if not is_quoted and (has_day or has_sum):
                 self._case.doubts.append(f"Not all of “{span.text}” was understood.")
         # A day after "Al owes me 30" may be when that is due, or since when.
         self.unused(

@@ -119,6 +119,15 @@ def _day_of(said: str, today: date) -> tuple[date | None, Need | None]:
     return day, None
 
 
+def names_a_day(said: str, today: date) -> bool:
+    """Whether words that were not taken for a date have one, and it is not today."""
+    text = _written_out(said, today)
+    mention, sentence = _mention(text, today)[0], Sentence(text, _LEXICON)
+    if mention and mention.period and _is_a_day(mention):
+        return mention.period.first != today
+    return any(sentence.past(at, "weekday") for at in sentence.starting)
+
+
 def day_of(spans: Sequence[str], today: date) -> tuple[date, list[Need]]:
     """The day that these words name, today if none, and what to ask about it."""
     read = [_day_of(said, today) for said in spans]

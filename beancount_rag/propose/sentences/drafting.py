@@ -134,7 +134,7 @@ class Drafter:
             return no_draft(f"The sentence is empty. Try {_EXAMPLE}.")
         if not (read := tagged_text(text, today, self._books, self._names, self._models)):
             return no_draft(f"The sentence has too many words to be read. Try {_EXAMPLE}.")
-        (best, *rivals), case = readings(read), Case()
+        (best, *rivals), case = readings(read, taught), Case()
         if text.endswith("?") or sum(read.classes[kind] for kind in NO_STATEMENTS) >= _ASKING:
             case.doubts.append("It reads like a question.")
         ledger = Linkers(self._predictor, self._scorer, self._names, taught)

@@ -25,8 +25,9 @@ def _is_whole(read: Tagged) -> bool:
     if words[0].text in unfamiliar(read) or words[0].text == "<":
         return False
     if {"amount", "each", "total"}.isdisjoint(tags):
-        before = (words[span.first - 1].text for span in read.spans[:1] if span.first)
-        return kind != "noted" and _OF_A_SEARCH.isdisjoint(before)
+        return kind != "noted" and _OF_A_SEARCH.isdisjoint(word.text for word in words[1:2])
+    if words[0].text.casefold() == "the" and tags[1:2] == ["amount"]:
+        return False
     return kind != "noted" or not {"who", "what", "asset", "to"}.isdisjoint(tags)
 
 

@@ -1,0 +1,116 @@
+"""Overrules the tagger where the ledger knows better: its names, taught words and notation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from beancount_rag.ask.parse.tagged import Tagged
+from beancount_rag.history.taught import Taught
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS
+from beancount_rag.models.parser import FRAME
+
+_QUOTED = re.compile(r'"[^"]*[^\s"][^"]*"')
+_LONGEST_NAME = 8
+
+
+def retagged(read: Tagged, places: Sequence[int], tag: str, *, apart: bool = False) -> Tagged:
+    """With these words sure to have a tag. They join their like neighbours, unless kept `apart`."""
+    tags, begins = read.chances.tags.copy(), read.chances.begins.copy()
+    tags[places] = np.array(read.tagger.tags) == tag
+    begins[places] = 0
+    begins[[at for at in (places[0], places[-1] + 1) if at < len(begins)]] = apart
+    return replace(read, chances=read.chances._replace(tags=tags, begins=begins))
+
+
+def _likeliest(read: Tagged, places: Sequence[int], tags: Sequence[str]) -> str:
+    return max(tags, key=lambda tag: sum(read.chance(place, [tag]) for place in places))
+
+
+def _with_notation(read: Tagged) -> Tagged:
+    """Words in quotes stay together, whatever figures they hold, and an account is one."""
+    question, books = read.question, read.question.books
+    roots = {books.options[f"name_{root}"].casefold(): root for root in ROOTS}
+    for place, word in enumerate(question.words):
+        if ":" in word.text[1:] and (root := roots.get(word.text.partition(":")[0].casefold())):
+            tag = "what" if root in FLOW_ROOTS else _likeliest(read, [place], ("from", "to"))
+            read = retagged(read, [place], tag, apart=True)
+    for found in _QUOTED.finditer(question.text):
+        start, end = found.span()
+        places = [at for at, word in enumerate(question.words) if start <= word.start < end]
+        if inner := places[1:-1]:
+            tag = _likeliest(read, inner, ("what", "who", "note"))
+            read = retagged(retagged(read, places, FRAME), inner, tag, apart=True)
+    return read
+
+
+def _with_payees(read: Tagged) -> Tagged:
+    """Several words that spell one of the ledger's payees are its name."""
+    question, payees = read.question, read.question.names.catalogues["payees"].by_case
+    for first in range(len(question.words)):
+        for last in range(first + 1, min(first + _LONGEST_NAME, len(question.words))):
+            tags, places = {*read.tags[first : last + 1]}, range(first, last + 1)
+            is_free = "who" in tags or (
+                "who" not in read.tags and not tags <= {FRAME, "from", "to"}
+            )
+            if is_free and question.said(first, last).casefold() in payees:
+                read = retagged(read, [*places], "who")
+    return read
+
+
+def _with_whole_names(read: Tagged) -> Tagged:
+    """A word with a capital straight after a name with one is a part of it: "Shell Beach Cafe"."""
+    words = [word.text for word in read.question.words]
+    for place in range(1, len(words)):
+        is_after_name = read.tags[place - 1 : place + 1] == ["who", "what"]
+        is_capital = words[place].istitle() and words[place - 1][0].isupper()
+        # German gives every noun a capital, so a word that the ledger uses is left alone.
+        if (
+            is_after_name
+            and is_capital
+            and not any(read.question.names.hints(words[place]).values())
+        ):
+            read = retagged(read, [place], "who")
+    return read
+
+
+def _with_places(read: Tagged) -> Tagged:
+    """In "a taxi to Hamburg" a name that the ledger has nowhere is no payee, and stays a note."""
+    words, hints = read.question.words, read.question.names.hints
+    for span in read.spans:
+        is_to = span.tag == "who" and span.first > 1 and words[span.first - 1].text == "to"
+        if is_to and read.tags[span.first - 2] == "what" and not any(hints(span.text).values()):
+            read = retagged(read, [*range(span.first - 1, span.last + 1)], "note")
+    return read
+
+
+def _with_a_sum(read: Tagged) -> Tagged:
+    """A year is no day, so the 2015 of "invoiced Nordwind 2015" is the amount."""
+    years = [
+        span for span in read.spans if span.tag == "when" and re.fullmatch(r"\d{4}", span.text)
+    ]
+    if years and {"amount", "each"}.isdisjoint(read.tags):
+        return retagged(read, [years[0].first], "amount", apart=True)
+    return read
+
+
+def _with_taught(read: Tagged, taught: Taught) -> Tagged:
+    """A word that the owner taught for one of their own accounts names it."""
+    for place, word in enumerate(read.question.words):
+        alias = taught.alias(word.text) if word.text in taught.aliases else None
+        if alias and alias.source == "accounts" and read.tags[place] not in ("who", "label"):
+            is_wallet = read.question.books.root(alias.names[0]) in BALANCE_ROOTS
+            if is_wallet or read.tags[place] == FRAME:
+                tag = _likeliest(read, [place], ("from", "to")) if is_wallet else "what"
+                read = retagged(read, [place], tag)
+    return read
+
+
+def corrected(read: Tagged, taught: Taught) -> Tagged:
+    """With all of these corrections, the surest last."""
+    for correct in (_with_a_sum, _with_places, _with_payees, _with_whole_names):
+        read = correct(read)
+    return _with_notation(_with_taught(read, taught))
