@@ -42,6 +42,18 @@ class DraftError(BeancountRagError):
     """An entry cannot be drafted, or is not one that Beancount would take."""
 
 
+class StatementError(BeancountRagError):
+    """A bank's statement cannot be read, or is not one of this account."""
+
+
+class UnclearStatementError(StatementError):
+    """A statement can be read in several ways. `choices` has the answers to `topic`, explained."""
+
+    def __init__(self, question: str, topic: str, choices: dict[str, str]) -> None:
+        super().__init__(question)
+        self.topic, self.choices = topic, choices
+
+
 class ModelError(BeancountRagError):
     """The encoder or the trained weights cannot be loaded."""
 

@@ -1,0 +1,131 @@
+"""Fits a file's statements to an account: which of them are its own, and which sign is out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from beancount_rag.errors import StatementError, UnclearStatementError
+from beancount_rag.history.proof.usual import Register
+from beancount_rag.reconcile.evidence import Dated, Evidence, clear_winner
+from beancount_rag.reconcile.statement import Layout, Statement
+from beancount_rag.text.phrasing import counted, listed
+
+
+def dated(statements: Sequence[Statement], sign: int = 1) -> Iterator[Dated]:
+    return ((row.date, sign * row.number) for own in statements for row in own.rows)
+
+
+def of_one_account(
+    statements: Sequence[Statement], evidence: Evidence, given: str | None, remembered: str | None
+) -> list[Statement]:
+    """A file may hold several of the bank's accounts."""
+    by_number = {own.number: [s for s in statements if s.number == own.number] for own in statements}
+    if len(by_number) == 1:
+        return list(statements)
+    hits = {number: evidence.hits(dated(own), signed=False) for number, own in by_number.items()}
+    number = given or (remembered if remembered in by_number else clear_winner(hits))
+    if number not in by_number:
+        sizes = {n: counted(sum(len(s.rows) for s in own), "row") for n, own in by_number.items()}
+        raise UnclearStatementError("The file has several accounts. Which is it?", "number", sizes)
+    return by_number[number]
+
+
+def in_currencies(
+    statements: Sequence[Statement], registers: dict[str, Register], given: str | None
+) -> tuple[list[Statement], list[str]]:
+    """Those in a currency that the account has, and a warning of the others.
+
+    `registers` has the account's currencies, the likeliest first.
+    """
+    if given and len(statements) == 1:
+        return [replace(statements[0], currency=given)], []
+
+    def hits(statement: Statement, currency: str) -> int:
+        return len(Evidence(registers[currency].legs).hits(dated([statement]), signed=False))
+
+    kept, warnings = [], []
+    for own in statements:
+        currency = own.currency or max(registers, key=lambda currency: hits(own, currency))
+        if currency == given or (currency in registers and not given):
+            kept.append(replace(own, currency=currency))
+        elif not given:
+            rows = counted(len(own.rows), "row")
+            warnings.append(f"Left out: {rows} in {currency}, which the account has never held.")
+    if not kept:
+        theirs = listed([own.currency for own in statements])
+        raise StatementError(
+            f"The statement is in {theirs}, and the account in {given or listed([*registers])}."
+            " If that is the same currency, name the ledger's as the statement's currency."
+        )
+    return kept, warnings
+
+
+def _usual_sign(statements: Sequence[Statement], evidence: Evidence, is_debt: bool) -> int:
+    """1 or -1 where the rows or the balance tell it, and else 0."""
+    rows = [row for own in statements for row in own.rows]
+    proved = sum(own.balance_sign for own in statements)
+    if proved and not is_debt:
+        return 1 if proved > 0 else -1
+    habit = evidence.outward_share
+    habit = (0.8 if is_debt else 0.5) if habit is None else habit
+    share = sum(row.number < 0 for row in rows) / len(rows)
+    is_clear = abs(habit - 0.5) > 0.15 and abs(share - 0.5) > 0.15 and len(rows) > 2
+    by_habit = (1 if (habit > 0.5) == (share > 0.5) else -1) if is_clear else 0
+    if not is_debt:
+        return 0 if by_habit < 0 and len(rows) > 4 else 1
+    # What is owed is negative in the ledger.
+    owed = sum(own.balance_sign * (own.closing or 0) for own in statements)
+    by_balance = (owed < 0) - (owed > 0)
+    return 0 if by_habit * by_balance < 0 else by_habit or by_balance
+
+
+def sign_of(
+    statements: Sequence[Statement], evidence: Evidence, remembered: Layout, is_debt: bool
+) -> tuple[int, str]:
+    """What turns the file's signs into the ledger's, and how that is known."""
+    rows = [row for own in statements for row in own.rows]
+    hits = {sign: evidence.hits(dated(statements, sign)) for sign in (1, -1)}
+    is_stated = all(own.is_sign_stated for own in statements)
+    if not is_stated and all(row.number > 0 for row in rows):
+        only = [len({(d, abs(n)) for d, n in hits[s]} - {(d, abs(n)) for d, n in hits[-s]}) for s in hits]
+        if min(only) >= max(2, max(only) / 20):
+            raise StatementError(
+                "The amounts have no signs, though the books have some of them as money in and"
+                " some as money out. Name the column that tells which as the direction."
+            )
+    if winner := clear_winner(hits, 3 if is_stated else 2):
+        return winner, "the books agree"
+    if remembered.sign:
+        return (1 if remembered.sign == "same" else -1), "as before"
+    if is_stated or not rows:
+        return 1, "the file says so"
+    if sign := _usual_sign(statements, evidence, is_debt):
+        return sign, "as is usual for such an account"
+    if winner := clear_winner(hits, 1):
+        return winner, "the books agree"
+    row = rows[0]
+    ways = ("money out", "money in") if row.number < 0 else ("money in", "money out")
+    question = f"Is “{row.words[:40]}”, {row.number:,f} on {row.date}, money in or out?"
+    raise UnclearStatementError(question, "sign", dict(zip(("same", "reversed"), ways, strict=True)))
+
+
+def nearer(number: Decimal, booked: Decimal) -> Decimal:
+    """Of a debt and its negative, the one that the books are nearer to. Banks write it either way."""
+    return min(-abs(number), abs(number), key=lambda own: abs(own - booked))
+
+
+def with_ledger_balances(statement: Statement, booked: Decimal, is_debt: bool) -> Statement:
+    """Its balances with the sign of its rows. `booked` is the books' balance at its end."""
+    opening, closing, sign = statement.opening, statement.closing, statement.balance_sign
+    if not sign and opening is not None and closing is not None and statement.total:
+        sign = next((s for s in (1, -1) if s * (closing - opening) == statement.total), 0)
+    if not sign:
+        known = closing if closing is not None else opening
+        near = booked if closing is not None else booked - statement.total
+        sign = -1 if known and is_debt and nearer(known, near) != known else 1
+    opening, closing = (None if own is None else sign * own for own in (opening, closing))
+    if closing is None and opening is not None:
+        closing = opening + statement.total
+    return replace(statement, opening=opening, closing=closing, balance_sign=1)

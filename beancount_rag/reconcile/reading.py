@@ -1,0 +1,74 @@
+"""From a file's bytes to its statements, in whichever format it is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import chardet
+
+from beancount_rag.errors import StatementError
+from beancount_rag.reconcile.evidence import Evidence
+from beancount_rag.reconcile.statement import MAX_MEGABYTES, Layout, Reading, check_size
+from beancount_rag.reconcile.tables.grid import grid_of
+from beancount_rag.reconcile.tables.table import Table, signature_of
+
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a spreadsheet or a ZIP archive",
+    b"\xd0\xcf\x11\xe0": "a spreadsheet",
+    b"!Type:": "in QIF",
+}
+_OFX = re.compile(r"\s*(?:OFXHEADER|<OFX>|<\?xml[^>]*>\s*<\??OFX)", re.IGNORECASE)
+
+
+def content_of(file: Path) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_MEGABYTES * 1_000_000 + 1)
+    except OSError as error:
+        raise StatementError(f"Cannot read the statement {file}: {error.strerror}.") from error
+    check_size(len(content))
+    return content
+
+
+def _decoded(content: bytes, named: str | None) -> tuple[str, str]:
+    for mark, kind in _OTHER_FORMATS.items():
+        if content.startswith(mark):
+            raise StatementError(f"The statement is {kind}. Download or save it as CSV or OFX.")
+    encoding = named or chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
+    if not encoding:
+        raise StatementError("The statement is no text. Download it as CSV, OFX or CAMT.053.")
+    try:
+        return content.decode(encoding, "replace").removeprefix("\ufeff"), encoding
+    except (LookupError, UnicodeError) as error:
+        raise StatementError(f"“{encoding}” is not the name of an encoding.") from error
+
+
+def read(
+    content: bytes,
+    evidence: Evidence,
+    given: Layout,
+    remembered: Callable[[str], Layout],
+    today: date,
+) -> Reading:
+    """With the file's own signs. `remembered` gives the layout that is kept for a signature."""
+    check_size(len(content))
+    text, encoding = _decoded(content, given.encoding)
+    if _OFX.match(text):
+        from beancount_rag.reconcile.formats.ofx import read_ofx
+
+        reading = read_ofx(text)
+    elif text.lstrip().startswith("<"):
+        from beancount_rag.reconcile.formats.camt import read_camt
+
+        reading = read_camt(text)
+    else:
+        grid = grid_of(text)
+        reading = Table(grid, given, remembered(signature_of(grid)), evidence, today).reading()
+    if text.isascii():
+        return reading
+    return replace(reading, facts=[*reading.facts, ("Encoding", encoding)])

@@ -1,0 +1,146 @@
+"""The ways in which a table's columns can give each row one signed amount."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import combinations
+
+from beancount_rag.reconcile.tables.columns import Column
+from beancount_rag.reconcile.tables.figures import is_blank, signed
+from beancount_rag.reconcile.tables.running import Numbers
+from beancount_rag.reconcile.tables.words import is_word
+
+
+@dataclass(frozen=True)
+class Amounts:
+    #: By role. The first is the one that stands for all in a message.
+    columns: Mapping[str, Column]
+    #: None for a row that has none.
+    numbers: Numbers
+    #: How far the headings and the cells speak for it.
+    rank: int
+    #: Whether the file says which way the money went.
+    is_sign_stated: bool = False
+    #: The row whose sign is a guess, where the running balance gives those of the others.
+    guessed: int | None = None
+
+    @property
+    def main(self) -> Column:
+        return next(iter(self.columns.values()))
+
+    @property
+    def roles(self) -> str:
+        """As the user would give them."""
+        return ",".join(f"{role}={column.at + 1}" for role, column in self.columns.items())
+
+    @property
+    def described(self) -> str:
+        words = {"debit": "out: ", "credit": "in: ", "direction": "in or out: ", "fee": "less "}
+        return ", ".join(words.get(role, "") + own.name for role, own in self.columns.items())
+
+    @property
+    def is_unsigned(self) -> bool:
+        return [*self.columns] == ["amount"] and all((n or 0) >= 0 for n in self.numbers)
+
+
+def _rank(column: Column) -> int:
+    own = column.meanings
+    if own & {"foreign", "fee"}:
+        return 0
+    return 8 if "net" in own else 6 if "amount" in own else 4 if column.has_decimals else 2
+
+
+def _side(column: Column) -> int:
+    """-1 for a column of debits, 1 for one of credits, and 0 for any other."""
+    return ("credit" in column.meanings) - ("debit" in column.meanings)
+
+
+def _direction(cell: str) -> int:
+    return is_word(cell, "inward") - is_word(cell, "outward")
+
+
+def _directed(single: Amounts, column: Column) -> Amounts | None:
+    """With a column that says of each amount whether it is money in or out."""
+    cells = {cell for cell, n in zip(column.cells, single.numbers, strict=True) if n}
+    if len(cells) > 6:
+        return None
+    signs = {cell: _direction(cell) for cell in cells}
+    known = set(signs.values()) - {0}
+    if len(cells) == 2 and len(known) == 1 and 0 in signs.values():
+        # One word and a blank, or a word that is not known, for the other way.
+        signs = {cell: sign or -sum(known) for cell, sign in signs.items()}
+    elif not known and len(cells) == 2 and not column.is_numeric:
+        signs = dict(zip(sorted(cells), (-1, 1), strict=True))
+    if not cells or not all(signs.values()):
+        return None
+    numbers = [n and n * signs[cell] for cell, n in zip(column.cells, single.numbers, strict=True)]
+    is_plain = bool(known) and all(_direction(cell) or is_blank(cell) for cell in cells)
+    is_headed = {"debit", "credit"} <= column.meanings
+    rank = single.rank + (1 if is_plain or is_headed else -1)
+    return Amounts({**single.columns, "direction": column}, numbers, rank, bool(known))
+
+
+def _sizes(numbers: Numbers) -> Numbers:
+    """A column of debits may have them all negative. The odd one out is then a reversal."""
+    balance = sum(1 if number > 0 else -1 for number in numbers if number)
+    return numbers if balance >= 0 else [number and -number for number in numbers]
+
+
+def _paired(one: Column, other: Column, numbers: Mapping[int, Numbers]) -> Amounts | None:
+    if _side(one) > _side(other):
+        one, other = other, one
+    is_headed = _side(one) < 0 < _side(other)
+    pairs = list(zip(_sizes(numbers[one.at]), _sizes(numbers[other.at]), strict=True))
+    if not is_headed:
+        is_used = any(out for out, _ in pairs) and any(in_ for _, in_ in pairs)
+        if not is_used or any(out and in_ for out, in_ in pairs) or _side(one) == _side(other) != 0:
+            return None
+    net = [None if o is None and i is None else (i or Decimal(0)) - (o or 0) for o, i in pairs]
+    rank = 7 if is_headed else min(_rank(one), _rank(other)) + 1
+    is_stated = _side(one) != _side(other)
+    return Amounts({"debit": one, "credit": other}, net, rank, is_stated)
+
+
+def _less_fee(single: Amounts, fee: Column, fees: Numbers) -> Amounts:
+    pairs = zip(single.numbers, _sizes(fees), strict=True)
+    numbers = [None if number is None else number - (own or 0) for number, own in pairs]
+    return replace(single, columns={**single.columns, "fee": fee}, numbers=numbers, rank=1)
+
+
+def _ways(columns: Sequence[Column], mark: str) -> Iterator[Amounts]:
+    numeric = [c for c in columns if c.is_numeric and "balance" not in c.meanings][:8]
+    numbers = {column.at: signed(column.figures, mark) for column in numeric}
+    for column in numeric:
+        own, side = numbers[column.at], _side(column)
+        is_marked = any(one.side for one in column.figures if one)
+        if side:
+            sizes = [size and side * size for size in _sizes(own)]
+            yield Amounts({"debit" if side < 0 else "credit": column}, sizes, 3, True)
+            continue
+        yield (single := Amounts({"amount": column}, own, _rank(column), is_marked))
+        if single.is_unsigned:
+            yield from filter(None, (_directed(single, c) for c in columns if c is not column))
+        for fee in (c for c in numeric if "fee" in c.meanings and c is not column):
+            if any(numbers[fee.at]):
+                yield _less_fee(single, fee, numbers[fee.at])
+    yield from filter(None, (_paired(*pair, numbers) for pair in combinations(numeric, 2)))
+
+
+def ways_of(columns: Sequence[Column], mark: str) -> list[Amounts]:
+    """Those that use every column that the user named for them. The highest rank is first."""
+    roles = {"amount", "debit", "credit", "direction", "fee"}
+    named = {c.at for c in columns if "named" in c.meanings and c.meanings & roles}
+    ways = [way for way in _ways(columns, mark) if named <= {c.at for c in way.columns.values()}]
+    counts = [sum(number is not None for number in way.numbers) for way in ways]
+    # One half of a pair of columns is no reading, nor is a column that few rows fill.
+    pairs = [way for way in ways if {"debit", "credit"} <= way.columns.keys() and way.rank >= 5]
+    halves = {column.at for way in pairs for column in way.columns.values()}
+    kept = [
+        way
+        for way, count in zip(ways, counts, strict=True)
+        if count and (2 * count > max(counts) or way.rank >= 6)
+        if len(way.columns) > 1 or way.main.at not in halves
+    ]
+    return sorted(kept, key=lambda way: -way.rank)

@@ -1,0 +1,129 @@
+"""Chooses a table's decimal mark and its columns of amounts, or asks.
+
+A running balance decides first, then the books, and last the headings.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+
+from beancount_rag.errors import StatementError, UnclearStatementError
+from beancount_rag.reconcile.evidence import Evidence, clear_winner
+from beancount_rag.reconcile.tables.amounts import Amounts
+from beancount_rag.reconcile.tables.columns import MONEY, Column, currency_column, currency_in
+from beancount_rag.reconcile.tables.figures import possible_marks, signed
+from beancount_rag.reconcile.tables.running import Proof, proof_of, signs_from, walks
+
+
+@dataclass(frozen=True)
+class Choice:
+    amounts: Amounts
+    #: The rows of each currency. That of a file which names none is "".
+    rows: Mapping[str, list[int]]
+    currency: Column | None = None
+    balance: Column | None = None
+    #: By currency.
+    proofs: Mapping[str, Proof] = field(default_factory=dict)
+
+
+def decimal_mark(columns: Sequence[Column], evidence: Evidence, remembered: str | None) -> str:
+    numeric = [column for column in columns if column.is_numeric]
+    money = [c for c in numeric if c.meanings & (MONEY | {"balance"}) and "foreign" not in c.meanings]
+    figures = {one for column in money or numeric for one in column.figures if one}
+    votes = possible_marks(figures)
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    unclear = sorted(one for one in figures if one.size(".") != one.size(","))
+    if not unclear:
+        return "."
+    # Beside a bare 300, the mark of 1,200 parts thousands: no format keeps those zeros alone.
+    if any(one.digits.isdigit() for one in figures) and any(o.digits[-1] == "0" for o in unclear):
+        return "." if "," in unclear[0].digits else ","
+    sizes = {mark: [(None, n) for one in unclear if (n := one.size(mark))] for mark in votes}
+    hits = {mark: evidence.hits(own, signed=False) for mark, own in sizes.items()}
+    if mark := clear_winner(hits, min(len(unclear), 2)) or remembered:
+        return mark
+    choices = {mark: f"{unclear[0].size(mark)}" for mark in votes}
+    raise UnclearStatementError(f"How much is “{unclear[0].digits}”?", "decimal", choices)
+
+
+def _by_currency(amounts: Amounts, columns: Sequence[Column]) -> Choice:
+    column, rows = currency_column(columns, amounts.main), defaultdict(list)
+    usual = currency_in(amounts.main.name)
+    for row in range(len(amounts.numbers)):
+        own = (one.currency for c in amounts.columns.values() if c.is_numeric and (one := c.figures[row]))
+        rows[column.cells[row] if column else next(filter(None, own), usual)].append(row)
+    if len(rows) == 2 and "" in rows and not any(amounts.numbers[row] for row in rows[""]):
+        return Choice(amounts, {max(rows): list(range(len(amounts.numbers)))}, column)
+    return Choice(amounts, dict(rows), column)
+
+
+def _proved(
+    choice: Choice, columns: Sequence[Column], days: Sequence[date], mark: str
+) -> Iterator[Choice]:
+    """With each column that is a running balance of these amounts."""
+    way, every = choice.amounts, list(range(len(days)))
+    free = [c for c in columns if c.is_numeric and c not in way.columns.values() and c.filled]
+    headed = [column for column in free if "balance" in column.meanings]
+    # One balance through all currencies shows that they are only those of the purchases.
+    splits = [choice, replace(choice, rows={"": every}, currency=None)][: len(choice.rows)]
+    for column in headed or [c for c in free if not c.meanings & (MONEY | {"fee", "foreign"})][:4]:
+        balances = signed(column.figures, mark)
+        for split in splits:
+            orders = {currency: walks(rows, days) for currency, rows in split.rows.items()}
+            tried = [way]
+            for order in next(iter(orders.values())) if way.is_unsigned and len(orders) == 1 else ():
+                numbers = signs_from(order, way.numbers, balances)
+                tried.append(replace(way, numbers=numbers, guessed=order[0], rank=way.rank - 2))
+            for own in tried:
+                found = {c: proof_of(o, own.numbers, balances, days) for c, o in orders.items()}
+                proofs = {currency: proof for currency, proof in found.items() if proof}
+                steps = sum(proof.steps - len(proof.breaks) for proof in proofs.values())
+                # One step can hold by chance in a column that nothing calls a balance.
+                covered = sum(len(proof.order) for proof in proofs.values())
+                if steps >= (1 if headed else 2) and 2 * covered > len(days):
+                    yield replace(split, amounts=own, balance=column, proofs=proofs)
+
+
+def _breaks(choice: Choice) -> int:
+    return sum(len(proof.breaks) for proof in choice.proofs.values())
+
+
+def chosen_amounts(
+    ways: Sequence[Amounts],
+    columns: Sequence[Column],
+    days: Sequence[date],
+    mark: str,
+    evidence: Evidence,
+) -> Choice:
+    if not ways:
+        raise StatementError("No column of amounts was found.")
+    choices = [_by_currency(way, columns) for way in ways]
+    if proved := [own for choice in choices for own in _proved(choice, columns, days, mark)]:
+        return min(proved, key=lambda choice: (_breaks(choice), -choice.amounts.rank))
+    distinct: dict[tuple[object, ...], Choice] = {}
+    for choice in choices:
+        distinct.setdefault(tuple(choice.amounts.numbers), choice)
+    choices = list(distinct.values())
+
+    def hits(choice: Choice) -> set[tuple[date | None, Decimal]]:
+        rows = [(day, n) for day, n in zip(days, choice.amounts.numbers, strict=True) if n]
+        return max(evidence.hits(rows), evidence.hits((day, -n) for day, n in rows), key=len)
+
+    found = {at: hits(choice) for at, choice in enumerate(choices)}
+    # Those that the books clearly speak against drop out.
+    best = max(found, key=lambda at: len(found[at]))
+    left = [
+        choice
+        for at, choice in enumerate(choices)
+        if at == best or len(found[best]) - len(found[at]) < max(2, len(found[best]) // 10)
+    ]
+    rivals = [choice for choice in left if choice.amounts.rank == left[0].amounts.rank]
+    if len(rivals) == 1:
+        return left[0]
+    options = {choice.amounts.roles: choice.amounts.described for choice in left[:6]}
+    raise UnclearStatementError("Which columns hold the amounts?", "columns", options)

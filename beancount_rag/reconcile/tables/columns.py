@@ -1,0 +1,149 @@
+"""What each column of a table holds, going by its cells, its heading and what the user said."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from beancount_rag.errors import StatementError
+from beancount_rag.reconcile.tables.days import Days
+from beancount_rag.reconcile.tables.figures import Figure, currency_codes, figure, is_blank
+from beancount_rag.reconcile.tables.grid import Grid, Line
+from beancount_rag.reconcile.tables.words import meanings_in, plain
+
+#: What the user can call a column.
+ROLES = (
+    *("date", "amount", "debit", "credit", "direction", "fee", "balance"),
+    *("payee", "text", "currency", "status", "id", "cheque", "ignore"),
+)
+MONEY = frozenset({"amount", "debit", "credit", "net"})
+_SAMPLE = 200
+
+
+def named_roles(given: str | None, grid: Grid) -> dict[int, str]:
+    """By column, from "date=1,amount=Betrag"."""
+    roles = {}
+    headings = [plain(heading) for heading in grid.headings]
+    for part in re.split(rf",\s*(?=(?:{'|'.join(ROLES)})=)", given) if given else ():
+        role, _, name = (piece.strip() for piece in part.partition("="))
+        if role not in ROLES:
+            raise StatementError(f"“{role}” is no role of a column. They are {', '.join(ROLES)}.")
+        if name.isdecimal() and len(name) < 4 and 1 <= int(name) <= grid.width:
+            roles[int(name) - 1] = role
+        elif plain(name) in headings:
+            roles[headings.index(plain(name))] = role
+        else:
+            raise StatementError(f"The statement has {grid.width} columns, and none is “{name}”.")
+    return roles
+
+
+def meanings_of(grid: Grid, named: dict[int, str]) -> list[frozenset[str]]:
+    """For each column. A role that the user gave to one is taken from the others."""
+    taken = {*named.values()} - {"ignore"} | (MONEY if MONEY & {*named.values()} else set())
+    headings = [*grid.headings, *[""] * grid.width][: grid.width]
+    return [
+        frozenset({named[at], "named"}) if at in named else meanings_in(heading) - taken
+        for at, heading in enumerate(headings)
+    ]
+
+
+@dataclass(eq=False)
+class Column:
+    """Its cells are those of the table's rows, in the file's order."""
+
+    at: int
+    name: str
+    meanings: frozenset[str]
+    cells: Sequence[str]
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if not is_blank(cell)]
+
+    @cached_property
+    def values(self) -> set[str]:
+        return set(self.filled)
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """Of the cells that are filled, those that pass."""
+        sample = self.filled[:: len(self.filled) // _SAMPLE + 1]
+        return sum(bool(test(cell)) for cell in sample) / max(len(sample), 1)
+
+    @cached_property
+    def figures(self) -> list[Figure | None]:
+        known = {cell: figure(cell) for cell in self.values}
+        return [known.get(cell) for cell in self.cells]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether it may hold amounts or balances."""
+        if self.meanings & (MONEY | {"balance", "fee"}) and "ignore" not in self.meanings:
+            return not self.filled or self.share(figure) >= 0.3 or "named" in self.meanings
+        is_other = self.meanings & {"id", "cheque", "ignore", "named", "text", "payee"}
+        return not is_other and self.share(figure) > 0.6
+
+    @cached_property
+    def has_decimals(self) -> bool:
+        return self.share(lambda cell: "." in cell or "," in cell) > 0
+
+    @property
+    def is_currency(self) -> bool:
+        if "currency" in self.meanings and "named" in self.meanings:
+            return True
+        is_full = len(self.filled) == len(self.cells) and not self.meanings & {"foreign", "ignore"}
+        if "currency" in self.meanings:
+            return is_full and self.share(re.compile("[A-Z]{3,5}").fullmatch) == 1
+        return is_full and not self.meanings & {"text", "payee"} and self.values <= currency_codes()
+
+
+def columns_of(grid: Grid, lines: Sequence[Line], meanings: Sequence[frozenset[str]]) -> list[Column]:
+    return [
+        Column(at, grid.name(at), own, [line.cell(at) for line in lines])
+        for at, own in enumerate(meanings)
+    ]
+
+
+def currency_column(columns: Sequence[Column], amount: Column) -> Column | None:
+    """The nearest to the amounts, unless their heading has the currency."""
+    found = [column for column in columns if column.is_currency]
+    if named := [column for column in found if "named" in column.meanings]:
+        return named[0]
+    if currency_in(amount.name):
+        return None
+    return min(found, key=lambda own: abs(own.at - amount.at - 0.1), default=None)
+
+
+def currency_in(heading: str) -> str:
+    codes = re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", heading)
+    return next((code for code in codes if code in currency_codes()), "")
+
+
+def id_column(columns: Sequence[Column]) -> Column | None:
+    def is_id(column: Column) -> bool:
+        is_unique = len(column.values) == len(column.filled) > len(column.cells) / 2
+        is_code = column.share(lambda cell: " " not in cell and any(map(str.isdigit, cell))) == 1
+        is_so = "id" in column.meanings and "ignore" not in column.meanings
+        return is_so and ("named" in column.meanings or (is_unique and is_code))
+
+    return next(filter(is_id, columns), None)
+
+
+def text_columns(free: Sequence[Column], is_date: Callable[[str], Days]) -> list[Column]:
+    """Of the columns without another role, those that say who and what, the payee's first."""
+    wordy = [
+        column
+        for column in free
+        if "ignore" not in column.meanings and not column.is_currency
+        if column.share(lambda cell: any(map(str.isalpha, cell)) and not is_date(cell)) > 0.2
+    ]
+    headed = [column for column in wordy if column.meanings & {"payee", "text"}]
+    if not any("named" in column.meanings for column in headed):
+        most = max((len(column.values) for column in wordy), default=0)
+        # A column of a few kinds, such as "Card payment", says little beside one of many texts.
+        if 2 * max((len(column.values) for column in headed), default=0) <= most:
+            headed += [c for c in wordy if c not in headed and 2 * len(c.values) > most]
+        else:
+            headed += [c for c in wordy if c not in headed and "id" in c.meanings]
+    return sorted(headed, key=lambda column: "payee" not in column.meanings)

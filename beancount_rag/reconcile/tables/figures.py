@@ -1,0 +1,110 @@
+"""Amounts as banks write them: 1.234,50-, (12.40), $5 CR."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from babel.numbers import list_currencies
+
+_FIGURE = re.compile(
+    r"(?P<before>\D{0,8}?)(?P<digits>(?:\d[\d.,' ]{0,28})?\d|[.,]\d{1,8})"
+    r"(?P<power>[eE][-+]?\d\d?)?(?:[.,]-{1,2}(?!\S))?(?P<after>\D{0,10})"
+)
+_AFFIX = re.compile(r"[-+()]|[^-+()\s]+")
+_MINUSES = str.maketrans(dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014△▲", "-"))
+_SYMBOL = re.compile(
+    r"[A-Z]{0,2}[$€£¥₹₽₺₩₪₫฿₴₦₱﷼]|[円元원]|(?:kr|zł|kč|ft|lei|fr|rs|rp|rm|r|tl|руб|р|грн|лв)\.?",
+    re.IGNORECASE,
+)
+_SIDES = dict.fromkeys(("cr", "c", "h", "bij"), 1) | dict.fromkeys(("dr", "db", "d", "s", "af"), -1)
+#: By decimal mark. India groups in twos above the thousands.
+_SPELLINGS = {
+    mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d\d\d?)*[{other}' ]\d{{3}})(?:[{mark}]\d+)?")
+    for mark, other in ((".", ","), (",", "."))
+}
+_BLANKS = frozenset({"", "-", "--", "---", "–", "—", "/"})
+
+
+class Figure(NamedTuple):
+    """A cell that is an amount, whichever mark is the decimal one."""
+
+    digits: str
+    power: str
+    is_negative: bool
+    #: 1 for a credit and -1 for a debit, where letters say so.
+    side: int
+    has_plus: bool
+    currency: str
+
+    def size(self, mark: str) -> Decimal | None:
+        if not _SPELLINGS[mark].fullmatch(self.digits):
+            return None
+        whole, _, part = self.digits.partition(mark)
+        whole = whole if whole.isdigit() else "".join(filter(str.isdigit, whole))
+        size = Decimal(f"{whole or 0}.{part}{self.power}")
+        return size if size.adjusted() < 15 else None
+
+
+@cache
+def currency_codes() -> frozenset[str]:
+    return frozenset(list_currencies())
+
+
+def is_blank(cell: str) -> bool:
+    return cell in _BLANKS
+
+
+@lru_cache(maxsize=4096)
+def _affixes(text: str) -> tuple[bool, int, bool, str] | None:
+    pieces, side, currency = _AFFIX.findall(text.translate(_MINUSES)), 0, ""
+    for piece in pieces:
+        if piece.rstrip(".").lower() in _SIDES and not side:
+            side = _SIDES[piece.rstrip(".").lower()]
+        elif piece in currency_codes():
+            currency = piece
+        elif piece not in "-+()" and not _SYMBOL.fullmatch(piece):
+            return None
+    if pieces.count("(") != pieces.count(")") or pieces.count("-") > 1:
+        return None
+    return "-" in pieces or "(" in pieces, side, "+" in pieces, currency
+
+
+def figure(cell: str) -> Figure | None:
+    found = _FIGURE.fullmatch(cell)
+    affixes = found and _affixes(f"{found['before']} {found['after']}")
+    if not found or not affixes:
+        return None
+    digits = found["digits"]
+    # The point of ".50" and not that of "Rs.50".
+    if found["before"].endswith(".") and not found["before"][-2:-1].isalpha():
+        return None
+    is_spelt = any(spelling.fullmatch(digits) for spelling in _SPELLINGS.values())
+    return Figure(digits, found["power"] or "", *affixes) if is_spelt else None
+
+
+def possible_marks(figures: Iterable[Figure]) -> dict[str, int]:
+    """For each decimal mark, how many of the figures can be read with it alone."""
+    votes = {".": 0, ",": 0}
+    for one in figures:
+        fitting = [mark for mark in votes if _SPELLINGS[mark].fullmatch(one.digits)]
+        if len(fitting) == 1:
+            votes[fitting[0]] += 1
+    return votes
+
+
+def signed(figures: Sequence[Figure | None], mark: str) -> list[Decimal | None]:
+    """A column's numbers. Where only credits are marked, as on a card, the others are debits."""
+    given = [one for one in figures if one]
+    has_credits = any(one.side > 0 or one.has_plus for one in given)
+    bare = -1 if has_credits and not any(one.side < 0 or one.is_negative for one in given) else 1
+
+    def number(one: Figure) -> Decimal | None:
+        size = one.size(mark)
+        sign = -1 if one.is_negative else one.side or (1 if one.has_plus else bare)
+        return -size if size and sign < 0 else size
+
+    return [number(one) if one else None for one in figures]

@@ -1,0 +1,54 @@
+"""The words of statements in many languages: headings, directions, states and balances."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from beancount_rag.text.normalise import normalise
+from beancount_rag.text.words import fold, is_cjk
+
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LETTERS = re.compile(r"[^\W\d_]+")
+#: From this length on a word is also found inside a compound, as in "Buchungsbetrag".
+_COMPOUND = 5
+
+
+def plain(text: str) -> str:
+    """Its words alone, without case or accents. A bare sign stays."""
+    return " ".join(_LETTERS.findall(fold(text[:200]))) or text[:200]
+
+
+@cache
+def _sections() -> dict[str, frozenset[str]]:
+    text = files(__package__).joinpath("words.txt").read_text(encoding="utf-8")
+    parts = (section.split("\n")[:2] for section in text.split("# ")[1:])
+    return {name: frozenset(map(plain, normalise(words).split(", "))) for name, words in parts}
+
+
+@lru_cache(maxsize=4096)
+def meanings_in(text: str) -> frozenset[str]:
+    """The sections of words.txt that have a word of `text`."""
+    own = f" {plain(_CAMEL.sub(' ', text))} "
+    return frozenset(
+        name
+        for name, words in _sections().items()
+        if any(
+            (word if len(word) >= _COMPOUND or is_cjk(word) else f" {word} ") in own
+            for word in words
+        )
+    )
+
+
+def is_word(text: str, section: str) -> bool:
+    """Whether the whole of `text` is in that section."""
+    return len(text) < 40 and plain(text) in _sections()[section]
+
+
+def balance_named(text: str) -> str | None:
+    """"opening" or "closing" if the text says that and no more than its day."""
+    if len(text) > 50:
+        return None
+    own = re.sub(r"(?: (?:as|of|at|on|per|am|vom|zum|au|al|em))+$", "", plain(text))
+    return next((name for name in ("opening", "closing") if own in _sections()[name]), None)
