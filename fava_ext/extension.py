@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 from babel.numbers import is_currency
@@ -12,7 +13,6 @@ from flask import request
 from beancount_rag.history.taught import Alias
 from beancount_rag.review.queue import Queue
 from beancount_rag.store import Store
-from beancount_rag.store.conversation import conversation_id
 from fava_ext.address import Corrected
 from fava_ext.config import written_config
 from fava_ext.drafts import Drafts
@@ -119,6 +119,23 @@ class Ask(Drafts):
         return asking.shown(answer if engine.generates else engine.written(answer))
 
     @endpoint("GET")
+    def glance(self) -> Json:
+        """The lines that the empty page opens with."""
+        engine = self.engine()
+        from fava_ext.glance import lines
+
+        run = partial(engine.run, args=request.args, ledger=self.ledger, store=self._store)
+        return {"lines": lines(run, engine.books, date.today(), current_mask())}
+
+    @endpoint("GET")
+    def names(self) -> Json:
+        """The ledger's names that would complete the end of a question."""
+        books = self.engine().books
+        from fava_ext.completion import completions
+
+        return {"names": completions(request.args.get("typed", ""), books, current_mask())}
+
+    @endpoint("GET")
     def menu(self) -> Json:
         return self._asking().menu()
 
@@ -175,9 +192,9 @@ class Ask(Drafts):
         from beancount_rag.ask.flagging import flag
 
         asked, answer = asking.asked, asking.engine.written(asking.answer())
-        flag(self._store, asked.question, date.today(), asked.history, answer)
+        own = flag(self._store, asked.question, date.today(), asked.history, answer)
         if answer.status != "flagged":  # the user's word, which outweighs an earlier dismissal
-            Queue(self._path).decisions.put({conversation_id(asked.history, asked.question): None})
+            Queue(self._path).decisions.put({own: None})
         return {}
 
     @endpoint("POST")

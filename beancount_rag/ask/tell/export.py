@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -32,6 +32,13 @@ def _written(cell: Cell) -> str:
     return "" if cell is None else f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
 
 
+def csv_text(lines: Iterable[Iterable[Cell]]) -> str:
+    """CSV in which no text can run as a formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_written, line) for line in lines)
+    return text.getvalue()
+
+
 def entry_text(entry: Any) -> str:
     """What an entry of any kind says, apart from its date and payee."""
     if hasattr(entry, "postings"):
@@ -42,15 +49,17 @@ def entry_text(entry: Any) -> str:
 
 
 def row_table(answer: Answer) -> list[list[Cell]]:
-    """A heading, then the rows, with a column for each commodity."""
+    """A heading, then the rows, with a column for each commodity, and for each side in it."""
     rows = answer.rows
     extras = [key for key in _DETAILS if any(getattr(r, key) is not None for r in rows)]
     currencies = list(dict.fromkeys(currency for row in rows for currency in row.amounts))
     group = answer.reading and answer.reading.group
-    table: list[list[Cell]] = [[group or "label", *extras, *currencies]]
+    sides = [(label, unit) for label in rows[0].sides for unit in currencies] if rows else []
+    table: list[list[Cell]] = [[group or "label", *extras, *currencies, *map(" ".join, sides)]]
     for row in rows:
         details = [getattr(row, key) for key in extras]
-        table.append([row.label, *details, *map(row.amounts.get, currencies)])
+        beside = [row.sides[label].get(unit) for label, unit in sides]
+        table.append([row.label, *details, *map(row.amounts.get, currencies), *beside])
     return table
 
 
@@ -84,6 +93,4 @@ def to_csv(answer: Answer) -> str:
         rows, entries = answer.whole()
         answer = replace(answer, rows=rows, entries=entries)
     table = row_table if answer.rows else _postings if answer.entries else _headline
-    text = io.StringIO()
-    csv.writer(text).writerows([_written(cell) for cell in line] for line in table(answer))
-    return text.getvalue()
+    return csv_text(table(answer))
