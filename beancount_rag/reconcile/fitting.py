@@ -12,6 +12,8 @@ from beancount_rag.reconcile.evidence import Dated, Evidence, clear_winner
 from beancount_rag.reconcile.statement import Layout, Statement
 from beancount_rag.text.phrasing import counted, listed
 
+BY_HABIT = "as is usual for such an account"
+
 
 def dated(statements: Sequence[Statement], sign: int = 1) -> Iterator[Dated]:
     return ((row.date, sign * row.number) for own in statements for row in own.rows)
@@ -65,9 +67,6 @@ def in_currencies(
 def _usual_sign(statements: Sequence[Statement], evidence: Evidence, is_debt: bool) -> int:
     """1 or -1 where the rows or the balance tell it, and else 0."""
     rows = [row for own in statements for row in own.rows]
-    proved = sum(own.balance_sign for own in statements)
-    if proved and not is_debt:
-        return 1 if proved > 0 else -1
     habit = evidence.outward_share
     habit = (0.8 if is_debt else 0.5) if habit is None else habit
     share = sum(row.number < 0 for row in rows) / len(rows)
@@ -89,7 +88,8 @@ def sign_of(
     hits = {sign: evidence.hits(dated(statements, sign)) for sign in (1, -1)}
     is_stated = all(own.is_sign_stated for own in statements)
     if not is_stated and all(row.number > 0 for row in rows):
-        only = [len({(d, abs(n)) for d, n in hits[s]} - {(d, abs(n)) for d, n in hits[-s]}) for s in hits]
+        inward, outward = hits[1], {(day, -number) for day, number in hits[-1]}
+        only = len(inward - outward), len(outward - inward)
         if min(only) >= max(2, max(only) / 20):
             raise StatementError(
                 "The amounts have no signs, though the books have some of them as money in and"
@@ -101,8 +101,10 @@ def sign_of(
         return (1 if remembered.sign == "same" else -1), "as before"
     if is_stated or not rows:
         return 1, "the file says so"
+    if not is_debt and (proved := sum(own.balance_sign for own in statements)):
+        return (1 if proved > 0 else -1), "the running balance says so"
     if sign := _usual_sign(statements, evidence, is_debt):
-        return sign, "as is usual for such an account"
+        return sign, BY_HABIT
     if winner := clear_winner(hits, 1):
         return winner, "the books agree"
     row = rows[0]

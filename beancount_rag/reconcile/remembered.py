@@ -1,0 +1,49 @@
+"""How each account's statements were read, kept for the next one of that bank."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from beancount_rag.errors import StoreError
+from beancount_rag.reconcile.statement import Layout
+from beancount_rag.review.finding import stable_id
+from beancount_rag.settings import cache_folder
+from beancount_rag.store import Store
+from beancount_rag.store.folder import Folder
+from beancount_rag.store.location import Location
+from beancount_rag.store.table import Table
+
+FILE = "layouts.jsonl"
+_MOST = 500
+
+
+@dataclass(frozen=True)
+class Kept:
+    #: Of the account and the file's signature.
+    id: str
+    layout: Layout
+
+
+class Remembered:
+    """A run that may write nothing keeps its layouts in the cache, and any other in the store too."""
+
+    def __init__(self, ledger: Path) -> None:
+        self._stored = Table(Store(ledger).folder, FILE, Kept, _MOST)
+        cache = cache_folder() / "layouts" / stable_id(FILE, str(ledger.resolve()))
+        self._cached = Table(Folder(Location(ledger, cache)), FILE, Kept, _MOST, is_merged=False)
+
+    def layout(self, account: str, signature: str) -> Layout:
+        key, kept = stable_id(account, signature), None
+        with suppress(StoreError):
+            kept = self._cached.rows().get(key)
+        kept = kept or self._stored.rows().get(key)
+        return kept.layout if kept else Layout()
+
+    def keep(self, account: str, signature: str, layout: Layout, *, for_good: bool = False) -> None:
+        key = stable_id(account, signature)
+        with suppress(StoreError):
+            self._cached.put({key: Kept(key, layout)})
+        if for_good:
+            self._stored.put({key: Kept(key, layout)})
