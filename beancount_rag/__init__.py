@@ -14,13 +14,17 @@ from beancount_rag.errors import (
     ModelError,
     QueryError,
     SettingsError,
+    StatementError,
     StoreError,
+    UnclearStatementError,
 )
 
 if TYPE_CHECKING:
     from beancount_rag.ask.answer import Answer
     from beancount_rag.ask.correction import Correction
     from beancount_rag.assistant import Assistant
+    from beancount_rag.reconcile.result import Reconciliation
+    from beancount_rag.reconciling.reconciler import Reconciler
     from beancount_rag.settings import Settings
     from beancount_rag.text.periods import Period
 
@@ -37,9 +41,13 @@ __all__ = [
     "ModelError",
     "Period",
     "QueryError",
+    "Reconciler",
+    "Reconciliation",
     "Settings",
     "SettingsError",
+    "StatementError",
     "StoreError",
+    "UnclearStatementError",
 ]
 
 # Imported on first use: `--help` and Fava's start must not wait for the models' libraries.
@@ -48,6 +56,8 @@ _HOMES = {
     "Assistant": "assistant",
     "Correction": "ask.correction",
     "Period": "text.periods",
+    "Reconciler": "reconciling.reconciler",
+    "Reconciliation": "reconcile.result",
     "Settings": "settings",
 }
 

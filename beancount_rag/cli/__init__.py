@@ -2,7 +2,7 @@
 
 import click
 
-from beancount_rag.cli import ask, audit, mcp, mirror, propose, query, report, review
+from beancount_rag.cli import ask, audit, mcp, mirror, propose, query, reconcile, report, review
 from beancount_rag.cli.terminal import Commands
 
 __all__ = ["main"]
@@ -29,5 +29,6 @@ main.add_command(mcp.mcp)
 main.add_command(mirror.mirror)
 main.add_command(propose.propose)
 main.add_command(query.query)
+main.add_command(reconcile.reconcile)
 main.add_command(report.report)
 main.add_command(review.review)

@@ -87,7 +87,11 @@ class Account:
         if sign < 0 and all(own.statement.is_sign_stated for own in found):
             yield "The file's debits were taken for money in, and its credits for money out."
         for own in found:
-            if len(own.missing) > 4 and len(own.extra) > 4 and len(own.matches) < len(own.extra) / 4:
+            if (
+                len(own.missing) > 4
+                and len(own.extra) > 4
+                and len(own.matches) < len(own.extra) / 4
+            ):
                 yield (
                     f"Hardly any row matches, though {self.name} has entries on these days."
                     " Check that it is the right account, and how the statement was read."
@@ -121,7 +125,8 @@ class Account:
             if not (one.missing or one.extra or one.differing) and (not balance or balance.agrees)
         ]
         how = "as in the file" if sign > 0 else "the reverse of the file's"
-        is_guess = why == fitting.BY_HABIT
+        doubts = [*self._doubts(found, sign)]
+        is_guess = why == fitting.BY_HABIT and not any(one.matches for one in found)
         layout = replace(
             reading.layout,
             dates=reading.layout.dates or remembered.dates,
@@ -134,9 +139,10 @@ class Account:
             [*filter(None, closings)],
             [*filter(None, assertions)],
             [*reading.facts, ("Signs", f"{how} ({why})")],
-            [*reading.warnings, *warnings, *self._doubts(found, sign)],
+            [*reading.warnings, *warnings, *doubts],
             reading.signature,
             layout,
+            not (doubts or reading.warnings or is_guess),
         )
 
     def with_balance(self, number: Decimal, day: date, currency: str | None) -> Reconciliation:

@@ -26,7 +26,6 @@ CAUSES = {
     "dated-later": "rows that the books date later",
     "gap": "rows that the file lacks, going by its own balances",
     "carried": "there before the statement's first day",
-    "unexplained": "not on any list",
 }
 
 
@@ -69,7 +68,9 @@ class Assertion:
     @property
     def line(self) -> str:
         amount = f"{self.number:f} {self.currency}"
-        return f"{self.day} balance {self.account}  {amount}" + f"  ; {self.remark}" * bool(self.remark)
+        return f"{self.day} balance {self.account}  {amount}" + f"  ; {self.remark}" * bool(
+            self.remark
+        )
 
 
 def closing_of(found: Comparison, books: Books, account: str) -> Closing | None:
@@ -81,7 +82,9 @@ def closing_of(found: Comparison, books: Books, account: str) -> Closing | None:
     parts = {
         "missing": -total(found.missing),
         "extra": total(found.extra),
-        "differing": sum((own.posting.number - own.row.number for own in found.differing), Decimal(0)),
+        "differing": sum(
+            (own.posting.number - own.row.number for own in found.differing), Decimal(0)
+        ),
         "outstanding": total(found.later),
         "dated-later": -total(own for own in found.paired if own.date > found.last),
         "gap": Decimal(0) if opening is None else opening + statement.total - statement.closing,
@@ -107,7 +110,9 @@ def closing_alone(books: Books, account: str, currency: str, day: date, bank: De
     return Closing(currency, day, bank, booked, parts, likeliest(rivals))
 
 
-def _last_agreeing(found: Comparison, closing: Closing, register: Register) -> tuple[date, Decimal] | None:
+def _last_agreeing(
+    found: Comparison, closing: Closing, register: Register
+) -> tuple[date, Decimal] | None:
     """The last day at whose end the books have the bank's balance, and that balance."""
     moves: dict[date, list[Decimal]] = defaultdict(lambda: [Decimal(0), Decimal(0)])
     for row in found.statement.rows:

@@ -111,7 +111,7 @@ class _Comparer:
         for loose in (False, True):
             pairing.sums(loose=loose)
             changed += differing(pairing, is_sure, loose=loose)
-        extra, later, earlier, opened = [], [], [], Decimal(0)
+        extra, later, earlier, opened = list[Posted](), list[Posted](), list[Posted](), Decimal(0)
         for own in sorted(filter(is_inside, pairing.postings), key=lambda own: own.key):
             if _is_opening(own, self._books, first) and own.date >= first:
                 opened += own.number
@@ -133,7 +133,7 @@ class _Comparer:
         return replace(found, carried=self._before + opened - lacking - opening)
 
     def across_the_start(self, found: Comparison) -> Sequence[Posted] | None:
-        """The fewest postings that, on the other side of the first day, mend the opening balance."""
+        """The fewest postings that mend the opening balance by crossing the first day."""
         paired = {leg.id for own in found.paired for leg in own.legs}
         shifts = [
             (own, own.number if own.key not in paired else -own.number)

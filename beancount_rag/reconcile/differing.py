@@ -65,7 +65,9 @@ class _Judge:
         if row.has_other_id(posting) or (ratio < 0 and not slip) or ratio == 1:
             return 0
         words = agreement(row, posting)
-        is_named = words >= AGREEING or (_bank_name(row), party_of(posting.legs[0])) in self._aliases
+        is_named = (
+            words >= AGREEING or (_bank_name(row), party_of(posting.legs[0])) in self._aliases
+        )
         is_usual, is_close = self._pairing.delays.is_usual(row, posting), abs(ratio - 1) <= _CLOSE
         # Any two small amounts are one digit apart, or in a ratio of ten.
         digits = len(row.number.normalize().as_tuple().digits)
@@ -79,15 +81,17 @@ class _Judge:
             is_one = loose and is_usual and is_hinted and (is_close or slip is not None)
         if not is_one or (not is_named and not loose):
             return 0
-        if not is_named and self._is_telling and words < UNRELATED and posting.payee:
-            if self._pairing.names_a_payee(row):
-                return 0
+        is_stranger = not is_named and self._is_telling and words < UNRELATED and posting.payee
+        if is_stranger and self._pairing.names_a_payee(row):
+            return 0
         merit = 300 * is_named + 200 * words + 300 * is_slip + 100 * bool(slip) + 100 * is_usual
         nearness = 100 * min(abs(ratio), 1 / abs(ratio)) - 3 * abs(row.days_after(posting))
         return round(100 + merit + nearness + 100 * self._is_sure(posting))
 
 
-def differing(pairing: Pairing, is_sure: Callable[[Posted], bool], *, loose: bool) -> list[Differing]:
+def differing(
+    pairing: Pairing, is_sure: Callable[[Posted], bool], *, loose: bool
+) -> list[Differing]:
     """Takes them out of `pairing`. `is_sure` says of a posting that it must be on this statement.
 
     Without `loose` the two must have one id, or name one party.
@@ -95,7 +99,11 @@ def differing(pairing: Pairing, is_sure: Callable[[Posted], bool], *, loose: boo
     rows, postings = pairing.rows, sorted(pairing.postings, key=lambda own: own.day)
     if not rows or not postings:
         return []
-    judge, days, window = _Judge(pairing, is_sure), [own.day for own in postings], pairing.delays.window
+    judge, days, window = (
+        _Judge(pairing, is_sure),
+        [own.day for own in postings],
+        pairing.delays.window,
+    )
     weights: dict[int, dict[int, int]] = defaultdict(dict)
     for at, row in enumerate(rows):
         near = range(bisect_left(days, row.day - window), bisect_right(days, row.day + window))

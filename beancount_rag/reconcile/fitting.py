@@ -23,7 +23,9 @@ def of_one_account(
     statements: Sequence[Statement], evidence: Evidence, given: str | None, remembered: str | None
 ) -> list[Statement]:
     """A file may hold several of the bank's accounts."""
-    by_number = {own.number: [s for s in statements if s.number == own.number] for own in statements}
+    by_number = {
+        own.number: [s for s in statements if s.number == own.number] for own in statements
+    }
     if len(by_number) == 1:
         return list(statements)
     hits = {number: evidence.hits(dated(own), signed=False) for number, own in by_number.items()}
@@ -110,11 +112,13 @@ def sign_of(
     row = rows[0]
     ways = ("money out", "money in") if row.number < 0 else ("money in", "money out")
     question = f"Is “{row.words[:40]}”, {row.number:,f} on {row.date}, money in or out?"
-    raise UnclearStatementError(question, "sign", dict(zip(("same", "reversed"), ways, strict=True)))
+    raise UnclearStatementError(
+        question, "sign", dict(zip(("same", "reversed"), ways, strict=True))
+    )
 
 
 def nearer(number: Decimal, booked: Decimal) -> Decimal:
-    """Of a debt and its negative, the one that the books are nearer to. Banks write it either way."""
+    """Of a debt and its negative, the one nearer to the books. Banks write it either way."""
     return min(-abs(number), abs(number), key=lambda own: abs(own - booked))
 
 

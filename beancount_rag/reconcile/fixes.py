@@ -52,7 +52,7 @@ def _amount_fix(legs: Sequence[Leg], number: Decimal) -> Fix | None:
 
 def _finding(kind: str, leg: Leg, message: str, fix: Fix | None, places: Places) -> Finding:
     place = places.of(leg.transaction)
-    own = stable_id(kind, place, leg.account, repr(fix and fix.edits))
+    own = stable_id(kind, place, leg.account)
     return Finding(id=own, kind=kind, place=place, message=message, is_use=2, fix=fix)
 
 
@@ -62,7 +62,10 @@ def booked_elsewhere(result: Reconciliation, books: Books) -> list[tuple[Row, Po
     if not rows:
         return []
     window, columns = timedelta(WINDOW_DAYS), books.columns
-    days = [(min(r.date for r in rows) - window).toordinal(), (max(r.date for r in rows) + window).toordinal() + 1]
+    days = [
+        (min(r.date for r in rows) - window).toordinal(),
+        (max(r.date for r in rows) + window).toordinal() + 1,
+    ]
     numbers, others = {row.number for row in rows}, books.under(*BALANCE_ROOTS) - own
     postings = [
         posted(leg, books)
@@ -83,9 +86,19 @@ def _of_statement(result: Reconciliation, books: Books, places: Places) -> Itera
             f"The statement of {account} has {row.number:,f} {row.currency} on {row.date}"
             f" (“{row.words[:60]}”). The books have {own.number:,f}{slip}."
         )
-        yield _finding(kinds.OTHER_AMOUNT, own.legs[0], message, _amount_fix(own.legs, row.number), places)
+        yield _finding(
+            kinds.OTHER_AMOUNT, own.legs[0], message, _amount_fix(own.legs, row.number), places
+        )
     for found in result.comparisons:
-        matched = {(p.number, party_of(p.legs[0]), p.day + step) for p in found.paired for step in range(-3, 4)} if found.extra else set()
+        matched = (
+            {
+                (p.number, party_of(p.legs[0]), p.day + step)
+                for p in found.paired
+                for step in range(-3, 4)
+            }
+            if found.extra
+            else set()
+        )
         paired = {own.legs[0].transaction_id for own in found.paired}
         for own in found.extra:
             message = f"The statement of {account} from {found.first} to {found.last} lacks it."
@@ -96,7 +109,9 @@ def _of_statement(result: Reconciliation, books: Books, places: Places) -> Itera
             yield _finding(kinds.NOT_ON_STATEMENT, own.legs[0], message, fix, places)
     for row, own in booked_elsewhere(result, books):
         leg = own.legs[0]
-        message = f"It is booked to {leg.account}, but the statement of {account} has it on {row.date}."
+        message = (
+            f"It is booked to {leg.account}, but the statement of {account} has it on {row.date}."
+        )
         fix = Fix(f"Move to {account}", (SetAccount(_index(leg), account),))
         yield _finding(kinds.OTHER_ACCOUNT, leg, message, fix, places)
 
@@ -121,21 +136,25 @@ def findings_of(result: Reconciliation, books: Books, places: Places) -> list[Fi
     return [*_of_statement(result, books, places), *filter(None, explained)]
 
 
-def row_ids(account: str, rows: Sequence[Row]) -> list[str]:
-    """For their drafts: the same in every statement that has them."""
+def row_ids(account: str, rows: Sequence[Row]) -> dict[tuple[int, Decimal], str]:
+    """For their drafts, by line and number. A row has the same in every statement that has it."""
     seen: Counter[tuple[str, ...]] = Counter()
-
-    def row_id(row: Row) -> str:
-        key = account, str(row.date), str(row.number.normalize()), row.currency, row.words
+    ids = {}
+    for row in rows:
+        key = account, str(row.date), str(row.number.normalize()), row.words
         seen[key] += 1
-        return stable_id("statement-row", *key, str(seen[key]))
-
-    return [*map(row_id, rows)]
+        ids[row.line, row.number] = stable_id("statement-row", *key, str(seen[key]))
+    return ids
 
 
 def half_entry(account: str, row: Row) -> data.Transaction:
     """As an importer would make it. It keeps the bank's id where the ledger's entries do."""
     posting = data.Posting(account, Amount(row.number, row.currency), None, None, None, None)
-    meta, text = data.new_metadata("<statement>", row.line, dict(row.ids)), " ".join(row.text.split())
+    meta, text = (
+        data.new_metadata("<statement>", row.line, dict(row.ids)),
+        " ".join(row.text.split()),
+    )
     none: frozenset[str] = frozenset()
-    return data.Transaction(meta, row.date, flags.FLAG_OKAY, row.payee or None, text, none, none, [posting])
+    return data.Transaction(
+        meta, row.date, flags.FLAG_OKAY, row.payee or None, text, none, none, [posting]
+    )

@@ -66,7 +66,9 @@ class Pairing:
 
     def _pair(self, days: int, accept: Callable[[Row, Posted, Pair], bool]) -> None:
         rows, postings = self.rows, self.postings
-        pairs = match(rows, postings, days=days, accept=lambda p: accept(rows[p.row], postings[p.booked], p))
+        pairs = match(
+            rows, postings, days=days, accept=lambda p: accept(rows[p.row], postings[p.booked], p)
+        )
         self._add([Match((rows[p.row],), (postings[p.booked],), p.agreement) for p in pairs])
 
     def _is_alone(self, posting: Posted, days: int) -> bool:

@@ -55,7 +55,9 @@ def by_entry(postings: Iterable[Posted]) -> list[Posted]:
     for own in postings:
         entries[own.legs[0].transaction_id].append(own)
     return [
-        replace(own[0], number=total(own), legs=tuple(p.legs[0] for p in own)) if own[1:] else own[0]
+        replace(own[0], number=total(own), legs=tuple(p.legs[0] for p in own))
+        if own[1:]
+        else own[0]
         for own in entries.values()
         if total(own)
     ]
@@ -74,7 +76,9 @@ def with_ids(rows: Sequence[Row], postings: Sequence[Posted], currency: str) -> 
         if (value, own.number) in amounts
     }
     return [
-        replace(row, currency=currency, ids=dict.fromkeys(keys, row.bank_id) if row.bank_id else row.ids)
+        replace(
+            row, currency=currency, ids=dict.fromkeys(keys, row.bank_id) if row.bank_id else row.ids
+        )
         for row in rows
     ]
 
@@ -92,7 +96,11 @@ class Delays:
         """Going by the amounts that each side has once."""
         ours, theirs = (Counter(own.number for own in side) for side in (rows, postings))
         days = {own.number: own.day for own in postings if theirs[own.number] == 1}
-        once = (row.day - days[row.number] for row in rows if ours[row.number] == 1 and row.number in days)
+        once = (
+            row.day - days[row.number]
+            for row in rows
+            if ours[row.number] == 1 and row.number in days
+        )
         seen = sorted(delay for delay in once if abs(delay) <= _LONGEST)
         if not seen:
             return cls()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,19 +28,22 @@ class Kept:
 
 
 class Remembered:
-    """A run that may write nothing keeps its layouts in the cache, and any other in the store too."""
+    """A run that may write nothing keeps its layout in the cache, and others in the store too."""
 
     def __init__(self, ledger: Path) -> None:
         self._stored = Table(Store(ledger).folder, FILE, Kept, _MOST)
         cache = cache_folder() / "layouts" / stable_id(FILE, str(ledger.resolve()))
         self._cached = Table(Folder(Location(ledger, cache)), FILE, Kept, _MOST, is_merged=False)
 
-    def layout(self, account: str, signature: str) -> Layout:
-        key, kept = stable_id(account, signature), None
+    def layouts(self, accounts: Iterable[str], signature: str) -> set[Layout]:
+        kept = self._stored.rows()
         with suppress(StoreError):
-            kept = self._cached.rows().get(key)
-        kept = kept or self._stored.rows().get(key)
-        return kept.layout if kept else Layout()
+            kept |= self._cached.rows()
+        keys = (stable_id(account, signature) for account in accounts)
+        return {kept[key].layout for key in keys if key in kept}
+
+    def layout(self, account: str, signature: str) -> Layout:
+        return next(iter(self.layouts([account], signature)), Layout())
 
     def keep(self, account: str, signature: str, layout: Layout, *, for_good: bool = False) -> None:
         key = stable_id(account, signature)

@@ -61,7 +61,7 @@ def _assertion_json(own: Assertion) -> Json:
 
 @dataclass(frozen=True)
 class Reconciliation:
-    """An account against a statement, or against a balance alone. Numbers have the ledger's sign."""
+    """An account against a statement, or a balance alone. Numbers have the ledger's sign."""
 
     account: str
     #: One of each for every currency. A statement without a balance has no closing.
@@ -74,6 +74,8 @@ class Reconciliation:
     warnings: Sequence[str] = ()
     signature: str = ""
     layout: Layout = field(default_factory=Layout)
+    #: False where it may be misread or another account's, so that nothing is added unseen.
+    is_trusted: bool = True
 
     @property
     def matched(self) -> int:

@@ -100,7 +100,9 @@ class Reading:
     warnings: Sequence[str] = ()
     #: What is the same in each of this bank's files, and the layout to remember under it.
     signature: str = ""
-    layout: Layout = Layout()  # noqa: RUF009
+    layout: Layout = Layout()
+    #: The ledger's account, where an importer names it.
+    account: str | None = None
 
 
 def check_size(size: int) -> None:

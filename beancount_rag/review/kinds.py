@@ -35,6 +35,9 @@ FINDINGS = (
 
 #: No check finds these: an MCP client queues them.
 SUGGESTED = "suggested-fix"
+#: Nor these, which come of reconciling.
+OTHER_AMOUNT, NOT_ON_STATEMENT, OTHER_ACCOUNT = "other-amount", "not-on-statement", "other-account"
+OF_STATEMENTS = (OTHER_AMOUNT, NOT_ON_STATEMENT, OTHER_ACCOUNT)
 
 NO_ASSERTION = "no-recent-assertion"
 STALE_PRICE = "stale-price"

@@ -40,7 +40,7 @@ def holding(item_id: str, decisions: Mapping[str, Decision], today: date) -> Dec
 def is_accepted(finding: Finding, decisions: Mapping[str, Decision]) -> bool:
     before = decisions[ACCEPTED].before if ACCEPTED in decisions else None
     # These stand on an old date because of something that was done since.
-    is_news = finding.kind in (kinds.HISTORY, kinds.YEAR, kinds.SUGGESTED)
+    is_news = finding.kind in (kinds.HISTORY, kinds.YEAR, kinds.SUGGESTED, *kinds.OF_STATEMENTS)
     return bool(before and finding.date and finding.date < before and not is_news)
 
 

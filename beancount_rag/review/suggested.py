@@ -1,4 +1,4 @@
-"""Fixes that an MCP client suggests. Unlike findings, they outlast the next audit."""
+"""Fixes that an MCP client or a statement suggests. Unlike findings, they outlast an audit."""
 
 from __future__ import annotations
 
@@ -22,9 +22,10 @@ class Suggestion:
     id: str
     place: Place
     reason: str
-    fix: Fix
+    fix: Fix | None
     #: How many identical entries there were. Once one is gone, another has its place.
     copies: int = 1
+    kind: str = kinds.SUGGESTED
 
     @classmethod
     def of(cls, place: Place, reason: str, fix: Fix, places: Places) -> Suggestion:
@@ -32,14 +33,22 @@ class Suggestion:
         own = stable_id(kinds.SUGGESTED, place, repr(fix.edits))
         return cls(own, replace(place, filename="", lineno=0), reason, fix, places.count(place))
 
+    @classmethod
+    def keeping(cls, finding: Finding, places: Places) -> Suggestion:
+        """For a finding that no audit would make again."""
+        place, copies = replace(finding.place, filename="", lineno=0), places.count(finding.place)
+        return cls(finding.id, place, finding.message, finding.fix, copies, finding.kind)
+
     def finding(self, places: Places) -> Finding | None:
         """With today's file and line, or None if it is settled."""
         place = places.find(self.place)
         if place is None or places.count(place) != self.copies:
             return None
-        message = f"Suggested by an assistant, and not checked: {self.reason}"
+        message, is_use = self.reason, 2
+        if self.kind == kinds.SUGGESTED:
+            message, is_use = f"Suggested by an assistant, and not checked: {self.reason}", 3
         return Finding(
-            id=self.id, kind=kinds.SUGGESTED, place=place, message=message, is_use=3, fix=self.fix
+            id=self.id, kind=self.kind, place=place, message=message, is_use=is_use, fix=self.fix
         )
 
 

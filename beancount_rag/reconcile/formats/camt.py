@@ -65,7 +65,7 @@ def _balance(report: Element, *codes: str) -> Element | None:
 def _statement(number: str, currency: str, reports: Sequence[Element]) -> Statement:
     """A file may have a report for each day."""
     reports = sorted(reports, key=lambda own: _text(own, "Bal/Dt")[:10])
-    rows, pending = [], []
+    rows, pending = list[Row](), list[Row]()
     for place, entry in enumerate((e for own in reports for e in own.iterfind("Ntry")), 1):
         row, is_booked = _row(place, entry), _text(entry, "Sts") in ("BOOK", "")
         if is_booked and not row:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from decimal import Decimal
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,9 @@ def importers_in(config: Path) -> list[Any]:
         names = runpy.run_path(str(config))
     except (Exception, SystemExit) as error:
         raise StatementError(f"Cannot load {config}: {type(error).__name__}: {error}") from error
-    values = (v for own in names.values() for v in (own if isinstance(own, list | tuple) else [own]))
+    values = (
+        v for own in names.values() for v in (own if isinstance(own, list | tuple) else [own])
+    )
     found = {id(value): value for value in values if isinstance(value, Importer)}
     if not found:
         raise StatementError(f"{config} has no beangulp importer at its top level, as in CONFIG.")
@@ -45,14 +48,15 @@ def importers_in(config: Path) -> list[Any]:
 def _statements(entries: Sequence[Any], accounts: Collection[str], books: Books) -> list[Statement]:
     rows: dict[str, list[Row]] = defaultdict(list)
     asserted: dict[str, data.Balance] = {}
-    for place, entry in enumerate(sorted(entries, key=lambda entry: entry.date), 1):
+    places = count(1)
+    for entry in sorted(entries, key=lambda entry: entry.date):
         if isinstance(entry, data.Balance) and entry.account in accounts:
             asserted[entry.amount.currency] = entry
         for posting in entry.postings if isinstance(entry, data.Transaction) else ():
             number = getattr(posting.units, "number", None)
             if posting.account in accounts and isinstance(number, Decimal) and number:
                 own = movement_of(entry, posting, books)
-                ids, line = {**own.other_ids, **own.ids}, entry.meta.get("lineno") or place
+                ids, line = {**own.other_ids, **own.ids}, next(places)
                 rows[own.currency].append(
                     Row(own.date, number, own.text, "", own.payee, ids, {}, own.other_date, line)
                 )
@@ -70,19 +74,20 @@ def _statements(entries: Sequence[Any], accounts: Collection[str], books: Books)
 
 
 def read_imported(
-    importers: Sequence[Any], file: Path, accounts: Collection[str], books: Books
+    importers: Sequence[Any], file: Path, account: str | None, books: Books
 ) -> Reading | None:
-    """None if no importer knows the file and has postings to these accounts."""
+    """None if no importer knows the file and has postings to the account, or to its own."""
     for importer in importers:
         try:
             # Given no entries, it leaves none out as duplicates.
             entries = importer.identify(str(file)) and importer.extract(str(file), [])
+            name = account or (entries and importer.account(str(file))) or ""
         except Exception as error:
             raise StatementError(
                 f"The importer {importer.name} failed: {type(error).__name__}: {error}"
             ) from error
         check_rows(len(entries or ()))
-        if statements := _statements(entries or (), accounts, books):
+        if statements := _statements(entries or (), books.with_children([name]), books):
             facts = [("Format", f"read by the importer {importer.name}")]
-            return Reading(statements, facts, signature="importer")
+            return Reading(statements, facts, account=name)
     return None

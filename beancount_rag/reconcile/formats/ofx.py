@@ -17,7 +17,9 @@ from beancount_rag.reconcile.statement import Reading, Row, Statement, check_row
 from beancount_rag.text.normalise import normalise
 
 #: Banks leave these empty, which the library takes for a fault.
-_EMPTY = re.compile(r"<(NAME|MEMO|CHECKNUM|SIC|DTUSER|CURDEF)>\s*(?:</\1>|(?=<[^!]))", re.IGNORECASE)
+_EMPTY = re.compile(
+    r"<(NAME|MEMO|CHECKNUM|SIC|DTUSER|CURDEF)>\s*(?:</\1>|(?=<[^!]))", re.IGNORECASE
+)
 
 
 class _Parser(OfxParser):  # type: ignore[misc]
@@ -34,7 +36,9 @@ def _row(place: int, own: Any) -> Row:
     cheque = own.checknum if own.checknum.strip("0") not in f"{own.payee} {own.memo}" else ""
     texts = dict.fromkeys(normalise(text) for text in (own.payee, own.memo, cheque) if text)
     other = own.user_date.date() if getattr(own, "user_date", None) else None
-    return Row(own.date.date(), number, "\n".join(texts), other_date=other, line=place, bank_id=own.id)
+    return Row(
+        own.date.date(), number, "\n".join(texts), other_date=other, line=place, bank_id=own.id
+    )
 
 
 def _statement(account: Any) -> Statement:

@@ -32,7 +32,9 @@ class Choice:
 
 def decimal_mark(columns: Sequence[Column], evidence: Evidence, remembered: str | None) -> str:
     numeric = [column for column in columns if column.is_numeric]
-    money = [c for c in numeric if c.meanings & (MONEY | {"balance"}) and "foreign" not in c.meanings]
+    money = [
+        c for c in numeric if c.meanings & (MONEY | {"balance"}) and "foreign" not in c.meanings
+    ]
     figures = {one for column in money or numeric for one in column.figures if one}
     votes = possible_marks(figures)
     if any(votes.values()):
@@ -55,7 +57,11 @@ def _by_currency(amounts: Amounts, columns: Sequence[Column]) -> Choice:
     column, rows = currency_column(columns, amounts.main), defaultdict(list)
     usual = currency_in(amounts.main.name)
     for row in range(len(amounts.numbers)):
-        own = (one.currency for c in amounts.columns.values() if c.is_numeric and (one := c.figures[row]))
+        own = (
+            one.currency
+            for c in amounts.columns.values()
+            if c.is_numeric and (one := c.figures[row])
+        )
         rows[column.cells[row] if column else next(filter(None, own), usual)].append(row)
     if len(rows) == 2 and "" in rows and not any(amounts.numbers[row] for row in rows[""]):
         return Choice(amounts, {max(rows): list(range(len(amounts.numbers)))}, column)
@@ -76,7 +82,9 @@ def _proved(
         for split in splits:
             orders = {currency: walks(rows, days) for currency, rows in split.rows.items()}
             tried = [way]
-            for order in next(iter(orders.values())) if way.is_unsigned and len(orders) == 1 else ():
+            for order in (
+                next(iter(orders.values())) if way.is_unsigned and len(orders) == 1 else ()
+            ):
                 numbers = signs_from(order, way.numbers, balances)
                 tried.append(replace(way, numbers=numbers, guessed=order[0], rank=way.rank - 2))
             for own in tried:

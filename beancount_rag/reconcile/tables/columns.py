@@ -98,7 +98,9 @@ class Column:
         return is_full and not self.meanings & {"text", "payee"} and self.values <= currency_codes()
 
 
-def columns_of(grid: Grid, lines: Sequence[Line], meanings: Sequence[frozenset[str]]) -> list[Column]:
+def columns_of(
+    grid: Grid, lines: Sequence[Line], meanings: Sequence[frozenset[str]]
+) -> list[Column]:
     return [
         Column(at, grid.name(at), own, [line.cell(at) for line in lines])
         for at, own in enumerate(meanings)

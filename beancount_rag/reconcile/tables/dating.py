@@ -109,7 +109,7 @@ def chosen_order(
     }
     if winner := clear_winner(hits):
         return winner, "the books agree"
-    if remembered in orders:
+    if remembered and remembered in orders:
         return remembered, "as before"
     if len(likely := likely_orders(read, cells[0], today)) == 1:
         return likely[0], "no other order gives likely dates"

@@ -23,7 +23,9 @@ _SYMBOL = re.compile(
 _SIDES = dict.fromkeys(("cr", "c", "h", "bij"), 1) | dict.fromkeys(("dr", "db", "d", "s", "af"), -1)
 #: By decimal mark. India groups in twos above the thousands.
 _SPELLINGS = {
-    mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d\d\d?)*[{other}' ]\d{{3}})(?:[{mark}]\d+)?")
+    mark: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d\d\d?)*[{other}' ]\d{{3}})(?:[{mark}]\d+)?"
+    )
     for mark, other in ((".", ","), (",", "."))
 }
 _BLANKS = frozenset({"", "-", "--", "---", "–", "—", "/"})

@@ -99,7 +99,9 @@ def _known(line: Line) -> int:
     """How many headings the line has, if it can be the line of headings."""
     if len(line.cells) < 2 or any(days_of(cell) or figure(cell) for cell in line.cells):
         return 0
-    meanings = [own for cell in line.cells if len(cell) < 60 and (own := meanings_in(cell) & _KNOWN)]
+    meanings = [
+        own for cell in line.cells if len(cell) < 60 and (own := meanings_in(cell) & _KNOWN)
+    ]
     has_both = any("date" in own for own in meanings) and any(own & _MONEY for own in meanings)
     return len(meanings) if has_both and meanings[1:] else 0
 

@@ -1,4 +1,4 @@
-"""Sorts a table's lines into rows, pending rows, balances and the rest. No amount goes unnoticed."""
+"""Sorts a table's lines into rows, pending rows, balances and the rest. No amount is lost."""
 
 from __future__ import annotations
 
@@ -53,7 +53,9 @@ def sorted_lines(
     grid: Grid, columns: Sequence[Column], dates: Sequence[Column], parse: Parse
 ) -> Sorted:
     found, main = Sorted(), dates[0]
-    money = [c.at for c in columns if c.is_numeric and c not in dates and "balance" not in c.meanings]
+    money = [
+        c.at for c in columns if c.is_numeric and c not in dates and "balance" not in c.meanings
+    ]
     states = [c.at for c in columns if "status" in c.meanings]
     # Without such a heading, a column of few words or the date's own cell may say "Pending".
     marks = [c.at for c in columns if c.at in states or len(c.values) <= 4 or c is main]

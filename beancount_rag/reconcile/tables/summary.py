@@ -46,9 +46,7 @@ def _balances(
             kind = "closing"
         else:  # without its day it may be today's
             kind = "" if day is None else "opening" if day < first else "closing"
-        if kind == "opening" and (day is None or first - _NEAR <= day <= first):
-            yield kind, number, day
-        elif kind == "closing" and (day is None or last <= day <= last + _NEAR):
+        if (kind == "opening" and (day is None or first - _NEAR <= day <= first)) or (kind == "closing" and (day is None or last <= day <= last + _NEAR)):
             yield kind, number, day
 
 

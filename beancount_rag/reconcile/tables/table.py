@@ -92,9 +92,13 @@ class Table:
         has_payee = len(texts) > 1 and "payee" in self._texts[0].meanings
         payee = texts.pop(0) if has_payee and "payee" not in self._texts[:2][-1].meanings else ""
         second = (self._parse(line.cell(column.at)).get(self._order) for column in self._dates[1:])
-        other = next((d for d in second if d and 0 < abs((d - day).days) <= _SECOND_DATE_DAYS), None)
+        other = next(
+            (d for d in second if d and 0 < abs((d - day).days) <= _SECOND_DATE_DAYS), None
+        )
         text, bank_id = "\n".join(filter(None, texts)), line.cell(self._id.at) if self._id else ""
-        return Row(day, number, text, "", payee, other_date=other, line=line.number, bank_id=bank_id)
+        return Row(
+            day, number, text, "", payee, other_date=other, line=line.number, bank_id=bank_id
+        )
 
     def _pending(self) -> Iterator[Row]:
         """With their sizes alone, and on the last day if they have none."""
@@ -117,7 +121,9 @@ class Table:
                     f"Nothing says whether line {lines[first].number} is money in or out."
                     " It was taken to be out."
                 )
-        order = sorted(proof.order if proof else walks(rows, self._days)[0], key=self._days.__getitem__)
+        order = sorted(
+            proof.order if proof else walks(rows, self._days)[0], key=self._days.__getitem__
+        )
         stated = [c for c in self._columns if "balance" in c.meanings and c.is_numeric]
         if not proof and len(stated) == 1 and len(rows) == 1:
             closing = signed(stated[0].figures, self._mark)[rows[0]]
@@ -164,7 +170,11 @@ class Table:
         if choice.balance:
             steps = sum(proof.steps - len(proof.breaks) for proof in choice.proofs.values())
             yield "Balance", f"{choice.balance.name}, which proves {counted(steps, 'step')}"
-        for term, own in (("Text", self._texts), ("Currency", [choice.currency]), ("Id", [self._id])):
+        for term, own in (
+            ("Text", self._texts),
+            ("Currency", [choice.currency]),
+            ("Id", [self._id]),
+        ):
             if names := [column.name for column in own if column]:
                 yield term, ", ".join(names)
         kinds = {"pending": lines.pending, "declined": lines.void, "no row": lines.others}

@@ -47,7 +47,7 @@ def is_word(text: str, section: str) -> bool:
 
 
 def balance_named(text: str) -> str | None:
-    """"opening" or "closing" if the text says that and no more than its day."""
+    """ "opening" or "closing" if the text says that and no more than its day."""
     if len(text) > 50:
         return None
     own = re.sub(r"(?: (?:as|of|at|on|per|am|vom|zum|au|al|em))+$", "", plain(text))

@@ -1,0 +1,1 @@
+"""Reconciling as users meet it: the comparison, with drafts for what the books lack."""

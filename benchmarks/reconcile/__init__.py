@@ -1,0 +1,1 @@
+"""How exactly reconciling finds planted differences, and how its time grows."""
