@@ -13,7 +13,7 @@ from beancount.core import flags
 from beancount_rag.errors import StatementError
 from beancount_rag.history.proof.usual import Register
 from beancount_rag.ledger.books import Books
-from beancount_rag.reconcile.differing import Differing, differing
+from beancount_rag.reconcile.differing import PLAIN, POSSIBLE, Differing, differing
 from beancount_rag.reconcile.pairing import CHEQUE_DAYS, Match, Pairing
 from beancount_rag.reconcile.postings import Delays, Posted, posted, total, with_ids
 from beancount_rag.reconcile.statement import Row, Statement
@@ -102,15 +102,17 @@ class _Comparer:
             return own.date <= last and (own.date >= first or uncleared is not None)
 
         def is_sure(own: Posted) -> bool:
-            is_after_start = uncleared is not None or not delays.is_near_start(own.date, first)
-            return is_after_start and not delays.is_near_end(own.date, last)
+            is_uncleared = uncleared is not None and own.date < first
+            return is_uncleared or delays.is_due(own.date, first, last)
 
         pairing = Pairing(self._rows, postings, is_inside, delays)
         pairing.same_amounts()
-        changed: list[Differing] = []
-        for loose in (False, True):
-            pairing.sums(loose=loose)
-            changed += differing(pairing, is_sure, loose=loose)
+        # Beyond the statement's days so many entries are left that some add up to anything.
+        for loose, wide in ((False, False), (False, True), (True, False)):
+            pairing.sums(loose=loose, wide=wide)
+        changed = differing(pairing, is_sure, PLAIN)
+        pairing.sums(loose=True, wide=True)
+        changed += differing(pairing, is_sure, POSSIBLE)
         extra, later, earlier, opened = list[Posted](), list[Posted](), list[Posted](), Decimal(0)
         for own in sorted(filter(is_inside, pairing.postings), key=lambda own: own.key):
             if _is_opening(own, self._books, first) and own.date >= first:

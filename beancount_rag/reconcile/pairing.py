@@ -132,15 +132,19 @@ class Pairing:
             ]
         )
 
-    def sums(self, *, loose: bool) -> None:
-        """Without `loose`, only sums whose parts have the words or the day in common."""
+    def sums(self, *, loose: bool, wide: bool) -> None:
+        """Without `loose`, only sums whose parts have the words or the day in common.
+
+        Without `wide`, only those within the statement's days.
+        """
         days = self.delays.window
-        for is_wide in (False, True):
-            own = [posting for posting in self.postings if is_wide or self.is_inside(posting)]
-            # A row that names a shop is no sum of others' entries.
-            rows = [row for row in self.rows if not (loose and is_wide and self.names_a_payee(row))]
-            sums = match_sums(rows, own, days=days, loose=loose)
-            self._add_sums([([rows[at]], [own[p] for p in parts]) for at, parts in sums.items()])
-        rows, own = self.rows, [p for p in self.postings if not loose or self.is_inside(p)]
-        sums = match_sums(own, rows, days=days, loose=loose)
+
+        def postings() -> list[Posted]:
+            return [own for own in self.postings if wide or self.is_inside(own)]
+
+        # A row that names a shop is no sum of other shops' entries.
+        rows = [row for row in self.rows if not (loose and wide and self.names_a_payee(row))]
+        sums = match_sums(rows, own := postings(), days=days, loose=loose)
+        self._add_sums([([rows[at]], [own[p] for p in parts]) for at, parts in sums.items()])
+        sums = match_sums(own := postings(), rows := self.rows, days=days, loose=loose and not wide)
         self._add_sums([([rows[p] for p in parts], [own[at]]) for at, parts in sums.items()])

@@ -117,8 +117,13 @@ class Delays:
         return least <= row.day - posting.day <= most
 
     def is_near_start(self, day: date, first: date) -> bool:
-        """Whether the bank may have booked an entry of this day before the statement's first."""
+        """Whether an entry of this day counts as outstanding from the statement before."""
         return (day - first).days <= max(2, -self.least)
 
     def is_near_end(self, day: date, last: date) -> bool:
         return (last - day).days <= max(3, self.most)
+
+    def is_due(self, day: date, first: date, last: date) -> bool:
+        """Whether the bank's usual delays put an entry of this day within these."""
+        least, most = (self.least, self.most) if self.is_known else (-1, max(3, self.most))
+        return (day - first).days >= -least and (last - day).days >= most

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import chardet
 
 from beancount_rag.errors import StatementError
+from beancount_rag.ledger.encodings import decoded
 from beancount_rag.reconcile.evidence import Evidence
 from beancount_rag.reconcile.statement import MAX_MEGABYTES, Layout, Reading, check_size
 from beancount_rag.reconcile.tables.grid import grid_of
@@ -35,11 +37,16 @@ def content_of(file: Path) -> bytes:
     return content
 
 
-def _decoded(content: bytes, named: str | None) -> tuple[str, str]:
+def _decoded(content: bytes, named: str | None) -> tuple[str, str | None]:
+    """The text, and its encoding unless that is one that a ledger may have too."""
     for mark, kind in _OTHER_FORMATS.items():
         if content.startswith(mark):
             raise StatementError(f"The statement is {kind}. Download or save it as CSV or OFX.")
-    encoding = named or chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
+    if not named:
+        # A detector takes a few Western accents for Chinese, so it gets only other alphabets.
+        with suppress(ValueError):
+            return decoded(content), None
+    encoding = named or chardet.detect(content)["encoding"]
     if not encoding:
         raise StatementError("The statement is no text. Download it as CSV, OFX or CAMT.053.")
     try:
@@ -69,6 +76,5 @@ def read(
     else:
         grid = grid_of(text)
         reading = Table(grid, given, remembered(signature_of(grid)), evidence, today).reading()
-    if text.isascii():
-        return reading
-    return replace(reading, facts=[*reading.facts, ("Encoding", encoding)])
+    facts = [*reading.facts, *[("Encoding", encoding or "")] * bool(encoding)]
+    return replace(reading, facts=facts)

@@ -49,19 +49,27 @@ def faults_of(case: Case, style: str, options: Any) -> list[str]:
         return [f"refused: {error}"]
 
 
-def _accuracy(ledgers: Sequence[Path], seed: int, each: int, *, verbose: bool) -> float:
-    tried, right = Counter[str](), Counter[str]()
+def _accuracy(
+    ledgers: Sequence[Path], seed: int, each: int, *, anywhere: bool, verbose: bool
+) -> float:
+    tried, right, planted = Counter[str](), Counter[str](), 0
     for ledger in ledgers:
         books, chance = files.load(ledger).books, Random(f"{seed} {ledger.name}")
         registers = registers_of(books)
         sizes = [len(own.entries) for own in registers]
         for style in [*STYLES] * each if registers else ():
             cases = (
-                case_of(chance.choices(registers, sizes)[0], chance, chance.choice([31, 31, 92]))
+                case_of(
+                    chance.choices(registers, sizes)[0],
+                    chance,
+                    chance.choice([31, 92]),
+                    anywhere=anywhere,
+                )
                 for _ in range(50)
             )
             if case := next(filter(None, cases), None):
                 faults = faults_of(case, style, books.options)
+                planted += (case.missing + case.extra + case.differing).total()
                 tried.update([style, ledger.name, "all"])
                 right.update([] if faults else [style, ledger.name, "all"])
                 if faults and verbose:
@@ -69,7 +77,10 @@ def _accuracy(ledgers: Sequence[Path], seed: int, each: int, *, verbose: bool) -
                     click.echo("".join(f"    {fault}\n" for fault in faults), nl=False)
     for name in [*STYLES, *(ledger.name for ledger in ledgers), "all"]:
         if tried[name]:
-            click.echo(f"{name:<28} {right[name]:>5} of {tried[name]:>5}  {right[name] / tried[name]:.1%}")
+            click.echo(
+                f"{name:<28} {right[name]:>5} of {tried[name]:>5}  {right[name] / tried[name]:.1%}"
+            )
+    click.echo(f"{planted:,} differences were planted.")
     return right["all"] / max(tried["all"], 1)
 
 
@@ -132,14 +143,21 @@ def _scale(seed: int, rows: int) -> None:
 @click.option("--each", default=10, show_default=True, help="Statements a ledger and style.")
 @click.option("--min-right", default=0.0, help="Fail below this percentage.")
 @click.option("--scale", type=int, metavar="ROWS", help="Time so many rows, and ten times as many.")
+@click.option("--anywhere", is_flag=True, help="Also plant among look-alikes.")
 @click.option("--verbose", is_flag=True, help="Show each statement that goes wrong.")
 def main(
-    ledgers: Sequence[Path], seed: int, each: int, min_right: float, scale: int | None, verbose: bool
+    ledgers: Sequence[Path],
+    seed: int,
+    each: int,
+    min_right: float,
+    scale: int | None,
+    anywhere: bool,
+    verbose: bool,
 ) -> None:
     if scale:
         return _scale(seed, scale)
     ledgers = ledgers or sorted(BLIND.glob("round*/*.beancount"))
-    if 100 * _accuracy(ledgers, seed, each, verbose=verbose) < min_right:
+    if 100 * _accuracy(ledgers, seed, each, anywhere=anywhere, verbose=verbose) < min_right:
         raise SystemExit(f"Fewer than {min_right}% are right.")
     return None
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -19,6 +19,7 @@ from benchmarks.reconcile.styles import Bank, BankRow
 _CENT = Decimal("0.01")
 #: An extra entry nearer than this to the first or last row is rightly called outstanding.
 _MARGIN = timedelta(6)
+_APART = timedelta(7)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,14 @@ def _mistyped(number: Decimal, chance: Random) -> Decimal:
     digits[at : at + 2] = digits[at + 1], digits[at]
     swapped = Decimal("".join(digits)).scaleb(-2).copy_sign(number)
     untipped = (number * Decimal(chance.randint(80, 97)) / 100).quantize(_CENT)
-    slips = [swapped, swapped, number * 10, -number, untipped, number + chance.randint(1, 9) * _CENT]
+    slips = [
+        swapped,
+        swapped,
+        number * 10,
+        -number,
+        untipped,
+        number + chance.randint(1, 9) * _CENT,
+    ]
     return chance.choice([slip for slip in slips if slip and slip != number])
 
 
@@ -82,7 +90,9 @@ class Case:
 
     def faults(self, found: Reconciliation) -> list[str]:
         """Empty if exactly the planted differences were found, and they explain the balance."""
-        differing = ((*_sighting(d.posting.entry, d.posting.number), d.row.number) for d in found.differing)
+        differing = (
+            (*_sighting(d.posting.entry, d.posting.number), d.row.number) for d in found.differing
+        )
         lists = {
             "missing": (self.missing, Counter((row.date, row.number) for row in found.missing)),
             "extra": (self.extra, Counter(_sighting(own.entry, own.number) for own in found.extra)),
@@ -107,16 +117,44 @@ def _bank_rows(register: Register, chance: Random) -> list[tuple[BankRow, list[i
         before = rows[-1][0] if rows else None
         is_like = before and before.bought == entry.date and min(before.number, number) > 0
         if before and is_like and chance.random() < 0.15:
-            rows[-1] = replace(before, number=before.number + number, name="Deposit"), [*rows[-1][1], at]
+            rows[-1] = (
+                replace(before, number=before.number + number, name="Deposit"),
+                [*rows[-1][1], at],
+            )
             continue
         day = entry.date + timedelta(chance.randint(0, most))
         name = " ".join((entry.payee or entry.narration or "").split())
-        rows.append((BankRow(day, entry.date, number, name, str(chance.randrange(10**7, 10**8))), [at]))
+        rows.append(
+            (BankRow(day, entry.date, number, name, str(chance.randrange(10**7, 10**8))), [at])
+        )
     return sorted(rows, key=lambda pair: pair[0].day)
 
 
-def case_of(register: Register, chance: Random, days: int) -> Case | None:
-    """A statement of so many days with up to two of each difference. None if it has few rows."""
+def _distinct(
+    rows: Sequence[tuple[BankRow, int]], register: Register
+) -> Iterator[tuple[BankRow, int]]:
+    """Those whose loss no reader could take for another's, or for a change of amount.
+
+    No entry near such a row has its amount, and no row chosen before it is within a week.
+    """
+    days: dict[Decimal, list[date]] = defaultdict(list)
+    for entry, number in register.entries:
+        days[abs(number)].append(entry.date)
+    chosen: list[date] = []
+    for row, at in rows:
+        is_alone = sum(abs(day - row.bought) <= _APART for day in days[abs(row.number)]) == 1
+        if is_alone and all(abs(day - row.bought) > _APART for day in chosen):
+            chosen.append(row.bought)
+            yield row, at
+
+
+def case_of(
+    register: Register, chance: Random, days: int, *, anywhere: bool = False
+) -> Case | None:
+    """A statement of so many days with up to two of each difference. None if it has few rows.
+
+    With `anywhere` they are also planted among look-alikes, where the truth cannot be known.
+    """
     every = _bank_rows(register, chance)
     start = chance.choice(every)[0].day
     first = date(start.year, start.month, 1)
@@ -130,21 +168,27 @@ def case_of(register: Register, chance: Random, days: int) -> Case | None:
     case = Case(register.account, bank, [], Counter(), Counter(), Counter())
     single = [(row, places[0]) for row, places in rows if len(places) == 1]
     chance.shuffle(single)
-    for row, at in (single.pop() for _ in range(chance.randint(0, 2))):
-        entries[at] = None
-        case.missing[row.day, row.number] += 1
-    for row, at in (single.pop() for _ in range(chance.randint(0, 2))):
-        number = _mistyped(row.number, chance)
-        entries[at] = entry = _with_number(register.entries[at][0], register, number)
-        case.differing[*_sighting(entry, number), row.number] += 1
+    kinds = [
+        kind for kind in ("missing", "differing", "extra") for _ in range(chance.randint(0, 2))
+    ]
+    chance.shuffle(kinds)
     low, high = rows[0][0].day + _MARGIN, rows[-1][0].day - _MARGIN
-    inner = [at for row, at in single if low <= row.bought <= high]
-    for at in chance.sample(inner, min(chance.randint(0, 2), len(inner))):
+    for kind, (row, at) in zip(
+        kinds, single if anywhere else _distinct(single, register), strict=False
+    ):
         entry, number = register.entries[at]
-        if chance.random() < 0.5:  # not a copy, but another account's purchase
-            like, number = chance.choice(register.entries)
-            number += chance.randint(1, 500) * _CENT.copy_sign(number)
-            entry = _with_number(like, register, number)._replace(date=entry.date)
-        entries.append(entry._replace(meta=dict(entry.meta)))
-        case.extra[_sighting(entry, number)] += 1
+        if kind == "missing":
+            entries[at] = None
+            case.missing[row.day, number] += 1
+        elif kind == "differing":
+            number = _mistyped(number, chance)
+            entries[at] = entry = _with_number(entry, register, number)
+            case.differing[*_sighting(entry, number), row.number] += 1
+        elif low <= entry.date <= high:
+            if chance.random() < 0.5:  # not a copy, but another account's purchase
+                like, number = chance.choice(register.entries)
+                number += chance.randint(1, 500) * _CENT.copy_sign(number)
+                entry = _with_number(like, register, number)._replace(date=entry.date)
+            entries.append(entry._replace(meta=dict(entry.meta)))
+            case.extra[_sighting(entry, number)] += 1
     return replace(case, entries=[*filter(None, entries)])

@@ -79,7 +79,12 @@ def american_checking(bank: Bank) -> bytes:
 def american_card(bank: Bank) -> bytes:
     """Charges are positive. It has two dates, short years and no balance."""
     lines = [
-        [f"{r.bought:%m/%d/%y}", f"{r.day:%m/%d/%y}", f"SQ *{r.name.upper()[:18]}\nOAKLAND CA", -r.number]
+        [
+            f"{r.bought:%m/%d/%y}",
+            f"{r.day:%m/%d/%y}",
+            f"SQ *{r.name.upper()[:18]}\nOAKLAND CA",
+            -r.number,
+        ]
         for r in bank.rows
     ]
     return _table([["Trans. Date", "Post Date", "Description", "Amount"], *lines]).encode()
@@ -91,14 +96,22 @@ def headless(bank: Bank) -> bytes:
     def spelt(number: Decimal) -> str:
         return f"(${-number:,.2f})" if number < 0 else f"${number:,.2f}"
 
-    lines = [[f"{r.day:%d %b %Y}", spelt(r.number), "*", f"TRANSFER {r.reference}"] for r in bank.rows]
+    lines = [
+        [f"{r.day:%d %b %Y}", spelt(r.number), "*", f"TRANSFER {r.reference}"] for r in bank.rows
+    ]
     return _table(lines, quote=True).encode()
 
 
 def british(bank: Bank) -> bytes:
     """Day first, with a column for each direction and a balance brought forward."""
     lines = [
-        [f"{r.day:%d/%m/%Y}", "DEB", r.name.upper()[:18], *_sides(r.number, "£{:,.2f}".format), balance]
+        [
+            f"{r.day:%d/%m/%Y}",
+            "DEB",
+            r.name.upper()[:18],
+            *_sides(r.number, "£{:,.2f}".format),
+            balance,
+        ]
         for r, balance in bank.running
     ]
     head = ["Date", "Type", "Description", "Paid out", "Paid in", "Balance"]
@@ -115,7 +128,13 @@ def german(bank: Bank) -> bytes:
         return [bank.currency, _comma(abs(number)), "S" if number < 0 else "H"]
 
     lines = [
-        [f"{r.day:%d.%m.%Y}", f"{r.day:%d.%m.%Y}", r.name[:27], f"SEPA {r.reference}", *amount(r.number)]
+        [
+            f"{r.day:%d.%m.%Y}",
+            f"{r.day:%d.%m.%Y}",
+            r.name[:27],
+            f"SEPA {r.reference}",
+            *amount(r.number),
+        ]
         for r in reversed(bank.rows)
     ]
     ends = [

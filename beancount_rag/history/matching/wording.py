@@ -20,6 +20,8 @@ _WORDS = 0.8
 _BESIDE_A_PAYEE = 0.5
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _VOWELS = re.compile("[aeiou]")
+#: Banks cut a text off after so many letters or more.
+_CUT_OFF = 12
 _LONGEST = 300
 
 
@@ -29,6 +31,8 @@ class Wording(NamedTuple):
     words: frozenset[str]
     squeezed: str
     references: frozenset[str]
+    #: All its letters and digits.
+    whole: str
 
 
 def _naming(text: str) -> Words:
@@ -42,13 +46,14 @@ def _wording(payee: str, text: str) -> Wording:
     first, *rest = text[:_LONGEST].split("\n")
     texts = [(payee, 1.0), (first, _BESIDE_A_PAYEE if payee else 1.0), *((t, 1.0) for t in rest)]
     parts = tuple((words, weight) for part, weight in texts if (words := _naming(part)))
+    raw = split_words(f"{payee} {text[:_LONGEST]}")
     references = frozenset(
         word.lstrip("0")
-        for word in split_words(f"{payee} {text[:_LONGEST]}")
+        for word in raw
         if sum(map(str.isdigit, word)) > 2 and not _YEAR.fullmatch(word)
     )
     every = [word for own, _ in parts for word in own]
-    return Wording(parts, frozenset(every), "".join(every), references - {""})
+    return Wording(parts, frozenset(every), "".join(every), references - {""}, "".join(raw))
 
 
 def wording_of(movement: Movement) -> Wording:
@@ -100,6 +105,9 @@ def agreement(one: Movement, other: Movement) -> float:
     ]
     # Of two names that the text holds, the one that explains more of it is the better.
     words = _WORDS * (0.9 * max(shares) + 0.1 * min(shares))
+    short, long = sorted((ours.whole, theirs.whole), key=len)
+    if len(short) >= _CUT_OFF and long.startswith(short):
+        words = max(words, AGREEING) / 2 + _WORDS / 2
     if shared := ours.references & theirs.references:
         return words + (1 - _WORDS) * len(shared) / len(ours.references | theirs.references)
     # "CHECK 7024" is not "CHECK 7025".

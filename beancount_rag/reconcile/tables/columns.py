@@ -19,7 +19,7 @@ ROLES = (
     *("payee", "text", "currency", "status", "id", "cheque", "ignore"),
 )
 MONEY = frozenset({"amount", "debit", "credit", "net"})
-_SAMPLE = 200
+_SAMPLE, _KINDS = 200, 8
 
 
 def named_roles(given: str | None, grid: Grid) -> dict[int, str]:
@@ -144,8 +144,9 @@ def text_columns(free: Sequence[Column], is_date: Callable[[str], Days]) -> list
     if not any("named" in column.meanings for column in headed):
         most = max((len(column.values) for column in wordy), default=0)
         # A column of a few kinds, such as "Card payment", says little beside one of many texts.
-        if 2 * max((len(column.values) for column in headed), default=0) <= most:
-            headed += [c for c in wordy if c not in headed and 2 * len(c.values) > most]
-        else:
-            headed += [c for c in wordy if c not in headed and "id" in c.meanings]
+        headed = [
+            column
+            for column in wordy
+            if column in headed or len(column.values) > min(most / 2, _KINDS)
+        ]
     return sorted(headed, key=lambda column: "payee" not in column.meanings)

@@ -46,7 +46,8 @@ def _balances(
             kind = "closing"
         else:  # without its day it may be today's
             kind = "" if day is None else "opening" if day < first else "closing"
-        if (kind == "opening" and (day is None or first - _NEAR <= day <= first)) or (kind == "closing" and (day is None or last <= day <= last + _NEAR)):
+        low, high = (first - _NEAR, first) if kind == "opening" else (last, last + _NEAR)
+        if kind and (day is None or low <= day <= high):
             yield kind, number, day
 
 
