@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -68,6 +68,7 @@ def audit_ledger(
     progress: Progress = silent,
     *,
     trial: TrialQueue | None = None,
+    notes: Sequence[str] = (),
 ) -> Report:
     """Audits `books` and records the result in the ledger's queue, which tells what is open.
 
@@ -97,7 +98,7 @@ def audit_ledger(
     suspicions = queued(case, suspicions_of(case, list(changes), progress))
     known = {*decisions, *(finding.id for finding in standing)}
     findings = findings_of(suspicions, places, known)
-    report = queue.record(findings, reminders_of(case, places), today, _notes(case))
+    report = queue.record(findings, reminders_of(case, places), today, [*notes, *_notes(case)])
 
     pending = [
         change

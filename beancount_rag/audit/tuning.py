@@ -51,6 +51,8 @@ class Limits:
 class Tuning:
     general: Limits = field(default_factory=Limits)
     accounts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    #: The folder in which new statements are looked for, from the ledger's own.
+    statements: str | None = None
     _known: dict[str, Limits] = field(default_factory=dict)
 
     def of(self, accounts: Iterable[str]) -> Limits:
@@ -91,12 +93,15 @@ def _checked(table: object, where: str) -> Mapping[str, Any]:
 
 
 def parse(text: str, min_use: int = 4) -> Tuning:
-    document = parse_toml(text, ("accounts", *_KEYS))
+    document = parse_toml(text, ("accounts", "statements", *_KEYS))
     accounts = document.get("accounts", {})
     if not isinstance(accounts, dict):
         raise ContentError('accounts must hold tables, as in [accounts."Assets:Cash"]')
+    if not isinstance(statements := document.get("statements"), str | None):
+        raise ContentError('statements must be the name of a folder, as in "statements"')
     general = {key: value for key, value in document.items() if key in _KEYS}
     return Tuning(
         Limits(min_use=min_use).under(_checked(general, "")),
         {name: _checked(table, f" of {name}") for name, table in accounts.items()},
+        statements,
     )

@@ -14,6 +14,7 @@ import beancount_rag
 from beancount_rag.mcp.bookkeeping import BookkeepingTools
 from beancount_rag.mcp.questions import QuestionTools
 from beancount_rag.mcp.queueing import QueueingTools
+from beancount_rag.mcp.reconciling import ReconcilingTools
 from beancount_rag.mcp.results import telling_errors
 from beancount_rag.mcp.served import Served
 
@@ -59,6 +60,8 @@ def build_server(served: Served, *, allow_queue: bool = False) -> MCPServer[None
     offer(asking.describe, asking.language, asking.query, asking.search, read_only=True)
     offer(asking.names, asking.ask, read_only=True)
     offer(keeping.audit, keeping.review_queue, keeping.draft, read_only=True)
+    reconciling = ReconcilingTools(served)
+    offer(reconciling.reconcile, reconciling.unreconciled, read_only=True)
     if allow_queue:
         queueing = QueueingTools(served)
         offer(queueing.queue_draft, queueing.queue_fix, read_only=False)

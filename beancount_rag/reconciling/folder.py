@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from beancount_rag.audit import tuning
 from beancount_rag.errors import StatementError, UnclearStatementError
+from beancount_rag.ledger import files
 from beancount_rag.ledger.source import checksum
 from beancount_rag.progress import Progress, silent
 from beancount_rag.reconcile.reading import content_of
@@ -75,10 +78,23 @@ def _queued(
 
 
 def reconcile_folder(
-    reconciler: Reconciler, folder: Path, settings: Settings, progress: Progress = silent
+    ledger: Path,
+    loaded: files.Loaded,
+    today: date,
+    settings: Settings,
+    progress: Progress = silent,
+    folder: Path | None = None,
 ) -> FolderRun:
-    """A statement's account is its subfolder, as Assets/Bank, or else the one that has its rows."""
-    run, loaded, queue = FolderRun(), reconciler.loaded, Queue(reconciler.path)
+    """That of audit.toml, if any, unless one is given.
+
+    A statement's account is its subfolder, as Assets/Bank, or else the one that has its rows.
+    """
+    run, queue = FolderRun(), Queue(ledger)
+    if not folder and (named := queue.store.folder.read(tuning.FILE, tuning.parse).statements):
+        folder = queue.ledger.parent / Path(named).expanduser()
+    if not folder:
+        return run
+    reconciler = Reconciler(ledger, today=today, loaded=loaded)
     if not folder.is_dir():
         run.notes = run.news = [f"The folder of statements, {folder}, does not exist."]
         return run
@@ -103,9 +119,9 @@ def reconcile_folder(
                 file, account if account in loaded.books.accounts else None
             )
             reconciler.remember(found)
-            _queued(Mending(found, reconciler.loaded, queue), file, reconciler, proposer, run)
-            lines = [own.line for own in found.assertions if own.is_proved and not own.is_in_ledger]
-            offers = (f"You can assert: {line}" for line in lines)
+            mending = Mending(found, reconciler.loaded, queue)
+            _queued(mending, file, reconciler, proposer, run)
+            offers = (f"You can assert: {line}" for line in mending.assertion_lines)
             told, is_reconciled = (
                 " ".join([verdict(found), *found.warnings, *offers]),
                 found.is_reconciled,

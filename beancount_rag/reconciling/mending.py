@@ -124,11 +124,10 @@ class Mending:
         """Those that the bank's balance proves, and the ledger lacks."""
         return [own.line for own in self.found.assertions if own.is_proved and not own.is_in_ledger]
 
-    def assert_balance(self) -> Step:
+    def assertion_changes(self) -> list[Change]:
         if not (lines := self.assertion_lines):
             raise WriteError("There is no balance to assert.")
-        changes = adding.changes_adding([], self._loaded.books, self._queue.ledger, lines)
-        return self.take(f"Asserted the balance of {self.found.account}", changes)
+        return adding.changes_adding([], self._loaded.books, self._queue.ledger, lines)
 
     def _settled(self, rows: Mapping[str, suggested.Suggestion]) -> list[str]:
         """The ids of those that are about an entry which this statement has as it is."""
@@ -142,8 +141,8 @@ class Mending:
             if key == stable_id(own.kind, own.place, leg.account)
         ]
 
-    def enqueue(self, drafts: Sequence[RowDraft], today: date) -> None:
-        """Queues these and the findings, and takes out what an earlier run queued in vain."""
+    def enqueue(self, drafts: Sequence[RowDraft], today: date) -> int:
+        """Queues these and the findings, and counts them. What matches now leaves the queue."""
         store, account = self._queue.store, self.found.account
         kept = {own.id: suggested.Suggestion.keeping(own, self.places) for own in self.findings}
         table = suggested.table(store)
@@ -152,3 +151,4 @@ class Mending:
         lacking = {self._row_ids[row.line, row.number] for row in self.found.missing}
         booked = {*self._row_ids.values()} - lacking
         queued.table(store).put(dict.fromkeys(booked & queued.table(store).rows().keys()) | waiting)
+        return len(kept) + len(waiting)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
+from typing import Any
 
 from beancount.core import data
 from beancount.core.amount import Amount
@@ -93,7 +94,7 @@ class Case:
         differing = (
             (*_sighting(d.posting.entry, d.posting.number), d.row.number) for d in found.differing
         )
-        lists = {
+        lists: dict[str, tuple[Counter[Any], Counter[Any]]] = {
             "missing": (self.missing, Counter((row.date, row.number) for row in found.missing)),
             "extra": (self.extra, Counter(_sighting(own.entry, own.number) for own in found.extra)),
             "differing": (self.differing, Counter(differing)),

@@ -109,10 +109,12 @@ class Auditing:
             report("Loading the language model")
             with IMPORTING:
                 from beancount_rag.audit.run import audit_ledger
+                from beancount_rag.reconciling.folder import reconcile_folder
             report("Reading the ledger")
-            books = files.load(self._ledger).books
+            loaded, today = files.load(self._ledger), date.today()
+            notes = reconcile_folder(self._ledger, loaded, today, settings, report).notes
             report("Auditing")
-            audit_ledger(self._ledger, books, date.today(), settings, report)
+            audit_ledger(self._ledger, loaded.books, today, settings, report, notes=notes)
         except BeancountRagError as error:
             fault = str(error)
         except Exception as error:  # its text may quote the ledger, and so stays off the disk

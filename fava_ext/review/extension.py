@@ -21,7 +21,6 @@ from fava_ext.config import written_config
 from fava_ext.extension import Ask
 from fava_ext.incognito import current_mask
 from fava_ext.loader import Failed, Loading, unready
-from fava_ext.page import Page
 from fava_ext.responses import (
     Json,
     RequestError,
@@ -34,6 +33,7 @@ from fava_ext.responses import (
 from fava_ext.review import cards
 from fava_ext.review.auditing import Auditing
 from fava_ext.review.current import Current
+from fava_ext.review.statements import Statements
 
 
 def _posted_day(name: str) -> date | None:
@@ -50,7 +50,7 @@ def _posted_ids() -> list[str]:
     return ids
 
 
-class Review(Page):
+class Review(Statements):
     """What the audit found, and the doubtful answers."""
 
     report_title = "Review"

@@ -49,6 +49,6 @@ export function getWith(endpoint, more) {
 export function post(endpoint, body = {}, search = "") {
   const headers = { "Content-Type": "application/json", "X-Page-Origin": location.origin };
   // Review.js then counts the queue again, for the sidebar.
-  const told = () => dispatchEvent(new Event("beancount-rag:posted"));
+  const told = () => dispatchEvent(new CustomEvent("beancount-rag:posted", { detail: endpoint }));
   return call(endpoint, search, { method: "POST", headers, body: JSON.stringify(body) }).finally(told);
 }

@@ -7,6 +7,7 @@ import { cardView } from "./review-cards.js";
 import { barView, extrasView, headView } from "./review-frame.js";
 import { listen } from "./review-keys.js";
 import { kindsOf, kindsView, listView } from "./review-list.js";
+import { showStatement } from "./statement.js";
 
 const POLL_MS = 500;
 const ROWS_AT_ONCE = 100;
@@ -276,5 +277,6 @@ export function show(root, showCount) {
   listen(page, leave.signal);
   const onfocus = () => root.isConnected && page.queue && page.inTurn(() => page.refresh());
   addEventListener("focus", onfocus, { signal: leave.signal });
-  page.inTurn(() => page.load());
+  const { signal } = leave;
+  page.inTurn(() => page.load()).then(() => page.queue && showStatement(page, signal));
 }

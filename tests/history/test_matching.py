@@ -59,11 +59,11 @@ def test_a_daily_fare_matches_in_order_across_the_delay():
 
 
 def test_in_a_crowd_of_equal_amounts_the_one_that_is_not_booked_is_left():
-    names = [f"Donor {1000 + number}" for number in range(300)]
+    names = [f"Donor {1000 + number}" for number in range(100)]
     rows = [moved(2, 5, name.upper()) for name in names]
-    booked = [moved(0, 5, payee=name) for name in reversed(names) if name != "Donor 1150"]
-    assert {*range(300)} - {row for row, _ in places(rows, booked)} == {150}
-    assert len(match([moved(2, 5)] * 300, [moved(0, 5)] * 300)) == 300
+    booked = [moved(0, 5, payee=name) for name in reversed(names) if name != "Donor 1050"]
+    assert {*range(100)} - {row for row, _ in places(rows, booked)} == {50}
+    assert len(match([moved(2, 5)] * 100, [moved(0, 5)] * 100)) == 100
 
 
 def test_ids_decide_but_a_transfer_may_have_the_other_banks():

@@ -104,3 +104,15 @@ def test_what_makes_no_sense_is_not_queued(tools):
     assert "one transaction" in tools.error("queue_draft", sentence="x", entry=f'plugin "a"{TWICE}')
     assert "Nothing was queued" in tools.error("queue_draft", sentence="paid Lidl")
     assert tools("review_queue")["items"] == []
+
+
+def test_a_client_reconciles_a_statement_and_is_asked_what_is_unclear(ledger):
+    with serving(ledger) as tools:
+        own = tools("unreconciled")["accounts"][0]
+        statement = {"account": own["account"], "statement": "Date,Text,Debit\n03/04/2020,Tea,3.10"}
+        assert tools("reconcile", **statement)["layout"]["dates"].keys() == {"dmy", "mdy"}
+        [row] = tools("reconcile", **statement, layout={"dates": "dmy"})["missing"]
+        assert (row["date"], row["number"]) == ("2020-04-03", "-3.10")
+        assert tools(
+            "reconcile", account=own["account"], balance=own["balance"], currency=own["currency"]
+        )["reconciled"]

@@ -33,6 +33,11 @@ could not run. Reminders do not count.
     is_flag=True,
     help="Report only what the previous audit did not, and print no text if that is nothing.",
 )
+@click.option(
+    "--statements",
+    metavar="FOLDER",
+    help="Also reconcile the statements in FOLDER.  [default: statements in audit.toml]",
+)
 @day_option("--today", purpose="The day by which things are overdue.  [default: today]")
 @day_option(
     "--accept-before",
@@ -46,6 +51,7 @@ def audit(
     as_json: bool,
     html: str | None,
     only_new: bool,
+    statements: str | None,
     today: date | None,
     accept_before: date | None,
     min_use: int,
@@ -73,7 +79,8 @@ def audit(
 
         work = AuditRun(Path(ledger).expanduser(), today or date.today(), output)
         page = None if html in (None, "-") else work.checked_target(Path(str(html)).expanduser())
-        work.run(Settings(min_use=min_use, encoder=encoder, gpu=gpu), accept_before)
+        folder = Path(statements).expanduser() if statements else None
+        work.run(Settings(min_use=min_use, encoder=encoder, gpu=gpu), accept_before, folder)
         form = "json" if as_json else "html" if html == "-" else "text"
         has_findings = work.tell(form, only_new=only_new)
         if page:

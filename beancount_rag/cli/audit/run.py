@@ -36,7 +36,7 @@ class AuditRun:
         """Before the audit, after which what was new would be new no more."""
         return page_files.checked_target(file, self._loaded.stamps)
 
-    def run(self, settings: Settings, accept_before: date | None) -> None:
+    def run(self, settings: Settings, accept_before: date | None, statements: Path | None) -> None:
         books = self._loaded.books
         self._is_first = self._queue.report() is None
         if accept_before:
@@ -45,15 +45,19 @@ class AuditRun:
         with progress_bars() as bars:
             bars("Starting", 0, None)
             from beancount_rag.audit.run import audit_ledger
+            from beancount_rag.reconciling.folder import reconcile_folder
 
-            self._report = audit_ledger(self._queue.ledger, books, self._today, settings, bars)
-        self._new = {*self._report.new, *set(self._report.ids).difference(known)}
+            ledger, today = self._queue.ledger, self._today
+            own = reconcile_folder(ledger, self._loaded, today, settings, bars, statements)
+            self._report = audit_ledger(ledger, books, today, settings, bars, notes=own.notes)
+        self._statements, self._ids = own, {*self._report.ids, *own.ids}
+        self._new = {*self._report.new, *set(self._report.ids).difference(known), *own.new}
         self._found = listing(self._queue, Places(books.entries, books.errors), self._today)
         for fault in self._found.faults:
             warn(fault)
 
     def _items(self, *, only_new: bool) -> tuple[list[Item], list[Item]]:
-        wanted = self._new if only_new else set(self._report.ids)
+        wanted = self._new if only_new else self._ids
         found = self._found
         findings, reminders = (
             [i for i in g if i.id in wanted] for g in (found.open, found.reminders)
@@ -78,6 +82,8 @@ class AuditRun:
                 fields["account"] = about.account
                 fields["filename"] = about.place and about.place.filename
                 fields["lineno"] = about.place and about.place.lineno
+            elif row := self._statements.rows.get(item.id):
+                fields |= {"filename": row[0], "lineno": row[1], "related": []}
             return fields | {"new": item.id in self._new}
 
         return {
@@ -96,8 +102,7 @@ class AuditRun:
         yield from (f"Note: {printable(note)}" for note in self._report.notes)
         size = counted(len(self._loaded.books.transactions), "transaction")
         count = counted(len(findings), f"{new}finding") if findings else f"No {new}findings"
-        ids = set(self._report.ids)
-        aside = len(ids) - sum(map(len, self._items(only_new=False)))
+        aside = len(self._ids) - sum(map(len, self._items(only_new=False)))
         yield f"{count} in {size}" + (f"; {aside:,} set aside." if aside else ".")
         if findings:
             yield "Go through them in Fava, or with `beancount-rag review LEDGER walk`."
@@ -109,7 +114,7 @@ class AuditRun:
         findings, reminders = self._items(only_new=only_new)
         if form == "json":
             self._output.write_json(self._record(findings, reminders))
-        elif only_new and not findings and not reminders:
+        elif only_new and not (findings or reminders or self._statements.news):
             pass
         elif form == "html":
             self._output.write(self._page(findings, reminders))

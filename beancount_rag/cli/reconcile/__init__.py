@@ -65,6 +65,7 @@ def reconcile(
     min_use: int,
     encoder: str | None,
     gpu: bool,
+    mongo_uri: str | None,
     **layout: str | None,
 ) -> None:
     """Compare an account of the Beancount file LEDGER with its bank's statement or balance.
@@ -88,7 +89,7 @@ def reconcile(
 
         # Before the ledger, so that a file that is too large is refused at once.
         content = statement_bytes(statement) if statement else None
-        settings = Settings(min_use=min_use, encoder=encoder, gpu=gpu)
+        settings = Settings(min_use=min_use, encoder=encoder, gpu=gpu, mongo_uri=mongo_uri)
         work = ReconcileRun(Path(ledger).expanduser(), today, settings, output, as_json=as_json)
         if statement and content is not None:
             work.statement(

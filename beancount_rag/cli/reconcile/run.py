@@ -138,8 +138,7 @@ class ReconcileRun:
         return set(sure)
 
     def _enqueue(self, mending: Mending, drafts: Sequence[RowDraft]) -> None:
-        mending.enqueue(drafts, self._reconciler.today)
-        if count := sum(bool(own.draft.entry) for own in drafts) + len(mending.findings):
+        if count := mending.enqueue(drafts, self._reconciler.today):
             self._said.append(f"Queued {counted(count, 'item')} for review.")
 
     def finish(self, *, drafts: bool, queue: bool, write: bool) -> bool:
@@ -154,7 +153,8 @@ class ReconcileRun:
             if queue or write:
                 self._enqueue(mending, [own for own in made if own.id in mending.missing])
             if write and mending.assertion_lines:
-                mending.assert_balance()
+                label = f"Asserted the balance of {found.account}"
+                mending.take(label, mending.assertion_changes())
                 self._said += [f"Added: {line}" for line in mending.assertion_lines]
                 now, is_changed = self._compare(), True
         if added or is_changed:

@@ -133,6 +133,8 @@ def ways_of(columns: Sequence[Column], mark: str) -> list[Amounts]:
     roles = {"amount", "debit", "credit", "direction", "fee"}
     named = {c.at for c in columns if "named" in c.meanings and c.meanings & roles}
     ways = [way for way in _ways(columns, mark) if named <= {c.at for c in way.columns.values()}]
+    # Amounts that the user named alone are taken without a fee.
+    ways = [w for w in ways if not named or "fee" not in w.columns or w.columns["fee"].at in named]
     counts = [sum(number is not None for number in way.numbers) for way in ways]
     # One half of a pair of columns is no reading, nor is a column that few rows fill.
     pairs = [way for way in ways if {"debit", "credit"} <= way.columns.keys() and way.rank >= 5]

@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from decimal import Decimal
 
 from beancount_rag.errors import StatementError, UnclearStatementError
 from beancount_rag.reconcile.evidence import Evidence, clear_winner
@@ -101,6 +100,12 @@ def _breaks(choice: Choice) -> int:
     return sum(len(proof.breaks) for proof in choice.proofs.values())
 
 
+def _hits(amounts: Amounts, days: Sequence[date], evidence: Evidence) -> int:
+    """With the sign that gives more."""
+    rows = [(day, n) for day, n in zip(days, amounts.numbers, strict=True) if n]
+    return max(len(evidence.hits((day, sign * n) for day, n in rows)) for sign in (1, -1))
+
+
 def chosen_amounts(
     ways: Sequence[Amounts],
     columns: Sequence[Column],
@@ -111,27 +116,26 @@ def chosen_amounts(
     if not ways:
         raise StatementError("No column of amounts was found.")
     choices = [_by_currency(way, columns) for way in ways]
-    if proved := [own for choice in choices for own in _proved(choice, columns, days, mark)]:
-        return min(proved, key=lambda choice: (_breaks(choice), -choice.amounts.rank))
+    proved = [own for choice in choices for own in _proved(choice, columns, days, mark)]
+    if proved:
+        fewest = min(map(_breaks, proved))
+        choices = [choice for choice in proved if _breaks(choice) == fewest]
     distinct: dict[tuple[object, ...], Choice] = {}
-    for choice in choices:
+    for choice in sorted(choices, key=lambda choice: -choice.amounts.rank):
         distinct.setdefault(tuple(choice.amounts.numbers), choice)
-    choices = list(distinct.values())
-
-    def hits(choice: Choice) -> set[tuple[date | None, Decimal]]:
-        rows = [(day, n) for day, n in zip(days, choice.amounts.numbers, strict=True) if n]
-        return max(evidence.hits(rows), evidence.hits((day, -n) for day, n in rows), key=len)
-
-    found = {at: hits(choice) for at, choice in enumerate(choices)}
-    # Those that the books clearly speak against drop out.
-    best = max(found, key=lambda at: len(found[at]))
-    left = [
+    if len(choices := list(distinct.values())) == 1:
+        return choices[0]
+    # Those that the books clearly speak against drop out. Proved ones differ only in the first row.
+    hits = [_hits(choice.amounts, days, evidence) for choice in choices]
+    margin = 1 if proved else max(2, max(hits) // 10)
+    left = [choice for choice, own in zip(choices, hits, strict=True) if max(hits) - own < margin]
+    rivals = [
         choice
-        for at, choice in enumerate(choices)
-        if at == best or len(found[best]) - len(found[at]) < max(2, len(found[best]) // 10)
+        for choice in left
+        if choice.amounts.rank == left[0].amounts.rank
+        or (proved and "fee" in choice.amounts.columns)
     ]
-    rivals = [choice for choice in left if choice.amounts.rank == left[0].amounts.rank]
-    if len(rivals) == 1:
+    if len({choice.amounts.roles for choice in rivals}) == 1:
         return left[0]
     options = {choice.amounts.roles: choice.amounts.described for choice in left[:6]}
     raise UnclearStatementError("Which columns hold the amounts?", "columns", options)

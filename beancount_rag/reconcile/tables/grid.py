@@ -140,8 +140,7 @@ def _headings_at(lines: Sequence[Line]) -> int | None:
 
 def grid_of(text: str) -> Grid:
     text = text.replace("\0", "")
-    # Blank lines and those within a cell count too, so this only spares the work on a flood.
-    check_rows(max(text.count("\n"), text.count("\r")) // 3)
+    check_rows(max(text.count("\n"), text.count("\r")) - _TOP)
     separator = _separator(text)
     lines = list(_lines(text, separator, is_checked=True))
     if not lines:
@@ -157,5 +156,4 @@ def grid_of(text: str) -> Grid:
         headings, title, body = [], lines[:at], lines[at:]
     if width > MAX_COLUMNS:
         raise StatementError(f"The statement has more than {MAX_COLUMNS} columns.")
-    check_rows(len(body) - _TOP)
     return Grid(separator, headings, title, body, width)

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from beancount_rag.errors import StatementError
 from beancount_rag.reconcile.evidence import Evidence
-from beancount_rag.reconcile.statement import Layout, Reading, Row, Statement, check_rows
+from beancount_rag.reconcile.statement import Layout, Reading, Row, Statement
 from beancount_rag.reconcile.tables import columns as roles
 from beancount_rag.reconcile.tables.amounts import ways_of
 from beancount_rag.reconcile.tables.choosing import chosen_amounts, decimal_mark
@@ -49,7 +49,6 @@ class Table:
         dates, self._parse = date_columns(grid, every)
         self._lines = sorted_lines(grid, every, dates, self._parse)
         rows = self._lines.rows
-        check_rows(len(rows))
         if not rows:
             raise StatementError("The statement has no rows that the bank has booked.")
         columns = roles.columns_of(grid, rows, meanings)
