@@ -12,6 +12,7 @@ from heapq import merge
 from beancount.core import data
 from rapidfuzz import process
 
+from beancount_rag.collector import collector_paused
 from beancount_rag.errors import StatementError, UnclearStatementError
 from beancount_rag.history.proof.usual import Register
 from beancount_rag.ledger.books import BALANCE_ROOTS, Books
@@ -97,6 +98,7 @@ class Account:
                     " Check that it is the right account, and how the statement was read."
                 )
 
+    @collector_paused()
     def with_statement(
         self, reading: Reading, given: Layout, remembered: Layout, closing: Decimal | None = None
     ) -> Reconciliation:

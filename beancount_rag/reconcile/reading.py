@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 import chardet
 
+from beancount_rag.collector import collector_paused
 from beancount_rag.errors import StatementError
-from beancount_rag.ledger.encodings import decoded
 from beancount_rag.reconcile.evidence import Evidence
 from beancount_rag.reconcile.statement import MAX_MEGABYTES, Layout, Reading, check_size
 from beancount_rag.reconcile.tables.grid import grid_of
@@ -24,6 +23,20 @@ _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "a spreadsheet",
     b"!Type:": "in QIF",
 }
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_OTHER_ALPHABETS = (
+    "cp1251",
+    "cp1253",
+    "cp1255",
+    "cp1256",
+    "cp874",
+    "gb18030",
+    "big5hkscs",
+    "cp932",
+    "cp949",
+)
+#: What Western text lacks. Offered every encoding, chardet takes a few umlauts for Chinese.
+_NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}|[\x81\x83\x8f\x90]")
 _OFX = re.compile(r"\s*(?:OFXHEADER|<OFX>|<\?xml[^>]*>\s*<\??OFX)", re.IGNORECASE)
 
 
@@ -37,16 +50,18 @@ def content_of(file: Path) -> bytes:
     return content
 
 
-def _decoded(content: bytes, named: str | None) -> tuple[str, str | None]:
-    """The text, and its encoding unless that is one that a ledger may have too."""
+def _decoded(content: bytes, named: str | None) -> tuple[str, str]:
     for mark, kind in _OTHER_FORMATS.items():
         if content.startswith(mark):
             raise StatementError(f"The statement is {kind}. Download or save it as CSV or OFX.")
-    if not named:
-        # A detector takes a few Western accents for Chinese, so it gets only other alphabets.
-        with suppress(ValueError):
-            return decoded(content), None
-    encoding = named or chardet.detect(content)["encoding"]
+    among = (*_UNICODE, *(_OTHER_ALPHABETS if _NOT_WESTERN.search(content) else ["cp1252"]))
+    limit = len(content) + 1
+    encoding = (
+        named
+        or chardet.detect(
+            content, max_bytes=limit, include_encodings=among, no_match_encoding="utf-8"
+        )["encoding"]
+    )
     if not encoding:
         raise StatementError("The statement is no text. Download it as CSV, OFX or CAMT.053.")
     try:
@@ -55,6 +70,7 @@ def _decoded(content: bytes, named: str | None) -> tuple[str, str | None]:
         raise StatementError(f"“{encoding}” is not the name of an encoding.") from error
 
 
+@collector_paused()
 def read(
     content: bytes,
     evidence: Evidence,
@@ -76,5 +92,6 @@ def read(
     else:
         grid = grid_of(text)
         reading = Table(grid, given, remembered(signature_of(grid)), evidence, today).reading()
-    facts = [*reading.facts, *[("Encoding", encoding or "")] * bool(encoding)]
-    return replace(reading, facts=facts)
+    if text.isascii():
+        return reading
+    return replace(reading, facts=[*reading.facts, ("Encoding", encoding)])

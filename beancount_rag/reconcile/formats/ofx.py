@@ -20,6 +20,8 @@ from beancount_rag.text.normalise import normalise
 _EMPTY = re.compile(
     r"<(NAME|MEMO|CHECKNUM|SIC|DTUSER|CURDEF)>\s*(?:</\1>|(?=<[^!]))", re.IGNORECASE
 )
+#: A field without its end tag. The library would add those too, but in quadratic time.
+_UNCLOSED = re.compile(r"<([\w.]+)>(\s*+[^<]++)(?!</\1>)", re.IGNORECASE)
 
 
 class _Parser(OfxParser):  # type: ignore[misc]
@@ -68,7 +70,9 @@ def read_ofx(text: str) -> Reading:
     if not start or "</OFX>" not in upper:
         raise StatementError("The OFX file is cut short. Download it again.")
     # The text is decoded already, whatever its own header says.
-    body = f"ENCODING:UTF-8\n\n{_EMPTY.sub('', text[start.start() :])}"
+    body = "ENCODING:UTF-8\n\n" + _UNCLOSED.sub(
+        r"<\1>\2</\1>", _EMPTY.sub("", text[start.start() :])
+    )
     try:
         with warnings.catch_warnings(action="ignore"):
             accounts = _Parser.parse(io.BytesIO(body.encode(errors="replace"))).accounts

@@ -19,7 +19,7 @@ from beancount_rag.reconcile.tables.grid import SEPARATORS, Grid, Line
 from beancount_rag.reconcile.tables.running import walks
 from beancount_rag.reconcile.tables.sorting import sorted_lines
 from beancount_rag.reconcile.tables.summary import with_summary
-from beancount_rag.reconcile.tables.words import plain
+from beancount_rag.reconcile.tables.words import meanings_in, plain
 from beancount_rag.text.phrasing import counted, listed
 
 #: A second date that is further from the first is no date of the purchase.
@@ -144,9 +144,9 @@ class Table:
 
     def _doubts(self) -> Iterator[str]:
         choice, lines = self._choice, self._lines
-        given = choice.balance.cells if choice.balance else [""] * len(lines.rows)
-        rows = zip(lines.rows, choice.amounts.numbers, given, strict=True)
-        if empty := [line for line, number, balance in rows if number is None and not balance]:
+        rows = zip(lines.rows, choice.amounts.numbers, strict=True)
+        empty = [line for line, number in rows if number is None]
+        if empty := [line for line in empty if "balance" not in meanings_in(line.text)]:
             yield f"Left out, with a date but no amount: {_numbered(empty)}."
         if lines.unexplained:
             yield f"Left out, with an amount but no date: {_numbered(lines.unexplained)}."
