@@ -15,6 +15,7 @@ from beancount_rag.mcp.bookkeeping import BookkeepingTools
 from beancount_rag.mcp.questions import QuestionTools
 from beancount_rag.mcp.queueing import QueueingTools
 from beancount_rag.mcp.reconciling import ReconcilingTools
+from beancount_rag.mcp.reporting import ReportTools
 from beancount_rag.mcp.results import telling_errors
 from beancount_rag.mcp.served import Served
 
@@ -62,6 +63,8 @@ def build_server(served: Served, *, allow_queue: bool = False) -> MCPServer[None
     offer(keeping.audit, keeping.review_queue, keeping.draft, read_only=True)
     reconciling = ReconcilingTools(served)
     offer(reconciling.reconcile, reconciling.unreconciled, read_only=True)
+    reporting = ReportTools(served)
+    offer(reporting.period_review, reporting.tax_report, reporting.forecast, read_only=True)
     if allow_queue:
         queueing = QueueingTools(served)
         offer(queueing.queue_draft, queueing.queue_fix, read_only=False)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal, localcontext
 
+from beancount.core import data
 from msgspec import structs
 
 from beancount_rag.errors import ReportError
@@ -114,7 +115,8 @@ def _forecast(request: ForecastRequest, pool: Pool, runner: Runner, context: Con
     assumptions = projection.assumptions
     if amount is not None:
         projection = projection.less(amount, horizon.first)
-    names = sorted(pool.accounts)
+    closed = {own.account for own in context.books.of_type(data.Close) if own.date <= pool.start}
+    names = sorted(pool.accounts - closed or pool.accounts)
     is_all = context.with_role("cash") & context.books.legs_in.keys() == pool.accounts
     answers = Answers(projection, horizon, "cash" if is_all else listed(names), currency)
     dues = due_of(assumptions, outlook.routes)
@@ -122,14 +124,14 @@ def _forecast(request: ForecastRequest, pool: Pool, runner: Runner, context: Con
     opening = runner.figure(tree.piped(pool.query, tree.Aggregate("sum")))
     now = Tile(f"In the books on {pool.start}", opening)
     summary, balance = TOO_LITTLE, list[Block]([Tiles([now])])
-    if outlook.window:
+    if outlook.since:
         summary, balance = (
             _summary(request, answers, amount),
             _balance(request, outlook, answers, now),
         )
     if request.question == "due" and amount is None:
         summary = answers.due(within(dues, horizon.first, horizon.last, horizon.now))
-        runner.doubts |= {} if outlook.window else {TOO_LITTLE: None}
+        runner.doubts |= {} if outlook.since else {TOO_LITTLE: None}
     if own := sum(one.is_changed or one.is_dropped for one in assumptions):
         summary += f" You have dropped or changed {counted(own, 'assumption')}."
     left = [one for one in assumptions if not one.is_counted]
