@@ -138,8 +138,6 @@ def assertion_for(
         agreeing = _last_agreeing(found, closing, register)
         day, number = agreeing or (day, number)
         remark = "" if agreeing else f"the bank has {closing.bank:f}, and the rest is in transit"
-    elif closing:
-        number = closing.bank
     if not any(entry.account == account for entry in books.of_type(data.Open)):
         return None
     is_there = any(

@@ -15,7 +15,7 @@ from beancount_rag.history.proof.usual import Register
 from beancount_rag.ledger.books import Books
 from beancount_rag.reconcile.differing import PLAIN, POSSIBLE, Differing, differing
 from beancount_rag.reconcile.pairing import CHEQUE_DAYS, Match, Pairing
-from beancount_rag.reconcile.postings import Delays, Posted, posted, total, with_ids
+from beancount_rag.reconcile.postings import Delays, Posted, as_booked, posted, total
 from beancount_rag.reconcile.statement import Row, Statement
 
 #: A stated period that starts so long before the first row is more than the bank has sent.
@@ -79,7 +79,7 @@ class _Comparer:
         self._postings = [own for own in every if own.entry.flag != flags.FLAG_PADDING]
         pads = (own for own in every if own.entry.flag == flags.FLAG_PADDING)
         self._before = register.balance(first) + total(p for p in pads if first <= p.date <= last)
-        self._rows = with_ids(statement.rows, self._postings, statement.currency)
+        self._rows = as_booked(statement.rows, self._postings, statement.currency)
         near = [own for own in self._postings if own.day >= first.toordinal() - 15]
         self._delays = Delays.between(self._rows, near)
 

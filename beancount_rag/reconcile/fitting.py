@@ -74,6 +74,8 @@ def _usual_sign(statements: Sequence[Statement], evidence: Evidence, is_debt: bo
     share = sum(row.number < 0 for row in rows) / len(rows)
     is_clear = abs(habit - 0.5) > 0.15 and abs(share - 0.5) > 0.15 and len(rows) > 2
     by_habit = (1 if (habit > 0.5) == (share > 0.5) else -1) if is_clear else 0
+    if not is_debt and not all(own.has_signs for own in statements):
+        return by_habit
     if not is_debt:
         return 0 if by_habit < 0 and len(rows) > 4 else 1
     # What is owed is negative in the ledger.

@@ -63,10 +63,10 @@ def by_entry(postings: Iterable[Posted]) -> list[Posted]:
     ]
 
 
-def with_ids(rows: Sequence[Row], postings: Sequence[Posted], currency: str) -> list[Row]:
-    """The rows with their ids under the keys where the books have some of them.
+def as_booked(rows: Sequence[Row], postings: Sequence[Posted], currency: str) -> list[Row]:
+    """The rows with the books' decimals, and with their ids under the books' keys.
 
-    Another key may hold ids of another kind, which differ from all of these.
+    Only keys that have some of these ids: another may hold ids of another kind, which all differ.
     """
     amounts = {(row.bank_id, row.number) for row in rows if row.bank_id}
     keys = {
@@ -75,9 +75,14 @@ def with_ids(rows: Sequence[Row], postings: Sequence[Posted], currency: str) -> 
         for key, value in (*own.ids.items(), *own.other_ids.items())
         if (value, own.number) in amounts
     }
+    places = Counter(own.number.as_tuple().exponent for own in postings).most_common(1)
+    zero = Decimal(0).scaleb(int(places[0][0]) if places else -2)
     return [
         replace(
-            row, currency=currency, ids=dict.fromkeys(keys, row.bank_id) if row.bank_id else row.ids
+            row,
+            number=row.number + zero,
+            currency=currency,
+            ids=dict.fromkeys(keys, row.bank_id) if row.bank_id else row.ids,
         )
         for row in rows
     ]

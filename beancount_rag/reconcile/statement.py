@@ -46,6 +46,8 @@ class Statement:
     balance_sign: int = 0
     #: Whether the file says which way the money went, as columns of debits and credits do.
     is_sign_stated: bool = False
+    #: False where it tells two directions apart, in words or columns that are not known.
+    has_signs: bool = True
     #: What the bank has not booked yet.
     pending: Sequence[Row] = ()
     #: The bank's name for the account, where a file may hold several.

@@ -70,7 +70,7 @@ def _queued(
     known = {*queued.table(queue.store).rows(), *suggested.table(queue.store).rows()}
     known |= queue.decisions.rows().keys()
     drafts = mending.drafts(proposer(), known) if mending.missing.keys() - known else []
-    mending.enqueue(drafts, reconciler.today)
+    mending.enqueue(drafts)
     ids = {*mending.missing, *(finding.id for finding in mending.findings)}
     run.ids |= ids
     run.new |= ids - known

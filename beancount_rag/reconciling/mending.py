@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,14 +42,14 @@ class RowDraft:
     def text(self) -> str:
         return queued.confirmed(self.draft.entry or "")
 
-    def queued(self, account: str, today: date) -> queued.QueuedDraft:
+    def queued(self, account: str) -> queued.QueuedDraft:
         """Under a sentence from which the Ask page drafts it again."""
         row, amount = self.row, f"{abs(self.row.number):f} {self.row.currency}"
         sentence = f"paid {row.words[:80]} {amount} from {account} on {row.date}"
         if row.number > 0:
             sentence = f"received {amount} from {row.words[:80]} into {account} on {row.date}"
         why = f"On the statement of {account}, and not in the books. {self.draft.text}"
-        return replace(self.draft, text=why).queued(self.id, sentence, today)
+        return replace(self.draft, text=why).queued(self.id, sentence, row.date)
 
 
 def _merged(changes: Sequence[Change]) -> list[Change]:
@@ -141,13 +140,13 @@ class Mending:
             if key == stable_id(own.kind, own.place, leg.account)
         ]
 
-    def enqueue(self, drafts: Sequence[RowDraft], today: date) -> int:
+    def enqueue(self, drafts: Sequence[RowDraft]) -> int:
         """Queues these and the findings, and counts them. What matches now leaves the queue."""
         store, account = self._queue.store, self.found.account
         kept = {own.id: suggested.Suggestion.keeping(own, self.places) for own in self.findings}
         table = suggested.table(store)
         table.put(dict.fromkeys(self._settled(table.rows())) | kept)
-        waiting = {own.id: own.queued(account, today) for own in drafts if own.draft.entry}
+        waiting = {own.id: own.queued(account) for own in drafts if own.draft.entry}
         lacking = {self._row_ids[row.line, row.number] for row in self.found.missing}
         booked = {*self._row_ids.values()} - lacking
         queued.table(store).put(dict.fromkeys(booked & queued.table(store).rows().keys()) | waiting)

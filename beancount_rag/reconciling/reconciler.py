@@ -19,9 +19,15 @@ from beancount_rag.reconcile.formats import importers
 from beancount_rag.reconcile.remembered import Remembered
 from beancount_rag.reconcile.result import Reconciliation
 from beancount_rag.reconcile.statement import Layout, Reading, check_size
+from beancount_rag.reconcile.tables.figures import figure, signed
+from beancount_rag.text.normalise import normalise
 
 
 def _money(number: Decimal | str) -> Decimal:
+    # As the bank writes it, where that has only one meaning.
+    if isinstance(number, str) and (typed := figure(normalise(number))):
+        meanings = {signed([typed], mark)[0] for mark in ".,"} - {None}
+        number = meanings.pop() or Decimal(0) if len(meanings) == 1 else number
     try:
         own = None if isinstance(number, float) else Decimal(number)
     except (ArithmeticError, TypeError, ValueError):

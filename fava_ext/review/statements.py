@@ -178,5 +178,5 @@ class Statements(Page):
         mending = self._mending()
         drafts = mending.drafts(self._proposer) if mending.missing else []
         self._reconciler.remember(mending.found)
-        label = f"Queued {counted(mending.enqueue(drafts, date.today()), 'item')}"
+        label = f"Queued {counted(mending.enqueue(drafts), 'item')}"
         return self._overview(Step("", label))

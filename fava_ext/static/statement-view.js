@@ -62,8 +62,10 @@ function missingRow(own, row) {
     box.checked = true;
     box.dispatchEvent(new Event("change"));
   };
-  const entry = own.entry(row.id);
-  const attributes = { rows: Math.max(entry.trim().split("\n").length, 3), wrap: "off", spellcheck: "false", readonly: own.result.is_masked };
+  // A phone is too narrow for the ledger's columns.
+  const isNarrow = innerWidth < 768;
+  const entry = isNarrow ? own.entry(row.id).replace(/(\S) {3,}/g, "$1  ") : own.entry(row.id);
+  const attributes = { rows: Math.max(entry.trim().split("\n").length, 3) + 2 * isNarrow, wrap: isNarrow ? "soft" : "off", spellcheck: "false", readonly: own.result.is_masked };
   return el("li", {}, box, el("div", {},
     line(row),
     draft && el("p", { class: "ask-quiet" }, draft.is_sure ? "" : el("strong", {}, "Check this draft. "), draft.text),

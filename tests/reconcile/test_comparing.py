@@ -121,7 +121,7 @@ def test_the_offered_assertion_is_the_banks_last_balance_that_passes():
             reconciled(statement, *BOOKED_ENDS, *entries, f"\n{line}\n").assertions[0].is_in_ledger
         )
     assert not reconciled(march(), *BOOKED_ENDS).assertions[0].is_proved
-    assert reconciled(march(), *BOOKED_ENDS, closing="1996.67").assertions[0].is_proved
+    assert reconciled(march(), *BOOKED_ENDS, closing="1.996,67").assertions[0].is_proved
 
 
 def test_a_balance_alone_is_explained_and_a_debt_may_have_either_sign():

@@ -48,6 +48,8 @@ WITHOUT_BALANCE = {
         "2025年3月14日 12:00:01,某某公司工资,收入,3000.00,4200002\t\n"
         "2025年3月25日 12:00:01,房东租金,支出,1900.00,4200003\t\n"
     ).encode("gbk"),
+    "an amount in a currency": "Buchungstag;Buchungstext;Umsatz in USD\n04.03.2025;Lyft;-12,4\n"
+    "14.03.2025;Acme;3000\n25.03.2025;Miete;-1900",
     "UTF-16 with old line ends": PLAIN.replace("\n", "\r").encode("utf-16"),
 }
 WITH_BALANCE = {
@@ -92,6 +94,7 @@ WITH_BALANCE = {
 def test_each_style_gives_the_same_rows(style):
     found = reconciled((WITHOUT_BALANCE | WITH_BALANCE)[style])
     assert rows(found) == TRUE
+    assert [f"{row.number}" for row in found.missing] == [number for _, number in TRUE]
     assert all(row.words for row in found.missing)
     balances = [(own.bank, own.parts) for own in found.closings]
     assert balances == [(Decimal("3087.60"), {"missing": Decimal("-1087.60")})] * (

@@ -138,7 +138,7 @@ class ReconcileRun:
         return set(sure)
 
     def _enqueue(self, mending: Mending, drafts: Sequence[RowDraft]) -> None:
-        if count := mending.enqueue(drafts, self._reconciler.today):
+        if count := mending.enqueue(drafts):
             self._said.append(f"Queued {counted(count, 'item')} for review.")
 
     def finish(self, *, drafts: bool, queue: bool, write: bool) -> bool:

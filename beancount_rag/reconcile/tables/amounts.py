@@ -115,7 +115,9 @@ def _ways(columns: Sequence[Column], mark: str) -> Iterator[Amounts]:
     for column in numeric:
         own, side = numbers[column.at], _side(column)
         is_marked = any(one.side for one in column.figures if one)
-        if side:
+        # Without its other half, and with both signs, it is a column of amounts by another name.
+        is_lone = all(_side(other) != -side for other in numeric)
+        if side and not (is_lone and len({n > 0 for n in own if n}) == 2):
             sizes = [size and side * size for size in _sizes(own)]
             yield Amounts({"debit" if side < 0 else "credit": column}, sizes, 3, True)
             continue

@@ -53,7 +53,12 @@ def date_columns(grid: Grid, columns: Sequence[Column]) -> tuple[list[Column], P
     headed = [column for column in columns if "date" in column.meanings]
     # 20250304 may also be an amount or a number.
     others = [c for c in columns if not c.meanings & (MONEY | {"id", "ignore", "named", "balance"})]
-    for parse, among in ((loosely, headed), (days_of, others)):
+    tries: list[tuple[Parse, list[Column]]] = [
+        (days_of, headed),
+        (loosely, [column for column in headed if "balance" not in column.meanings]),
+        (days_of, others),
+    ]
+    for parse, among in tries:
         found = [column for column in among if column.share(parse) >= 0.25]
         if found:
             found += [c for c in others if c not in found and c.share(days_of) > 0.6]

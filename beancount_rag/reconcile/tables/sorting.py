@@ -15,7 +15,7 @@ from beancount_rag.reconcile.tables.words import balance_named, is_word, meaning
 
 _SUMMARY = frozenset({"total", "opening", "closing", "balance"})
 _LIKE_A_DATE = re.compile(r"\d+\D\w+\D\d|\d{8}$")
-_MARKED = re.compile(r"[(\[]?(\w+)[)\]]?(?: ?[-:*] |[:*]|(?<=[)\]]))")
+_MARKED = re.compile(r"(?i)[(\[]?(pending|pendiente|vorgemerkt)[)\]]?(?: ?[-:*] |[:*]|(?<=[)\]]))")
 
 
 @dataclass

@@ -139,6 +139,7 @@ class Table:
             closing=closing,
             balance_sign=proof.sign if proof else 0,
             is_sign_stated=choice.amounts.is_sign_stated,
+            has_signs=choice.amounts.columns.keys().isdisjoint({"credit", "direction"}),
             pending=[*self._pending()],
         )
 

@@ -10,6 +10,10 @@ from beancount_rag.text.normalise import normalise
 from beancount_rag.text.words import fold, is_cjk
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+#: "Amount in EUR" is not "Money in".
+_IN_A_CURRENCY = re.compile(
+    r"(?<![Pp]aid )(?<![Mm]oney )\b(?:in|In|IN) (?=[A-Z]{3}\b|[$€£]|[Ee]uro?\b|\w+ [Cc]urrency)"
+)
 _LETTERS = re.compile(r"[^\W\d_]+")
 #: From this length on a word is also found inside a compound, as in "Buchungsbetrag".
 _COMPOUND = 5
@@ -30,7 +34,7 @@ def _sections() -> dict[str, frozenset[str]]:
 @lru_cache(maxsize=4096)
 def meanings_in(text: str) -> frozenset[str]:
     """The sections of words.txt that have a word of `text`."""
-    own = f" {plain(_CAMEL.sub(' ', text))} "
+    own = f" {plain(_IN_A_CURRENCY.sub('', _CAMEL.sub(' ', text)))} "
     return frozenset(
         name
         for name, words in _sections().items()
