@@ -73,8 +73,8 @@ class Account:
 
     def _prepared(self, statement: Statement, warnings: list[str]) -> Statement:
         """With its balances as the ledger would have them at the end of its last day."""
-        register, last = self._registers[statement.currency], period_of(statement)[1]
-        booked = register.balance(last + ONE_DAY)
+        register, (first, last) = self._registers[statement.currency], period_of(statement)
+        booked = register.balance(first) + statement.total
         statement = fitting.with_ledger_balances(statement, booked, self._is_debt)
         if statement.closing is None or (day := statement.closing_day) is None:
             return statement

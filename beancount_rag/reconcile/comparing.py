@@ -106,7 +106,7 @@ class _Comparer:
             return is_uncleared or delays.is_due(own.date, first, last)
 
         pairing = Pairing(self._rows, postings, is_inside, delays)
-        pairing.same_amounts()
+        pairing.same_amounts(is_sure)
         # Beyond the statement's days so many entries are left that some add up to anything.
         for loose, wide in ((False, False), (False, True), (True, False)):
             pairing.sums(loose=loose, wide=wide)

@@ -21,10 +21,12 @@ from beancount_rag.text.name_words import Words
 POSSIBLE, PLAIN = 100, 2000
 #: A row is compared with at most so many postings: beyond that the books are far from it.
 _MOST = 40
-#: A party with no other posting within so many days is not met by chance.
+#: A party with few postings within so many days is not met by chance.
 _RARE_DAYS = 20
 #: A tip, or another day's rate of exchange, changes an amount by up to this share.
 _CLOSE = 0.3
+#: Amounts that differ by less than this share are as telling as a slip.
+_CENTS = 0.005
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,9 @@ class _Judge:
         for posting in pairing.every:
             self._visits[party_of(posting.legs[0])].append(posting.day)
 
-    def _is_rare(self, posting: Posted) -> bool:
+    def _visits_near(self, posting: Posted) -> int:
         days, day = self._visits[party_of(posting.legs[0])], posting.day
-        return bisect_right(days, day + _RARE_DAYS) - bisect_left(days, day - _RARE_DAYS) <= 1
+        return bisect_right(days, day + _RARE_DAYS) - bisect_left(days, day - _RARE_DAYS)
 
     def weight(self, row: Row, posting: Posted) -> int:
         """How much speaks for their being one payment: 0, or from `POSSIBLE` up."""
@@ -72,18 +74,27 @@ class _Judge:
         # Any two small amounts are one digit apart, or in a ratio of ten.
         digits = len(row.number.normalize().as_tuple().digits)
         is_slip = slip is not None and (digits >= (4 if slip.chance < 0.02 else 3) or ratio == -1)
-        is_like = is_close or slip is not None
+        is_slip = is_slip or abs(ratio - 1) < _CENTS
+        is_like, visits = is_close or slip is not None, self._visits_near(posting)
+        is_inside = pairing.is_inside(posting)
+        # A few delays do not show the longest.
+        most = pairing.delays.window if is_inside else pairing.delays.most + 1
+        is_soon = is_usual or 0 <= row.day - posting.day <= most
         if is_named and is_sure:
-            is_one = is_usual or is_like or self._is_rare(posting)
-        elif is_named:
-            is_inside = pairing.is_inside(posting)
-            is_one = is_usual and (bool(slip) or (is_close and is_inside) or self._is_rare(posting))
+            is_one = is_usual or is_like or visits == 1
+        elif is_named:  # near an end, where the party's other entries are rightly left over
+            is_seldom = visits == 1 or (visits <= 3 and is_inside)
+            is_apart = (is_close and is_seldom) or (visits == 1 and is_inside)
+            is_one = is_soon and (is_slip or bool(slip) or (is_usual and is_apart))
         elif self._is_telling and words < UNRELATED:
-            is_one = is_usual and is_slip and not (posting.payee and pairing.names_a_payee(row))
+            is_one = (
+                is_soon
+                and is_slip
+                and not (posting.payee and pairing.names_a_payee(row, posting.payee))
+            )
         else:
-            is_plain = slip or abs(ratio - 1) < 0.01 or self._is_rare(posting)
-            is_due = is_sure or (pairing.is_inside(posting) and bool(is_plain))
-            is_one = is_usual and (is_slip or (is_due and is_like))
+            is_plain = is_slip or (is_inside and slip is not None)
+            is_one = (is_soon and is_plain) or (is_usual and is_sure and is_like)
         if not is_one:
             return 0
         merit = 300 * is_named + 200 * words + 300 * is_slip + 100 * bool(slip) + 100 * is_usual

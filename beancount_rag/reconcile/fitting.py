@@ -125,7 +125,7 @@ def nearer(number: Decimal, booked: Decimal) -> Decimal:
 
 
 def with_ledger_balances(statement: Statement, booked: Decimal, is_debt: bool) -> Statement:
-    """Its balances with the sign of its rows. `booked` is the books' balance at its end."""
+    """Its balances with the sign of its rows. `booked` is where the books say it should end."""
     opening, closing, sign = statement.opening, statement.closing, statement.balance_sign
     if not sign and opening is not None and closing is not None and statement.total:
         sign = next((s for s in (1, -1) if s * (closing - opening) == statement.total), 0)

@@ -20,6 +20,7 @@ from beancount_rag.history.matching.wording import AGREEING, agreement, shares_a
 from beancount_rag.history.merchants import LEADING, Merchants
 from beancount_rag.reconcile.postings import Delays, Posted, by_entry
 from beancount_rag.reconcile.statement import Row
+from beancount_rag.text.name_words import name_key
 
 #: How late a payment may be that names its party, and a cheque.
 _LATE_DAYS, CHEQUE_DAYS = 14, 185
@@ -80,8 +81,9 @@ class Pairing:
     def _merchants(self) -> Merchants:
         return Merchants({own.payee for own in self.every if own.payee})
 
-    def names_a_payee(self, row: Row) -> bool:
-        return self._merchants.match(row.words[:80]).score >= LEADING
+    def names_a_payee(self, row: Row, but: str = "") -> bool:
+        found = self._merchants.match(row.words[:80])
+        return found.score >= LEADING and name_key(but) not in found.keys
 
     @property
     def is_wording_telling(self) -> bool:
@@ -107,10 +109,21 @@ class Pairing:
 
     def _names_two_parties(self, own: Match) -> bool:
         row, posting = own.rows[0], own.postings[0]
-        return own.agreement < UNRELATED and bool(posting.payee) and self.names_a_payee(row)
+        is_unrelated = own.agreement < UNRELATED and not own.postings[1:]
+        return is_unrelated and bool(posting.payee) and self.names_a_payee(row, posting.payee)
 
-    def same_amounts(self) -> None:
+    def same_amounts(self, is_sure: Callable[[Posted], bool]) -> None:
+        """`is_sure` says of a posting that it must be on this statement."""
+        rows, postings = self.rows, self.postings
         self._pair(self.delays.window, self._is_near)
+        # A deposit may have taken an entry of its amount, and left its own parts without a row.
+        wholes = [*self.rows, *(own.rows[0] for own in self.matches if own.agreement < AGREEING)]
+        left = [own for own in self.postings if is_sure(own)]
+        sums = match_sums(wholes, left, days=self.delays.window)
+        if max(sums, default=-1) >= len(self.rows):
+            self.rows, self.postings, self.matches = rows, postings, []
+            self._add_sums([([wholes[at]], [left[p] for p in own]) for at, own in sums.items()])
+            self._pair(self.delays.window, self._is_near)
         self.postings = by_entry(self.postings)
         if any(own.legs[1:] for own in self.postings):
             self._pair(self.delays.window, self._is_near)

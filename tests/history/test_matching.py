@@ -32,6 +32,7 @@ def places(*arguments, **options):
         ("NETFLIX.COM 866-579-7172", "", "Netflix", True),
         ("KARTENZAHLUNG BAECKEREI MUELLER", "Bäckerei Müller", "", True),
         ("支付宝-星巴克咖啡", "星巴克", "拿铁", True),
+        ("SQ *H&M OAKLAND CA", "H&M", "Shirt", True),
         ("CHECK 7024", "", "CHECK 7024", True),
         ("CHECK 7024", "", "CHECK 7025", False),
         ("HULU 877-824-4858", "Netflix", "Streaming", False),

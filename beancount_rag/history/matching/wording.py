@@ -52,7 +52,7 @@ def _wording(payee: str, text: str) -> Wording:
         for word in raw
         if sum(map(str.isdigit, word)) > 2 and not _YEAR.fullmatch(word)
     )
-    every = [word for own, _ in parts for word in own]
+    every = [word for part, _ in texts for word in name_words(part) if not word.isdigit()]
     return Wording(parts, frozenset(every), "".join(every), references - {""}, "".join(raw))
 
 
