@@ -84,6 +84,19 @@ class Account:
         after = sum(row.number for row in statement.rows if row.date > day)
         return replace(statement, closing=statement.closing + after)
 
+    def _compared(self, statement: Statement, warnings: list[str]) -> Comparison:
+        register, prepared = (
+            self._registers[statement.currency],
+            self._prepared(statement, warnings),
+        )
+        found = compare(self.books, register, prepared)
+        # A debt that is stated alone may have either sign, and a small one is near to both.
+        is_alone = not statement.balance_sign and statement.opening is None
+        if self._is_debt and is_alone and prepared.closing and found.carried:
+            other = compare(self.books, register, replace(prepared, closing=-prepared.closing))
+            return found if other.carried else other
+        return found
+
     def _doubts(self, found: Sequence[Comparison], sign: int) -> Iterator[str]:
         if sign < 0 and all(own.statement.is_sign_stated for own in found):
             yield "The file's debits were taken for money in, and its credits for money out."
@@ -118,8 +131,7 @@ class Account:
             if own[1:]:
                 raise StatementError("A closing balance is for one currency: name it.")
             own = [replace(own[0], opening=None, closing=closing, closing_day=None, balance_sign=0)]
-        own = [self._prepared(statement, warnings) for statement in own]
-        found = [compare(books, self._registers[s.currency], s) for s in own]
+        found = [self._compared(statement, warnings) for statement in own]
         closings = [closing_of(comparison, books, self.name) for comparison in found]
         assertions = [
             assertion_for(books, self.name, one.statement.currency, balance, one)
