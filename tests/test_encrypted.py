@@ -27,7 +27,7 @@ TEXT = f"""\
 2024-01-01 open Expenses:Taxi
 2024-01-01 custom "fava-extension" "fava_ext"
 
-{RIDE}{RIDE}2024-04-01 balance Assets:Wallet  -94.22 EUR
+{RIDE}{RIDE.replace("*", "!")}2024-04-01 balance Assets:Wallet  -94.22 EUR
 """
 SECRETS = (b"Zanzibar", b"47.11", b"Taxi", b"Wallet", b"2024-03-04")
 TO_KEY = ("--recipient", "ann@books.invalid", "--encrypt")
@@ -93,7 +93,7 @@ def ledger(request, tmp_path):
 
 def test_everything_works_and_nothing_is_left_in_the_clear(ledger, tmp_path):
     [finding] = run("audit", ledger)["findings"]
-    assert (finding["kind"], Path(finding["filename"]).parent) == ("duplicate", tmp_path)
+    assert (finding["kind"], Path(finding["filename"]).parent) == ("flag", tmp_path)
     run("review", ledger, "dismiss", finding["id"])
     assert run("audit", ledger)["findings"] == []
     Assistant(ledger).teach("rides", payees=["Zanzibar Cabs"])
