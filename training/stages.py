@@ -19,6 +19,7 @@ from training.linker_tower import is_nearest, train_linker, write_taxonomy
 from training.loop import weights_of
 from training.parser_stage import train_parser
 from training.prose.stage import train_generator
+from training.requests.stage import train_requests
 from training.routing.stage import train_router
 from training.scorers import PARTS, Labels, measure, train_scorer
 
@@ -89,5 +90,6 @@ STAGES: dict[str, Callable[[Job], Figures]] = {
     "chooser": _chooser_and_gate,
     "critic": _critic,
     "categories": _categories,
+    "requests": train_requests,
     "generator": train_generator,
 }

@@ -140,6 +140,12 @@ def _cases(text: str, first_line: int) -> Iterator[Case]:
             yield Case(first_line + index, found[1], bool(found[2]), normalise(found[3]), written)
 
 
+def cases_in(path: Path) -> list[Case]:
+    """A file's questions, without the work of loading its ledger."""
+    before, heading, questions = path.read_text(encoding="utf-8").partition("## questions\n")
+    return [*_cases(questions, (before + heading).count("\n") + 1)]
+
+
 def read_case_file(path: Path) -> CaseFile:
     """Raises ValueError, with the line at fault, if the ledger does not load cleanly."""
     text = path.read_text(encoding="utf-8")
@@ -156,6 +162,4 @@ def read_case_file(path: Path) -> CaseFile:
         if (named := [parent for parent in parents(account) if parent in declared])
     }
     today = next((date.fromisoformat(own[1]) for own in words if own[0] == "today"), TODAY)
-    questions = sections.get("questions", "")
-    first_line = text[: len(text) - len(questions)].count("\n") + 1
-    return CaseFile(path.stem, books, today, roles, labelled, [*_cases(questions, first_line)])
+    return CaseFile(path.stem, books, today, roles, labelled, cases_in(path))

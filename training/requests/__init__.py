@@ -1,0 +1,1 @@
+"""Trains the tagger that tells a request for a report from a question."""
