@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.answer import Answer, doubted
 from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.ask.recall import Recalled, awaiting_review, recalled
@@ -28,6 +28,7 @@ from beancount_rag.progress import Progress, silent
 from beancount_rag.reports.making import make_report
 from beancount_rag.reports.report import Report
 from beancount_rag.reports.request import ReportRequest, read_request
+from beancount_rag.requests.answering import answer_or_report
 from beancount_rag.review.items import REQUEUED
 from beancount_rag.review.queue import Queue
 from beancount_rag.settings import Settings, model_folder, mongo_uri
@@ -82,9 +83,10 @@ def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: R
     except StoreError as error:
         readings, lost = Recalled(), None
         warnings = [*warnings, f"{error} Its readings do not apply."]
-    answer = Pipeline(snapshot, settings, taught, readings.queries).answer(request)
+    pipeline = Pipeline(snapshot, settings, taught, readings.queries)
+    answer = answer_or_report(pipeline, Queue(store.ledger), request)
     answer = replace(answer, warnings=[*answer.warnings, *warnings])
-    return _doubted(answer, REQUEUED.format(lost.reading)) if lost else answer
+    return doubted(answer, REQUEUED.format(lost.reading)) if lost else answer
 
 
 def second_parser(settings: Settings) -> SecondParser | None:
@@ -106,13 +108,6 @@ def answer_by_llm(
         taught = Taught()
     run = partial(answer_with, store, snapshot, llm.settings)
     return llm.answer(request, own, snapshot, taught, run)
-
-
-def _doubted(answer: Answer, note: str) -> Answer:
-    if answer.status == "declined":
-        return replace(answer, notes=[*answer.notes, note])
-    reflection = replace(answer.reflection, is_use=min(answer.reflection.is_use, 3))
-    return replace(answer, status="flagged", reflection=reflection, notes=[*answer.notes, note])
 
 
 def _texts(given: Sequence[Text], name: str) -> tuple[Text, ...]:

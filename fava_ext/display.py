@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from flask import url_for
 
+from beancount_rag.reports.request import request_json
+from beancount_rag.requests.answer import ReportAnswer
 from beancount_rag.text.money import spoken
 from fava_ext.evidence import cited
 from fava_ext.incognito import Mask
@@ -61,6 +63,11 @@ def _for_mongosh(mql: Mql) -> str:
     return f"db.{mql.collection}.aggregate(EJSON.deserialize([\n{stages}\n]))"
 
 
+def _report(answer: ReportAnswer, mask: Mask) -> Json:
+    """The page fetches the report itself, by its request."""
+    return {"request": request_json(answer.report.request), "doubts": [*map(mask, answer.misread)]}
+
+
 def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
     reading = answer.reading
     key = answer.reading_keys[answer.choice] if answer.reading_keys else ""
@@ -90,5 +97,6 @@ def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
         "route": answer.route._asdict() if answer.route else None,
         "bql": _query(answer.bql, answer.bql_differs, mask) if answer.bql else None,
         "mql": mask(_for_mongosh(answer.mql)) if answer.mql else None,
+        "report": _report(answer, mask) if isinstance(answer, ReportAnswer) else None,
         "ms": round(answer.ms),
     }

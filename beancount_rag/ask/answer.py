@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
 
@@ -102,6 +102,9 @@ class Answer:
     nearest: Sequence[str] = ()
     #: Who read the question: the user does by a written query, a correction or a confirmation.
     read_by: Literal["parser", "llm", "user"] = "parser"
+    #: Whether it was taken for a request for a report, or one that needs tax law. It then has no
+    #: other reading, for an LLM or the review queue to find.
+    is_request: bool = False
     #: The name of the LLM that read it, or why one that was asked gave no reading.
     llm_model: str | None = None
     llm_error: str | None = None
@@ -168,12 +171,21 @@ class Answer:
             "clarification": self.clarification and _clarification(self.clarification),
             "unused": list(self.unused),
             "nearest": list(self.nearest),
+            "report": None,
             "ms": round(self.ms, 1),
         }
 
 
 def declined(text: str) -> Answer:
     return Answer("declined", text, Reflection(False, None, "none", 1))
+
+
+def doubted(answer: Answer, note: str) -> Answer:
+    """The same answer, flagged for the reason in `note`."""
+    if answer.status == "declined":
+        return replace(answer, notes=[*answer.notes, note])
+    reflection = replace(answer.reflection, is_use=min(answer.reflection.is_use, 3))
+    return replace(answer, status="flagged", reflection=reflection, notes=[*answer.notes, note])
 
 
 def _amounts(amounts: Amounts) -> dict[str, str]:

@@ -10,6 +10,7 @@ from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.cli.bars import Bars
 from beancount_rag.cli.readable import readable
 from beancount_rag.cli.terminal import Output, printable, warn
+from beancount_rag.requests.answer import ReportAnswer
 
 Form = Literal["readable", "json", "csv"]
 
@@ -20,6 +21,10 @@ def _lost_in_csv(answer: Answer) -> list[str]:
     if answer.status == "flagged":
         lost.append(f"The answer is doubtful. {answer.reading.text if answer.reading else ''}")
     return lost
+
+
+def _csv(answer: Answer) -> str:
+    return answer.to_csv() if isinstance(answer, ReportAnswer) else to_csv(answer)
 
 
 @dataclass
@@ -40,9 +45,11 @@ class AnswerPrinter:
                 warn(warning)
         if self.form == "json":
             self.output.write_json(answer.to_json())
+        elif self.form == "readable" and isinstance(answer, ReportAnswer):
+            self.output.write("".join(f"{printable(line)}\n" for line in answer.to_lines()))
         elif self.form == "readable":
             self.output.write(readable(answer, early, colour=self.output.is_terminal))
         elif self.output.is_terminal:
-            self.output.write("\n".join(map(printable, to_csv(answer).split("\r\n"))))
+            self.output.write("\n".join(map(printable, _csv(answer).split("\r\n"))))
         else:
-            self.output.write(to_csv(answer))
+            self.output.write(_csv(answer))

@@ -10,6 +10,7 @@ from mcp.types import CallToolResult
 from beancount_rag.ask.answer import MAX_ROWS, Answer
 from beancount_rag.mcp.results import result
 from beancount_rag.reflection import Citation, Json
+from beancount_rag.requests.answer import ReportAnswer
 
 ROWS_A_PAGE, ENTRY_CHARACTERS = 100, 1200
 #: What a model has no use for, or finds in `reading` already.
@@ -52,4 +53,5 @@ def paged(answer: Answer, row_offset: int, entry_offset: int, entry_limit: int) 
         "next_row_offset": row_stop if row_stop < len(rows) else None,
         "next_entry_offset": entry_stop if entry_stop < answer.entry_count else None,
     }
-    return result(whole, _brief(whole))
+    told = {"report": "\n".join(answer.to_lines())} if isinstance(answer, ReportAnswer) else {}
+    return result(whole, _brief(whole) | told)

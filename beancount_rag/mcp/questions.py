@@ -100,7 +100,8 @@ class QuestionTools:
         """Answers a short, plain question in words, as `query` would.
 
         A small model reads it, and may misread a long or unusual one, so prefer `query`. Check that
-        `reading` is what was meant; `reading.query` is a draft that you can mend and run.
+        `reading` is what was meant; `reading.query` is a draft that you can mend and run. A request
+        for a report ("how was December?", "can I afford 3,000 in March?") gets it in `report`.
         """
         with self.served.turn() as assistant:
             from beancount_rag.mcp.answers import paged

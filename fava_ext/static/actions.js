@@ -64,6 +64,16 @@ function flagButton(page) {
   return control;
 }
 
+export function reportActions(request, page) {
+  const url = urlFor();
+  url.pathname = new URL("../Reports/", import.meta.url).pathname;
+  url.searchParams.set("report", JSON.stringify(request));
+  return el("div", { class: "ask-line ask-actions" },
+    el("a", { href: url }, "Open in Reports"),
+    button("Copy link", ({ currentTarget }) => copyLink(currentTarget, page)),
+    page.canWrite && page.standsAlone && saveButton(page));
+}
+
 export function actions(reply, page) {
   const { url, differs } = reply.bql ?? {};
   return el("div", { class: "ask-line ask-actions" },

@@ -1,6 +1,6 @@
 // One answer, from the conversation above it to the checks below.
 
-import { actions } from "./actions.js";
+import { actions, reportActions } from "./actions.js";
 import { earlierTurn, urlFor } from "./address.js";
 import { box, el, facts } from "./dom.js";
 import { evidence } from "./evidence.js";
@@ -65,19 +65,23 @@ function marked(question, unused) {
   return parts.map((part, index) => (index % 2 ? el("mark", { title: "Not used in the answer" }, part) : part));
 }
 
+/** A report that was asked for in words. It states its own summary, doubts and notes. */
+function reportAnswer({ report, shown }, page) {
+  const doubt = [el("strong", {}, "Not sure. "), "This may not be what you asked. ", report.doubts.join(" ")];
+  return [report.doubts.length > 0 && box("flagged", el("p", {}, doubt)), reportActions(report.request, page), shown];
+}
+
 export function answerView(reply, page) {
   const longest = page.status.limits.question;
   const question = reply.question.length > longest ? `${reply.question.slice(0, 80)}…` : reply.question;
   return [
-    reply.warnings.map((warning) => box("warning", el("p", {}, warning))),
+    !reply.report && reply.warnings.map((warning) => box("warning", el("p", {}, warning))),
     earlier(reply, page.asked),
     el("section", { class: "ask-answer", "aria-label": "Answer" },
       el("div", {},
         el("h2", { tabindex: -1 }, el("bdi", {}, marked(question.trim(), reply.unused) || reply.reading?.text || "No question")),
-        verdict(reply, page),
-        llmWait(reply),
-        reply.reading && actions(reply, page)),
-      reply.reading && [
+        !reply.report && [verdict(reply, page), llmWait(reply), reply.reading && actions(reply, page)]),
+      reply.report ? reportAnswer(reply, page) : reply.reading && [
         correctionNotice(page),
         readingView(reply, page),
         reply.table && rowsView(reply.table),

@@ -14,6 +14,7 @@ import { settled, watchIndex } from "./loading.js";
 import { partButton } from "./outline.js";
 import { written } from "./prose.js";
 import { textForm } from "./query-text.js";
+import { reportView } from "./report.js";
 
 /** What the user did to get to the next page: a question is recorded only when it was asked. */
 let arrival = null;
@@ -162,9 +163,9 @@ class Page {
 
   showAnswer(reply) {
     setLlmShown(reply.read_by === "llm");
-    fill(this.result, answerView(reply, this), draftOffer(this));
-    announce(`${reply.status === "flagged" ? "Not sure. " : ""}${reply.text}`);
     this.standsAlone = reply.stands_alone;
+    fill(this.result, answerView(reply, this), !reply.report && draftOffer(this));
+    announce(`${reply.status === "flagged" ? "Not sure. " : ""}${reply.text}`);
   }
 
   async withLlm(own) {
@@ -177,17 +178,18 @@ class Page {
 
   async answer() {
     const waiting = setTimeout(() => fill(this.result, el("p", { class: "ask-quiet" }, "Working it out…")), 400);
-    let reply = await get("ask", location.search).finally(() => clearTimeout(waiting));
+    const withReport = async (own) => (own.report ? { ...own, shown: await reportView(own.report.request) } : own);
+    let reply = await get("ask", location.search).then(withReport).finally(() => clearTimeout(waiting));
     if (!this.root.isConnected) return;
     this.showAnswer(reply);
     if (this.arrival.corrected) (partButton(this.result, this.arrival.part) ?? this.result.querySelector("h2")).focus();
     if (reply.llm) reply = await this.withLlm(reply);
     if (!this.root.isConnected) return;
     if (reply.is_writing) reply = await this.withProse(reply);
-    if (!this.arrival.asked || !this.canWrite || !reply.reading) return;
+    if (!this.arrival.asked || !this.canWrite || !(reply.reading || reply.report)) return;
     if (reply.stands_alone) await this.write("remember", { question: this.asked.q });
     // The queue holds no corrections, so it could not ask such a follow-up again.
-    if (!reply.stands_alone && this.asked.afterAs.some(Boolean)) return;
+    if (reply.report || (!reply.stands_alone && this.asked.afterAs.some(Boolean))) return;
     if (reply.status === "flagged" && !this.asked.query) await this.write("flag", {}, urlFor(this.asked).search);
   }
 

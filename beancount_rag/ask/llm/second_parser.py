@@ -80,7 +80,7 @@ class SecondParser:
         """Whether to ask it, given the built-in parser's answer. The user's own word is final."""
         is_question = len(question) <= MAX_QUESTION and any(map(str.isalnum, question))
         is_open = self.settings.llm_always or not self._is_sure(own)
-        return is_question and is_open and own.read_by != "user"
+        return is_question and is_open and own.read_by != "user" and not own.is_request
 
     def _judged(self, answer: Answer, own: Answer, support: Support) -> Answer:
         """IsUse 5 takes both parsers, and any doubt leaves at most 3."""

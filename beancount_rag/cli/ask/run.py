@@ -101,7 +101,7 @@ class AskRun:
             before_llm=before_llm,
         )
         # The queue holds no corrections, so a corrected answer could not be had again from it.
-        if self.record and answer.status == "flagged" and not correction:
+        if self.record and answer.status == "flagged" and not (correction or answer.is_request):
             try:
                 flag(self.store, asked.question, asked.today, asked.history, answer)
             except StoreError as error:
