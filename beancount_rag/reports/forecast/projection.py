@@ -1,0 +1,82 @@
+"""The balance on each day to come, with its range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import accumulate
+
+from beancount_rag.reports.forecast.assumptions import Assumption, Payment
+from beancount_rag.reports.forecast.gathering import Outlook
+from beancount_rag.reports.forecast.movements import ZERO
+from beancount_rag.reports.forecast.spread import spread_of
+from beancount_rag.reports.forecast.sweeps import swept
+from beancount_rag.reports.forecast.typical import MOVED
+from beancount_rag.text.money import to_cents
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Each sequence has a balance for the start, and for the end of each day after it."""
+
+    start: date
+    assumptions: Sequence[Assumption]
+    line: Sequence[Decimal]
+    #: Without enough history for a range, these are the line.
+    low: Sequence[Decimal]
+    high: Sequence[Decimal]
+
+    def place(self, day: date) -> int:
+        return (day - self.start).days
+
+    def day(self, place: int) -> date:
+        return self.start + timedelta(place)
+
+    def less(self, amount: Decimal, day: date) -> Projection:
+        """With so much more spent on a day. The start stays as the books have it."""
+        first = max(self.place(day), 1)
+        line, low, high = (
+            [*own[:first], *(number - amount for number in own[first:])]
+            for own in (self.line, self.low, self.high)
+        )
+        return replace(self, line=line, low=low, high=high)
+
+    def lowest(self, first: date, last: date) -> int:
+        """The place of the lowest balance from one day to another."""
+        return min(range(self.place(first), self.place(last) + 1), key=self.line.__getitem__)
+
+    def below_zero(self, balances: Sequence[Decimal], last: date) -> date | None:
+        """The first day up to `last` on which the line, or an edge of the range, is negative."""
+        places = range(self.place(last) + 1)
+        return next((self.day(place) for place in places if balances[place] < 0), None)
+
+
+def _payments(assumptions: Iterable[Assumption]) -> Iterator[Payment]:
+    return (payment for one in assumptions if one.is_counted for payment in one.payments)
+
+
+def _by_day(assumptions: Iterable[Assumption], start: date, end: date) -> list[Decimal]:
+    flows = [ZERO] * (end - start).days
+    for payment in _payments(assumptions):
+        if payment.cash_day <= end:
+            flows[(payment.cash_day - start).days - 1] += payment.amount
+    return flows
+
+
+def project(outlook: Outlook, assumptions: Sequence[Assumption]) -> Projection:
+    """By the outlook's assumptions, as the user has changed them."""
+    pool, end, assumptions = outlook.pool, outlook.end, [*assumptions]
+    for place, one in enumerate(assumptions):
+        if (one.kind, one.name) == ("typical", MOVED) and outlook.sweep and not one.is_changed:
+            others = _by_day((own for own in assumptions if own is not one), pool.start, end)
+            assumptions[place] = swept(one, outlook.sweep, pool, others)
+    totals = accumulate(_by_day(assumptions, pool.start, end), initial=pool.opening)
+    line = [to_cents(total) + 0 for total in totals]
+    if not (first := outlook.window and outlook.window.first):
+        return Projection(pool.start, assumptions, line, line, line)
+    below, above = spread_of(outlook, first, _payments(assumptions))
+    low = [number - to_cents(Decimal(by)) for number, by in zip(line, below, strict=True)]
+    high = [number + to_cents(Decimal(by)) for number, by in zip(line, above, strict=True)]
+    return Projection(pool.start, assumptions, line, low, high)
