@@ -146,6 +146,14 @@ class Section:
     links: Sequence[FavaLink] = ()
 
 
+@dataclass(frozen=True)
+class Headline:
+    """What a summary says, for programs."""
+
+    figure: Figure
+    yes: bool | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
     request: ReportRequest
@@ -154,6 +162,7 @@ class Report:
     today: datetime.date
     #: What it comes to, in a sentence or two.
     summary: str
+    headline: Headline | None = None
     sections: Sequence[Section]
     #: Tables leave this currency's name out.
     currency: str

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 
 from beancount_rag.ask.answer import MAX_ENTRIES, Answer
 from beancount_rag.ledger.errors import lost_entries
-from beancount_rag.reflection import Json, Reflection
+from beancount_rag.reflection import Json, Reflection, Status
 from beancount_rag.reports.render.csv_form import to_csv
 from beancount_rag.reports.render.json_form import to_json
 from beancount_rag.reports.render.text import to_lines
@@ -40,15 +40,16 @@ class ReportAnswer(Answer):
 
 def _headline(report: Report) -> Answer:
     plain = Answer("answered", "", Reflection(False, None, "full", 5))
-    if not (figure := report.headline):
+    if not report.headline:
         return plain
+    figure = report.headline.figure
     entries, count = cited(figure, report.books, MAX_ENTRIES)
     return replace(
         plain,
         amounts=figure.amounts,
         count=figure.count,
         date=figure.date,
-        yes=report.yes,
+        yes=report.headline.yes,
         entries=entries,
         entry_count=count,
     )
@@ -74,9 +75,11 @@ def as_answer(
     is_estimate = isinstance(report.request, ForecastRequest)
     is_use = 2 if unused else 3 if doubts or base.status != "answered" else 4 if is_estimate else 5
     support = Reflection(False, None, "partial" if unused or is_estimate else "full", is_use)
+    status: Status = "answered" if is_use > 3 else "flagged"
     told = replace(
         base,
-        status="answered" if is_use > 3 else "flagged",
+        # With too little history there is no estimate, and the summary says so.
+        status="declined" if is_estimate and not report.headline else status,
         text=f"{report.title}. {report.summary}" if not is_estimate else report.summary,
         reflection=support,
         notes=[*dict.fromkeys([*doubts, *report.notes])],

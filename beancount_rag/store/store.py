@@ -42,7 +42,8 @@ class Store:
     """Safe across threads and processes. Reading creates nothing. Failures are StoreErrors."""
 
     def __init__(self, ledger: str | Path) -> None:
-        self.folder = Folder(locate(Path(ledger)))
+        self.ledger = Path(ledger)
+        self.folder = Folder(locate(self.ledger))
         self.path = self.folder.path
         self.doubts = Table(self.folder, FLAGGED, flagged.Flagged, flagged.MAX_FLAGGED)
         self.readings: Table[Reading] = Table(self.folder, READINGS, Reading)

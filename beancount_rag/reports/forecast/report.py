@@ -20,6 +20,7 @@ from beancount_rag.reports.forecast.assumptions import Assumption
 from beancount_rag.reports.forecast.changes import changed, checked
 from beancount_rag.reports.forecast.due import Due, due_of, within
 from beancount_rag.reports.forecast.gathering import Outlook, outlook_of
+from beancount_rag.reports.forecast.headline import estimated, going_out
 from beancount_rag.reports.forecast.horizon import Horizon, horizon_of
 from beancount_rag.reports.forecast.movements import ZERO
 from beancount_rag.reports.forecast.pool import Pool, pool_of
@@ -127,8 +128,10 @@ def _forecast(request: ForecastRequest, pool: Pool, runner: Runner, context: Con
             _summary(request, answers, amount),
             _balance(request, outlook, answers, now),
         )
+    top = outlook.window and estimated(request.question, answers, is_spending=amount is not None)
     if request.question == "due" and amount is None:
-        summary = answers.due(within(dues, horizon.first, horizon.last, horizon.now))
+        asked = within(dues, horizon.first, horizon.last, horizon.now)
+        summary, top = answers.due(asked), going_out(asked, currency)
         runner.doubts |= {} if outlook.window else {TOO_LITTLE: None}
     if own := sum(one.is_changed or one.is_dropped for one in assumptions):
         summary += f" You have dropped or changed {counted(own, 'assumption')}."
@@ -145,9 +148,8 @@ def _forecast(request: ForecastRequest, pool: Pool, runner: Runner, context: Con
         Section("assumptions", "Assumptions", assumed),
     ]
     parts[:2] = parts[1::-1] if request.question == "due" else parts[:2]
-    return runner.report(
-        request, "The months ahead", Period(horizon.now, horizon.end), summary, parts
-    )
+    period = Period(horizon.now, horizon.end)
+    return replace(runner.report(request, "The months ahead", period, summary, parts), headline=top)
 
 
 def forecast(request: ForecastRequest, runner: Runner) -> Report:
