@@ -64,7 +64,14 @@ class ForecastRequest(_Request, tag="forecast", frozen=True):
     move: tuple[tuple[str, date], ...] = ()
 
 
-ReportRequest = ReviewRequest | TaxRequest | ForecastRequest
+class UnreconciledRequest(_Request, tag="unreconciled", frozen=True):
+    """The entries that no balance assertion covers."""
+
+    #: Each with its children. By default those that get statements.
+    accounts: tuple[str, ...] = ()
+
+
+ReportRequest = ReviewRequest | TaxRequest | ForecastRequest | UnreconciledRequest
 
 
 def request_json(request: ReportRequest) -> dict[str, Any]:

@@ -88,4 +88,6 @@ def as_answer(
         read_by="parser",
         is_request=True,
     )
-    return ReportAnswer(report=report, misread=misread, **{f.name: getattr(told, f.name) for f in fields(told)})
+    return ReportAnswer(
+        report=report, misread=misread, **{f.name: getattr(told, f.name) for f in fields(told)}
+    )

@@ -54,7 +54,9 @@ class _Desk:
         if not names and not (reading and '"cash"' in reading.query):
             return replace(wanted, unused=(*wanted.unused, wanted.account)), ()
         doubt = f"“{wanted.account}” was taken for {', '.join(names) or 'all cash'}."
-        return replace(wanted, doubts=(*wanted.doubts, *[doubt] * (found.status != "answered"))), names
+        return replace(
+            wanted, doubts=(*wanted.doubts, *[doubt] * (found.status != "answered"))
+        ), names
 
     def _statement(self, report: Report) -> Answer:
         """The result of a period, with a row for each account."""

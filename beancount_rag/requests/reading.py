@@ -59,7 +59,9 @@ def _filled(wanted: Wanted, tag: str, extent: Extent, question: Question) -> Wan
         is_years = wanted.kind == "tax" and period.earlier("year").overlaps(period)
         is_unsure = (mention and mention.swappable) or (is_years and period.last)
         doubts = [f"“{said}” was read as {period}."] * bool(is_unsure)
-        wanted = replace(wanted, period=period) if tag == "period" else replace(wanted, against=period)
+        wanted = (
+            replace(wanted, period=period) if tag == "period" else replace(wanted, against=period)
+        )
     elif tag == "account":
         return replace(wanted, account=said)
     else:
@@ -85,9 +87,13 @@ def _wanted(kind: str, read: Tagged) -> Wanted:
     runs = ([*own] for is_left, own in groupby(range(len(read.tags)), left.__contains__) if is_left)
     unused = tuple(question.said(run[0], run[-1]) for run in runs)
     if kind in BACK and kind != "tax" and not wanted.period:
-        frame = " ".join(w.text for w, tag in zip(question.words, read.tags, strict=True) if tag != ASIDE)
+        frame = " ".join(
+            w.text for w, tag in zip(question.words, read.tags, strict=True) if tag != ASIDE
+        )
         unit = slots.latest_unit(frame, question.books.last_day(question.today))
-        wanted = replace(wanted, period=unit if unit and unit.grain in ("quarter", "year") else None)
+        wanted = replace(
+            wanted, period=unit if unit and unit.grain in ("quarter", "year") else None
+        )
     return replace(wanted, unused=unused, has_topic=has_topic)
 
 
@@ -122,7 +128,9 @@ class Reader(NamedTuple):
         if before.kind in BACK and mention and mention.earlier:
             period = slots.period_back(question, extent, before.period)
             return period and replace(before, period=period, against=None, follows=True)
-        emptied = replace(before, period=None, against=None) if mention else replace(before, amount=None)
+        emptied = (
+            replace(before, period=None, against=None) if mention else replace(before, amount=None)
+        )
         return _filled(replace(emptied, follows=True), tag, extent, question)
 
     def read(self, text: str, today: date, history: Sequence[str] = ()) -> Reading:

@@ -47,7 +47,11 @@ def latest_unit(text: str, day: date) -> Period | None:
         return None
     period = period_of(day, grain)
     first, last = period.first or day, period.last or day
-    return period if day - first >= last - day or first == date.min else period_of(first - ONE_DAY, grain)
+    return (
+        period
+        if day - first >= last - day or first == date.min
+        else period_of(first - ONE_DAY, grain)
+    )
 
 
 def period_back(question: Question, extent: Extent, beside: Period | None = None) -> Period | None:

@@ -51,7 +51,9 @@ def report_request(
     wanted: Wanted, accounts: tuple[str, ...], today: date, year_end: YearEnd
 ) -> ReportRequest:
     """`accounts` are those that its words for an account mean."""
-    period, against = (own and when_of(own, year_end).value for own in (wanted.period, wanted.against))
+    period, against = (
+        own and when_of(own, year_end).value for own in (wanted.period, wanted.against)
+    )
     if wanted.kind in _SECTIONS:
         return ReviewRequest(sections=_SECTIONS[wanted.kind], period=period, against=against)
     if wanted.kind == "tax":
