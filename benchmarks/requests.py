@@ -28,7 +28,7 @@ def _outcome(wanted: Wanted | None) -> str:
         return "question"
     if wanted.kind == LAW:
         return "declined as law"
-    return "report, if the parser is unsure" if wanted.unused else "report"
+    return "report" if wanted.is_plain else "doubtful report, unless the parser is sure"
 
 
 def _is_plain(line: Line) -> bool:

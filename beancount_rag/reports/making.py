@@ -11,10 +11,17 @@ from beancount_rag.history.taught import Taught
 from beancount_rag.query.view import View
 from beancount_rag.reports.forecast.report import forecast
 from beancount_rag.reports.report import Report
-from beancount_rag.reports.request import ForecastRequest, ReportRequest, ReviewRequest, TaxRequest
+from beancount_rag.reports.request import (
+    ForecastRequest,
+    ReportRequest,
+    ReviewRequest,
+    TaxRequest,
+    UnreconciledRequest,
+)
 from beancount_rag.reports.review import review
 from beancount_rag.reports.runner import Runner
 from beancount_rag.reports.tax import tax
+from beancount_rag.reports.unreconciled import unreconciled_report
 from beancount_rag.review.queue import Queue
 
 
@@ -37,3 +44,5 @@ def make_report(
             return review(request, runner, snapshot.accounts.parties, queue)
         case TaxRequest():
             return tax(request, runner, snapshot.accounts, taught)
+        case UnreconciledRequest():
+            return unreconciled_report(request, runner)

@@ -11,6 +11,7 @@ from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.errors import ReportError
 from beancount_rag.query import tree
+from beancount_rag.query.context import Context
 from beancount_rag.query.intervals import when_of
 from beancount_rag.query.json_form import to_json
 from beancount_rag.query.parts import selecting
@@ -20,7 +21,7 @@ from beancount_rag.reports.report import Report
 from beancount_rag.requests.answer import as_answer
 from beancount_rag.requests.reading import Reader
 from beancount_rag.requests.translation import report_request
-from beancount_rag.requests.wanted import LAW, Wanted
+from beancount_rag.requests.wanted import AHEAD, LAW, Wanted
 from beancount_rag.review.queue import Queue
 from beancount_rag.store.conversation import conversation_id
 
@@ -29,6 +30,7 @@ NEEDS_LAW = (
     " “Tax report” lists what the books do hold: income, withholding, and sales by lot."
 )
 MAY_NEED_LAW = "This may depend on tax law. The answer only says what is in the books."
+_UNLIKELY = "It is not sure that this report is what was asked for."
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,22 @@ class _Desk:
         given = Correction(query=to_json(query))
         return self.pipeline.answer(Request("", self.request.today, view=view, correction=given))
 
+    def _context(self) -> Context:
+        return self.pipeline.tools(self.request.today)[1]
+
     def _with_accounts(self, wanted: Wanted) -> tuple[Wanted, tuple[str, ...]]:
         """Words that mean all cash name no account, and words that mean none are unused."""
         if not wanted.account:
             return wanted, ()
         query = selecting("balances", None, [tree.About(wanted.account)], tree.Aggregate("sum"))
-        found = self._query(query, View())
+        found, books = self._query(query, View()), self.pipeline.snapshot.books
         reading = None if found.nearest else found.reading
         names = tuple(name for name in reading.accounts if ":" in name) if reading else ()
         if not names and not (reading and '"cash"' in reading.query):
             return replace(wanted, unused=(*wanted.unused, wanted.account)), ()
+        cash = self._context().with_role("cash")
+        if names and wanted.kind in AHEAD and cash.isdisjoint(books.with_children(names)):
+            wanted = replace(wanted, is_likely=False)  # "when is Acme due?" is about an invoice
         doubt = f"“{wanted.account}” was taken for {', '.join(names) or 'all cash'}."
         return replace(
             wanted, doubts=(*wanted.doubts, *[doubt] * (found.status != "answered"))
@@ -67,13 +75,14 @@ class _Desk:
 
     def _report(self, wanted: Wanted, accounts: tuple[str, ...]) -> Answer:
         snapshot, request = self.pipeline.snapshot, self.request
-        asked = report_request(wanted, accounts, request.today, snapshot.books.fiscal_year_end)
+        asked = report_request(wanted, accounts, snapshot.books.fiscal_year_end)
         try:
             report = make_report(asked, snapshot, self.queue, request.today, request.view)
         except ReportError as error:
             return self._declined(str(error))
         figures = self._statement(report) if wanted.kind in ("review", "statement") else None
-        answer = as_answer(report, figures, snapshot.warning, wanted.doubts, wanted.unused)
+        doubts = (*wanted.doubts, *[_UNLIKELY] * (not wanted.is_likely))
+        answer = as_answer(report, figures, snapshot.warning, doubts, wanted.unused)
         return replace(answer, follows=wanted.follows)
 
     def _declined(self, text: str) -> Answer:
@@ -82,7 +91,7 @@ class _Desk:
 
     def _has_bills(self) -> bool:
         """Whether these books enter bills before they are paid."""
-        return bool(self.pipeline.tools(self.request.today)[1].with_role("payable"))
+        return bool(self._context().with_role("payable"))
 
     def answer(self, wanted: Wanted, as_question: Callable[[], Answer]) -> Answer:
         if wanted.kind == LAW:
@@ -90,12 +99,12 @@ class _Desk:
         if wanted.has_topic:
             return as_question()
         wanted, accounts = self._with_accounts(wanted)
-        if wanted.unused or (wanted.kind == "bills" and self._has_bills()):
+        if not wanted.is_plain or (wanted.kind == "bills" and self._has_bills()):
             own = as_question()
             if own.status == "answered":
                 return own
             report = self._report(wanted, accounts)
-            return own if report.status == "declined" and wanted.unused else report
+            return own if report.status == "declined" and not wanted.is_plain else report
         return self._report(wanted, accounts)
 
 
@@ -113,6 +122,6 @@ def answer_or_report(pipeline: Pipeline, queue: Queue, request: Request) -> Answ
         answer = _Desk(pipeline, queue, request).answer(wanted, lambda: pipeline.answer(request))
     else:
         answer = pipeline.answer(request)
-    if may_need_law and answer.yes is not None:
+    if may_need_law and answer.status != "declined":
         answer = doubted(answer, MAY_NEED_LAW)
     return replace(answer, ms=1000 * (time.perf_counter() - started))

@@ -19,13 +19,14 @@ from beancount_rag.requests.slots import Extent
 from beancount_rag.requests.wanted import AHEAD, BACK, LAW, TAKES, Wanted
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
 from beancount_rag.text.normalise import normalise
+from beancount_rag.text.periods import Period
 from beancount_rag.text.words import WORD, is_grammar
 
 TAGGER = "requests"
-#: The least chance of being some request, and of being the likeliest kind of one.
-_IS_REQUEST, _IS_KIND = 0.9, 0.5
+#: From these chances a text is some request, and may be one. And its kind is sure.
+_IS_REQUEST, _MAY_BE_REQUEST, _IS_KIND = 0.9, 0.4, 0.5
 #: From these chances a question needs tax law, and may need it.
-_IS_LAW, _MAY_BE_LAW = 0.8, 0.25
+_IS_LAW, _MAY_BE_LAW = 0.8, 0.3
 #: From this chance a word narrows or changes the request, whatever its likeliest tag.
 _NARROWS = 0.3
 _UNSAYABLE = ("topic", "cannot")
@@ -69,6 +70,14 @@ def _filled(wanted: Wanted, tag: str, extent: Extent, question: Question) -> Wan
     return replace(wanted, doubts=(*wanted.doubts, *doubts))
 
 
+def _implied_period(read: Tagged) -> Period | None:
+    """That of "the year in review" or "a quarterly report". A month is the report's own default."""
+    question, pairs = read.question, zip(read.question.words, read.tags, strict=True)
+    said = " ".join(word.text for word, tag in pairs if tag != ASIDE)
+    unit = slots.latest_unit(said, question.books.last_day(question.today))
+    return unit if unit and unit.grain in ("quarter", "year") else None
+
+
 def _wanted(kind: str, read: Tagged) -> Wanted:
     question, wanted, has_topic = read.question, Wanted(kind), False
     left = {question.words.index(word) for word in read.unfamiliar}
@@ -87,13 +96,7 @@ def _wanted(kind: str, read: Tagged) -> Wanted:
     runs = ([*own] for is_left, own in groupby(range(len(read.tags)), left.__contains__) if is_left)
     unused = tuple(question.said(run[0], run[-1]) for run in runs)
     if kind in BACK and kind != "tax" and not wanted.period:
-        frame = " ".join(
-            w.text for w, tag in zip(question.words, read.tags, strict=True) if tag != ASIDE
-        )
-        unit = slots.latest_unit(frame, question.books.last_day(question.today))
-        wanted = replace(
-            wanted, period=unit if unit and unit.grain in ("quarter", "year") else None
-        )
+        wanted = replace(wanted, period=_implied_period(read))
     return replace(wanted, unused=unused, has_topic=has_topic)
 
 
@@ -122,7 +125,7 @@ class Reader(NamedTuple):
         before = self.read(history[-1], question.today, history[-MAX_HISTORY:-1]).wanted
         if not before or before.kind == LAW:
             return before
-        if before.unused:
+        if not before.is_plain:
             return None
         (tag, extent), mention = slot, next(iter(question.dates), None)
         if before.kind in BACK and mention and mention.earlier:
@@ -147,5 +150,7 @@ class Reader(NamedTuple):
         if read.classes[LAW] >= _IS_LAW:
             return Reading(Wanted(LAW))
         kind, may_need_law = next(iter(kinds)), read.classes[LAW] >= _MAY_BE_LAW
-        is_request = sum(kinds.values()) >= _IS_REQUEST and kinds[kind] >= _IS_KIND
-        return Reading(_wanted(kind, read) if is_request else None, may_need_law)
+        if (chance := sum(kinds.values())) < _MAY_BE_REQUEST:
+            return Reading(None, may_need_law)
+        is_likely = chance >= _IS_REQUEST and kinds[kind] >= _IS_KIND
+        return Reading(replace(_wanted(kind, read), is_likely=is_likely), may_need_law)

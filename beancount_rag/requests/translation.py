@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import date
 from typing import Literal
 
 from beancount_rag.query.intervals import YearEnd, when_of
@@ -27,19 +26,12 @@ _QUESTIONS: dict[str, Literal["due", "runway", "lowest", "afford", "balance"]] =
 }
 
 
-def _forecast(
-    wanted: Wanted, accounts: tuple[str, ...], today: date, year_end: YearEnd
-) -> ForecastRequest:
-    period, days = wanted.period, None
+def _forecast(wanted: Wanted, accounts: tuple[str, ...], year_end: YearEnd) -> ForecastRequest:
+    period = wanted.period
     if period and wanted.kind == "afford" and not period.first:
         period = Period(period.last, period.last)  # "by June" is spent at its end
-    elif period and period.first == today and period.last and wanted.kind != "afford":
-        # Books that end long ago are forecast from their own last day, and "the next 30 days" too.
-        length = (period.last - today).days + 1
-        period, days = (None, length) if 1 < length <= 730 and today.day > 1 else (period, None)
     return ForecastRequest(
         question=_QUESTIONS.get(wanted.kind),
-        days=days,
         period=period and when_of(period, year_end).value,
         amount=wanted.amount,
         currency=wanted.currency,
@@ -47,9 +39,7 @@ def _forecast(
     )
 
 
-def report_request(
-    wanted: Wanted, accounts: tuple[str, ...], today: date, year_end: YearEnd
-) -> ReportRequest:
+def report_request(wanted: Wanted, accounts: tuple[str, ...], year_end: YearEnd) -> ReportRequest:
     """`accounts` are those that its words for an account mean."""
     period, against = (
         own and when_of(own, year_end).value for own in (wanted.period, wanted.against)
@@ -60,4 +50,4 @@ def report_request(
         return TaxRequest(period=period, basis="cash" if wanted.is_cash_basis else "accrual")
     if wanted.kind == "unreconciled":
         return UnreconciledRequest(accounts=accounts)
-    return _forecast(wanted, accounts, today, year_end)
+    return _forecast(wanted, accounts, year_end)

@@ -44,3 +44,10 @@ class Wanted:
     doubts: tuple[str, ...] = ()
     #: Whether it takes its kind from the request before it.
     follows: bool = False
+    #: False if it may as well be an ordinary question, or another kind of request.
+    is_likely: bool = True
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is surely this request and nothing more, so that the parser is not asked."""
+        return self.is_likely and not self.unused
