@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,7 +77,9 @@ class _Votes:
 class FeatureBuilder:
     """Works out each account's features from precedents, habits and meaning."""
 
-    def __init__(self, chart: Chart, precedents: Precedents, index: TextIndex) -> None:
+    def __init__(
+        self, chart: Chart, precedents: Precedents, index: TextIndex, posted_to: Container[str]
+    ) -> None:
         self._chart, self._precedents = chart, precedents
         self.search = SimilaritySearch(precedents, index)
         count = len(precedents.all)
@@ -89,8 +91,11 @@ class FeatureBuilder:
         for row, precedent in enumerate(precedents.all):
             for tag in precedent.entry.tags or ():
                 self._tagged[tag].append(row)
-        self._posted_to = np.array([account in chart.books.legs_in for account in chart.accounts])
+        self._posted_to = np.array([account in posted_to for account in chart.accounts])
         self._own, self._index = own, index
+        inside, taxonomy = chart.taxonomy.inside, chart.taxonomy
+        self._inside, self._broader = chart.concepts @ inside.T, chart.concepts @ inside
+        self._related = chart.concepts @ (taxonomy.near + taxonomy.siblings / 2).clip(0, 1).T
         self._categories = self._categories_of(np.arange(count))
 
     def _categories_of(self, precedents: Ids) -> Floats:
@@ -240,19 +245,18 @@ class FeatureBuilder:
     def _by_meaning(
         self, votes: _Votes, query: PartialEntry, meanings: Meanings, contents: Floats
     ) -> Weights:
-        chart, taxonomy = self._chart, self._chart.taxonomy
+        chart = self._chart
         rough = np.zeros(len(chart.accounts))
         for row, (name, text) in enumerate(zip(("name", "note"), query.texts, strict=True)):
             meaning, given = meanings[row], float(bool(text))
             meant = given * chart.within_root(meaning.concepts)
             fits = chart.of_root @ meaning.concepts
-            related = (taxonomy.near + taxonomy.siblings / 2).clip(0, 1)
             by_name = chart.leaves.tuned @ meaning.tuned + chart.leaves.plain @ meaning.plain
             by_path = chart.paths.tuned @ meaning.tuned + chart.paths.plain @ meaning.plain
             wanted = sorted(search_terms(text))[:20]
             signs = {
                 "same": (meant * chart.concepts).sum(1),
-                "inside": (meant @ taxonomy.inside * chart.concepts).sum(1),
+                "inside": (meant * self._inside).sum(1),
                 "contents": np.sqrt(meant * contents).sum(1),
                 "close": given * np.maximum(by_name, by_path) / 2,
                 "spelt": chart.leaf_words.cover(wanted).text,
@@ -262,8 +266,8 @@ class FeatureBuilder:
                 votes.features |= {f"{name} {sign}": values, f"{name} {sign} behind": behind}
                 rough += values * 0.45 * (0.2 + fits)
             votes.features |= {
-                f"{name} related": (meant @ related * chart.concepts).sum(1),
-                f"{name} broader": (meant @ taxonomy.inside.T * chart.concepts).sum(1),
+                f"{name} related": (meant * self._related).sum(1),
+                f"{name} broader": (meant * self._broader).sum(1),
                 f"{name} in path": chart.path_words.cover(wanted).phrase,
                 f"{name} root fits": given * fits,
                 f"{name} sureness": given * meaning.concepts.max(),
