@@ -125,7 +125,8 @@ class Ask(Drafts):
         from fava_ext.glance import lines
 
         run = partial(engine.run, args=request.args, ledger=self.ledger, store=self._store)
-        return {"lines": lines(run, engine.books, date.today(), current_mask())}
+        ask = partial(engine.ask, self._store, today=date.today())
+        return {"lines": lines(run, ask, engine.books, date.today(), current_mask())}
 
     @endpoint("GET")
     def names(self) -> Json:

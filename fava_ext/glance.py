@@ -1,4 +1,4 @@
-"""The few lines about the books that the empty page opens with. Each part is a query's answer."""
+"""The few lines about the books that the empty page opens with."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from beancount_rag.ask.answer import Answer
 from beancount_rag.ledger.books import Books
+from beancount_rag.reports.forecast.answers import rounded
 from beancount_rag.text.money import spoken
 from beancount_rag.text.phrasing import counted
 from fava_ext.incognito import Mask
@@ -16,15 +17,15 @@ from fava_ext.responses import Json
 Run = Callable[[str], Answer]
 #: Books that end longer ago than this do not tell what is due.
 _STALE_DAYS = 60
-_RECURRING = (
-    'recurring | where active and root = "expenses" and not with root = "income"'
-    " and due in next 30 days | sort due"
-)
+_DUE = "What is due in the next 30 days?"
 
 
 class Part(NamedTuple):
+    """Some words, and the query or the question that they open."""
+
     text: str
-    query: str
+    query: str | None = None
+    q: str | None = None
 
 
 def _totals(run: Run, queries: dict[str, str]) -> Iterator[Part]:
@@ -46,16 +47,17 @@ def _month(run: Run, books: Books, today: date) -> tuple[str, list[Part]]:
     return title, [*_totals(run, queries)]
 
 
-def _due(run: Run) -> Iterator[Part]:
-    answer = run(_RECURRING)
-    if answer.status == "answered" and answer.rows:
-        payments = counted(len(answer.rows), "recurring payment")
-        first = f"{answer.rows[0].label} around {answer.date}"
-        yield Part(f"{payments}{', first' if answer.rows[1:] else ':'} {first}", _RECURRING)
+def _due(ask: Run) -> Iterator[Part]:
+    """The forecast's, whose payments each open to the entries that they rest on."""
+    answer = ask(_DUE)
+    if answer.status != "declined" and answer.amounts and isinstance(answer.count, int):
+        about = spoken({unit: rounded(number) for unit, number in answer.amounts.items()})
+        payments = counted(answer.count, "payment")
+        yield from [Part(f"about {about} to go out, in {payments}", q=_DUE)] * (answer.count > 0)
 
 
-def lines(run: Run, books: Books, today: date, mask: Mask) -> list[Json]:
-    """Only those that have something to say."""
+def lines(run: Run, ask: Run, books: Books, today: date, mask: Mask) -> list[Json]:
+    """Only those that have something to say. `run` takes a query, and `ask` a question."""
     owed = {
         words: f'invoices | where role = "{role}" and unpaid | get outstanding'
         for words, role in (("{} to receive", "receivable"), ("{} to pay", "payable"))
@@ -64,11 +66,11 @@ def lines(run: Run, books: Books, today: date, mask: Mask) -> list[Json]:
     found = [
         _month(run, books, today),
         ("Cash", [*_totals(run, {"{}": 'balances | where role = "cash" | sum by account'})]),
-        ("Expected in 30 days", [*_due(run)] if is_kept else []),
+        ("Expected in 30 days", [*_due(ask)] if is_kept else []),
         ("Unpaid", [*_totals(run, owed)]),
     ]
     return [
-        {"title": title, "parts": [{"text": mask(text), "query": query} for text, query in parts]}
+        {"title": title, "parts": [part._replace(text=mask(part.text))._asdict() for part in parts]}
         for title, parts in found
         if parts
     ]

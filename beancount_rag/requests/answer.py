@@ -13,7 +13,7 @@ from beancount_rag.reports.render.json_form import to_json
 from beancount_rag.reports.render.text import to_lines
 from beancount_rag.reports.render.words import cited
 from beancount_rag.reports.report import Report
-from beancount_rag.reports.request import ForecastRequest
+from beancount_rag.reports.request import ForecastRequest, ReviewRequest, TaxRequest
 from beancount_rag.text.phrasing import listed
 
 #: Entries for each figure of the report in an answer's JSON.
@@ -75,12 +75,14 @@ def as_answer(
     is_estimate = isinstance(report.request, ForecastRequest)
     is_use = 2 if unused else 3 if doubts or base.status != "answered" else 4 if is_estimate else 5
     support = Reflection(False, None, "partial" if unused or is_estimate else "full", is_use)
+    is_dated = isinstance(report.request, ReviewRequest | TaxRequest)
+    text = f"{report.title}. {report.summary}" if is_dated else report.summary
     status: Status = "answered" if is_use > 3 else "flagged"
     told = replace(
         base,
         # With too little history there is no estimate, and the summary says so.
         status="declined" if is_estimate and not report.headline else status,
-        text=f"{report.title}. {report.summary}" if not is_estimate else report.summary,
+        text=f"Leaving out {quoted}: {text}" if unused else text,
         reflection=support,
         notes=[*dict.fromkeys([*doubts, *report.notes])],
         warnings=[warning] if warning else [],

@@ -26,7 +26,7 @@ TAGGER = "requests"
 #: From these chances a text is some request, and may be one. And its kind is sure.
 _IS_REQUEST, _MAY_BE_REQUEST, _IS_KIND = 0.9, 0.4, 0.5
 #: From these chances a question needs tax law, and may need it.
-_IS_LAW, _MAY_BE_LAW = 0.8, 0.3
+_IS_LAW, _MAY_BE_LAW = 0.8, 0.5
 #: From this chance a word narrows or changes the request, whatever its likeliest tag.
 _NARROWS = 0.3
 _UNSAYABLE = ("topic", "cannot")
@@ -54,9 +54,10 @@ def _filled(wanted: Wanted, tag: str, extent: Extent, question: Question) -> Wan
             period = slots.period_ahead(question, extent)
         else:
             period = slots.period_back(question, extent, wanted.period)
-        if not period:
-            return None
         mention = slots.mention_at(question, extent)
+        # A balance is that of one day, so a range asks for a trend.
+        if not period or (wanted.kind == "balance" and mention and mention.parts):
+            return None
         is_years = wanted.kind == "tax" and period.earlier("year").overlaps(period)
         is_unsure = (mention and mention.swappable) or (is_years and period.last)
         doubts = [f"“{said}” was read as {period}."] * bool(is_unsure)
@@ -153,4 +154,6 @@ class Reader(NamedTuple):
         if (chance := sum(kinds.values())) < _MAY_BE_REQUEST:
             return Reading(None, may_need_law)
         is_likely = chance >= _IS_REQUEST and kinds[kind] >= _IS_KIND
-        return Reading(replace(_wanted(kind, read), is_likely=is_likely), may_need_law)
+        wanted = replace(_wanted(kind, read), is_likely=is_likely)
+        # With several strange words, or one in an unlikely request, a report is no fair guess.
+        return Reading(wanted if len(read.unfamiliar) <= is_likely else None, may_need_law)

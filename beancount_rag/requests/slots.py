@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from itertools import dropwhile
 
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.text.amounts import AmountMention, find_amounts, read_count
@@ -70,11 +71,12 @@ def period_back(question: Question, extent: Extent, beside: Period | None = None
 
 
 def amount_at(question: Question, extent: Extent) -> AmountMention | None:
-    """One exact amount. The "about" of "about 900" is not among the words."""
+    """One exact amount. "About 900" is 900."""
     (start, end), said = extent, question.text[slice(*extent)]
     # The whole text tells best whether 3.000 is three or three thousand.
     among = [one for one in question.amounts if one.start < end and start < one.end]
-    for found in (among, find_amounts(said, [], question.books.commodities)):
+    bare = " ".join(dropwhile(is_grammar, said.split()))
+    for found in (among, find_amounts(bare, [], question.books.commodities)):
         if len(found) == 1 and found[0].low and found[0].low == found[0].high:
             return found[0]
     count = None if among else read_count(said)

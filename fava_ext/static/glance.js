@@ -12,7 +12,7 @@ async function awaitingReview() {
 }
 
 function line({ title, parts }) {
-  const links = parts.map(({ text, query }) => el("a", { href: urlFor({ query }) }, text));
+  const links = parts.map(({ text, query, q }) => el("a", { href: urlFor({ q, query }) }, text));
   return [title, links.map((link, index) => [index > 0 && " · ", link])];
 }
 

@@ -201,6 +201,13 @@ class Page {
     this.showLibrary();
   }
 
+  /** On large books the lines take a moment, which the starters do not wait for. */
+  async open() {
+    const place = el("div", { hidden: true });
+    fill(this.result, welcome(this, place));
+    place.replaceWith((await glance()) || "");
+  }
+
   async load(retry = false) {
     this.result.ariaBusy = "true";
     setLlmShown(false);
@@ -211,7 +218,7 @@ class Page {
       this.status = lastStatus = status;
       this.showLibrary();
       watchIndex(this.part("index"), status.indexing);
-      if (this.asked.q === null) fill(this.result, welcome(this, await glance()));
+      if (this.asked.q === null) await this.open();
       else if (!(await drafted(this))) await this.answer();
       if (!status.starters.length) this.offerStarters();
     } catch (error) {

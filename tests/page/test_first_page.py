@@ -1,7 +1,7 @@
 """The empty page's lines about the books, the question box's completion, and both sides charted."""
 
 import pytest
-from browsing import region, sentence
+from browsing import ask, region, sentence
 from page_ledger import MARKUP
 from playwright.sync_api import expect
 
@@ -32,6 +32,12 @@ def test_the_lines_open_to_their_queries_and_names_are_completed(page, home):
 
     books.get_by_role("link", name="1,042.40 USD spent").click()
     expect(sentence(page)).to_contain_text("December 2024 by account: 1,042.40 USD")
+
+    ask(page, "how was November 2024?")
+    expect(region(page, "Answer")).to_contain_text("November 2024 in review")
+    expect(region(page, "Recent")).to_contain_text("how was November 2024?")
+    ask(page, "and March 2023?")
+    expect(region(page, "Answer")).to_contain_text("March 2023 in review")
 
 
 def test_incognito_masks_the_lines(guarded):

@@ -10,7 +10,7 @@ from beancount_rag.reports.request import ReviewRequest
 from beancount_rag.reports.review.budgets import budgets
 from beancount_rag.reports.review.cash import cash
 from beancount_rag.reports.review.changes import changes
-from beancount_rag.reports.review.loose_ends import loose_ends
+from beancount_rag.reports.review.loose_ends import left_to_close, loose_ends
 from beancount_rag.reports.review.owed import owed
 from beancount_rag.reports.review.recurring import recurring
 from beancount_rag.reports.review.statement import Statement
@@ -37,4 +37,5 @@ def review(
     name = name_of(period, runner)
     title = f"Income statement, {name}" if keys == ["statement"] else f"{name} in review"
     made = [sections[key]() for key in keys]
-    return runner.report(request, title, period, statement.summary(), made)
+    summary = left_to_close(made[0]) if keys == ["to-close"] else statement.summary()
+    return runner.report(request, title, period, summary, made)

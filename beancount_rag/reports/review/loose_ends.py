@@ -12,6 +12,7 @@ from beancount_rag.ledger import fava_filters
 from beancount_rag.query import tree
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.reports.periods import ends
+from beancount_rag.reports.render.words import said
 from beancount_rag.reports.report import Block, FavaLink, Figure, Note, Row, Section, Table
 from beancount_rag.reports.runner import Runner
 from beancount_rag.reports.unreconciled import COLUMNS, unreconciled_rows
@@ -76,3 +77,17 @@ def loose_ends(period: Period, queue: Queue, runner: Runner) -> Section:
         blocks.append(Note("No bank, cash or card account has unreconciled entries."))
     links = FavaLink("Journal", "journal", period), FavaLink("Review", "extension/Review")
     return Section("to-close", "Left to close", [*blocks, *more], links)
+
+
+def left_to_close(section: Section) -> str:
+    """What that section holds, in a sentence."""
+    counts, *tables = (block for block in section.blocks if isinstance(block, Table))
+    found = [
+        f"{row.label[0].lower()}{row.label[1:]} ({said(row.cells[0])})"
+        for row in counts.rows
+        if isinstance(row.cells[0], Figure) and row.cells[0].count
+    ]
+    found += [
+        f"unreconciled accounts ({len(own.rows)})" for own in tables if own.columns == COLUMNS
+    ]
+    return f"Left to close: {listed(found, 6)}." if found else "Nothing was found left to close."
