@@ -15,7 +15,7 @@ from beancount_rag.text.dates.ahead import length_ahead, next_such
 
 TODAY = date(2026, 1, 5)
 MONTHS = [f"2025-{month:02}" for month in range(1, 13)]
-#: Each month takes 500.00 from the bank, which holds 4,000.00 at the end.
+#: Each month takes 500.00 from the bank, which holds 4,100.00 at the end.
 LEDGER = "".join(
     [
         USD + 'plugin "beancount.plugins.auto_accounts"\n',
@@ -29,7 +29,8 @@ LEDGER = "".join(
                 (28, "Income:Salary", -1000, "Northwind"),
             )
         ),
-        "2025-12-01 balance Assets:Checking 4500 USD\n",
+        paid("2024-12-31", "Equity:Opening", -100, None, "Opening", source="Assets:Savings"),
+        "2025-12-01 balance Assets:Checking 4500 USD\n2025-12-01 balance Assets:Savings 100 USD\n",
     ]
 )
 

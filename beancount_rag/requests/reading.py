@@ -131,7 +131,7 @@ class Reader(NamedTuple):
         (tag, extent), mention = slot, next(iter(question.dates), None)
         if before.kind in BACK and mention and mention.earlier:
             period = slots.period_back(question, extent, before.period)
-            return period and replace(before, period=period, against=None, follows=True)
+            return replace(before, period=period, against=None, follows=True) if period else None
         emptied = (
             replace(before, period=None, against=None) if mention else replace(before, amount=None)
         )

@@ -32,7 +32,7 @@ def _forecast(wanted: Wanted, accounts: tuple[str, ...], year_end: YearEnd) -> F
         period = Period(period.last, period.last)  # "by June" is spent at its end
     return ForecastRequest(
         question=_QUESTIONS.get(wanted.kind),
-        period=period and when_of(period, year_end).value,
+        period=when_of(period, year_end).value if period else None,
         amount=wanted.amount,
         currency=wanted.currency,
         accounts=accounts,
@@ -42,7 +42,7 @@ def _forecast(wanted: Wanted, accounts: tuple[str, ...], year_end: YearEnd) -> F
 def report_request(wanted: Wanted, accounts: tuple[str, ...], year_end: YearEnd) -> ReportRequest:
     """`accounts` are those that its words for an account mean."""
     period, against = (
-        own and when_of(own, year_end).value for own in (wanted.period, wanted.against)
+        when_of(own, year_end).value if own else None for own in (wanted.period, wanted.against)
     )
     if wanted.kind in _SECTIONS:
         return ReviewRequest(sections=_SECTIONS[wanted.kind], period=period, against=against)

@@ -130,7 +130,8 @@ def _forecast(request: ForecastRequest, pool: Pool, runner: Runner, context: Con
             _summary(request, answers, amount),
             _balance(request, outlook, answers, now),
         )
-    top = outlook.since and estimated(request.question, answers, is_spending=amount is not None)
+    is_spending = amount is not None
+    top = estimated(request.question, answers, is_spending=is_spending) if outlook.since else None
     if request.question == "due" and amount is None:
         asked = within(dues, horizon.first, horizon.last, horizon.now)
         summary, top = answers.due(asked), going_out(asked, currency)
