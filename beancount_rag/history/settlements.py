@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from itertools import chain, takewhile
 
 from beancount_rag.ledger.books import FLOW_ROOTS, Books
 from beancount_rag.ledger.legs import Leg
@@ -72,13 +73,16 @@ def _apply(payment: Leg, rest: Decimal, invoices: Iterable[Invoice]) -> Decimal:
     return rest
 
 
-def _likeliest(payment: Leg, rest: Decimal, unpaid: list[Invoice]) -> list[Invoice]:
+def _likeliest(
+    payment: Leg, rest: Decimal, own: deque[Invoice], unpaid: deque[Invoice]
+) -> Iterable[Invoice]:
     """Without a link: the same party's, of those one for just this amount, and else the oldest."""
-    payee = payment.transaction.payee
-    own = [invoice for invoice in unpaid if payee and invoice.leg.transaction.payee == payee]
-    candidates = own + unpaid
-    exact = (i for i in own or unpaid if i.outstanding == rest and i.leg.date <= payment.date)
-    return [*filter(None, [next(exact, None)]), *candidates]
+    for invoices in own, unpaid:
+        while invoices and not invoices[0].outstanding:
+            invoices.popleft()
+    issued = takewhile(lambda invoice: invoice.leg.date <= payment.date, own or unpaid)
+    exact = next((invoice for invoice in issued if invoice.outstanding == rest), None)
+    return chain(filter(None, [exact]), own, unpaid)
 
 
 def _of_account(legs: Sequence[Leg], sign: int, found: Settlements) -> None:
@@ -95,10 +99,12 @@ def _of_account(legs: Sequence[Leg], sign: int, found: Settlements) -> None:
         rest = _apply(payment, abs(payment.number), sorted(named, key=lambda one: one.leg.id))
         if rest:
             (found.unmatched if named else loose).append((payment, rest))
-    unpaid = invoices
+    unpaid, by_payee = deque(invoices), defaultdict[str | None, deque[Invoice]](deque)
+    for invoice in (invoice for invoice in invoices if invoice.leg.transaction.payee):
+        by_payee[invoice.leg.transaction.payee].append(invoice)
     for payment, rest in loose:
-        unpaid = [invoice for invoice in unpaid if invoice.outstanding]
-        if rest := _apply(payment, rest, _likeliest(payment, rest, unpaid)):
+        own = by_payee[payment.transaction.payee]
+        if rest := _apply(payment, rest, _likeliest(payment, rest, own, unpaid)):
             found.unmatched.append((payment, rest))
     found.invoices.extend(invoices)
 

@@ -10,6 +10,7 @@ from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline
 from beancount_rag.query.parts import has_twin_sides
 
+_OVER_AN_AMOUNT = ["step:where/1", "comparison:>/2", "column:amount"]
 _DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
 
 
@@ -38,6 +39,24 @@ def _with_whole_numbers(outline: Outline, question: Question) -> Outline:
     return replace(outline, actions=tuple(actions))
 
 
+def _with_days(outline: Outline, question: Question) -> Outline:
+    """The 90 of "past 90 days" is no amount to exceed, but part of a period."""
+    actions, names = [*outline.actions], [action.name for action in outline.actions]
+    at = names.index("slot:number") if "slot:number" in names else 0
+    slot = actions[at].slot
+    is_undated = names[0].startswith("from:") and "clause:during/1" not in names
+    if not (slot and is_undated and names[at - 3 : at] == _OVER_AN_AMOUNT) or slot.is_kept:
+        return outline
+    start, end = question.extent(slot.first, slot.last)
+    for one in question.dates:
+        if one.start < start and end < one.end:
+            own = [i for i, word in enumerate(question.words) if one.start <= word.start < one.end]
+            period = Action("slot:period", Slot("period", own[0], own[-1]))
+            actions[at - 3 : at + 1] = []
+            actions[1:1] = Action("clause:during/1"), period
+    return replace(outline, actions=tuple(actions))
+
+
 def has_twins(outline: Outline) -> bool:
     """Whether it holds a figure against itself."""
     return has_twin_sides(outline_of(outline.actions))
@@ -58,6 +77,6 @@ def _with_years(outline: Outline, question: Question) -> Outline:
 
 def mended(outline: Outline, question: Question) -> Outline:
     """With whole numbers and tax years in its slots, and with two periods to compare."""
-    for mend in _with_tax_years, _with_whole_numbers, _with_years:
+    for mend in _with_tax_years, _with_whole_numbers, _with_days, _with_years:
         outline = mend(outline, question)
     return outline

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import rescale
+from beancount_rag.audit.refunds import refund_words
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.history.bookings import Booking, between, grouped
 from beancount_rag.review import kinds
@@ -16,18 +16,11 @@ from beancount_rag.review.finding import Fix
 from beancount_rag.text.phrasing import counted
 
 PRIOR = 0.045
+#: Too faint to queue, though it may explain a failing assertion.
+_THROUGH_A_CONDUIT = 0.5
 _SAMPLE = 200
 #: Among more of a party's entries than this within months, some match any amount by chance.
 _BUSY = 21
-_GIVEN_BACK = re.compile(
-    r"\b(?:refund|return(?! (?:flight|ticket|trip|fare|train))|reimburs|revers|rebate"
-    r"|charge ?back|cash ?back|credit(?! card| union)|cancel"
-    r"|void|correct|adjust|repa(?:id|y)|back\b|compensat|claim|waive|bounced|overpa|sold\b|sale of"
-    r"|discount|share of|split|loss\b|retour|rembours|avoir|annul|reembols|devoluc|abono|storn)"
-    r"|erstatt|gutschrift|r(?:ü|ue)ck(?:zahl|gabe|last|buch)|guthaben|korrektur"
-    r"|退|返|报销|報銷|冲正|استرداد|بازگشت|برگشت|عودت",
-    re.IGNORECASE,
-)
 
 #: How many entries of each level are positive, and how many are not.
 _Signs = Counter[tuple[Hashable, bool]]
@@ -62,14 +55,9 @@ def _undoes_another(booking: Booking, party: list[Booking], mirrored: list[Booki
 
 def _says_so(booking: Booking, party: list[Booking]) -> bool:
     """A word that the party's entries have whichever way they run explains nothing."""
-
-    def text(one: Booking) -> str:
-        entry = one.entry
-        return " ".join([entry.payee or "", entry.narration or "", *(entry.tags or ())]).casefold()
-
-    said = set(_GIVEN_BACK.findall(text(booking)))
-    others = (text(other) for other in party[-_SAMPLE:] if other.number * booking.number < 0)
-    return bool(said) and not any(all(word in other for word in said) for other in others)
+    said = refund_words(booking)
+    others = (other for other in party[-_SAMPLE:] if other.number * booking.number < 0)
+    return bool(said) and not any(said <= refund_words(other) for other in others)
 
 
 def _chance(booking: Booking, signs: _Signs) -> tuple[float, Hashable]:
@@ -84,6 +72,17 @@ def _chance(booking: Booking, signs: _Signs) -> tuple[float, Hashable]:
         chance = (same**1.5 * 0.5 + chance) / (same + other + 1)
         witness = levels[at] if other else witness
     return chance, witness
+
+
+def _unlike_repaying(booking: Booking, paid: list[Booking]) -> float:
+    """What is left of the odds, given that people repay and that refunds seldom say so.
+
+    `paid` is what the same party was paid for the same thing.
+    """
+    if not paid:
+        return 0.1
+    recent = between(paid, booking.day - 60, booking.day)
+    return 0.3 if len(paid) < 4 and any(other.number > -booking.number for other in recent) else 1
 
 
 def _fix(booking: Booking, precedents: list[tuple[Booking, float]]) -> Fix | None:
@@ -120,7 +119,8 @@ def check(case: Case) -> Iterator[Suspicion]:
             party = parties[booking.account, booking.party]
             mirrored = amounts.get((booking.account, booking.party, -booking.number), [])
             is_trade = any(leg.posting.cost for leg in booking.legs)
-            if is_trade or _says_so(booking, party) or _undoes_another(booking, party, mirrored):
+            is_meant = is_trade or case.proved_in(booking) or _says_so(booking, party)
+            if is_meant or _undoes_another(booking, party, mirrored):
                 # It shows that the account has refunds, and casts no doubt on the party's habit.
                 levels = levels[2:]
             else:
@@ -143,5 +143,11 @@ def check(case: Case) -> Iterator[Suspicion]:
             " and nothing says it is a refund."
         )
         odds, cited = PRIOR / chance, case.cite_dated(booking, opposite)
-        fix = _fix(booking, cited)
-        yield Suspicion(kinds.SIGN, booking.entry, odds, message, fix, cited)
+        if booking.account in expenses:
+            odds *= _unlike_repaying(booking, [] if by_account else opposite)
+        is_named = case.conduits.behind(booking) and witness == levels[0]
+        if case.conduits.is_service(booking) and not is_named:
+            odds = min(odds, _THROUGH_A_CONDUIT)
+        fix, key = _fix(booking, cited), (booking.party, booking.account)
+        way = "account" if by_account else "party"
+        yield Suspicion(kinds.SIGN, booking.entry, odds, message, fix, cited, like=key, way=way)
