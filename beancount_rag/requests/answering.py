@@ -101,7 +101,7 @@ class _Desk:
         wanted, accounts = self._with_accounts(wanted)
         if not wanted.is_plain or (wanted.kind == "bills" and self._has_bills()):
             own = as_question()
-            if own.status == "answered":
+            if own.status == "answered" or own.follows:
                 return own
             report = self._report(wanted, accounts)
             return own if report.status == "declined" and not wanted.is_plain else report

@@ -119,10 +119,10 @@ class Reader(NamedTuple):
     names: Names
     models: Models
 
-    def _followed_up(self, question: Question, history: Sequence[str]) -> Wanted | None:
+    def _followed_up(
+        self, question: Question, slot: tuple[str, Extent], history: Sequence[str]
+    ) -> Wanted | None:
         """As "and November?" asks for the same report again."""
-        if not history or not (slot := _only_slot(question)):
-            return None
         before = self.read(history[-1], question.today, history[-MAX_HISTORY:-1]).wanted
         if not before or before.kind == LAW:
             return before
@@ -144,8 +144,8 @@ class Reader(NamedTuple):
         if not is_taggable(words):
             return Reading()
         question = Question(text, words, today, self.books, self.names)
-        if wanted := self._followed_up(question, history):
-            return Reading(wanted)
+        if slot := _only_slot(question):
+            return Reading(self._followed_up(question, slot, history) if history else None)
         read = tagged(question, self.models.tagger(TAGGER))
         kinds = {kind: chance for kind, chance in read.classes.items() if kind in TAKES}
         if read.classes[LAW] >= _IS_LAW:
