@@ -104,6 +104,7 @@ def test_a_bare_amount_or_date_asks_for_the_same_report_again(ask):
     larger = ask("what about 9,000?", history=[first])
     assert (larger.yes, larger.follows, request_of(larger)["period"]) == (False, True, "2026-03")
     assert request_of(ask("and November?", history=["how was December?"]))["period"] == "2025-11"
+    assert request_of(ask("how was December?", history=[first]))["report"] == "review"
 
 
 def test_a_condition_that_is_left_out_leaves_a_doubt_and_no_headline(ask):

@@ -112,6 +112,19 @@ def _only_slot(question: Question) -> tuple[str, Extent] | None:
     return found[0] if all(map(is_grammar, rest)) else None
 
 
+def _reading(read: Tagged) -> Reading:
+    if read.classes[LAW] >= _IS_LAW:
+        return Reading(Wanted(LAW))
+    kinds = {kind: chance for kind, chance in read.classes.items() if kind in TAKES}
+    kind, may_need_law = next(iter(kinds)), read.classes[LAW] >= _MAY_BE_LAW
+    if (chance := sum(kinds.values())) < _MAY_BE_REQUEST:
+        return Reading(None, may_need_law)
+    is_likely = chance >= _IS_REQUEST and kinds[kind] >= _IS_KIND
+    wanted = replace(_wanted(kind, read), is_likely=is_likely)
+    # With several strange words, or one in an unlikely request, a report is no fair guess.
+    return Reading(wanted if len(read.unfamiliar) <= is_likely else None, may_need_law)
+
+
 class Reader(NamedTuple):
     """Reads the requests about one ledger."""
 
@@ -144,16 +157,10 @@ class Reader(NamedTuple):
         if not is_taggable(words):
             return Reading()
         question = Question(text, words, today, self.books, self.names)
-        if slot := _only_slot(question):
-            return Reading(self._followed_up(question, slot, history) if history else None)
-        read = tagged(question, self.models.tagger(TAGGER))
-        kinds = {kind: chance for kind, chance in read.classes.items() if kind in TAKES}
-        if read.classes[LAW] >= _IS_LAW:
-            return Reading(Wanted(LAW))
-        kind, may_need_law = next(iter(kinds)), read.classes[LAW] >= _MAY_BE_LAW
-        if (chance := sum(kinds.values())) < _MAY_BE_REQUEST:
-            return Reading(None, may_need_law)
-        is_likely = chance >= _IS_REQUEST and kinds[kind] >= _IS_KIND
-        wanted = replace(_wanted(kind, read), is_likely=is_likely)
-        # With several strange words, or one in an unlikely request, a report is no fair guess.
-        return Reading(wanted if len(read.unfamiliar) <= is_likely else None, may_need_law)
+        own = _reading(tagged(question, self.models.tagger(TAGGER)))
+        if not (slot := _only_slot(question)):
+            return own
+        # "How was November?" is a request by itself, and "in November" is none.
+        alone = own.wanted if own.wanted and own.wanted.is_plain else None
+        again = self._followed_up(question, slot, history) if history else None
+        return Reading(alone if alone and (not again or again.kind != alone.kind) else again)
