@@ -6,6 +6,7 @@ from datetime import date
 
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.collector import collector_paused
 from beancount_rag.errors import StoreError
 from beancount_rag.history.taught import Taught
 from beancount_rag.query.view import View
@@ -25,6 +26,7 @@ from beancount_rag.reports.unreconciled import unreconciled_report
 from beancount_rag.review.queue import Queue
 
 
+@collector_paused()
 def make_report(
     request: ReportRequest, snapshot: Snapshot, queue: Queue, today: date, view: View | None = None
 ) -> Report:

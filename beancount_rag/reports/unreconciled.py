@@ -31,7 +31,7 @@ def unreconciled_rows(last: date, runner: Runner, named: Collection[str] = ()) -
         is_card = not role and context.books.root(one.account) == "liabilities"
         has_statements = since or one.failing or role == "cash" or is_card
         legs = [leg for leg in one.legs if leg.date <= last]
-        is_spent = not one.balance and legs and (last - one.legs[-1].date).days > 366
+        is_spent = not one.balance and legs and (last - one.legs[-1].date).days > 92
         is_usual = has_statements and not is_spent and context.books.is_money(one.currency)
         if legs and (one.account in named if named else is_usual):
             own = [tree.Comparison("is", tree.Column("account"), tree.Text(one.account))]

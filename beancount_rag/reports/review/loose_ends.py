@@ -31,7 +31,7 @@ def _counts(period: Period, runner: Runner) -> Iterator[Row]:
     def counted(label: str, source: str, days: Period, condition: tree.Expression) -> Row:
         return Row(label, [runner.figure(runner.query(source, days, condition, measure="count"))])
 
-    yield counted("Flagged entries", "transactions", Period(None, last), tree.Column("flagged"))
+    yield counted("Flagged entries", "postings", Period(None, last), tree.Column("flagged"))
     if names := [name for name in sorted(books.legs_in) if is_placeholder(name, books)]:
         label = f"Entries of the period in {listed(names)}"
         yield counted(label, "postings", period, tree.named("account", names))
