@@ -8,13 +8,14 @@ from functools import partial
 
 from beancount_rag.errors import StoreError
 from beancount_rag.history.placeholders import is_placeholder
-from beancount_rag.history.unreconciled import unreconciled
 from beancount_rag.ledger import fava_filters
 from beancount_rag.query import tree
 from beancount_rag.query.evidence import Evidence
 from beancount_rag.reports.periods import ends
+from beancount_rag.reports.render.words import said
 from beancount_rag.reports.report import Block, FavaLink, Figure, Note, Row, Section, Table
 from beancount_rag.reports.runner import Runner
+from beancount_rag.reports.unreconciled import COLUMNS, unreconciled_rows
 from beancount_rag.review.places import Places
 from beancount_rag.review.queue import Queue
 from beancount_rag.review.twins import open_findings
@@ -37,26 +38,6 @@ def _counts(period: Period, runner: Runner) -> Iterator[Row]:
     # The balance on the next morning is the one at the period's end.
     failed = Period(None, last + ONE_DAY), tree.Column("failed")
     yield counted("Balance assertions that fail", "assertions", *failed)
-
-
-def _unreconciled(last: date, runner: Runner) -> Iterator[Row]:
-    """An assertion after the period's end vouches for the period too."""
-    context = runner.context
-    for one in unreconciled(context.books, context.today):
-        role, since = context.roles.get(one.account), one.assertion and one.assertion.date
-        # Nobody sends a statement of what a client owes, or of the hours of leave.
-        is_card = not role and context.books.root(one.account) == "liabilities"
-        has_statements = since or one.failing or role == "cash" or is_card
-        legs = [leg for leg in one.legs if leg.date <= last]
-        is_spent = not one.balance and legs and (last - one.legs[-1].date).days > 92
-        if legs and has_statements and not is_spent and context.books.is_money(one.currency):
-            own = [tree.Comparison("is", tree.Column("account"), tree.Text(one.account))]
-            if len(context.books.legs_in[one.account].currencies.used()) > 1:
-                own.append(tree.named("commodity", [one.currency]))
-            query = runner.query("postings", Period(since, last), *own, measure="count")
-            if (count := runner.figure(query)).count:
-                name = f"{one.account} ({one.currency})" if own[1:] else one.account
-                yield Row(name, [str(since or "never"), count], account=one.account)
 
 
 def _findings(last: date, queue: Queue, runner: Runner) -> tuple[list[Row], list[Block]]:
@@ -87,13 +68,26 @@ def loose_ends(period: Period, queue: Queue, runner: Runner) -> Section:
         findings, more = _findings(last, queue, runner)
     except StoreError as error:
         findings, more = [], [Note(f"The audit's findings are not known. {error}")]
-    accounts = [*_unreconciled(last, runner)]
+    accounts = [*unreconciled_rows(last, runner)]
     rows = [*_counts(period, runner), *findings]
     blocks: list[Block] = [Table("", [f"Up to {last}", "Open"], rows)]
     if accounts:
-        columns = ["Account", "Balance last asserted", "Entries since"]
-        blocks.append(Table("Unreconciled accounts", columns, accounts))
+        blocks.append(Table("Unreconciled accounts", COLUMNS, accounts))
     else:
         blocks.append(Note("No bank, cash or card account has unreconciled entries."))
     links = FavaLink("Journal", "journal", period), FavaLink("Review", "extension/Review")
     return Section("to-close", "Left to close", [*blocks, *more], links)
+
+
+def left_to_close(section: Section) -> str:
+    """What that section holds, in a sentence."""
+    counts, *tables = (block for block in section.blocks if isinstance(block, Table))
+    found = [
+        f"{row.label[0].lower()}{row.label[1:]} ({said(row.cells[0])})"
+        for row in counts.rows
+        if isinstance(row.cells[0], Figure) and row.cells[0].count
+    ]
+    found += [
+        f"unreconciled accounts ({len(own.rows)})" for own in tables if own.columns == COLUMNS
+    ]
+    return f"Left to close: {listed(found, 6)}." if found else "Nothing was found left to close."
