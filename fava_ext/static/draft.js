@@ -56,12 +56,11 @@ function added(draft, page) {
     currentTarget.disabled = true;
     try {
       await post("undo_entry", { step: kept.step });
-      noteStep(null);
-      // After a reload the draft at hand warns of the very entry that is now gone.
-      const shown = kept.label ? (await get("draft", location.search)).draft : draft;
-      kept.label = null;
       announce("The entry was taken out again.");
-      fill(page.result, draftView(shown, page));
+      // After a reload the draft at hand warns of the very entry that is now gone.
+      if (kept.label) return page.leave(urlFor(page.asked), { asked: true });
+      noteStep(null);
+      fill(page.result, draftView(draft, page));
     } catch (error) {
       fill(problem, error.message);
     }

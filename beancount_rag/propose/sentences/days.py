@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -98,7 +99,12 @@ def _weekday(rest: str, said: str) -> int | None:
 def _day_of(said: str, today: date) -> tuple[date | None, Need | None]:
     """No day for a mere time of day."""
     mention, rest = _mention(_written_out(said, today), today)
-    weekday = _weekday(rest, said)
+    try:
+        weekday = _weekday(rest, said)
+    except MissingError as error:
+        if mention and mention.period and _is_a_day(mention):
+            return mention.period.first, replace(error.need, question=f"Which day is “{said}”?")
+        raise
     if mention is None:
         return None if weekday is None else today - timedelta((today.weekday() - weekday) % 7), None
     period = mention.period
