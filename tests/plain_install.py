@@ -49,12 +49,14 @@ def check_answers(folder):
     assert (answer["status"], answer["amounts"]) == ("answered", {"EUR": "115.25"})
 
     def run(name, *rest):
-        ran = CliRunner().invoke(main, [name, str(ledger), *rest, *TODAY], catch_exceptions=False)
+        arguments = [*name.split(), str(ledger), *rest, *TODAY]
+        ran = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert ran.stdout, ran.output
         return json.loads(ran.stdout)
 
     assert "findings" in run("audit")
     assert "12.40" in run("propose", "paid Lidl 12.40 yesterday")["entry"]
+    assert run("report review")["sections"]
     opened = run("ask", "what was the last Lidl payment for?", "--generate")
     assert 'pip install "beancount-rag[generator]"' in opened["warnings"][0]
     assert AskPage(ledger).get("ask", q=QUESTION)["data"]["figure"] == "115.25 EUR"
