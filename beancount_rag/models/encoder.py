@@ -79,8 +79,8 @@ class Encoder:
         names = (f"encoder.layer.{FROZEN_LAYERS}.{p}weight" for p in _PARTS["self_attn.in_proj_"])
         return b"".join(self._file.get_tensor(name).tobytes() for name in names)
 
-    def weights(self) -> dict[str, Floats]:
-        """All but the word vectors, as `torch_layers.Embedder` names them."""
+    def weights(self, layers: int | None = None) -> dict[str, Floats]:
+        """All but the word vectors, as `torch_layers.Embedder` names them, up to so many layers."""
         read: Callable[[str], Floats] = self._file.get_tensor
         positions = read("embeddings.position_embeddings.weight")[:MAX_TOKENS]
         weights = {"positions": positions + read("embeddings.token_type_embeddings.weight")[0]}
@@ -88,7 +88,7 @@ class Encoder:
         stacks += [f"top.stack.{i}" for i in range(TOP_LAYERS)]
         for kind in ("weight", "bias"):
             weights[f"norm.{kind}"] = read(f"embeddings.LayerNorm.{kind}")
-            for depth, layer in enumerate(stacks):
+            for depth, layer in enumerate(stacks[:layers]):
                 for name, theirs in _PARTS.items():
                     parts = [read(f"encoder.layer.{depth}.{part}{kind}") for part in theirs]
                     whole = np.concatenate(parts) if parts[1:] else parts[0]

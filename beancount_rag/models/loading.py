@@ -12,7 +12,7 @@ from pathlib import Path
 from safetensors import SafetensorError
 from threadpoolctl import threadpool_limits
 
-from beancount_rag.collector import collector_paused
+from beancount_rag.collector import collector_paused, release_memory
 from beancount_rag.errors import ModelError
 from beancount_rag.models.embedding import Network, embedded, on_cpu
 from beancount_rag.models.encoder import Encoder
@@ -94,7 +94,9 @@ class Models:
 
     @cached_property
     def word_encoder(self) -> WordEncoder:
-        return WordEncoder(self.encoder, self.weights)
+        loaded = WordEncoder(self.encoder, self.weights)
+        release_memory()
+        return loaded
 
     def tagger(self, name: str) -> Tagger:
         """The word tagger whose weights have this name. Raises ModelError."""

@@ -40,7 +40,7 @@ class WordEncoder:
 
     def __init__(self, encoder: Encoder, folder: Path) -> None:
         self._encoder = encoder
-        weights = in_int8(word_weights(encoder.weights()))
+        weights = in_int8(word_weights(encoder.weights(WORD_LAYERS)))
         self._session = session_of(folder / WORDS_GRAPH, weights=weights)
 
     def vectors(self, texts: Sequence[Words]) -> list[Floats]:

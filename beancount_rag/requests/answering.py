@@ -16,7 +16,6 @@ from beancount_rag.query.intervals import when_of
 from beancount_rag.query.json_form import to_json
 from beancount_rag.query.parts import selecting
 from beancount_rag.query.view import View
-from beancount_rag.reports.making import make_report
 from beancount_rag.reports.report import Report
 from beancount_rag.requests.answer import as_answer
 from beancount_rag.requests.reading import Reader
@@ -74,6 +73,8 @@ class _Desk:
         return self._query(selecting("profit", when, [], by_account), view)
 
     def _report(self, wanted: Wanted, accounts: tuple[str, ...]) -> Answer:
+        from beancount_rag.reports.making import make_report  # no question waits for it
+
         snapshot, request = self.pipeline.snapshot, self.request
         asked = report_request(wanted, accounts, snapshot.books.fiscal_year_end)
         try:
