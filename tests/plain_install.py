@@ -49,7 +49,7 @@ def check_answers(folder):
     assert (answer["status"], answer["amounts"]) == ("answered", {"EUR": "115.25"})
 
     def run(name, *rest):
-        arguments = [*name.split(), str(ledger), *rest, *TODAY]
+        arguments = [*name.split(), *map(str, (ledger, *rest)), *TODAY]
         ran = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert ran.stdout, ran.output
         return json.loads(ran.stdout)
@@ -57,6 +57,10 @@ def check_answers(folder):
     assert "findings" in run("audit")
     assert "12.40" in run("propose", "paid Lidl 12.40 yesterday")["entry"]
     assert run("report review")["sections"]
+    statement = Path(folder, "statement.csv")
+    statement.write_text("Date,Description,Amount\n2025-10-14,Café Zoé,-3.21\n", "cp1252")
+    reconciled = run("reconcile", "--account", "Assets:Bank:Checking", "--statement", statement)
+    assert [row["text"] for row in reconciled["missing"]] == ["Café Zoé"]
     opened = run("ask", "what was the last Lidl payment for?", "--generate")
     assert 'pip install "beancount-rag[generator]"' in opened["warnings"][0]
     assert AskPage(ledger).get("ask", q=QUESTION)["data"]["figure"] == "115.25 EUR"

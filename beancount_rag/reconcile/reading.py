@@ -8,10 +8,9 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-import chardet
-
 from beancount_rag.collector import collector_paused
 from beancount_rag.errors import StatementError
+from beancount_rag.ledger.encodings import guessed_encoding
 from beancount_rag.reconcile.evidence import Evidence
 from beancount_rag.reconcile.statement import MAX_MEGABYTES, Layout, Reading, check_size
 from beancount_rag.reconcile.tables.grid import grid_of
@@ -23,20 +22,6 @@ _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "a spreadsheet",
     b"!Type:": "in QIF",
 }
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_OTHER_ALPHABETS = (
-    "cp1251",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "cp874",
-    "gb18030",
-    "big5hkscs",
-    "cp932",
-    "cp949",
-)
-#: What Western text lacks. Offered every encoding, chardet takes a few umlauts for Chinese.
-_NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}|[\x81\x83\x8f\x90]")
 _OFX = re.compile(r"\s*(?:OFXHEADER|<OFX>|<\?xml[^>]*>\s*<\??OFX)", re.IGNORECASE)
 
 
@@ -54,14 +39,7 @@ def _decoded(content: bytes, named: str | None) -> tuple[str, str]:
     for mark, kind in _OTHER_FORMATS.items():
         if content.startswith(mark):
             raise StatementError(f"The statement is {kind}. Download or save it as CSV or OFX.")
-    among = (*_UNICODE, *(_OTHER_ALPHABETS if _NOT_WESTERN.search(content) else ["cp1252"]))
-    limit = len(content) + 1
-    encoding = (
-        named
-        or chardet.detect(
-            content, max_bytes=limit, include_encodings=among, no_match_encoding="utf-8"
-        )["encoding"]
-    )
+    encoding = named or guessed_encoding(content, "utf-8-sig", "utf-16-le", "utf-16-be")
     if not encoding:
         raise StatementError("The statement is no text. Download it as CSV, OFX or CAMT.053.")
     try:
