@@ -9,7 +9,7 @@ from functools import partial
 from beancount_rag.errors import QueryError
 from beancount_rag.query import combining, piping, steps, tree
 from beancount_rag.query.aggregating import aggregate
-from beancount_rag.query.context import Context, Log
+from beancount_rag.query.context import Context
 from beancount_rag.query.expressions import Evaluator, is_membership
 from beancount_rag.query.groups import Groups
 from beancount_rag.query.intervals import Span, united
@@ -42,18 +42,8 @@ def _inner(node: Expression, context: Context) -> Outcome:
     key = node, context.conversion
     if key not in context.log.inner:
         context.log.inner[key] = node, outcome_of(node, context)
-    return _as_outcome(context.log.inner[key][1])
-
-
-def _as_outcome(kept: object) -> Outcome:
-    """The log lies below tables and figures, and keeps them without knowing them."""
-    assert isinstance(kept, Figure | Table)
-    return kept
-
-
-def inner_results(log: Log) -> list[tuple[tree.Query, Outcome]]:
-    """Each inner query whose result another part used, with that result."""
-    return [(node, _as_outcome(kept)) for node, kept in log.inner.values()]
+    outcome: Outcome = context.log.inner[key][1]
+    return outcome
 
 
 def _figure(node: Expression, context: Context) -> Figure:

@@ -117,7 +117,6 @@ class Assumption:
     text: str
     #: The amount that it assumes, and the entries that suggest it.
     figure: Figure | None = None
-    can_change: bool = True
     is_dropped: bool = False
     is_changed: bool = False
 

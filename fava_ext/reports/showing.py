@@ -68,7 +68,7 @@ class FavaHtml(Html):
         amount = f'<input data-change="{key}" placeholder="Amount or day"'
         amount += f' aria-label="Another amount or day for: {name}">'
         kept += " checked" * (not one.is_dropped) + ">"
-        first, last = (f'<td class="control">{own}' for own in (kept, amount * one.can_change))
+        first, last = (f'<td class="control">{own}' for own in (kept, amount))
         return first + super().assumption(one) + last
 
     def details(self, figure: Figure) -> str:

@@ -73,7 +73,3 @@ class Assertions:
         return max(
             (e.date for e in series if e.date <= until and not difference(e)), default=date.min
         )
-
-
-def assertions_of(books: Books) -> Assertions:
-    return books.derived("assertions", lambda: Assertions(books))

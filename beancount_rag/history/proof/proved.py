@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import date
 
-from beancount_rag.history.proof.asserted import assertions_of
+from beancount_rag.history.proof.asserted import Assertions
 from beancount_rag.history.proof.noted import noted_statements
 from beancount_rag.history.proof.running import RunningBalance
 from beancount_rag.ledger.books import Books
@@ -13,7 +13,7 @@ from beancount_rag.ledger.legs import Leg
 
 class Proof:
     def __init__(self, books: Books) -> None:
-        self.assertions = assertions_of(books)
+        self.assertions = Assertions(books)
         running = map(RunningBalance, noted_statements(books))
         self.running = {(one.account, one.currency): one for one in running}
 
