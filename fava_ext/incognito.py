@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from fava.context import g
 from flask import current_app
 
+from beancount_rag.ledger.accounts import is_under
+
 _MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 _YEAR = r"(?:19|20)\d\d"
 _DATE = rf"{_YEAR}-(?:\d\d-\d\d|Q[1-4]|W\d\d|[01]\d)|FY{_YEAR}|(?:in|{_MONTHS}) {_YEAR}"
@@ -28,7 +30,7 @@ class Mask:
 
     def _piece(self, match: re.Match[str]) -> str:
         name = match["name"]
-        is_account = name and any(f"{account}:".startswith(f"{name}:") for account in self.accounts)
+        is_account = name and any(is_under(account, name) for account in self.accounts)
         return match[0] if match["date"] or is_account else _DIGIT.sub("X", match[0])
 
     def table(self, text: str) -> str:

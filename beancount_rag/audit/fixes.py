@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from beancount.core import data
 
 from beancount_rag.history.bookings import Booking
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.review.finding import DeleteEntry, Fix, SetAccount, SetDate, SetNumber
 from beancount_rag.text.money import EXACT
 
@@ -56,7 +57,7 @@ def effect(entry: data.Transaction, fix: Fix, under: str, currency: str, day: da
     """By how much `fix` would change the balance of an account and its children before `day`."""
 
     def held(when: date, postings: list[tuple[str, Decimal]]) -> Decimal:
-        inside = (number for name, number in postings if f"{name}:".startswith(f"{under}:"))
+        inside = (number for name, number in postings if is_under(name, under))
         return sum(inside, Decimal(0)) if when < day else Decimal(0)
 
     before = [

@@ -14,6 +14,7 @@ from beancount.core import data
 from beancount_rag.audit.case import Case
 from beancount_rag.audit.fixes import effect
 from beancount_rag.audit.suspicion import Suspicion
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.review import kinds
 
 
@@ -38,9 +39,7 @@ def mends(suspicion: Suspicion, gap: Gap) -> Decimal:
             item for day, sums in suspicion.restores if first <= day < end for item in sums.items()
         )
         own = (
-            n
-            for (name, unit), n in posted
-            if unit == gap.currency and f"{name}:".startswith(f"{gap.account}:")
+            n for (name, unit), n in posted if unit == gap.currency and is_under(name, gap.account)
         )
         return sum(own, Decimal(0))
     if not suspicion.fix or not isinstance(suspicion.entry, data.Transaction):
@@ -83,7 +82,7 @@ def near_each(gaps: Sequence[Gap], others: Sequence[Suspicion]) -> list[list[Sus
     near: list[list[Suspicion]] = [[] for _ in gaps]
     ends = [gap.end.toordinal() for gap in gaps]
     for one in others if gaps else ():
-        if any(f"{name}:".startswith(f"{gaps[0].account}:") for name in one.accounts):
+        if any(is_under(name, gaps[0].account) for name in one.accounts):
             places = {bisect_left(ends, day + shift) for day in one.days for shift in (-2, 1, 4)}
             for at in places - {len(gaps)}:
                 near[at].append(one)

@@ -41,7 +41,7 @@ class History:
         """What review did, in `edits`, is no change."""
         self._case = case
         # An account that was renamed starts afresh.
-        known = {parent for account in case.books.accounts for parent in parents(account)}
+        known = case.books.accounts_and_parents
         self.until = {account: day for account, day in before.until.items() if account in known}
         asserted = dict(self.until)
         for entry in case.books.of_type(data.Balance):

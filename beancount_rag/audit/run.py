@@ -9,7 +9,6 @@ from datetime import date
 from pathlib import Path
 
 from beancount import loader
-from beancount.core.account import parents
 
 from beancount_rag.audit import reconciled, tuning
 from beancount_rag.audit.case import LEAST_HISTORY, Case
@@ -44,8 +43,7 @@ def _notes(case: Case, quieted: int) -> Iterator[str]:
         yield f"Little history: with {size}, few entries have precedents to be judged by."
     if quieted:
         yield f"Left out: {counted(quieted, 'finding')} like those that you dismissed."
-    known = {parent for account in case.books.accounts for parent in parents(account)}
-    for account in sorted(case.tuning.accounts.keys() - known):
+    for account in sorted(case.tuning.accounts.keys() - case.books.accounts_and_parents):
         yield f"{tuning.FILE} tunes {account}, which is not an account of this ledger."
 
 

@@ -156,7 +156,7 @@ def _candidates(books: Books, day: date) -> Legs:
     Nor is the fee on a trade.
     """
     columns = books.columns
-    is_money = columns.currency.among([*filter(books.is_money, columns.currency.names)])
+    is_money = books.money_mask()
     spends, earns = (columns.account.among(books.under(root)) for root in FLOW_ROOTS)
     buys = columns.has_cost & (columns.size > 0) & ~spends
     is_transfer = buys | ~columns.sharing_a_transaction(spends | earns)

@@ -17,7 +17,7 @@ from beancount.core import account as account_names
 from beancount.core import data
 
 from beancount_rag.ledger import fava_helpers
-from beancount_rag.ledger.legs import Coded, Columns, Ids, Leg, Legs, LegsByTransaction
+from beancount_rag.ledger.legs import Coded, Columns, Ids, Leg, Legs, LegsByTransaction, Mask
 from beancount_rag.ledger.marks import FindingError
 from beancount_rag.ledger.prices import Prices, Quote
 from beancount_rag.ledger.trades import implied_quotes, rearrangements
@@ -151,6 +151,11 @@ class Books:
             a for a, lineage in self._lineage.items() if not wanted.isdisjoint(lineage)
         )
 
+    @cached_property
+    def accounts_and_parents(self) -> frozenset[str]:
+        """Every account, and every parent of one up to its root."""
+        return frozenset(parent for lineage in self._lineage.values() for parent in lineage)
+
     def abridged(self, accounts: Iterable[str]) -> list[str]:
         """The fewest names that, with their children, are exactly these accounts where possible."""
         chosen = set(accounts)
@@ -201,6 +206,11 @@ class Books:
             return True
         is_code = len(commodity) <= _LONGEST_CODE and commodity not in _MEASURES
         return is_code or self.prices.has_price(commodity)
+
+    def money_mask(self) -> Mask:
+        """For each posting, whether its units are money."""
+        currency = self.columns.currency
+        return currency.among([*filter(self.is_money, currency.names)])
 
     def derived(self, key: Hashable, work_out: Callable[[], Entry]) -> Entry:
         """Something that follows from these books alone, worked out once while it is in use."""

@@ -14,6 +14,7 @@ from beancount.core import data
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.history.inventory import Kind, metadata_by_use, names_by_use
 from beancount_rag.history.taught import Taught
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import user_metadata
 from beancount_rag.reflection import Json
@@ -68,7 +69,7 @@ def _accounts(books: Books, roles: Mapping[str, str]) -> tuple[list[str], int]:
         if size <= _ROOM["accounts"]:
             break
         heads = {p for name in families[parent] for p in account_names.parents(name)}
-        heads = {p for p in heads if p in shown and f"{p}:".startswith(f"{parent}:")}
+        heads = {p for p in heads if p in shown and is_under(p, parent)}
         if len(heads) > 1:
             size -= sum(_size(line(head)) for head in heads)
             shown[parent] = [member for head in heads for member in shown.pop(head)]

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from beancount.core.account import parents
-
 from beancount_rag.errors import QueryError
 from beancount_rag.history.rhythms import RHYTHMS
 from beancount_rag.ledger.books import ROOTS, Books
@@ -28,7 +26,7 @@ def known_names(column: str, books: Books) -> Collection[str]:
     match column:
         case "account":
             roots = (books.options[f"name_{root}"] for root in ROOTS)
-            return {*roots, *(parent for name in books.accounts for parent in parents(name))}
+            return {*roots, *books.accounts_and_parents}
         case "payee":
             return [name for name in books.columns.payee.names if name]
         case "commodity":

@@ -11,10 +11,8 @@ from msgspec import structs
 
 from beancount_rag.query import tree
 from beancount_rag.query.intervals import Span
-from beancount_rag.query.parts import leading_conditions, selecting, with_selections
+from beancount_rag.query.parts import exactly, leading_conditions, selecting, with_selections
 from beancount_rag.query.tree import Expression, Query
-
-_ACCOUNT = tree.Column("account")
 
 
 def has_value(key: Expression, value: Any) -> Expression:
@@ -32,7 +30,7 @@ def has_value(key: Expression, value: Any) -> Expression:
         case tree.Call("level", (_, tree.Number(depth))), _ if value.count(":") + 1 == depth:
             return tree.named("account", [value])
         case tree.Call("level") | tree.Column("account"), _:
-            return tree.Comparison("is", _ACCOUNT, tree.Text(value))
+            return exactly([value])
     return tree.Comparison("=", key, tree.Text(value))
 
 

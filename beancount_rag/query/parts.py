@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import Any
 
@@ -80,3 +80,9 @@ def has_twin_sides(node: tree.Expression) -> bool:
     """Whether it holds a figure against itself."""
     sides = [*selections(node)]
     return len({*sides}) < len(sides)
+
+
+def exactly(accounts: Iterable[str]) -> Expression:
+    """The condition that a posting is to one of these accounts, and not to one below."""
+    column = tree.Column("account")
+    return tree.any_of(tree.Comparison("is", column, tree.Text(a)) for a in sorted(accounts))

@@ -18,8 +18,7 @@ def _known(source: str, books: Books) -> set[str]:
         return {entry.payee for entry in books.transactions if entry.payee}
     if source == "tags":
         return {tag for entry in books.transactions for tag in entry.tags or ()}
-    paths = [account.split(":") for account in books.accounts]
-    return {":".join(path[: depth + 1]) for path in paths for depth in range(len(path))}
+    return set(books.accounts_and_parents)
 
 
 def _names(aliases: Iterable[Alias], books: Books) -> Iterator[tuple[str, bool, bool]]:

@@ -9,6 +9,7 @@ from beancount_rag.ask.link.link import Link
 from beancount_rag.history.parties import usual_spellings
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
+from beancount_rag.query.parts import exactly
 from router.query import Condition
 
 _COLUMNS = {"payees": "payee", "tags": "tag", "links": "link", "commodities": "commodity"}
@@ -18,7 +19,7 @@ def _accounts(chosen: set[str], books: Books) -> tree.Expression:
     names = books.abridged(chosen)
     alone = [name for name in names if not books.with_children([name]) <= chosen]
     whole = [name for name in names if name not in alone]
-    itself = (tree.Comparison("is", tree.Column("account"), tree.Text(name)) for name in alone)
+    itself = (exactly([name]) for name in alone)
     return tree.any_of([*([tree.named("account", whole)] if whole else []), *itself])
 
 

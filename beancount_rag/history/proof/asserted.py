@@ -10,6 +10,7 @@ from decimal import Decimal
 from beancount.core import data, flags
 from beancount.core.account import parents
 
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Leg
 
@@ -62,7 +63,7 @@ class Assertions:
                 posting.units.number or 0
                 for posting in leg.transaction.postings
                 if posting.units and posting.units.currency == leg.currency
-                if f"{posting.account}:".startswith(f"{name}:")
+                if is_under(posting.account, name)
             )
             for name in self.covering(leg.account, leg.currency, leg.date)
         )

@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.ledger.books import FLOW_ROOTS
 from beancount_rag.ledger.budgets import INTERVALS, directive_of, interval_name
 from beancount_rag.ledger.fava_helpers import budgeted
@@ -29,10 +30,6 @@ from beancount_rag.text.money import Amounts
 from beancount_rag.text.periods import ONE_DAY, Period
 
 
-def _is_under(account: str, parent: str) -> bool:
-    return f"{account}:".startswith(f"{parent}:")
-
-
 @dataclass(frozen=True, eq=False)
 class Budget:
     """As in Fava, an account's budget and its spending both include its children's."""
@@ -44,7 +41,7 @@ class Budget:
 
     @cached_property
     def _accounts(self) -> list[str]:
-        return [name for name in self.context.books.budgets if _is_under(name, self.account)]
+        return [name for name in self.context.books.budgets if is_under(name, self.account)]
 
     @cached_property
     def limit(self) -> Money:
@@ -115,7 +112,7 @@ def _used(spent: Money, limit: Money, context: Context) -> Decimal | None:
 
 def _outermost(rows: Sequence[Budget]) -> list[Budget]:
     def is_inside(row: Budget) -> bool:
-        above = (one for one in rows if one is not row and _is_under(row.account, one.account))
+        above = (one for one in rows if one is not row and is_under(row.account, one.account))
         return any(one.account != row.account or one.span == row.span for one in above)
 
     return [row for row in rows if not is_inside(row)]

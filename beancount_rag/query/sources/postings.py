@@ -111,7 +111,7 @@ def transaction_signs(books: Books) -> Ids:
     That is its spending or its income, whichever is larger. For a transfer, it is the debits.
     """
     columns, count = books.columns, len(books.transactions)
-    is_money = columns.currency.among([*filter(books.is_money, columns.currency.names)])
+    is_money = books.money_mask()
     is_money |= ~columns.sharing_a_transaction(is_money)
     spends, earns = (columns.account.among(books.under(root)) & is_money for root in FLOW_ROOTS)
     spent, earned, debited = (

@@ -10,9 +10,10 @@ from decimal import Decimal
 from itertools import accumulate, takewhile
 
 from beancount_rag.history.rhythms import MONTHLY, rhythm_of
+from beancount_rag.query.parts import exactly
 from beancount_rag.query.tree import Not, With
 from beancount_rag.reports.forecast.assumptions import Assumption, Payment
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, query_of
+from beancount_rag.reports.forecast.movements import ZERO, Movement, query_of
 from beancount_rag.reports.forecast.pool import Pool
 from beancount_rag.text.periods import Period
 

@@ -9,8 +9,9 @@ from decimal import Decimal
 from statistics import median
 
 from beancount_rag.query import tree
+from beancount_rag.query.parts import exactly
 from beancount_rag.reports.forecast.assumptions import MONTH, Assumption, Payment
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, query_of
+from beancount_rag.reports.forecast.movements import ZERO, Movement, query_of
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.text.money import to_cents
 from beancount_rag.text.periods import Period

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from beancount_rag.query import tree
+from beancount_rag.query.parts import exactly
 from beancount_rag.reports.forecast.assumptions import Assumption, Payment
 from beancount_rag.reports.forecast.cards import Card
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, just, query_of
+from beancount_rag.reports.forecast.movements import ZERO, Movement, just, query_of
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.reports.forecast.series import Habit
 from beancount_rag.text.periods import Period

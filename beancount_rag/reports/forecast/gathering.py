@@ -11,12 +11,13 @@ from datetime import date, timedelta
 from beancount_rag.ledger.books import Books
 from beancount_rag.query.context import Context
 from beancount_rag.query.execute import as_figure, outcome_of
+from beancount_rag.query.parts import exactly
 from beancount_rag.reports.forecast import invoices
 from beancount_rag.reports.forecast.assumptions import Assumption
 from beancount_rag.reports.forecast.cards import Card, cards_of, owed_on
 from beancount_rag.reports.forecast.caution import caution_of
 from beancount_rag.reports.forecast.dated import booked_ahead, dated_ahead
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, movements, query_of
+from beancount_rag.reports.forecast.movements import ZERO, Movement, movements, query_of
 from beancount_rag.reports.forecast.others import MOVED, others_since
 from beancount_rag.reports.forecast.pool import Pool, balances_before
 from beancount_rag.reports.forecast.routes import Routes, settled_from

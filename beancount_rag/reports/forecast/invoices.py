@@ -11,10 +11,11 @@ from statistics import median_low
 
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
+from beancount_rag.query.parts import exactly
 from beancount_rag.query.sources.invoices import Standing, moves_money
 from beancount_rag.query.table import Items
 from beancount_rag.reports.forecast.assumptions import Assumption, Payment
-from beancount_rag.reports.forecast.movements import ZERO, exactly, query_of, rows_of
+from beancount_rag.reports.forecast.movements import ZERO, query_of, rows_of
 from beancount_rag.reports.forecast.pool import Pool
 from beancount_rag.text.periods import Period
 from beancount_rag.text.phrasing import counted

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -14,7 +14,7 @@ from beancount_rag.query import tree
 from beancount_rag.query.context import Context
 from beancount_rag.query.execute import outcome_of
 from beancount_rag.query.intervals import when_of
-from beancount_rag.query.parts import selecting
+from beancount_rag.query.parts import exactly, selecting
 from beancount_rag.query.postings import Postings
 from beancount_rag.query.table import Table
 from beancount_rag.query.valuation import FlowSums
@@ -37,12 +37,6 @@ class Movement:
 
     def on(self, accounts: Collection[str]) -> Decimal:
         return sum((n for account, n in self.amounts.items() if account in accounts), ZERO)
-
-
-def exactly(accounts: Iterable[str]) -> tree.Expression:
-    """The condition that a posting is to one of these accounts, and not to one below."""
-    column = tree.Column("account")
-    return tree.any_of(tree.Comparison("is", column, tree.Text(a)) for a in sorted(accounts))
 
 
 def just(movement: Movement) -> tree.Expression:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, just, query_of
+from beancount_rag.query.parts import exactly
+from beancount_rag.reports.forecast.movements import ZERO, Movement, just, query_of
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.reports.forecast.series import Habit
 from beancount_rag.text.periods import Period

@@ -18,8 +18,9 @@ from beancount_rag.ledger.legs import Legs
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
 from beancount_rag.query.execute import as_figure, outcome_of
+from beancount_rag.query.parts import exactly
 from beancount_rag.query.values import Money
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, query_of
+from beancount_rag.reports.forecast.movements import ZERO, Movement, query_of
 from beancount_rag.text.periods import Period
 
 

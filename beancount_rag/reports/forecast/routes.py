@@ -9,10 +9,11 @@ from decimal import Decimal
 from functools import cached_property
 
 from beancount_rag.query import tree
+from beancount_rag.query.parts import exactly
 from beancount_rag.reports.forecast.assumptions import Payment
 from beancount_rag.reports.forecast.cards import Card
 from beancount_rag.reports.forecast.invoices import Terms
-from beancount_rag.reports.forecast.movements import Movement, exactly
+from beancount_rag.reports.forecast.movements import Movement
 from beancount_rag.reports.forecast.pool import Pool
 
 

@@ -14,10 +14,11 @@ from statistics import median
 from beancount_rag.history.rhythms import Rhythm
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
+from beancount_rag.query.parts import exactly
 from beancount_rag.query.sources.recurring import Standing
 from beancount_rag.query.table import Items
 from beancount_rag.reports.forecast.assumptions import MONTH, Assumption
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, query_of, rows_of
+from beancount_rag.reports.forecast.movements import ZERO, Movement, query_of, rows_of
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.text.money import to_cents
 from beancount_rag.text.periods import Period

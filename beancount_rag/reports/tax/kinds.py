@@ -8,6 +8,7 @@ from beancount_rag.history.roles import AccountProfiles
 from beancount_rag.history.taught import Taught
 from beancount_rag.ledger.books import Books, Root
 from beancount_rag.query import tree
+from beancount_rag.query.parts import exactly
 from beancount_rag.query.tree import Expression
 
 
@@ -43,5 +44,4 @@ def among(accounts: frozenset[str], books: Books) -> Expression:
     names = books.abridged(accounts)
     if books.with_children(names).intersection(books.legs_in) <= accounts:
         return tree.named("account", names)
-    column = tree.Column("account")
-    return tree.any_of(tree.Comparison("is", column, tree.Text(name)) for name in sorted(accounts))
+    return exactly(accounts)
