@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 #: Entries and rows in one answer. `entry_count` tells how many entries there are in all.
 MAX_ENTRIES, MAX_ROWS = 200, 1000
+#: How the note ends that tells of that limit. Whatever gives all the rows leaves it out.
+ROWS_CUT = " rows are shown."
 
 
 @dataclass(frozen=True)

@@ -78,3 +78,13 @@ def effect(entry: data.Transaction, fix: Fix, under: str, currency: str, day: da
     now = [(name, number) for name, number in before if number is not None]
     then = [(name, number) for name, number in after if number is not None]
     return held(when, then) - held(entry.date, now)
+
+
+def deletion(reason: str = "") -> Fix:
+    """The fix that deletes an entry. `reason` says why this copy goes and not the other."""
+    return Fix("Delete this entry", (DeleteEntry(),), reason)
+
+
+def redate(day: date) -> Fix:
+    """The fix that gives an entry another date."""
+    return Fix(f"Change the date to {day}", (SetDate(day),))

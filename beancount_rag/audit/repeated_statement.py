@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from beancount_rag.audit.fixes import deletion
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import Booking, grouped
-from beancount_rag.review.finding import DeleteEntry, Fix
 from beancount_rag.review.places import fingerprint
 
 #: If this share of a period's entries have an identical twin, all of it was imported twice.
@@ -22,7 +22,7 @@ def copies_in(run: Sequence[Suspicion], period: Sequence[Booking]) -> list[Suspi
     in_order = sorted(period, key=lambda booking: booking.position)
     groups = [g for g in grouped(in_order, lambda b: fingerprint(b.entry)).values() if g[1:]]
     is_whole = sum(map(len, groups)) >= _NEARLY_ALL * len(period)
-    suspected, fix = {id(one.entry) for one in run}, Fix("Delete this entry", (DeleteEntry(),))
+    suspected, fix = {id(one.entry) for one in run}, deletion()
     model = replace(run[0], fix=fix, needs_related=True, precedents=(), assertions=[])
     copies = [
         replace(model, entry=copy.entry, related=[first.entry])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from beancount_rag.review.finding import Finding, Place, Reminder
 from beancount_rag.review.report import Report
+from beancount_rag.text.html_page import html_page
 from beancount_rag.text.phrasing import counted
 
 
@@ -53,11 +54,7 @@ def page(
     title, marked = f"Audit of {escape(ledger.name)}", report.marked_new
     count = counted(len(findings), "finding") if findings else "Nothing"
     parts = [
-        "<!doctype html><html lang=en><meta charset=utf-8>",
-        '<meta name=viewport content="width=device-width, initial-scale=1">',
-        "<meta http-equiv=Content-Security-Policy",
-        " content=\"default-src 'none'; style-src 'unsafe-inline'\">",
-        f"<title>{title}</title><style>{style}</style><h1>{title}</h1>",
+        f"<h1>{title}</h1>",
         f"<p class=quiet>{count} to review, as of {report.today}.",
         f" The audit ran on {report.at:%Y-%m-%d at %H:%M}.",
         *(f"<p class=note>{escape(note)}" for note in report.notes),
@@ -66,4 +63,4 @@ def page(
     if reminders:
         items = "".join(f"<li>{escape(reminder.message)}" for reminder in reminders)
         parts.append(f"<h2>Reminders</h2><ul>{items}</ul>")
-    return "\n".join(parts) + "\n</html>\n"
+    return html_page(title, style, parts)

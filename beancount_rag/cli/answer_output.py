@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from beancount_rag.ask.answer import Answer
+from beancount_rag.ask.answer import ROWS_CUT, Answer
 from beancount_rag.ask.tell.export import to_csv
 from beancount_rag.cli.bars import Bars
 from beancount_rag.cli.readable import readable
@@ -16,7 +16,7 @@ Form = Literal["readable", "json", "csv"]
 
 def _lost_in_csv(answer: Answer) -> list[str]:
     """What bears on the figures, but has no place in a table of them."""
-    lost = [note for note in answer.notes if not note.endswith(" rows are shown.")]
+    lost = [note for note in answer.notes if not note.endswith(ROWS_CUT)]
     if answer.status == "flagged":
         lost.append(f"The answer is doubtful. {answer.reading.text if answer.reading else ''}")
     return lost

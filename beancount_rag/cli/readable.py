@@ -13,7 +13,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from beancount_rag.ask.answer import Answer
-from beancount_rag.ask.tell.export import Cell, entry_text, row_table
+from beancount_rag.ask.tell.export import Cell, entry_words, row_table
 from beancount_rag.cli.terminal import printable
 from beancount_rag.reflection import Citation
 from beancount_rag.text.money import plain, total
@@ -105,7 +105,7 @@ def _entries(answer: Answer) -> Iterator[RenderableType]:
     table = Table.grid(*columns, padding=(0, 2))
     for citation in shown:
         entry = citation.entry
-        said = _text(" | ".join(filter(None, [getattr(entry, "payee", ""), entry_text(entry)])))
+        said = _text(entry_words(entry))
         said.truncate(40, overflow="ellipsis")
         counted = map(_text, _counted(citation))
         table.add_row(str(entry.date), said, *counted, _text(_place(citation), "dim"))

@@ -15,6 +15,7 @@ from beancount_rag.history.parties import numbers_of, parties_in
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, Books
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.text.name_words import Words, undated_words
+from beancount_rag.text.phrasing import shortened
 
 GENERATED_FLAGS = (flags.FLAG_PADDING, flags.FLAG_SUMMARIZE, flags.FLAG_CONVERSIONS)
 
@@ -50,7 +51,7 @@ class Booking:
     @property
     def name(self) -> str:
         text = " ".join((self.entry.payee or self.entry.narration or "").split())
-        return f"“{text if len(text) <= 50 else text[:49] + '…'}”" if text else self.account
+        return f"“{shortened(text, 50)}”" if text else self.account
 
     @property
     def position(self) -> tuple[str, int]:

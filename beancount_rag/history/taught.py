@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from beancount_rag.text.words import content_terms, terms
+from beancount_rag.text.words import key_terms
 
 ACCOUNT_ROLES = ("cash", "investments", "receivable", "payable", "clearing", "tax")
 ALIAS_SOURCES = ("accounts", "payees", "tags")
@@ -21,7 +21,7 @@ class Alias:
 
 def alias_key(phrase: str) -> tuple[str, ...]:
     """Phrases with the same key are the same alias: "Cabs" and "the cab"."""
-    return content_terms(phrase) or terms(phrase)
+    return key_terms(phrase)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from beancount_rag.models.meanings import SORTS, Meanings
 from beancount_rag.text.thesaurus import slots_of
-from beancount_rag.text.words import content_terms, fold, terms
+from beancount_rag.text.words import fold, key_terms
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Phrase:
     @property
     def terms(self) -> tuple[str, ...]:
         """The words to search for."""
-        return content_terms(self.text) or terms(self.text)
+        return key_terms(self.text)
 
     def features(self) -> dict[str, float]:
         """What the scorers know of the phrase itself."""

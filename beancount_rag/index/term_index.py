@@ -14,7 +14,7 @@ from beancount_rag.ledger.legs import Coded, Ids
 from beancount_rag.recent import Recent
 from beancount_rag.text.spellings import Spellings
 from beancount_rag.text.thesaurus import senses_of, slots_of
-from beancount_rag.text.words import MOST_TEXTS, content_terms, is_cjk, joined, terms
+from beancount_rag.text.words import MOST_TEXTS, content_terms, is_cjk, joined, key_terms, terms
 
 Floats = NDArray[np.float32]
 
@@ -150,7 +150,7 @@ class TermIndex:
                     row[owners[senses == sense]] = score
         scores = self._by_row(scores)
         for row, slot in zip(scores, slots, strict=False):
-            literal = self.cover(content_terms(slot.text) or terms(slot.text)).phrase
+            literal = self.cover(key_terms(slot.text)).phrase
             np.maximum(row, literal, out=row)
         return scores
 
@@ -160,6 +160,6 @@ class TermIndex:
 
     def in_any_words(self, phrase: str) -> Floats:
         """The share of a phrase that each row has, literally or reworded."""
-        literal = self.cover(content_terms(phrase) or terms(phrase)).phrase
+        literal = self.cover(key_terms(phrase)).phrase
         either: Floats = np.maximum(literal, self.reworded(phrase).mean(0))
         return either

@@ -7,7 +7,7 @@ from dataclasses import replace
 from beancount.parser.printer import EntryPrinter
 from mcp.types import CallToolResult
 
-from beancount_rag.ask.answer import MAX_ROWS, Answer
+from beancount_rag.ask.answer import MAX_ROWS, ROWS_CUT, Answer
 from beancount_rag.mcp.results import result
 from beancount_rag.reflection import Citation, Json
 
@@ -43,7 +43,7 @@ def paged(answer: Answer, row_offset: int, entry_offset: int, entry_limit: int) 
     if is_cut and answer.whole:
         rows, entries = answer.whole()
     cited = entries[entry_offset:entry_stop]
-    notes = [note for note in answer.notes if not note.endswith(" rows are shown.")]
+    notes = [note for note in answer.notes if not note.endswith(ROWS_CUT)]
     whole = replace(answer, rows=rows[row_offset:row_stop], entries=cited, notes=notes).to_json()
     for entry, citation in zip(whole["entries"], cited, strict=True):
         entry["source"] = _source(citation)

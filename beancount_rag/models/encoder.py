@@ -63,8 +63,11 @@ class Encoder:
 
     def batches(self, texts: Sequence[str]) -> Iterator[Batch]:
         """The texts as the layers take them."""
-        ids = [tokens.ids for tokens in self.pieces.encode(texts)]
-        for rows in batches_by_length([*map(len, ids)], _BATCH):
+        return self.padded([tokens.ids for tokens in self.pieces.encode(texts)], _BATCH)
+
+    def padded(self, ids: Sequence[Sequence[int]], size: int) -> Iterator[Batch]:
+        """Texts that are given as tokens, in batches of up to `size`."""
+        for rows in batches_by_length([*map(len, ids)], size):
             lengths = np.array([len(ids[row]) for row in rows])
             real = np.arange(lengths.max()) < lengths[:, None]
             words = np.zeros((*real.shape, WIDTH), np.float32)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beancount_rag.models.embedding import in_int8
-from beancount_rag.models.encoder import WIDTH, Encoder, batches_by_length
+from beancount_rag.models.encoder import WIDTH, Encoder
 from beancount_rag.models.parser import HINTS
 from beancount_rag.models.pieces import END, MAX_TOKENS, START
 from beancount_rag.models.runtime import Floats, session_of
@@ -47,12 +47,8 @@ class WordEncoder:
         """For each text, a row for the whole and one for each word. No word may lack tokens."""
         ids = [[START, *(token for word in words for token in word), END] for words in texts]
         found: dict[int, Floats] = {}
-        for rows in batches_by_length([*map(len, ids)], _BATCH):
-            lengths = np.array([len(ids[row]) for row in rows])
-            real = np.arange(lengths.max()) < lengths[:, None]
-            first = np.zeros((*real.shape, WIDTH), np.float32)
-            first[real] = self._encoder.word_vectors([token for row in rows for token in ids[row]])
-            (last,) = self._session.run(None, {"words": first, "real": real.astype(np.int32)})
+        for rows, first, real in self._encoder.padded(ids, _BATCH):
+            (last,) = self._session.run(None, {"words": first, "real": real})
             for row, tokens in zip(rows, np.concatenate([first, last], 2), strict=True):
                 sizes = np.array([1, *map(len, texts[row])])
                 summed = np.add.reduceat(tokens[: sizes.sum()], sizes.cumsum() - sizes)

@@ -127,3 +127,9 @@ def calculated(node: tree.Arithmetic, left: Values, right: Values, context: Cont
     if found is None:
         raise QueryError(f"there is no {left.type} {node.operator} {right.type}", node)
     return found
+
+
+def subtracted(left: Values, right: Values, context: Context) -> Values:
+    """Each value on the left less the one beside it on the right."""
+    node = tree.Arithmetic("-", tree.Column("left"), tree.Column("right"))
+    return calculated(node, left, right, context)

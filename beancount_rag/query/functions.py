@@ -16,8 +16,7 @@ from beancount.core import data
 from beancount.core.amount import Amount
 
 from beancount_rag.ledger.legs import Leg, user_metadata
-from beancount_rag.query import tree
-from beancount_rag.query.arithmetic import calculated, ratios
+from beancount_rag.query.arithmetic import ratios, subtracted
 from beancount_rag.query.comparing import as_span, numbers_of
 from beancount_rag.query.context import Context
 from beancount_rag.query.intervals import INTERVALS, Span
@@ -29,7 +28,6 @@ from beancount_rag.query.values import NUMBERS, TIMES, Money, Type, mapped
 from beancount_rag.text.periods import ONE_DAY
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_MINUS = tree.Arithmetic("-", tree.Column("left"), tree.Column("right"))
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def _share(context: Context, part: Values, whole: Values) -> Values:
 
 
 def _growth(context: Context, now: Values, before: Values) -> Values:
-    return _share(context, calculated(_MINUS, now, before, context), before)
+    return _share(context, subtracted(now, before, context), before)
 
 
 def _level(_: Context, accounts: Values, depths: Values) -> Values:

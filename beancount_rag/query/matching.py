@@ -16,7 +16,7 @@ from beancount_rag.query.postings import Postings
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.table import Table, Values
 from beancount_rag.query.values import truths
-from beancount_rag.text.words import content_terms, terms
+from beancount_rag.text.words import key_terms, terms
 from router.query import Query
 
 
@@ -27,7 +27,7 @@ def _truths(met: Mask) -> Values:
 def _by_words(words: str, table: Table) -> Mask:
     """Of rows that are no transactions, those that share the most words with a phrase."""
     columns = [own.values for name in ("account", "text") if (own := table.column(name))]
-    wanted = set(content_terms(words) or terms(words))
+    wanted = set(key_terms(words))
     texts = (" ".join(map(str, row)) for row in zip(row_labels(table), *columns, strict=True))
     shared = np.array([len(wanted.intersection(terms(text))) for text in texts], np.intp)
     return np.asarray((shared > 0) & (shared == shared.max(initial=0)))

@@ -17,6 +17,7 @@ from beancount_rag.query.telling import told
 from beancount_rag.query.text_form import to_text
 from beancount_rag.query.tree import Expression
 from beancount_rag.text.money import EXACT
+from beancount_rag.text.phrasing import shortened
 
 
 def _places(node: tree.Node, path: str = "$") -> Iterator[tuple[str, tree.Node]]:
@@ -31,8 +32,7 @@ def _located(error: QueryError, query: Expression) -> QueryError:
     found += [(path, node) for path, node in places if node == error.node]
     if not found:
         return error
-    text = to_text(found[0][1])
-    shown = text if len(text) <= 60 else f"{text[:59]}…"
+    shown = shortened(to_text(found[0][1]), 60)
     return QueryError(f"At “{shown}” ({found[0][0]}): {error}.", error.node)
 
 

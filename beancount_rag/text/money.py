@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 
+from beancount_rag.text.phrasing import series
+
 Amounts = dict[str, Decimal]
 
 #: Wide enough that no sum or product of the mirror's 38-digit numbers is rounded.
@@ -52,4 +54,4 @@ def plain(number: Decimal) -> Decimal:
 
 def spoken(amounts: Amounts) -> str:
     parts = [f"{number:,f} {currency}" for currency, number in amounts.items()]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "nothing"
+    return series(parts, "and") or "nothing"

@@ -9,7 +9,7 @@ from functools import lru_cache
 from beancount_rag.text.dates.names import NAMES
 from beancount_rag.text.dates.tokens import fold
 from beancount_rag.text.normalise import normalise
-from beancount_rag.text.words import FILLERS, MOST_TEXTS, content_terms, terms
+from beancount_rag.text.words import FILLERS, MOST_TEXTS, key_terms
 
 Words = tuple[str, ...]
 
@@ -95,7 +95,7 @@ def undated_words(text: str) -> Words:
 def search_terms(text: str) -> frozenset[str]:
     """The terms by which like entries are found: stems, without fillers or numbers."""
     plain = without_bank_words(text) if is_bank_text(text) else text
-    found = content_terms(plain) or terms(plain)
+    found = key_terms(plain)
     return frozenset(term for term in found if not any(map(str.isdigit, term)))
 
 

@@ -127,6 +127,11 @@ def content_terms(text: str) -> tuple[str, ...]:
     return tuple([term for piece in _pieces(text) for term in _content_of(piece)])
 
 
+def key_terms(text: str) -> tuple[str, ...]:
+    """The terms that carry meaning, or all of them if none does."""
+    return content_terms(text) or terms(text)
+
+
 def plain_form(text: str) -> str:
     """Each word as its term, for a long text at one go. Lines and punctuation stay."""
     lines = normalise(text.replace("\n", " ¶ "))

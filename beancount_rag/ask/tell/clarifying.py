@@ -12,7 +12,7 @@ from beancount_rag.query import tree
 from beancount_rag.query.parts import selections
 from beancount_rag.query.sentence import Wording, condition_label, to_sentence
 from beancount_rag.query.sources import SOURCES
-from beancount_rag.text.phrasing import listed
+from beancount_rag.text.phrasing import listed, sentence
 
 _SORTS = {"payees": "The payee", "tags": "The tag", "links": "The link", "text": "Entries about"}
 
@@ -59,5 +59,5 @@ def clarification(offered: Mapping[int, Attempt]) -> Clarification | None:
     asked = _of_a_phrase(readings) or _of_the_selection(readings)
     if not asked or len({*asked[1]}) < len(offered):
         asked = "Which did you mean?", [to_sentence(one.query) for one in offered.values()]
-    labels = (label[:1].upper() + label[1:] for label in asked[1])
+    labels = map(sentence, asked[1])
     return Clarification(asked[0], dict(zip(offered, labels, strict=True)))

@@ -48,6 +48,11 @@ def entry_text(entry: Any) -> str:
     return " ".join([type(entry).__name__.lower(), *parts])
 
 
+def entry_words(entry: Any) -> str:
+    """An entry's payee and what it says, as "payee | narration"."""
+    return " | ".join(filter(None, [getattr(entry, "payee", ""), entry_text(entry)]))
+
+
 def row_table(answer: Answer) -> list[list[Cell]]:
     """A heading, then the rows, with a column for each commodity, and for each side in it."""
     rows = answer.rows

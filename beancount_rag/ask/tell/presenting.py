@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS, Answer, Interpretation
+from beancount_rag.ask.answer import MAX_ENTRIES, MAX_ROWS, ROWS_CUT, Answer, Interpretation
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.judge.critic import Verdict
 from beancount_rag.ask.parse.kinds import group_of
@@ -111,7 +111,7 @@ def _notes(attempt: Attempt, context: Context) -> Iterator[str]:
         yield f"Could not make use of {_quoted(candidate.unused)}."
     yield from (*log.notes, *_coverage(attempt, context), *attempt.view_notes)
     if len(attempt.result.rows) > MAX_ROWS:
-        yield f"Only the first {MAX_ROWS} of {len(attempt.result.rows)} rows are shown."
+        yield f"Only the first {MAX_ROWS} of {len(attempt.result.rows)}{ROWS_CUT}"
 
 
 def _offered(verdicts: Sequence[Verdict]) -> dict[int, Verdict]:

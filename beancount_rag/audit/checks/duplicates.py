@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from beancount_rag.audit.case import Case
+from beancount_rag.audit.fixes import deletion
 from beancount_rag.audit.suspicion import FAINT, Suspicion, amount
 from beancount_rag.history.bookings import Booking, day_of
 from beancount_rag.history.duplicates.odds import DuplicateJudge
 from beancount_rag.review import kinds
-from beancount_rag.review.finding import DeleteEntry, Fix
 from beancount_rag.text.phrasing import counted
 
 #: Of entries with one amount, each is compared with this many before it, and judged by this many.
@@ -68,7 +68,7 @@ def check(case: Case) -> Iterator[Suspicion]:
             continue
         copies.add(copy)
         originals.add(first)
-        fix = Fix("Delete this entry", (DeleteEntry(),), judge.reason(copy, first))
+        fix = deletion(judge.reason(copy, first))
         suspicion = Suspicion(kinds.DUPLICATE, copy.entry, odds, _message(first, copy, how), fix)
         suspicion.related, suspicion.needs_related = [first.entry], True
         # No dismissal of another pair excuses one with the same receipt or id.

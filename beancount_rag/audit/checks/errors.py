@@ -14,7 +14,7 @@ from beancount_rag.audit.suspicion import CERTAIN, Suspicion
 from beancount_rag.errors import without_passwords
 from beancount_rag.review import kinds
 from beancount_rag.review.places import error_fingerprint, error_gone, position
-from beancount_rag.text.phrasing import counted
+from beancount_rag.text.phrasing import counted, shortened
 
 #: One missing `open` line, or one wrong currency in it, makes an error of every posting.
 _ABOUT_AN_ACCOUNT = re.compile(r"(?:unknown|inactive|for) account '?([^\s']+)")
@@ -32,7 +32,7 @@ def is_missing_document(error: Any) -> bool:
 
 def _first_line(error: Any) -> str:
     line = without_passwords(str(error.message)).strip().partition("\n")[0].rstrip(".")
-    return line if len(line) <= 300 else f"{line[:299]}…"
+    return shortened(line, 300)
 
 
 def _causes(errors: list[Any]) -> Iterator[tuple[str, list[Any]]]:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from dateutil.relativedelta import relativedelta
 
 from beancount_rag.audit.case import Case
+from beancount_rag.audit.fixes import deletion, redate
 from beancount_rag.audit.gaps import Gap, causes, near_each
 from beancount_rag.audit.suspicion import PROVED, Suspicion, amount
 from beancount_rag.history.proof.explanations import explanations, in_words, likeliest
@@ -16,7 +17,7 @@ from beancount_rag.history.proof.noted import Row
 from beancount_rag.history.proof.running import Break, RunningBalance
 from beancount_rag.history.proof.slips import slip_of
 from beancount_rag.review import kinds
-from beancount_rag.review.finding import DeleteEntry, Fix, SetDate, SetNumber
+from beancount_rag.review.finding import Fix, SetNumber
 
 #: For a break that no slip accounts for: the bank or the note may be at fault too.
 _UNEXPLAINED = 20
@@ -32,7 +33,7 @@ def _misdated(row: Row, before: Row) -> Suspicion:
     day = next((day for day in years if 0 <= (day - then).days <= 40), None)
     message = f"It is dated {entry.date}, but its running balance follows on that of {then}"
     if day:
-        fix = Fix(f"Change the date to {day}", (SetDate(day),))
+        fix = redate(day)
         message += f": the year is probably {day.year}."
         return Suspicion(kinds.YEAR, entry, PROVED, message, fix, by_proof=True)
     related = [before.leg.transaction]
@@ -80,7 +81,7 @@ def _copy(case: Case, row: Row, first: Row) -> Suspicion:
         f"The entry of {first.leg.date} has the same amount and the same running balance:"
         f" the bank had {amount(row.number, row.leg.currency)} only once."
     )
-    fix, entry = Fix("Delete this entry", (DeleteEntry(),)), row.leg.transaction
+    fix, entry = deletion(), row.leg.transaction
     found = Suspicion(kinds.DUPLICATE, entry, PROVED, message, fix, by_proof=True)
     found.related, found.needs_related = [first.leg.transaction], True
     case.copies.update(filter(None, [case.booking_of.get(id(entry))]))

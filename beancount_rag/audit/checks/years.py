@@ -12,12 +12,12 @@ from beancount.core import data
 from dateutil.relativedelta import relativedelta
 
 from beancount_rag.audit.case import Case
+from beancount_rag.audit.fixes import redate
 from beancount_rag.audit.series import Series, series_of
 from beancount_rag.audit.suspicion import Suspicion
 from beancount_rag.history.bookings import Booking, grouped
 from beancount_rag.ledger.legs import user_metadata
 from beancount_rag.review import kinds
-from beancount_rag.review.finding import Fix, SetDate
 
 #: Neighbours on each side in the file, and the days by which they may honestly be out of order.
 _SIDE, _DISORDER = 5, 20
@@ -34,7 +34,7 @@ def _in_year(booking: Booking, year: int) -> date:
 
 def _suspicion(booking: Booking, day: date, odds: float, reason: str) -> Suspicion:
     message = f"It is dated {booking.entry.date}, but {reason}: the year is probably {day.year}."
-    fix = Fix(f"Change the date to {day}", (SetDate(day),))
+    fix = redate(day)
     return Suspicion(kinds.YEAR, booking.entry, odds, message, fix)
 
 

@@ -42,7 +42,7 @@ def moves_money(payment: Leg, context: Context) -> bool:
 
 
 @dataclass(frozen=True)
-class Standing:
+class InvoiceRow:
     """An invoice on the context's day."""
 
     invoice: Invoice
@@ -113,10 +113,12 @@ def _open(source: Source, context: Context) -> Items:
     chosen = (
         one for one in invoices if one.leg.date in written and context.passes(one.leg.transaction)
     )
-    return Items(source=source, context=context, items=[Standing(one, standing) for one in chosen])
+    return Items(
+        source=source, context=context, items=[InvoiceRow(one, standing) for one in chosen]
+    )
 
 
-def _detail(row: Standing, say: Say) -> str:
+def _detail(row: InvoiceRow, say: Say) -> str:
     party, due = row.leg.transaction.payee, row.invoice.due
     if not row.is_unpaid:
         state = f"{say(row.amount)}, settled on {row.settled}"
@@ -129,7 +131,7 @@ def _detail(row: Standing, say: Say) -> str:
     return f"{party}, {state}" if party else state
 
 
-def _summary(rows: Sequence[Standing], say: Say, context: Context) -> Summary | None:
+def _summary(rows: Sequence[InvoiceRow], say: Say, context: Context) -> Summary | None:
     accounts = {row.leg.account for row in rows}
     if not all(row.leg.transaction.links or row.invoice.number for row in rows):
         context.note("Payments without a link are taken to settle the oldest invoices first.")

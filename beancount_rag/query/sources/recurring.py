@@ -24,7 +24,7 @@ _A_YEAR = {"week": 52, "fortnight": 26, "month": 12, "two months": 6, "quarter":
 
 
 @dataclass(frozen=True)
-class Standing:
+class SeriesRow:
     """A series on the context's day."""
 
     series: Series
@@ -83,24 +83,24 @@ def _open(source: Source, context: Context) -> Items:
     day = min(context.as_of, context.today)
     books, owed = context.books, context.with_role("payable")
     found = books.derived(("series", day, owed), lambda: recurrences(books, day, owed))
-    rows = [Standing(series, context) for series in found]
+    rows = [SeriesRow(series, context) for series in found]
     rows.sort(key=lambda row: -size_of(row.series.payments[-1]))
     chosen = [row for row in rows if context.passes(row.leg.transaction)]
     return Items(source=source, context=context, items=chosen)
 
 
-def _kind(row: Standing, column: str) -> tuple[bool, str | None]:
+def _kind(row: SeriesRow, column: str) -> tuple[bool, str | None]:
     """Only what is stated for the same length of time adds up."""
     is_income = row.context.books.root(row.leg.account) == "income"
     return is_income, None if column in ("monthly", "yearly") else row.series.rhythm.name
 
 
-def _detail(row: Standing, say: Say) -> str:
+def _detail(row: SeriesRow, say: Say) -> str:
     price = f"{say(row.price(-1))} every {row.series.rhythm.name}"
     return f"{price}, next on {row.due}" if row.due else f"{price}, last on {row.leg.date}"
 
 
-def _summary(rows: Sequence[Standing], _: Say, context: Context) -> Summary | None:
+def _summary(rows: Sequence[SeriesRow], _: Say, context: Context) -> Summary | None:
     if any(row.due for row in rows):
         context.note("Due dates are projected from the rhythm of earlier payments.")
     return None

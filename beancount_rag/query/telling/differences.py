@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from beancount_rag.query import tree
-from beancount_rag.query.arithmetic import calculated, ratios
+from beancount_rag.query.arithmetic import ratios, subtracted
 from beancount_rag.query.context import Log
 from beancount_rag.query.result import Result, Row
 from beancount_rag.query.sentence import side_labels
@@ -17,8 +17,6 @@ from beancount_rag.query.table import Figure, Values
 from beancount_rag.query.telling.teller import WORDS, Teller, as_percent
 from beancount_rag.query.values import Money
 from beancount_rag.text.phrasing import joined, sentence
-
-_MINUS = tree.Arithmetic("-", tree.Column("left"), tree.Column("right"))
 
 
 def side_rows(sides: Sequence[Figure], teller: Teller) -> list[Row]:
@@ -61,7 +59,7 @@ def difference(figure: Figure, operator: str | None, teller: Teller) -> Result:
     assert figure.sides
     (left, right), context = figure.sides, teller.context
     base = Values(right.type, [right.value])
-    gap = calculated(_MINUS, Values(left.type, [left.value]), base, context)
+    gap = subtracted(Values(left.type, [left.value]), base, context)
     size = sizes_of([gap.values], context, units=gap.type == "units")[0].numbers[0]
     headline = teller.fields(gap.type, gap.values[0])
     if len(headline.get("amounts", ())) > 1:

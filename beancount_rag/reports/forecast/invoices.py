@@ -12,7 +12,7 @@ from statistics import median_low
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
 from beancount_rag.query.parts import exactly
-from beancount_rag.query.sources.invoices import Standing, moves_money
+from beancount_rag.query.sources.invoices import InvoiceRow, moves_money
 from beancount_rag.query.table import Items
 from beancount_rag.reports.forecast.assumptions import Assumption, Payment
 from beancount_rag.reports.forecast.movements import ZERO, query_of, rows_of
@@ -45,7 +45,7 @@ class Terms:
         return Payment(day, day + timedelta(self.age), amount, self.account, self.slack)
 
 
-def invoices_on(day: date, accounts: Collection[str], context: Context) -> list[Standing]:
+def invoices_on(day: date, accounts: Collection[str], context: Context) -> list[InvoiceRow]:
     if not accounts:
         return []
     query = query_of("invoices", Period(day, day), [exactly(accounts)], context.currency)
@@ -54,9 +54,9 @@ def invoices_on(day: date, accounts: Collection[str], context: Context) -> list[
     return [*table.items]
 
 
-def terms_of(accounts: Collection[str], invoices: Sequence[Standing]) -> dict[str, Terms]:
+def terms_of(accounts: Collection[str], invoices: Sequence[InvoiceRow]) -> dict[str, Terms]:
     """By each account's own paid invoices, or with too few by all on its side of the books."""
-    paid: dict[str, list[Standing]] = defaultdict(list)
+    paid: dict[str, list[InvoiceRow]] = defaultdict(list)
     for row in invoices:
         if not row.is_unpaid and moves_money(row.invoice.payments[-1][0], row.context):
             for key in (row.leg.account, row.leg.account.partition(":")[0]):
@@ -73,12 +73,12 @@ def terms_of(accounts: Collection[str], invoices: Sequence[Standing]) -> dict[st
     return {account: terms(account) for account in accounts}
 
 
-def _expected(row: Standing, terms: Terms) -> date:
+def _expected(row: InvoiceRow, terms: Terms) -> date:
     due = row.invoice.due
     return due + timedelta(terms.late) if due else row.leg.date + timedelta(terms.age)
 
 
-def _why(row: Standing, terms: Terms, start: date) -> str:
+def _why(row: InvoiceRow, terms: Terms, start: date) -> str:
     due, expected = row.invoice.due, _expected(row, terms)
     said = f"Due on {due}." if due else f"Written on {row.leg.date}, with no due date."
     if (start - expected).days > GIVEN_UP:
@@ -91,7 +91,7 @@ def _why(row: Standing, terms: Terms, start: date) -> str:
     return f"{said} Earlier ones were paid about {habit}." if terms.late else said
 
 
-def _payment(row: Standing, terms: Terms, pool: Pool) -> Payment:
+def _payment(row: InvoiceRow, terms: Terms, pool: Pool) -> Payment:
     expected, slack = _expected(row, terms), terms.slack
     if (late := (pool.start - expected).days) >= 0:
         # The later it already is, the longer it may still take.
@@ -101,7 +101,7 @@ def _payment(row: Standing, terms: Terms, pool: Pool) -> Payment:
     return Payment(row.invoice.due or expected, expected, amount, None, slack)
 
 
-def _assumption(rows: Sequence[Standing], terms: Terms, pool: Pool, day: date) -> Assumption:
+def _assumption(rows: Sequence[InvoiceRow], terms: Terms, pool: Pool, day: date) -> Assumption:
     first, account = rows[0], terms.account
     party = first.leg.transaction.payee or account
     reference = min(
@@ -132,10 +132,10 @@ def _assumption(rows: Sequence[Standing], terms: Terms, pool: Pool, day: date) -
 
 
 def open_invoices(
-    invoices: Sequence[Standing], terms: dict[str, Terms], pool: Pool, day: date
+    invoices: Sequence[InvoiceRow], terms: dict[str, Terms], pool: Pool, day: date
 ) -> Iterator[Assumption]:
     """Those unpaid on `day`, each expected as its party has paid before."""
-    undated: dict[tuple[str, bool], list[Standing]] = defaultdict(list)
+    undated: dict[tuple[str, bool], list[InvoiceRow]] = defaultdict(list)
     for row in invoices:
         if row.is_unpaid and (own := terms.get(row.leg.account)):
             if row.invoice.due:

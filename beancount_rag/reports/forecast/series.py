@@ -15,7 +15,7 @@ from beancount_rag.history.rhythms import Rhythm
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
 from beancount_rag.query.parts import exactly
-from beancount_rag.query.sources.recurring import Standing
+from beancount_rag.query.sources.recurring import SeriesRow
 from beancount_rag.query.table import Items
 from beancount_rag.reports.forecast.assumptions import MONTH, Assumption
 from beancount_rag.reports.forecast.movements import ZERO, Movement, query_of, rows_of
@@ -84,7 +84,7 @@ def habits_of(moved: Sequence[Movement], routes: Routes, context: Context) -> li
     start = routes.pool.start
     table = rows_of(query_of("recurring", Period(start, start), [], context.currency), context)
     assert isinstance(table, Items)
-    rows: Sequence[Standing] = table.items
+    rows: Sequence[SeriesRow] = table.items
     free, found = {movement.id: movement for movement in moved if routes.net(movement)}, []
     counts = _entries_by_name(moved, context)
     for row in sorted(rows, key=lambda row: not row.is_running):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from importlib.resources import files
 
+from beancount_rag.ask.tell.export import entry_words
 from beancount_rag.query.telling.teller import reading
 from beancount_rag.query.text_form import to_text
 from beancount_rag.reflection import Citation
@@ -27,6 +28,7 @@ from beancount_rag.reports.report import (
     Tile,
     Tiles,
 )
+from beancount_rag.text.html_page import html_page
 from beancount_rag.text.phrasing import counted
 
 #: For each figure of a file, unless the user asks for more or fewer.
@@ -90,7 +92,7 @@ class Html:
             parts.append(folded if len(written) > _LONG_QUERY else query)
         citations, total = words.cited(figure, self.report.books, self.entries)
         rows = (
-            f'<tr><td class="day">{self.entry_date(c)}<td><bdi>{self.text(words.entry_words(c))}'
+            f'<tr><td class="day">{self.entry_date(c)}<td><bdi>{self.text(entry_words(c.entry))}'
             f'</bdi><td class="number">{self.text(words.entry_amount(c))}'
             f'<td class="quiet day">{escape(words.entry_place(c))}'
             for c in citations
@@ -168,15 +170,10 @@ def to_page(report: Report, entries: int = ENTRIES_SHOWN, mask: Mask = str) -> s
     html = Html(report, entries, mask)
     figures = {html.numbers[id(figure)]: figure for figure in report.figures()}
     parts = [
-        '<!doctype html><html lang="en" class="report-file"><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        '<meta http-equiv="Content-Security-Policy"',
-        " content=\"default-src 'none'; style-src 'unsafe-inline'\">",
-        f"<title>{html.text(report.title)}</title><style>{stylesheet()}</style>",
         html.body(),
         *(
             f'<div class="report details" id="f{number}" popover>{html.details(figure)}</div>'
             for number, figure in figures.items()
         ),
     ]
-    return "\n".join(parts) + "\n</html>\n"
+    return html_page(html.text(report.title), stylesheet(), parts, "report-file")

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from babel.numbers import get_currency_precision, is_currency
 
-from beancount_rag.ask.tell.export import entry_text
 from beancount_rag.ledger.books import Books
 from beancount_rag.reflection import Citation
 from beancount_rag.reports.report import Assumption, Cell, Figure, Report
@@ -78,12 +77,6 @@ def cited(figure: Figure, books: Books, most: int) -> Cited:
     if not evidence:
         return Cited((), 0)
     return Cited(evidence.citations(books, {}, most) if most else (), evidence.count(books))
-
-
-def entry_words(citation: Citation) -> str:
-    return " | ".join(
-        filter(None, [getattr(citation.entry, "payee", ""), entry_text(citation.entry)])
-    )
 
 
 def entry_amount(citation: Citation) -> str:

@@ -12,7 +12,7 @@ from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.judge.critic import Verdict
 from beancount_rag.ask.tell.prose import results
 from beancount_rag.ask.tell.prose.entries import Sides, entry_fact, in_money, is_part
-from beancount_rag.ask.tell.prose.fact import sizes
+from beancount_rag.ask.tell.prose.fact import worth_of
 from beancount_rag.ledger.books import FLOW_ROOTS
 from beancount_rag.ledger.legs import Leg
 from beancount_rag.query.context import Context
@@ -61,7 +61,7 @@ def _entry_facts(
     entries: Entries, own: list[int], sides: Sides, context: Context
 ) -> Iterator[Fact]:
     """`own` are those asked about. One that only a link brought in is not their largest."""
-    measured = sizes({i: _measured(entries[i], context) for i in own}, context.books)
+    measured = worth_of({i: _measured(entries[i], context) for i in own}, context.books)
     worth = {i: abs(size) for i, size in measured.items()}
     ids = list(entries)
     places = {"first": ids[0], "latest": ids[-1]} if len(ids) > 2 else {}

@@ -40,7 +40,7 @@ def total(legs: Iterable[Leg], sign: int = 1) -> money.Amounts:
     return {currency: money.plain(number) for currency, number in sums.items() if number}
 
 
-def sizes(groups: Mapping[Key, Sequence[Leg]], books: Books) -> dict[Key, Decimal]:
+def worth_of(groups: Mapping[Key, Sequence[Leg]], books: Books) -> dict[Key, Decimal]:
     """What each group is worth. Empty if, for want of a price, they cannot be compared."""
     weights = {
         key: [(leg.date, get_weight(leg.posting)) for leg in legs] for key, legs in groups.items()

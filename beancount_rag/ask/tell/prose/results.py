@@ -15,8 +15,8 @@ from beancount_rag.ask.tell.prose.fact import (
     fact,
     quoted,
     shortened,
-    sizes,
     total,
+    worth_of,
 )
 from beancount_rag.index.names import below_root
 from beancount_rag.ledger.books import BALANCE_ROOTS
@@ -79,7 +79,7 @@ def _shares(
     groups: dict[str, list[Leg]] = defaultdict(list)
     for leg in legs:
         groups[name_of(leg)].append(leg)
-    worth = {name: sign * size for name, size in sizes(groups, context.books).items()}
+    worth = {name: sign * size for name, size in worth_of(groups, context.books).items()}
     ranked = sorted((name for name in worth if worth[name] > 0), key=lambda name: -worth[name])
     largest = [*filter(None, ranked)][:_NAMED]
     # If most went to entries without a payee, it did not go to those that have one.
