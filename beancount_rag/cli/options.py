@@ -34,6 +34,10 @@ def day_option(*names: str, purpose: str) -> Callable[[Command], Command]:
     return click.option(*names, metavar="YYYY-MM-DD", callback=_day, help=purpose)
 
 
+today_option = day_option(
+    "--today", purpose='The day that "last month" counts from.  [default: today]'
+)
+
 #: For a command that passes `mongo_uri` on to `Settings` itself.
 mongo_uri_option = click.option(
     "--mongo-uri",
@@ -74,7 +78,8 @@ def _number(
     )
 
 
-def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def all_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator. The help lists them in this order."""
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
@@ -88,7 +93,7 @@ def _folder(name: str, holding: str) -> Callable[[Command], Command]:
 
 def model_options(min_use: str) -> Callable[[Command], Command]:
     """The settings that every command with a model has. `min_use` is that option's help."""
-    return _together(
+    return all_options(
         _number("--min-use", click.IntRange(1, 5), min_use),
         _folder("--encoder", "the language model, in place of the download"),
         click.option("--gpu", is_flag=True, help="Index on a CUDA or Apple GPU, if there is one."),
@@ -98,7 +103,7 @@ def model_options(min_use: str) -> Callable[[Command], Command]:
 def settings_options(command: Command) -> Command:
     """The fields of `Settings` that bear on how a question is read, each under its own name."""
     weight = click.FloatRange(0, 100)
-    return _together(
+    return all_options(
         model_options("Flag an answer whose IsUse is lower."),
         _number(
             "--gate-threshold",
@@ -120,7 +125,7 @@ def settings_options(command: Command) -> Command:
 
 def llm_options(command: Command) -> Command:
     """The settings of the user's own LLM."""
-    return _together(
+    return all_options(
         click.option(
             "--llm-url",
             metavar="URL",
@@ -139,7 +144,7 @@ def llm_options(command: Command) -> Command:
 
 
 def prose_options(command: Command) -> Command:
-    return _together(
+    return all_options(
         _off("--no-prose", "prose", "Answer an open question with its entries alone."),
         click.option(
             "--full-support-only", is_flag=True, help="Keep only fully supported sentences."

@@ -8,7 +8,7 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import IO, Any
 
@@ -73,6 +73,11 @@ class Output:
             if isinstance(error, BrokenPipeError):
                 raise SystemExit(BROKEN_PIPE) from error
             raise CannotRunError(f"Cannot write the output: {error.strerror}.") from error
+
+    def write_lines(self, lines: Iterable[str]) -> None:
+        """Writes each line. Click's styles are kept only on a terminal."""
+        text = "".join(f"{line}\n" for line in lines)
+        self.write(text if self.is_terminal else click.unstyle(text))
 
     def write_json(self, value: Any) -> None:
         line = json.dumps(value, ensure_ascii=False)

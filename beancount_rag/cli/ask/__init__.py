@@ -15,6 +15,7 @@ from beancount_rag.cli.options import (
     mongo_uri_option,
     prose_options,
     settings_options,
+    today_option,
 )
 from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings, mongo_uri
@@ -67,7 +68,7 @@ def _check_together(given: dict[str, bool]) -> None:
     metavar="QUESTION",
     help="An earlier question that this one follows. Repeat it for more, oldest first.",
 )
-@day_option("--today", purpose='The day that "last month" counts from.  [default: today]')
+@today_option
 @click.option(
     "--reading",
     type=click.IntRange(0),

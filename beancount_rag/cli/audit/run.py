@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-import click
-
 from beancount_rag.audit.web_page import page
 from beancount_rag.cli import item_output, page_files
 from beancount_rag.cli.audit import known_ids
@@ -120,9 +118,7 @@ class AuditRun:
         elif form == "html":
             self._output.write(self._page(findings, reminders))
         else:
-            lines = self._lines(findings, reminders, "new " * only_new)
-            text = "".join(f"{line}\n" for line in lines)
-            self._output.write(text if self._output.is_terminal else click.unstyle(text))
+            self._output.write_lines(self._lines(findings, reminders, "new " * only_new))
         known_ids.end(self._queue)
         return bool(findings)
 

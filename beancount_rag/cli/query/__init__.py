@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from beancount_rag.cli.input_files import read_input
-from beancount_rag.cli.options import day_option, model_options, mongo_uri_option
+from beancount_rag.cli.options import day_option, model_options, mongo_uri_option, today_option
 from beancount_rag.cli.terminal import CannotRunError, running
 from beancount_rag.settings import Settings
 
@@ -48,7 +48,7 @@ def _from_standard_input() -> str:
     callback=_print_schema,
     help="Print the JSON Schema of a query, and exit.",
 )
-@day_option("--today", purpose='The day that "last month" counts from.  [default: today]')
+@today_option
 @model_options("Flag an answer whose IsUse is lower.")
 @mongo_uri_option
 def query(

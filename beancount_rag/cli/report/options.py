@@ -8,7 +8,12 @@ from typing import Any
 
 import click
 
-from beancount_rag.cli.options import Command, day_option, mongo_uri_option
+from beancount_rag.cli.options import (
+    Command,
+    all_options,
+    mongo_uri_option,
+    today_option,
+)
 from beancount_rag.cli.terminal import running
 from beancount_rag.settings import Settings
 
@@ -29,7 +34,7 @@ _OPTIONS = (
         metavar="N",
         help="Entries to list for each figure, in JSON and HTML.",
     ),
-    day_option("--today", purpose='The day that "last month" counts from.  [default: today]'),
+    today_option,
     click.option("--encoder", metavar="FOLDER", help="A folder that holds the language model."),
     mongo_uri_option,
 )
@@ -37,9 +42,7 @@ _OPTIONS = (
 
 def report_options(command: Command) -> Command:
     """Gives a command the ledger and the options that `show` takes."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return all_options(*_OPTIONS)(command)
 
 
 def show(

@@ -49,7 +49,7 @@ class ReportRun:
         if form == "json":
             output.write_json(to_json(report, entries))
         elif form == "text":
-            output.write("".join(f"{printable(line)}\n" for line in to_lines(report)))
+            output.write_lines(map(printable, to_lines(report)))
         else:
             text = to_csv(report) if form == "csv" else to_page(report, entries)
             safe = (f"{printable(line)}\n" for line in text.splitlines())

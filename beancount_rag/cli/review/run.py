@@ -60,8 +60,7 @@ class ReviewRun:
         return self.listing().items([one + option for one in ids])
 
     def say(self, lines: Iterable[str]) -> None:
-        text = "".join(f"{line}\n" for line in lines)
-        self._output.write(text if self._output.is_terminal else click.unstyle(text))
+        self._output.write_lines(lines)
 
     def _print(self, record: Json, lines: Iterable[str]) -> None:
         self._output.write_json(record) if self._as_json else self.say(lines)
