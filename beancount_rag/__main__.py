@@ -6,6 +6,7 @@ from beancount_rag.cli import main
 
 
 def run() -> None:
+    """Runs the command line."""
     # Collecting while the libraries are imported, and again on the way out, only costs time.
     gc.set_threshold(200_000)
     try:

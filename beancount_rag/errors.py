@@ -10,7 +10,7 @@ _SECRET_OPTION = re.compile(r"(password|authMechanismProperties)=[^&'\"]*", re.I
 
 
 def without_passwords(text: str) -> str:
-    """For a message that repeats what the user wrote, which may be a URI in the wrong place."""
+    """The text with any URI's password hidden, for a message that repeats the user's."""
     return _SECRET_OPTION.sub(r"\1=…", _LOGIN.sub(r"\1…@", _TOKEN.sub(r"\1…@", text)))
 
 

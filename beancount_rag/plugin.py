@@ -54,6 +54,7 @@ class Includes(list[str]):
         self._ledger, self._version = ledger, version
 
     def is_outdated(self) -> bool:
+        """Whether the queue has changed since the ledger was loaded."""
         return _version(self._ledger) != self._version
 
     def __reduce__(self) -> tuple[Callable[..., Includes], tuple[Any, ...]]:
@@ -79,6 +80,7 @@ def _has_page(entries: Iterable[data.Directive]) -> bool:
 def mark_findings(
     entries: list[data.Directive], options: dict[str, Any], config: str | None = None
 ) -> tuple[list[data.Directive], list[FindingError]]:
+    """The plugin: returns the entries with their marks, and any errors."""
     ledger, nowhere = options["filename"], data.new_metadata("<beancount_rag.plugin>", 0)
     if (config or "").strip() not in ("", "errors"):
         message = f'The config of beancount_rag.plugin can only be "errors", not "{config}".'

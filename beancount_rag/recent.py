@@ -9,13 +9,14 @@ Value = TypeVar("Value")
 
 
 class Recent(Generic[Value]):
-    """Unlike `lru_cache` on a method, it does not keep its owner, an old ledger, alive."""
+    """A small cache. Unlike `lru_cache` on a method, it keeps no old ledger alive."""
 
     def __init__(self, most: int) -> None:
         self._most = most
         self._known: dict[Hashable, Value] = {}
 
     def get(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
+        """The value under a key, worked out if it is not there."""
         # No lock: at worst two threads work out the same value.
         known = self._known
         if key not in known:

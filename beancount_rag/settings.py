@@ -27,6 +27,8 @@ _SWITCHES = (
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The options of an `Assistant`, of the commands and of the Fava extension."""
+
     #: Search the entries when the gate's probability reaches this. 0 is always, 1 never.
     gate_threshold: float = 0.2
     #: How candidate answers are ranked.
@@ -84,16 +86,19 @@ class Settings:
 
 
 def model_folder(settings: Settings, model: Literal["encoder", "generator"]) -> Path | None:
+    """The folder that the settings or the environment name for a model, if any."""
     named = getattr(settings, model) or os.environ.get(f"BEANCOUNT_RAG_{model.upper()}")
     return Path(named).expanduser() if named else None
 
 
 def mongo_uri(settings: Settings) -> str | None:
+    """The MongoDB that the settings or the environment name, if any."""
     named = settings.mongo_uri
     return (os.environ.get("BEANCOUNT_RAG_MONGO_URI", "") if named is None else named) or None
 
 
 def cache_folder() -> Path:
+    """Where the index and the locks are kept."""
     return Path(
         os.environ.get("BEANCOUNT_RAG_CACHE") or platformdirs.user_cache_dir("beancount-rag")
     )

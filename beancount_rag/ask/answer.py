@@ -64,6 +64,8 @@ class Clarification:
 
 @dataclass(frozen=True)
 class Answer:
+    """What a question or a query gets: the figure, its reading, its rows and its entries."""
+
     status: Status
     text: str
     reflection: Reflection
@@ -175,6 +177,7 @@ class Answer:
 
 
 def declined(text: str) -> Answer:
+    """An answer that only says why there is none."""
     return Answer("declined", text, Reflection(False, None, "none", 1))
 
 
@@ -193,6 +196,7 @@ def _count(count: int | Decimal | None) -> int | float | None:
 
 
 def entry_json(citation: Citation) -> Json:
+    """A cited entry as plain values."""
     entry = citation.entry
     postings = [
         {"account": p.account, "number": f"{p.units.number:f}", "currency": p.units.currency}

@@ -115,7 +115,7 @@ class Pipeline:
         return self._told(chosen, linker, context)
 
     def answer(self, request: Request) -> Answer:
-        """Raises CorrectionError or QueryError for a correction that is not valid."""
+        """The answer. Raises CorrectionError or QueryError for an invalid correction."""
         started = time.perf_counter()
         try:
             answer = self._answer(request)

@@ -27,7 +27,7 @@ _RELATIVE = [When(f"{which} {interval}") for which in ("this", "last") for inter
 
 @dataclass(frozen=True)
 class Recalled:
-    """By the id of their conversation."""
+    """The confirmed readings of some questions, by the id of their conversation."""
 
     queries: dict[str, Expression] = field(default_factory=dict)
     #: Those from before there were queries that could not be rebuilt.
@@ -35,7 +35,7 @@ class Recalled:
 
 
 def floating(query: Expression, questions: Sequence[str], day: date) -> Expression:
-    """With "this month" for a month that was only assumed, since the questions name no date."""
+    """The query with "this month" for a month that was assumed, if no question names a date."""
     year_end = (12, 31)  # only calendar periods are assumed
     if named_periods(questions, day, year_end):
         return query

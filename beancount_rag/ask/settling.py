@@ -31,7 +31,7 @@ BY_LLM = "llm"
 
 
 class Ask(Protocol):
-    """As `Assistant.ask`."""
+    """A function that answers a question, as `Assistant.ask` does."""
 
     def __call__(
         self, question: str, *, today: date, history: Sequence[str], correction: Correction | None
@@ -86,7 +86,7 @@ def _by_the_parser(doubt: Flagged, ask: Ask) -> Iterator[Offer]:
 
 
 def offers(item: Item, ask: Ask) -> list[Offer]:
-    """As of the day on which the question was asked. An LLM's reading comes first."""
+    """The readings of a flagged question on the day that it was asked. An LLM's comes first."""
     doubt, every = _flagged(item), list[Offer]()
     if doubt.llm_query:
         with suppress(QueryError):  # an account that it names has gone

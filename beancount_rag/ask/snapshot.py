@@ -26,6 +26,8 @@ Embed = Callable[[Sequence[str]], Vectors]
 
 @dataclass(frozen=True)
 class Snapshot:
+    """One version of a ledger with its models, its mirror and its indexes."""
+
     books: Books
     models: Models
     mirror: Answerer
@@ -63,6 +65,7 @@ class Snapshot:
 
     @property
     def is_indexed(self) -> bool:
+        """Whether every payee and narration has been embedded."""
         return bool(self.index.meanings.known.all())
 
     @cached_property
@@ -72,6 +75,7 @@ class Snapshot:
 
     @cached_property
     def ids(self) -> StableIds:
+        """The ids by which the MongoDB mirror knows the entries."""
         return StableIds(self.books)
 
 

@@ -26,6 +26,8 @@ _LONGEST_NAME = 40
 
 @dataclass(frozen=True)
 class Starter:
+    """A question to offer, and the test of its reading."""
+
     question: str
     #: Whether a reading is the one that the question was written to get.
     is_meant: Callable[[Interpretation], bool]

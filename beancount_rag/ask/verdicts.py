@@ -53,7 +53,7 @@ def _check_sayable(parse: Parse) -> None:
 
 
 def parse_of(request: Request, snapshot: Snapshot, previous: Expression | None = None) -> Parse:
-    """Raises DeclinedError for a question that is none, or that the language cannot say."""
+    """Parses the question. Raises DeclinedError if it is none, or the language cannot say it."""
     if (length := len(request.question)) > MAX_QUESTION:
         raise DeclinedError(f"The question has {length:,} characters. The limit is {MAX_QUESTION}.")
     text, models = _SWISS_GROUPS.sub(",", normalise(request.question)), snapshot.models

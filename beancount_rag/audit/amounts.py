@@ -25,6 +25,8 @@ _SHIFTS = np.arange(-3, 4)
 
 @dataclass(slots=True, eq=False)
 class Sample:
+    """What one entry posted to one account, by its size and its roundness."""
+
     booking: Booking
     account: str
     currency: str
@@ -36,6 +38,7 @@ class Sample:
 
     @classmethod
     def of(cls, booking: Booking, account: str, currency: str, places: int) -> Sample:
+        """The sample of a posting. `places` are the decimals that its currency usually has."""
         cents = abs(booking.sums[account, currency]).scaleb(places)
         zeros = max(min(int(cents.normalize().as_tuple().exponent), _MOST_ZEROS), -1)
         return cls(booking, account, currency, float(cents), math.log10(cents), zeros)
@@ -82,7 +85,7 @@ def _by_voice(samples: list[Sample], voices: Sequence[Hashable]) -> list[tuple[S
 
 
 class Expectation:
-    """Each level of the evidence refines the one before, as far as its entries go."""
+    """The amounts to expect. Each level of the evidence refines the one before."""
 
     def __init__(self, seen: Evidence) -> None:
         self._levels = [
@@ -106,6 +109,7 @@ class Expectation:
             self._roundness = (counts + 3 * doubt * self._roundness) / (counts.sum() + 3 * doubt)
 
     def density(self, sample: Sample, shift: int) -> float:
+        """How usual the sample's size would be, were it `shift` places smaller."""
         if not self._densities:
             at = sample.size - _SHIFTS.astype(np.float64)
             density = np.full(len(at), 0.15)
@@ -130,7 +134,7 @@ class Expectation:
         return float(chance + 0.02 * shares[zeros])
 
     def chance(self, sample: Sample, shift: int) -> float:
-        """Of this very amount, if the true one was written `shift` places too large."""
+        """The chance of this very amount, if it was written `shift` places too large."""
         if shift:
             roundness = self._shifted_roundness(sample.zeros, shift)
         else:

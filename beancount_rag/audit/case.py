@@ -36,6 +36,8 @@ _RECENT_DAYS = 90
 
 @dataclass
 class Case:
+    """One ledger on one day, with what the checks have worked out about it."""
+
     books: Books
     today: date
     tuning: Tuning
@@ -55,34 +57,38 @@ class Case:
 
     @cached_property
     def booking_of(self) -> dict[int, Booking]:
-        """Those that are written, by the `id` of their entry."""
+        """The written transactions, by the `id` of their entry."""
         return {id(booking.entry): booking for booking in self.written}
 
     @cached_property
     def bookings(self) -> list[Booking]:
-        """Those that can be judged by precedent, which closing entries cannot."""
+        """The transactions that can be judged by precedent: all but closing entries."""
         closing = closing_transactions(self.books)
         return [b for b in self.written if b.legs[0].transaction_id not in closing]
 
     @cached_property
     def originals(self) -> list[Booking]:
-        """In date order. For the checks that follow those of years, payees and duplicates."""
+        """The bookings by date, without copies. For the checks that follow `duplicates`."""
         return sorted((b for b in self.bookings if b not in self.copies), key=day_of)
 
     @cached_property
     def series(self) -> list[Series]:
+        """The payments that recur."""
         return series_of(self.originals, self.conduits)
 
     @cached_property
     def conduits(self) -> Conduits:
+        """The payment services and marketplaces among the parties."""
         return Conduits(self.bookings)
 
     @cached_property
     def receipted(self) -> set[Booking]:
+        """The bookings that have a receipt of their own."""
         return receipted(self.books, self.bookings)
 
     @cached_property
     def proof(self) -> Proof:
+        """Which postings the bank bears out."""
         return Proof.of(self.books)
 
     def proved_in(self, booking: Booking) -> set[str]:
@@ -96,12 +102,14 @@ class Case:
 
     @cached_property
     def placeholders(self) -> frozenset[str]:
+        """The accounts that stand in for another, by their names or by audit.toml."""
         declared = {a: self.tuning.of([a]).placeholder for a in self.books.accounts}
         named = {a for a in declared if declared[a] is None and is_placeholder(a, self.books)}
         return frozenset(named.union(a for a in declared if declared[a]))
 
     @property
     def has_history(self) -> bool:
+        """Whether there are enough transactions to judge by precedent."""
         return len(self.bookings) >= LEAST_HISTORY
 
     @cached_property
@@ -130,12 +138,13 @@ class Case:
     def cite_dated(
         self, booking: Booking, others: Sequence[Booking]
     ) -> list[tuple[Booking, float]]:
-        """The same for `others` in date order, however many they are."""
+        """As `cite`, but quick for very many `others`, which must be in date order."""
         at = bisect_left(others, booking.day, key=day_of)
         start = bisect_left(others, others[at - _WEIGHED].day, key=day_of) if at > _WEIGHED else 0
         return self.cite(booking, others[start : at + _WEIGHED + 1])
 
     def is_open(self, account: str, day: date) -> bool:
+        """Whether the account is open on that day."""
         opened, closed = self._lives.get(account, (None, None))
         return (not opened or opened.date <= day) and (not closed or day <= closed.date)
 
@@ -149,5 +158,6 @@ class Case:
         return not is_off and not self.is_settled(suspicion)
 
     def queues(self, suspicion: Suspicion) -> bool:
+        """Whether the suspicion is likely enough for the queue, and its check is on."""
         limits = self.tuning.of(suspicion.accounts)
         return suspicion.kind not in limits.off and suspicion.is_use < limits.min_use

@@ -176,12 +176,13 @@ def _sequels(case: Case, found: list[Suspicion]) -> list[Suspicion]:
 
 
 def in_statements(case: Case, found: list[Suspicion]) -> set[Suspicion]:
-    """Those that are one statement imported twice or left out, however many they are."""
+    """The suspicions that come of a statement imported twice, or left out."""
     groups = (*_statements(case, found), *_silences(case, found))
     return {one for members, _ in groups for one in members}
 
 
 def one_each(case: Case, suspicions: Sequence[Suspicion]) -> list[Suspicion]:
+    """The suspicions, with those that have one cause merged into one."""
     found = list(_per_entry(suspicions))
     groups = [*_backlogs(found), *_slips_of_account(found)]
     groups += [*_statements(case, found), *_silences(case, found)]

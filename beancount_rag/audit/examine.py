@@ -56,7 +56,7 @@ _CHECKS = (
 def suspicions_of(
     case: Case, changes: Sequence[Suspicion] = (), progress: Progress = silent
 ) -> list[Suspicion]:
-    """Those too faint to queue as well."""
+    """What every check suspects, including what is too faint to queue."""
     found = list(changes)
     if case.has_history:
         _ = case.predictor
@@ -70,6 +70,6 @@ def suspicions_of(
 
 
 def queued(case: Case, suspicions: Sequence[Suspicion]) -> tuple[list[Suspicion], int]:
-    """Those for the queue, and how many were left out for being like a dismissed one."""
+    """The suspicions for the queue, and how many were left out as like a dismissed one."""
     likely, quieted = learnt(case, [one for one in suspicions if case.queues(one)])
     return summarised(case, one_each(case, likely)), quieted

@@ -17,6 +17,7 @@ _TWINS_GONE = 20
 
 
 def finding_of(suspicion: Suspicion, places: Places) -> Finding:
+    """The suspicion as the queue stores it."""
     entry, kind = suspicion.entry, suspicion.kind
     place = places.of(entry) if entry else places.of_error(suspicion.error)
     related = suspicion.related[:MOST_RELATED] + suspicion.assertions[:MOST_RELATED]

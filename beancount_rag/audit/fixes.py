@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 
 
 def move(case: Case, booking: Booking, account: str, better: str) -> Fix | None:
+    """The fix that moves the postings in `account` to `better`, if that is open."""
     postings = enumerate(booking.entry.postings)
     edits = tuple(SetAccount(at, better) for at, posting in postings if posting.account == account)
     return Fix(f"Move to {better}", edits) if case.is_open(better, booking.entry.date) else None
 
 
 def times(number: Decimal, factor: Decimal) -> Decimal:
-    """With as many decimals as before, and at least two where it had more, unless digits go."""
+    """The product, with the number's own decimals, or two, wherever no digit is lost."""
     product = EXACT.multiply(number, factor)
     exponent = int(number.as_tuple().exponent)
     for places in (max(exponent, -2), exponent, -2):

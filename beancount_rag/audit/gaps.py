@@ -20,7 +20,7 @@ from beancount_rag.review import kinds
 
 @dataclass
 class Gap:
-    """From `since` up to, but without, `end`, the books gained `excess` on the bank."""
+    """The `excess` that the books gained on the bank, from `since` to the day before `end`."""
 
     account: str
     currency: str

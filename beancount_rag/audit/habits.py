@@ -1,4 +1,4 @@
-"""What the owner's settled history and dismissals say of each check."""
+"""Lowers the odds of guesses that the owner's old entries and dismissals show to be habits."""
 
 from __future__ import annotations
 

@@ -16,19 +16,24 @@ from beancount_rag.settings import Settings, model_folder
 
 @dataclass
 class Language:
+    """The meanings of texts, for one ledger."""
+
     books: Books
     settings: Settings
     progress: Progress
 
     @cached_property
     def models(self) -> Models:
+        """The encoder and the shipped weights."""
         return shared_models(model_folder(self.settings, "encoder"), self.progress)
 
     @property
     def taxonomy(self) -> Taxonomy:
+        """The bookkeeping categories."""
         return self.models.taxonomy
 
     def understand(self, texts: Iterable[str]) -> Meanings:
+        """The embeddings and categories of these texts."""
         vectors = VectorCache.of(self.books, self.models, gpu=self.settings.gpu).embed(
             list(texts), self.progress
         )

@@ -30,6 +30,7 @@ class Row(NamedTuple):
 
     @classmethod
     def of(cls, booking: Booking) -> Row:
+        """The row of a transaction as it is now."""
         sums = sorted(booking.sums.items())
         postings = ", ".join([f"{key[0]} {n.normalize():f} {key[1]}" for key, n in sums])
         entry = booking.entry
@@ -37,6 +38,7 @@ class Row(NamedTuple):
 
     @property
     def is_doubted(self) -> bool:
+        """Whether it had an open finding when it was recorded."""
         return self.doubt == DOUBTED
 
     @property
@@ -45,24 +47,27 @@ class Row(NamedTuple):
 
     @property
     def sums(self) -> Sums:
+        """Its postings, by account and currency."""
         parts = (posting.split(" ") for posting in self.postings.split(", "))
         return {(account, currency): Decimal(number) for account, number, currency in parts}
 
 
 @dataclass(frozen=True)
 class Reconciled:
+    """How far each account is reconciled, and the transactions up to there."""
+
     #: For each account, the day of its latest passing assertion.
     until: Mapping[str, date] = field(default_factory=dict)
     rows: list[Row] = field(default_factory=list)
 
     def reopened(self, ids: Collection[str]) -> Reconciled:
-        """With the transactions in doubt again whose findings have these ids."""
+        """A copy in which the rows of these findings are in doubt again."""
         rows = [row._replace(doubt=DOUBTED) if row.doubt in ids else row for row in self.rows]
         return Reconciled(self.until, rows)
 
 
 def is_sound(row: Row) -> bool:
-    """Asked only of the few rows that differ from the ledger, to keep reading fast."""
+    """Whether a row's date and numbers can be read. Only rows that differ are checked."""
     try:
         return bool(row.date) and all(number.is_finite() for number in row.sums.values())
     except (ValueError, ArithmeticError):
@@ -83,6 +88,7 @@ def _merged(rows: list[Row], others: list[Row]) -> list[Row]:
 
 
 def parse(text: str) -> Reconciled:
+    """The file's text as a value. Raises ContentError."""
     until: dict[str, date] = {}
     days: dict[date, list[Row]] = {}
     for record in parse_lines(text, {"date": str}):

@@ -37,6 +37,8 @@ _KEPT: tuple[Callable[[Row], Iterable[Hashable]], ...] = (
 
 
 class History:
+    """The ledger held against what the last audit remembered as reconciled."""
+
     def __init__(self, case: Case, before: Reconciled, edits: Iterable[OwnEdit] = ()) -> None:
         """What review did, in `edits`, is no change."""
         self._case = case

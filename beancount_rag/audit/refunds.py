@@ -19,7 +19,7 @@ _GIVEN_BACK = re.compile(
 
 
 def refund_words(booking: Booking) -> set[str]:
-    """In its text, its tags or its metadata."""
+    """The words for a refund in an entry's text, tags or metadata."""
     entry, remarks = booking.entry, map(str, user_metadata(booking.entry.meta).values())
     text = " ".join([entry.payee or "", entry.narration or "", *(entry.tags or ()), *remarks])
     return set(_GIVEN_BACK.findall(text.casefold()))

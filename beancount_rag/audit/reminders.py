@@ -126,5 +126,6 @@ def _behind(case: Case) -> Iterator[Reminder]:
 
 
 def reminders_of(case: Case, places: Places) -> Sequence[Reminder]:
+    """Imports, assertions and prices that are behind, and items that are long open."""
     found = _assertions(case, places) + _prices(case, places)
     return [*_behind(case), *found, *_long_open(case, places)]

@@ -1,4 +1,8 @@
-"""Payments that recur at a steady pace, and the holes in them."""
+"""Whole transactions that recur at a steady pace, and the holes in them.
+
+Unlike `history.recurrences`, it takes amounts of any spread and the days as the audit has corrected
+them, since a stray amount or date is what the checks look for. Both use `history.rhythms`.
+"""
 
 from __future__ import annotations
 
@@ -40,18 +44,22 @@ class Series:
 
     @cached_property
     def gaps(self) -> list[int]:
+        """The days from each payment to the next."""
         return [b.day - a.day for a, b in pairwise(self.payments)]
 
     @cached_property
     def on_time(self) -> list[int]:
+        """The gaps that keep to the rhythm."""
         return [gap for gap in self.gaps if self.rhythm.is_on_time(gap)]
 
     @cached_property
     def period(self) -> float:
+        """The mean of those gaps, in days."""
         return fmean(self.on_time)
 
     @cached_property
     def has_one_party(self) -> bool:
+        """Whether all its entries have one party."""
         return len({booking.party for booking in self.members}) == 1
 
     @cached_property
@@ -73,6 +81,7 @@ class Series:
         return beats - 1 if on_beat and 1 < beats <= MOST_MISSED + 1 else 0
 
     def holes(self) -> Iterator[Hole]:
+        """The payments that were left out between two that were made."""
         for (before, after), gap in zip(pairwise(self.payments), self.gaps, strict=True):
             if missed := self.missed(gap):
                 due = [before.day + gap * beat // (missed + 1) for beat in range(1, missed + 1)]
@@ -103,7 +112,7 @@ _WAYS: tuple[Callable[[Booking], Hashable], ...] = (
 
 
 def series_of(bookings: Sequence[Booking], conduits: Conduits) -> list[Series]:
-    """Each booking is in one series at most."""
+    """The series among the bookings. Each booking is in one at most."""
     found: list[Series] = []
     for stream in grouped(bookings, _stream).values():
         rest, sizes = stream, Counter(one.party for one in stream if conduits.carries(one))

@@ -24,6 +24,8 @@ FAINT = 0.02
 
 @dataclass(eq=False)
 class Suspicion:
+    """A possible mistake, with its odds, its explanation and perhaps its fix."""
+
     kind: str
     #: None for an error that belongs to no loaded entry.
     entry: data.Directive | None
@@ -59,12 +61,13 @@ class Suspicion:
 
     @property
     def accounts(self) -> set[str]:
+        """The accounts of its entry, and those that putting it right would post to."""
         own = set(getters.get_entry_accounts(self.entry)) if self.entry else set()
         return own | {account for _, sums in self.restores for account, _ in sums}
 
     @property
     def days(self) -> list[int]:
-        """Those on which putting it right would change a balance."""
+        """The days, as ordinals, on which putting it right would change a balance."""
         if self.restores:
             return [day for day, _ in self.restores]
         dates = [e.date for e in (self.fix.edits if self.fix else ()) if isinstance(e, SetDate)]
@@ -72,12 +75,15 @@ class Suspicion:
 
     @property
     def is_use(self) -> int:
+        """The entry's IsUse, from 1 (surely wrong) to 5 (fine)."""
         return next((use for use, least in enumerate(_USE_ODDS, 1) if self.odds >= least), 5)
 
     @property
     def is_sup(self) -> str:
+        """The entry's IsSup: how far its precedents support it."""
         return "none" if self.is_use <= 2 else "partial"
 
 
 def amount(number: Decimal, currency: str) -> str:
+    """An amount without its sign, as messages write it."""
     return f"{abs(number):,f} {currency}"

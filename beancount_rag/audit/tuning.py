@@ -29,6 +29,8 @@ _KEYS = ("off", "on", "placeholder", *_RANGES)
 
 @dataclass(frozen=True)
 class Limits:
+    """The settings of the checks, for the ledger or for an account."""
+
     off: frozenset[str] = frozenset()
     #: An entry with a lower IsUse is queued.
     min_use: float = 4
@@ -42,6 +44,8 @@ class Limits:
     placeholder: bool | None = None
 
     def under(self, table: Mapping[str, Any]) -> Limits:
+        """These limits, overridden by a table of audit.toml."""
+
         def named(key: str) -> frozenset[str]:
             return _CHECKS if "all" in table.get(key, ()) else frozenset(table.get(key, ()))
 
@@ -51,12 +55,14 @@ class Limits:
 
 @dataclass
 class Tuning:
+    """The ledger's limits, and the tables that override them for some accounts."""
+
     general: Limits = field(default_factory=Limits)
     accounts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     _known: dict[str, Limits] = field(default_factory=dict)
 
     def of(self, accounts: Iterable[str]) -> Limits:
-        """For an entry on these accounts. A deeper account's table overrides a shallower one's."""
+        """The limits for an entry on these accounts. A deeper account's table wins."""
         if not self.accounts:
             return self.general
         tuned = {name for account in accounts for name in parents(account) if name in self.accounts}
@@ -93,6 +99,7 @@ def _checked(table: object, where: str) -> Mapping[str, Any]:
 
 
 def parse(text: str, min_use: int = 4) -> Tuning:
+    """The file's text as a value. Raises ContentError."""
     document = parse_toml(text, ("accounts", *_KEYS))
     accounts = document.get("accounts", {})
     if not isinstance(accounts, dict):

@@ -50,6 +50,7 @@ def _finding(finding: Finding, is_new: bool, home: Path) -> Iterator[str]:
 def page(
     ledger: Path, report: Report, findings: Sequence[Finding], reminders: Sequence[Reminder]
 ) -> str:
+    """The whole page, with these findings and reminders."""
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
     title, marked = f"Audit of {escape(ledger.name)}", report.marked_new
     count = counted(len(findings), "finding") if findings else "Nothing"

@@ -32,6 +32,7 @@ class Bars:
             self._shown.update(self._shown.task_ids[0], completed=done, total=total)
 
     def clear(self) -> None:
+        """Takes the bar off the screen."""
         if self._shown:
             self._shown.stop()
         self._shown, self._stage = None, ""
@@ -56,6 +57,7 @@ def _started(stage: str, total: int | None) -> progress.Progress:
 
 @contextmanager
 def progress_bars() -> Iterator[Bars]:
+    """Bars that are cleared on the way out."""
     bars = Bars()
     try:
         yield bars

@@ -9,6 +9,7 @@ from beancount_rag.cli.terminal import CannotRunError
 
 
 def read_input(file: str, what: str, megabytes: int) -> bytes:
+    """The content of a file, or for - of standard input. Raises CannotRunError."""
     limit = megabytes * 1_000_000
     try:
         if file == "-":

@@ -31,6 +31,7 @@ def _where(place: Place) -> str:
 
 
 def brief(item: Item, found: Listing) -> Iterator[str]:
+    """An item in two or three lines."""
     decision = found.decisions.get(item.id) if found.is_aside(item) else None
     state = decision and (f"snoozed until {decision.until}" if decision.until else "dismissed")
     about = [click.style(printable(item.kind), fg="yellow"), item.date, printable(item.title)]
@@ -43,6 +44,7 @@ def brief(item: Item, found: Listing) -> Iterator[str]:
 
 
 def overview(found: Listing) -> str:
+    """How much is open, and when the audit last ran."""
     report = found.report
     audited = f"The audit last ran on {report.at:%Y-%m-%d at %H:%M}." if report else ""
     parts = [f"{len(found.open):,} to review." if found.open else "Nothing to review."]
@@ -51,6 +53,7 @@ def overview(found: Listing) -> str:
 
 
 def hunk_lines(hunks: Sequence[Hunk]) -> Iterator[str]:
+    """A diff, in colour."""
     for hunk in hunks:
         first = next((line.lineno for line in hunk.lines if line.lineno), 1)
         yield _dim(f"@@ {_file(hunk.filename)}:{first}")
@@ -69,6 +72,7 @@ def kept_lines(item: Item) -> Iterator[str]:
 
 
 def evidence(finding: Finding) -> Iterator[str]:
+    """A finding's related entries and precedents."""
     groups = {
         "Related": [(place, "") for place in finding.related],
         "Precedents": [(p.place, f"  IsRel {p.is_rel:.2f}") for p in finding.precedents],

@@ -14,6 +14,7 @@ from beancount_rag.query.mirror.server import server_at
 
 
 def mirrored(ledger: Path, uri: str, *, thorough: bool = False) -> tuple[files.Loaded, MongoMirror]:
+    """Loads the ledger and syncs its mirror. `thorough` compares every document."""
     files.check_readable(ledger)
     with progress_bars() as bars:
         bars("Connecting to MongoDB", 0, None)
@@ -30,6 +31,7 @@ def mirrored(ledger: Path, uri: str, *, thorough: bool = False) -> tuple[files.L
 
 @contextmanager
 def kept_in_step(ledger: Path, uri: str) -> Iterator[None]:
+    """Syncs before a command, and again afterwards if the ledger has changed."""
     with running():
         loaded = mirrored(ledger, uri)[0]
     try:

@@ -17,6 +17,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def parse_day(text: str) -> date:
+    """A date written exactly as YYYY-MM-DD. Raises ValueError."""
     day = date.fromisoformat(text)
     if day.isoformat() != text:
         raise ValueError(text)
@@ -31,6 +32,7 @@ def _day(context: click.Context, parameter: click.Parameter, text: str | None) -
 
 
 def day_option(*names: str, purpose: str) -> Callable[[Command], Command]:
+    """An option whose value is such a date."""
     return click.option(*names, metavar="YYYY-MM-DD", callback=_day, help=purpose)
 
 
@@ -144,6 +146,7 @@ def llm_options(command: Command) -> Command:
 
 
 def prose_options(command: Command) -> Command:
+    """The settings for the sentences of an open question."""
     return all_options(
         _off("--no-prose", "prose", "Answer an open question with its entries alone."),
         click.option(

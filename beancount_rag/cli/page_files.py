@@ -19,6 +19,7 @@ def checked_target(file: Path, ledger_files: Iterable[Path]) -> Path:
 
 
 def write_page(file: Path, page: str) -> None:
+    """Writes a page. Raises CannotRunError."""
     try:
         # It quotes the ledger, so a new file is for its owner alone.
         file.touch(mode=0o600)

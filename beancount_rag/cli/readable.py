@@ -128,7 +128,7 @@ def _notes(notes: Iterable[str]) -> Iterator[Text]:
 
 
 def readable(answer: Answer, early: Answer | None = None, *, colour: bool) -> str:
-    """With `early`, only what has been added to that: notes, sentences and any doubt.
+    """An answer as text. With `early`, only the notes, sentences and doubt added since.
 
     An LLM's answer is another answer, and follows whole.
     """

@@ -24,6 +24,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 class CannotRunError(click.ClickException):
+    """A failure that ends the command with status 2."""
+
     exit_code = 2
 
     def format_message(self) -> str:
@@ -49,10 +51,12 @@ def printable(text: str) -> str:
 
 
 def warn(message: str) -> None:
+    """Prints a warning on standard error."""
     click.echo(f"Warning: {printable(message)}", err=True)
 
 
 def unexpected(error: Exception) -> str:
+    """The message for an error that nothing foresaw."""
     return f"beancount-rag failed ({type(error).__name__}: {error}). Please report this."
 
 
@@ -64,6 +68,7 @@ class Output:
         self.is_terminal = stream.isatty()
 
     def write(self, text: str) -> None:
+        """Writes text at once. A closed pipe ends the command quietly."""
         try:
             self._stream.write(text.encode(errors="replace"))
             self._stream.flush()
@@ -80,6 +85,7 @@ class Output:
         self.write(text if self.is_terminal else click.unstyle(text))
 
     def write_json(self, value: Any) -> None:
+        """Writes a value as one line of JSON."""
         line = json.dumps(value, ensure_ascii=False)
         self.write(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
 

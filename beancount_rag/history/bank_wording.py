@@ -34,6 +34,8 @@ _TOWN = re.compile(
 
 
 class BankWording(NamedTuple):
+    """A bank's text, parted into the name and what follows it."""
+
     #: Up to the first number, or through a web address.
     head: str
     #: The words after that, and whether they are only a place or an address.
@@ -48,6 +50,7 @@ def is_stock(word: str) -> bool:
 
 @lru_cache(maxsize=MOST_TEXTS)
 def parted(text: str) -> BankWording:
+    """A bank's text in its parts."""
     plain = without_bank_words(text)
     number, domain = _NUMBER.search(plain), _DOMAIN.search(plain)
     ends = [number.start()] if number else []
@@ -61,7 +64,7 @@ def parted(text: str) -> BankWording:
 
 
 def bare_name(text: str) -> str:
-    """Without the branch, reference and town: all of "HOME DEPOT 1950 CHICAGO IL" is one shop."""
+    """The name without its branch, reference and town, as in "HOME DEPOT 1950 CHICAGO IL"."""
     if not is_bank_text(text):
         return text
     head, _, is_placed = parted(text)

@@ -46,15 +46,18 @@ class Booking:
 
     @property
     def accounts(self) -> list[str]:
+        """The accounts that it posts to, once for each currency."""
         return [account for account, _ in self.sums]
 
     @property
     def name(self) -> str:
+        """Its payee or narration in quotes, or else its account, for a message."""
         text = " ".join((self.entry.payee or self.entry.narration or "").split())
         return f"“{shortened(text, 50)}”" if text else self.account
 
     @property
     def position(self) -> tuple[str, int]:
+        """Its file and line."""
         return self.entry.meta["filename"], self.entry.meta["lineno"]
 
 
@@ -67,11 +70,12 @@ def grouped(bookings: Iterable[Booking], key: Callable[[Booking], Key]) -> dict[
 
 
 def day_of(booking: Booking) -> int:
+    """A booking's day, as a key for sorting and bisecting."""
     return booking.day
 
 
 def between(bookings: Sequence[Booking], first: float, last: float) -> Sequence[Booking]:
-    """Of bookings in date order, those from one day to another, both included."""
+    """The bookings from one day to another, both included. They must be in date order."""
     start = bisect_left(bookings, first, key=day_of)
     return bookings[start : bisect_right(bookings, last, key=day_of)]
 
@@ -102,14 +106,14 @@ def _booking(entry: data.Transaction, legs: list[Leg], roots: dict[str, str]) ->
 
 
 def is_written(entry: data.Transaction) -> bool:
-    """Beancount names a plugin as a file in angle brackets, and so too a ledger given as text."""
+    """Whether the entry stands in a file, or in a ledger given as text, and no plugin made it."""
     file = entry.meta.get("filename") or "<"
     in_file = bool(entry.meta.get("lineno")) and (file == "<string>" or not file.startswith("<"))
     return in_file and entry.flag not in GENERATED_FLAGS
 
 
 def bookings_of(books: Books) -> list[Booking]:
-    """In date order, without what pads and plugins generated, which no edit could mend."""
+    """The transactions in date order, without those that pads and plugins generated."""
     roots: dict[str, str] = {account: books.root(account) for account in books.accounts}
     written: dict[tuple[str, int], Booking] = {}
     for entry, legs in zip(books.transactions, books.legs_of, strict=True):

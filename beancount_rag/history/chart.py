@@ -92,6 +92,7 @@ class Chart:
         return self._held[account]
 
     def takes(self, account: str, day: date, currency: str | None) -> bool:
+        """Whether the account is open on that day, and allows that currency."""
         opened = self._opens.get(account)
         if opened is None or not opened.date <= day <= self._closes.get(account, date.max):
             return False
@@ -116,4 +117,5 @@ class Chart:
 
     @staticmethod
     def is_yearly(account: str) -> bool:
+        """Whether the account has a year in its name."""
         return bool(_YEAR.search(account))

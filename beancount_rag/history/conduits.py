@@ -47,6 +47,8 @@ def _sort(entries: Sequence[Booking]) -> Literal["service", "marketplace"] | Non
 
 
 class Conduits:
+    """The conduits among a ledger's parties."""
+
     def __init__(self, bookings: Sequence[Booking]) -> None:
         self._own_words: dict[Words, frozenset[str]] = {}
         self._services: set[Words] = set()

@@ -33,6 +33,8 @@ def _references(booking: Booking) -> set[str]:
 
 
 class Identities:
+    """The metadata that identifies entries, going by how one ledger uses each key."""
+
     def __init__(self, bookings: Sequence[Booking]) -> None:
         self._bookings = bookings
 
@@ -54,9 +56,11 @@ class Identities:
         }
 
     def of(self, booking: Booking) -> Marks:
+        """The ids that a booking has."""
         return {mark: value for mark, value in _marks(booking).items() if mark[0] in self._values}
 
     def differ(self, first: Booking, second: Booking) -> bool:
+        """Whether two bookings have different links, or different values for one id."""
         links = first.entry.links, second.entry.links
         if links[0] and links[1] and links[0].isdisjoint(links[1]):
             return True

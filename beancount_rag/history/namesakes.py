@@ -30,6 +30,8 @@ _MANY = 3
 
 
 class Namesakes:
+    """Tells a known merchant from another that shares a part of its name."""
+
     def __init__(self, predictor: AccountPredictor, scorer: Scorer) -> None:
         self._predictor, self._scorer = predictor, scorer
         taxonomy = predictor.chart.taxonomy

@@ -19,7 +19,7 @@ _SUFFIX = re.compile("(?:accounts?|expenses?|income|[a-z]{3})?")
 
 
 def is_placeholder(account: str, books: Books) -> bool:
-    """By its name, which need not be one of the ledger's."""
+    """Whether an account is named like a placeholder. The ledger need not have it."""
     for part in account.casefold().split(":")[1:]:
         first, _, rest = part.partition("-")
         # "To be confirmed", but a bank as well.

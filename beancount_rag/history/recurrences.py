@@ -1,4 +1,4 @@
-"""Finds the payments and the income that recur."""
+"""Finds the payments and income that recur, posting by posting, for queries and reports."""
 
 from __future__ import annotations
 
@@ -41,14 +41,17 @@ class Series:
 
     @cached_property
     def days(self) -> list[date]:
+        """The day of each payment."""
         return [payment[0].date for payment in self.payments]
 
     @property
     def legs(self) -> list[Leg]:
+        """The postings of all its payments."""
         return [leg for payment in self.payments for leg in payment]
 
 
 def size_of(payment: Sequence[Leg]) -> Decimal:
+    """What a payment's postings add up to, without the sign."""
     return abs(sum((leg.number for leg in payment), Decimal(0)))
 
 

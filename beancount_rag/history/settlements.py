@@ -26,11 +26,12 @@ class Invoice:
 
     @property
     def outstanding(self) -> Decimal:
+        """What is still to be paid."""
         return abs(self.leg.number) - sum(number for _, number in self.payments)
 
     @property
     def number(self) -> str | None:
-        """As its metadata has it."""
+        """The invoice's number in its metadata, if it has one."""
         return next(iter(_numbers(self.leg)), None)
 
     @property
@@ -41,6 +42,7 @@ class Invoice:
 
     @property
     def due(self) -> date | None:
+        """The due date in its metadata, if it has one."""
         found = self.leg.metadata
         return next((found[key] for key in _DUE_KEYS if isinstance(found.get(key), date)), None)
 

@@ -26,6 +26,8 @@ def alias_key(phrase: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Taught:
+    """The owner's aliases, and the roles that they gave to accounts."""
+
     aliases: Mapping[str, Alias] = field(default_factory=dict)
     #: One of ACCOUNT_ROLES for an account and its children.
     roles: Mapping[str, str] = field(default_factory=dict)

@@ -32,9 +32,12 @@ class Unreconciled:
 
     @property
     def change(self) -> Decimal:
+        """What the postings since the assertion add up to."""
         return sum((leg.number for leg in self.legs), Decimal(0))
 
     def to_json(self) -> Json:
+        """Plain values for `json.dumps`."""
+
         def asserted(entry: data.Balance | None) -> Json | None:
             return entry and {
                 "date": entry.date.isoformat(),
@@ -57,7 +60,7 @@ class Unreconciled:
 
 
 def unreconciled(books: Books, today: date) -> list[Unreconciled]:
-    """For every open asset and liability with postings. The most postings come first."""
+    """A row for each open asset and liability with postings, the most postings first."""
     closed = {entry.account for entry in books.of_type(data.Close) if entry.date <= today}
     asserted: dict[tuple[str, str], list[data.Balance]] = defaultdict(list)
     for entry in books.of_type(data.Balance):

@@ -56,6 +56,7 @@ class Catalogue:
 
     @classmethod
     def of(cls, texts: dict[str, str]) -> Catalogue:
+        """The catalogue of these names, each with the text that it is found by."""
         names = sorted(texts)
         ordered = [texts[name] for name in names]
         return cls(names, ordered, TermIndex(ordered, names=True))

@@ -18,6 +18,7 @@ from beancount_rag.settings import cache_folder
 
 
 def sync_folder(folder: Path) -> None:
+    """Makes a renaming in this folder last through a crash, where the system allows."""
     # The change is made by now, so an error would be untrue. Windows and some shares give one.
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
@@ -144,6 +145,6 @@ def drafted(file: Path, content: bytes) -> Iterator[Callable[[], None]]:
 
 
 def replace_file(file: Path, content: bytes) -> None:
-    """Call it under a lock. After an OSError the file is as it was."""
+    """Replaces a file's content, under the caller's lock. An OSError leaves it as it was."""
     with drafted(file, content) as rename:
         rename()

@@ -42,6 +42,7 @@ Entry = TypeVar("Entry")
 
 
 def metadata_name(key: str, value: object) -> str:
+    """A metadata pair as one name, such as "project: roof"."""
     return f"{key}: {value}"
 
 
@@ -71,6 +72,8 @@ class LegIndex:
 
 
 class Books:
+    """A loaded ledger: its entries, errors and options, with its postings as columns."""
+
     def __init__(
         self, entries: Sequence[Any], errors: Sequence[Any], options: Mapping[str, Any]
     ) -> None:
@@ -114,6 +117,7 @@ class Books:
         return self.legs.where(~(bare[columns.transaction] & own))
 
     def index(self, collection: str) -> LegIndex:
+        """The postings by their tags, links or metadata."""
         if collection not in self._indexes:
             legs = self.described if collection == "metadata" else self.legs
             if collection in ("tags", "links"):
@@ -130,6 +134,7 @@ class Books:
         return next(i for i in count(first) if self.transactions[i] is entry)
 
     def of_type(self, kind: type[Entry]) -> list[Entry]:
+        """The entries of one type, in the ledger's order."""
         if kind not in self._by_type:
             among = self.entries if kind is data.Transaction else self._directives
             self._by_type[kind] = [entry for entry in among if isinstance(entry, kind)]
@@ -140,12 +145,15 @@ class Books:
         return [entry for entry in self.entries if not isinstance(entry, data.Transaction)]
 
     def root(self, account: str) -> Root:
+        """An account's root, whatever the ledger calls it."""
         return self._roots.get(account.partition(":")[0], "equity")
 
     def under(self, *roots: Root) -> frozenset[str]:
+        """The accounts under these roots."""
         return frozenset[str]().union(*(self._under[root] for root in roots))
 
     def with_children(self, parents: Iterable[str]) -> frozenset[str]:
+        """The ledger's accounts that are one of these, or below one."""
         wanted = set(parents)
         return frozenset(
             a for a, lineage in self._lineage.items() if not wanted.isdisjoint(lineage)
@@ -171,11 +179,13 @@ class Books:
 
     @cached_property
     def commodities(self) -> list[str]:
+        """Every commodity that is posted or priced, sorted."""
         priced = {entry.currency for entry in self.of_type(data.Price)}
         return sorted(priced | {*self.columns.currency.names})
 
     @cached_property
     def held_at_cost(self) -> frozenset[str]:
+        """The commodities that are ever held at cost."""
         return frozenset(self.columns.currency.at(np.flatnonzero(self.columns.has_cost)).used())
 
     @cached_property
@@ -187,6 +197,7 @@ class Books:
 
     @cached_property
     def prices(self) -> Prices:
+        """The rates from price directives and from trades."""
         stated = [
             Quote(entry.date, entry.currency, entry.amount.currency, entry.amount.number)
             for entry in self.of_type(data.Price)
@@ -201,7 +212,7 @@ class Books:
         return rearrangements(self.legs.lots)
 
     def is_money(self, commodity: str) -> bool:
-        """False for units such as vacation hours, which have no price and are no currency."""
+        """Whether a commodity is a currency or has a price, unlike vacation hours."""
         if commodity in self.options["operating_currency"] or commodity == self.currency:
             return True
         is_code = len(commodity) <= _LONGEST_CODE and commodity not in _MEASURES
@@ -219,10 +230,12 @@ class Books:
 
     @cached_property
     def budgets(self) -> fava_helpers.Budgets:
+        """Fava's budgets, by account."""
         return fava_helpers.budgets_of(self.of_type(data.Custom))
 
     @cached_property
     def fiscal_year_end(self) -> tuple[int, int]:
+        """The month and day of Fava's `fiscal-year-end`."""
         return fava_helpers.fiscal_year_end(self.of_type(data.Custom))
 
     def last_day(self, today: date) -> date:

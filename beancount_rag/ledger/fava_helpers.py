@@ -38,9 +38,11 @@ class Layout:
 
     @property
     def indent(self) -> int:
+        """The spaces before a posting."""
         return self._options.indent
 
     def aligned(self, text: str) -> str:
+        """An entry's text with its amounts in Fava's currency column."""
         from fava.core.misc import align
 
         return align(text, self._options.currency_column)
@@ -57,6 +59,7 @@ class Layout:
 
 
 def fiscal_year_end(customs: Sequence[data.Custom]) -> tuple[int, int]:
+    """The month and day of Fava's `fiscal-year-end`, by default 31 December."""
     if not any("fiscal" in str(entry.values[:1]) for entry in customs):
         return 12, 31
     from fava.core.fava_options import parse_options
@@ -66,6 +69,7 @@ def fiscal_year_end(customs: Sequence[data.Custom]) -> tuple[int, int]:
 
 
 def budgets_of(customs: Sequence[data.Custom]) -> Budgets:
+    """The budgets among these directives, by account."""
     # Fava's parser fails on a budget whose number has no currency.
     complete = [e for e in customs if len(e.values) > 2 and isinstance(e.values[2].value, Amount)]
     if not complete:

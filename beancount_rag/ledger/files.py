@@ -121,11 +121,14 @@ _scanned: dict[Path, _Sources] = {}
 
 @dataclass(frozen=True)
 class Loaded:
+    """A ledger's books, and the state of the files that they were read from."""
+
     books: Books
     stamps: dict[Path, Stamp]
     matches: dict[str, list[Path]]
 
     def is_current(self) -> bool:
+        """Whether no file has changed since, and no include matches others."""
         return _unchanged(self.stamps, self.matches)
 
 
@@ -146,6 +149,7 @@ def _incalculable(error: ArithmeticError, path: Path) -> LedgerError:
 
 
 def check_readable(path: Path) -> None:
+    """Raises LedgerError if the file cannot be opened."""
     try:
         path.open("rb").close()
     except OSError as error:
@@ -209,7 +213,7 @@ def source_files(path: Path) -> list[Path]:
 
 
 def encrypted_files(path: Path) -> list[Path]:
-    """Those of the ledger's files that can be seen to be encrypted without decrypting any."""
+    """The ledger's files that are encrypted, as far as is seen without decrypting any."""
     known = _scanned.get(path)
     if not known or not _unchanged(known.stamps, known.matches):
         if not os.access(path, os.F_OK):

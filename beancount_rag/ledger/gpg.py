@@ -32,6 +32,7 @@ def _converted(content: bytes, passphrase: bytes | None, *arguments: str) -> byt
 
 
 def decrypt(message: bytes, passphrase: bytes | None = None) -> bytes:
+    """The plain content of a message."""
     return _converted(message, passphrase, "--decrypt")
 
 
@@ -55,4 +56,5 @@ def recipients(file: Path) -> set[str]:
 
 
 def has_key(key: str, *, secret: bool = False) -> bool:
+    """Whether the keyring has this public key, or with `secret` its secret one."""
     return not _run("--list-secret-keys" if secret else "--list-keys", key).returncode

@@ -25,6 +25,7 @@ Mask = NDArray[np.bool_]
 
 
 def user_metadata(meta: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The metadata that the owner wrote, without Beancount's own."""
     return {
         key: value
         for key, value in (meta or {}).items()
@@ -64,17 +65,21 @@ class Coded:
 
     @classmethod
     def of(cls, values: Sequence[str]) -> Coded:
+        """The column of these names."""
         names = sorted(set(values))
         code_of = {name: code for code, name in enumerate(names)}
         return cls(names, np.fromiter(map(code_of.__getitem__, values), np.intp, len(values)))
 
     def at(self, rows: Ids | slice) -> Coded:
+        """The column of some rows."""
         return Coded(self.names, self.codes[rows])
 
     def among(self, wanted: Collection[object]) -> Mask:
+        """Which rows have one of these names."""
         return np.array([name in wanted for name in self.names], bool).take(self.codes)
 
     def used(self) -> set[str]:
+        """The names that any row has."""
         return {self.names[code] for code in np.flatnonzero(np.bincount(self.codes))}
 
 
@@ -121,6 +126,7 @@ class Columns:
         self._legs: list[Leg | None] = [None] * len(postings)
 
     def leg(self, index: int) -> Leg:
+        """The posting with this id."""
         leg = self._legs[index]
         if leg is None:
             owner, posting = self.transaction.item(index), self.postings[index]
@@ -144,6 +150,7 @@ class Legs(Sequence[Leg]):
 
     @classmethod
     def joined(cls, columns: Columns, parts: Iterable[Legs]) -> Legs:
+        """Several selections, one after another."""
         return cls(columns, np.concatenate([np.zeros(0, np.intp), *(part.ids for part in parts)]))
 
     def __len__(self) -> int:
@@ -164,43 +171,49 @@ class Legs(Sequence[Leg]):
         return map(self.columns.leg, self.ids.tolist())
 
     def where(self, kept: Mask | Ids) -> Legs:
+        """The legs that a mask or some places select."""
         return Legs(self.columns, self.ids[kept])
 
     @property
     def accounts(self) -> Coded:
+        """The account of each."""
         return self.columns.account.at(self.ids)
 
     @property
     def currencies(self) -> Coded:
+        """The commodity of each one's units."""
         return self.columns.currency.at(self.ids)
 
     @property
     def sizes(self) -> NDArray[np.float64]:
+        """The number of each as a float, for signs and ordering only."""
         return self.columns.size[self.ids]
 
     @property
     def lots(self) -> Legs:
-        """Those that are held at cost."""
+        """The legs that are held at cost."""
         return self.where(self.columns.has_cost[self.ids])
 
     @property
     def transaction_of(self) -> Ids:
+        """The id of each one's transaction."""
         return self.columns.transaction[self.ids]
 
     @cached_property
     def transaction_ids(self) -> Ids:
-        """Each once, in order."""
+        """The ids of their transactions, each once and in order."""
         ids = np.sort(self.transaction_of, kind="stable")
         return ids[run_starts(ids)]
 
     @property
     def transaction_mask(self) -> Mask:
+        """For each of the ledger's transactions, whether it has one of these legs."""
         mask = np.zeros(len(self.columns.transactions), bool)
         mask[self.transaction_of] = True
         return mask
 
     def split(self, keys: Ids) -> Iterator[tuple[int, Legs]]:
-        """By a key for each leg, the lowest first."""
+        """The legs in groups, by a key for each leg. The lowest key comes first."""
         order = np.argsort(keys, kind="stable")
         ids, starts = self.ids[order], run_starts(keys[order]).tolist()
         for start, end in zip(starts, [*starts[1:], len(ids)], strict=False):
@@ -208,6 +221,8 @@ class Legs(Sequence[Leg]):
 
 
 class LegsByTransaction:
+    """Each transaction's legs, by its id."""
+
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
         self._starts = np.searchsorted(

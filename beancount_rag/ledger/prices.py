@@ -52,6 +52,8 @@ def _latest(rates: list[Rate], day: date) -> Rate | None:
 
 
 class Prices:
+    """The rates between a ledger's commodities on any day, through others if need be."""
+
     def __init__(self, stated: Iterable[Quote], traded: Iterable[Quote]) -> None:
         self._stated, self._traded = _by_pair(stated), _by_pair(traded)
         self._rates: Recent[Rate | None] = Recent(50_000)

@@ -26,6 +26,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 def checksum(content: bytes) -> str:
+    """The SHA-256 of a file's content, in hexadecimal."""
     return hashlib.sha256(content).hexdigest()
 
 
@@ -49,7 +50,7 @@ class Splice:
 
 @dataclass(frozen=True)
 class Change:
-    """To one file, from the content with one checksum to that with another. Plain data."""
+    """A change to one file, from the content with one checksum to that with another."""
 
     file: str
     before: str
@@ -57,9 +58,11 @@ class Change:
     splices: tuple[Splice, ...]
 
     def applied(self, content: bytes) -> bytes:
+        """The content with this change made."""
         return _spliced(content, self.splices)
 
     def reversed(self) -> Change:
+        """The change that takes this one back."""
         splices, shift = [], 0
         for splice in self.splices:
             splices.append(Splice(splice.offset + shift, splice.new, splice.old))
@@ -76,6 +79,7 @@ def _spliced(content: bytes, splices: Sequence[Splice]) -> bytes:
 
 
 def read_bytes(file: Path) -> bytes:
+    """A file's content. Raises WriteError."""
     try:
         return file.read_bytes()
     except OSError as error:
@@ -144,7 +148,7 @@ class SourceFile:
         return LineEdit(first + 1, stop - first, lines[is_unended:])
 
     def change(self, edits: Iterable[LineEdit]) -> Change:
-        """Writes nothing. Line numbers are those of the file as it is, for every edit."""
+        """The change that these edits make. Line numbers are those of the file as read."""
         splices: list[Splice] = []
         for splice in sorted(map(self._splice, edits), key=lambda s: (s.offset, len(s.old))):
             if splices and splice.offset < splices[-1].offset + len(splices[-1].old):

@@ -39,7 +39,7 @@ def _shortened(report: "Report") -> "Report":
 
 @dataclass(frozen=True)
 class ReportTools:
-    """None of them writes."""
+    """The tools that make reports. None of them writes."""
 
     served: Served
 

@@ -43,7 +43,7 @@ class Served:
         return given or self._today or date.today()
 
     def proposer(self, snapshot: Snapshot) -> Proposer:
-        """One for each version of the ledger, since it is slow to build."""
+        """The proposer for this version of the ledger. It is slow to build, and so kept."""
         from beancount_rag.propose.proposer import Proposer
 
         if self._proposer is None or self._proposer.books is not snapshot.books:

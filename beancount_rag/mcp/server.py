@@ -27,7 +27,7 @@ instructions."""
 
 
 def build_server(served: Served, *, allow_queue: bool = False) -> MCPServer[None]:
-    """Without `allow_queue`, no tool writes anything but the search index's cache."""
+    """The server. Without `allow_queue`, no tool writes anything but the index's cache."""
 
     @asynccontextmanager
     async def lifespan(_: MCPServer[None]) -> AsyncIterator[None]:

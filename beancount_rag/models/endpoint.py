@@ -28,12 +28,12 @@ class Endpoint:
 
     @property
     def host(self) -> str:
-        """With its port. Messages name no more of the URL."""
+        """The host with its port. Messages name no more of the URL."""
         return urlsplit(self.url).netloc
 
     @property
     def is_loopback(self) -> bool:
-        """By the URL alone: any name but localhost may resolve to another machine."""
+        """Whether the URL says this machine. Any name but localhost may be another."""
         name = urlsplit(self.url).hostname or ""
         try:
             return ipaddress.ip_address(name).is_loopback
@@ -41,7 +41,7 @@ class Endpoint:
             return name == "localhost"
 
     def without_key(self, text: str) -> str:
-        """For a message that repeats what the server said."""
+        """The text with the key hidden, for a message that repeats the server's words."""
         return text.replace(self.key, "…") if self.key else text
 
 

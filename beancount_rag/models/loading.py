@@ -68,22 +68,27 @@ class Models:
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
+        """The bookkeeping categories."""
         return Taxonomy.load(self.weights / "concepts.json")
 
     @cached_property
     def parser(self) -> ParserModel:
+        """The question parser."""
         return ParserModel(self.weights)
 
     @cached_property
     def router(self) -> RouteModel:
+        """The model that routes a phrase to the mirror's collections."""
         return RouteModel.load(self._file("router"))
 
     @cached_property
     def linker(self) -> LinkerHeads:
+        """The heads that give an embedding its categories."""
         return LinkerHeads(read_weights(self._file("linker"), "heads.")[0])
 
     @cached_property
     def network(self) -> Network:
+        """The encoder's layers, ready to embed."""
         return on_cpu(self.weights, self.embedding_weights())
 
     def scorer(self, name: str) -> Scorer:
@@ -94,6 +99,7 @@ class Models:
 
     @cached_property
     def word_encoder(self) -> WordEncoder:
+        """The layers that the word taggers share."""
         return WordEncoder(self.encoder, self.weights)
 
     def tagger(self, name: str) -> Tagger:

@@ -34,6 +34,7 @@ class Taxonomy:
 
     @classmethod
     def load(cls, path: Path) -> Taxonomy:
+        """Reads the categories from concepts.json."""
         listed = json.loads(path.read_text(encoding="utf-8"))
         ids = list(listed)
         inside = np.array([[b in listed[a]["within"] for b in ids] for a in ids], np.float32)

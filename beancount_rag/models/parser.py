@@ -71,11 +71,13 @@ class Vocabulary:
     familiar: list[str]
 
     def save(self, folder: Path) -> None:
+        """Writes parser.json into the folder."""
         text = json.dumps({"hints": HINTS, **vars(self)}, ensure_ascii=False, indent=0)
         (folder / "parser.json").write_text(text + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> Vocabulary:
+        """Reads parser.json. Raises ValueError if it was trained on other hints."""
         listed = json.loads((folder / "parser.json").read_bytes())
         if tuple(listed.pop("hints")) != HINTS:
             raise ValueError("the parser was trained on other hints")

@@ -75,7 +75,7 @@ class Scorer:
 
     @classmethod
     def load(cls, path: Path) -> Scorer:
-        """Raises ModelError for weights that do not name each of their features."""
+        """Reads a scorer's weights. Raises ModelError if they do not name each feature."""
         weights, metadata = read_weights(path)
         names, inputs = json.loads(metadata.get("features", "[]")), len(weights["mean"])
         if len(names) != inputs:

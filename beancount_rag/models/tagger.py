@@ -30,7 +30,7 @@ Words = Sequence[tuple[int, ...]]
 
 
 def word_weights(weights: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Those of the encoder's weights that `WORDS_GRAPH` declares."""
+    """The encoder's weights that `WORDS_GRAPH` declares."""
     kept = ("positions", "norm.", *(f"lower.stack.{depth}." for depth in range(WORD_LAYERS)))
     return {name: values for name, values in weights.items() if name.startswith(kept)}
 
@@ -75,11 +75,13 @@ class Labels:
     familiar: list[str]
 
     def save(self, path: Path) -> None:
+        """Writes them as JSON."""
         text = json.dumps({"hints": HINTS, **vars(self)}, ensure_ascii=False, indent=0)
         path.write_text(text + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path) -> Labels:
+        """Reads them. Raises ValueError if the tagger was trained on other hints."""
         listed = json.loads(path.read_bytes())
         if tuple(listed.pop("hints")) != HINTS:
             raise ValueError(f"{path.name} is of a tagger that was trained on other hints")

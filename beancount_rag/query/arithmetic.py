@@ -45,7 +45,7 @@ def _counted_units(column: Values, context: Context) -> Values:
 
 
 def divided(value: Money | Decimal, by: Decimal | int) -> Money | Decimal | None:
-    """None for a division by zero."""
+    """The quotient, or None for a division by zero."""
     if not by:
         return None
     if isinstance(value, Money):

@@ -90,9 +90,11 @@ class Context:
             log.inner, log.selected = {}, {}
 
     def note(self, text: str) -> None:
+        """Adds a sentence that bears on the figures."""
         self.log.notes[text] = None
 
     def doubt(self, text: str) -> None:
+        """Adds a sentence that keeps the answer from being sure."""
         self.log.doubts[text] = None
 
     @property
@@ -103,6 +105,7 @@ class Context:
         return self.conversion
 
     def converting(self, conversion: str) -> Context:
+        """The same context, with money stated in another currency."""
         return replace(self, conversion=conversion)
 
     @property
@@ -139,12 +142,15 @@ class Context:
         return next((entry.date for entry in self.books.transactions), self.today).replace(day=1)
 
     def span(self, day: date, interval: str) -> Span:
+        """The interval that holds a day, by this ledger's fiscal year."""
         return span_of(day, interval, self.books.fiscal_year_end)
 
     def with_role(self, *roles: str) -> frozenset[str]:
+        """The accounts that have one of these roles."""
         return frozenset(account for account, role in self.roles.items() if role in roles)
 
     def passes(self, entry: object) -> bool:
+        """Whether an entry passes Fava's filters."""
         return self.passing is None or id(entry) in self.passing
 
     def check(self, query: Query) -> None:

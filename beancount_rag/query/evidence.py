@@ -28,18 +28,20 @@ class Evidence:
 
     @classmethod
     def in_turn(cls, several: Iterable[Evidence]) -> Evidence:
+        """The evidence of several figures, cited one after another."""
         each = list(several)
         directives = {id(entry): entry for one in each for entry in one.directives}
         return cls(tuple(part for one in each for part in one.parts), tuple(directives.values()))
 
     @classmethod
     def together(cls, several: Iterable[Evidence]) -> Evidence:
+        """The evidence of several figures, cited as one set."""
         whole = cls.in_turn(several)
         return cls((whole.ids,), whole.directives)
 
     @cached_property
     def ids(self) -> Ids:
-        """Of all the postings. One may occur twice."""
+        """The ids of all the postings. One may occur twice."""
         return np.concatenate([np.zeros(0, np.intp), *self.parts])
 
     def __bool__(self) -> bool:

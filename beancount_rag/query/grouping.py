@@ -37,6 +37,7 @@ class Grouping:
     has_gaps: bool = False
 
     def rows_by_group(self) -> list[Ids]:
+        """The rows of each group."""
         order = np.argsort(self.groups, kind="stable")
         ends = np.cumsum(np.bincount(self.groups, minlength=len(self.keys)))
         return np.split(self.rows[order], ends[:-1]) if self.keys else []
@@ -61,7 +62,7 @@ def _exploded(names: Repeated) -> tuple[Ids, Repeated]:
 
 
 def grouped(table: Table, by: tuple[tree.Expression, ...], evaluate: Evaluate) -> Grouping:
-    """Without keys, all rows are one group."""
+    """The table's rows in groups. Without keys, all rows are one group."""
     rows, groups = table.every_row(), np.zeros(len(table), np.intp)
     keys: list[tuple[Any, ...]] = [()]
     key_types: dict[str, Type] = {}
@@ -111,7 +112,7 @@ def covered(table: Table) -> tuple[date, date] | None:
 
 
 def filled(grouping: Grouping, table: Table) -> Grouping:
-    """With a group for every interval of the period, though nothing happened in it."""
+    """The grouping, with a group for each interval of the period in which nothing happened."""
     context, kinds, interval = table.context, grouping.key_types, finest(grouping.key_types)
     names_days = any(kind in ("date", "transaction") for kind in kinds.values())
     if not interval or names_days or (interval == "day" and not table.source.is_state):

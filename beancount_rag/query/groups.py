@@ -20,6 +20,8 @@ from beancount_rag.text.periods import Period
 
 
 class Group(NamedTuple):
+    """One key of a breakdown, and the rows that have it."""
+
     key: tuple[Any, ...]
     #: Its rows in each of the tables that it was made from.
     rows: tuple[Ids, ...]
@@ -29,7 +31,7 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Groups(Table):
-    """Its `figures` are always set."""
+    """A table whose rows are groups. Its `figures` are always set."""
 
     key_types: Mapping[str, Type]
     groups: Sequence[Group]
@@ -107,7 +109,7 @@ class Groups(Table):
         )
 
     def finished(self) -> Self:
-        """Without the periods of which only a part counts, unless there are no others."""
+        """The table without periods that count only in part, unless all do."""
         if self.has_gaps:
             self.context.doubt("There are too many periods to count the empty ones too.")
         if self.time_key is None or self.source.is_state:

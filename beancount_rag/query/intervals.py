@@ -34,11 +34,13 @@ class Span:
 
     @property
     def period(self) -> Period:
+        """The same days as a period, whose open sides are None."""
         first, last = self.first, self.last
         return Period(None if first == date.min else first, None if last == date.max else last)
 
     @classmethod
     def of(cls, period: Period, name: str | None = None) -> Span:
+        """The span of a period, by default named as a range of days."""
         return cls(period.first or date.min, period.last or date.max, name or _range(period))
 
 

@@ -50,7 +50,7 @@ def is_of_each_posting(node: tree.Expression | None, table: Table) -> bool:
 
 
 def still_held(table: Postings) -> Postings:
-    """Without the postings of a commodity of which their account holds nothing any more."""
+    """The postings, without those of a commodity that their account no longer holds."""
     legs = table.every_leg
     pairs = legs.accounts.codes * len(legs.currencies.names) + legs.currencies.codes
     distinct, groups = np.unique(pairs, return_inverse=True)

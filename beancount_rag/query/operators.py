@@ -40,7 +40,7 @@ def is_constant(node: Expression) -> bool:
 
 
 def function_of(node: tree.Call) -> Function:
-    """Raises QueryError for an unknown function, or a wrong number of arguments."""
+    """The function called. Raises QueryError if it is unknown, or its arguments do not fit."""
     if node.function not in FUNCTIONS:
         raise unknown("function", node.function, [*FUNCTIONS], node)
     function, given = FUNCTIONS[node.function], len(node.arguments)

@@ -50,7 +50,7 @@ def sort_keys(column: Values, table: Table) -> Sizes:
 
 
 def in_order(keys: Sizes, rows: Ids, *, descending: bool = False) -> list[int]:
-    """Those of the rows that have a key. Equal ones keep their order."""
+    """The rows that have a key, sorted by it. Equal ones keep their order."""
     known = rows[keys.known[rows]]
     numbers: list[Any] = keys.numbers.tolist()
     return sorted(known.tolist(), key=numbers.__getitem__, reverse=descending)

@@ -17,7 +17,7 @@ from beancount_rag.text.periods import Period
 
 
 def context_for(query: tree.Query, outer: Context) -> Context:
-    """With a query's currency and Fava filters, which hold wherever among its steps they stand."""
+    """A query's context: its currency and Fava filters hold wherever their steps stand."""
     context = replace(outer, period=None, stretches=(), passing=None)
     for step in query.steps:
         if isinstance(step, tree.Convert):

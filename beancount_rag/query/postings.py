@@ -53,6 +53,7 @@ class Postings(Table):
 
     @property
     def every_leg(self) -> Legs:
+        """All the postings, including those that are merged into one row."""
         return Legs(self.context.books.columns, self.ids)
 
     @property

@@ -26,7 +26,7 @@ def _main(query: tree.Expression, result: Result) -> Postings | None:
 
 
 def pipeline_of(query: Query, books: Books, ids: StableIds) -> Mql:
-    """In Extended JSON, and over the mirror's views, so that it can be run as it stands."""
+    """The pipeline in Extended JSON, over the mirror's views, so that it runs as it stands."""
     collection, stages = to_mql(ids.translated(query), Layout(f"{mirror_name(books)}."))
     return Mql(collection, json.loads(json_util.dumps(stages)))
 

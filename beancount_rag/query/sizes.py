@@ -106,7 +106,7 @@ class Display:
         self._as_booked = context.conversion == AS_BOOKED or sole_currency([values], context)
 
     def amounts(self, value: Money) -> Amounts:
-        """Rounded once, and only if it was converted or divided."""
+        """The amounts to show, rounded once and only if converted or divided."""
         home = self._context.currency
         exact = value.booked if self._as_booked else value.valued
         for note in () if self._as_booked else sorted(value.notes):

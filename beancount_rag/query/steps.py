@@ -71,7 +71,7 @@ def where(table: Table, condition: tree.Expression, evaluate: Evaluate) -> Table
 
 
 def get(table: Table, step: tree.Get, evaluate: Evaluate) -> Table:
-    """With an expression's value as each row's figure."""
+    """The table with an expression's value as each row's figure."""
     table = table.in_money() if is_on_money(step.value, table) else table
     table = table.unmerged() if is_of_each_posting(step.value, table) else table.merged()
     figures = evaluate(step.value, table)
@@ -92,7 +92,7 @@ def _series(table: Table) -> list[list[int]]:
 
 
 def in_sequence(table: Table, step: tree.Running | tree.Change, evaluate: Evaluate) -> Table:
-    """With each row's running total, or its change from the row before, as its figure."""
+    """The table with each row's running total, or change from the row before, as its figure."""
     table, is_running = table.in_money().merged(), isinstance(step, tree.Running)
     kind, values = numbers_of(measured(None, table, evaluate, step))
     if kind not in NUMBERS:
@@ -117,7 +117,7 @@ def in_sequence(table: Table, step: tree.Running | tree.Change, evaluate: Evalua
 
 
 def check(table: Table, step: tree.Check, evaluate: Evaluate) -> Figure:
-    """Its rows are those that decide it. Without any row, not all of them meet a condition."""
+    """The yes or no of `any` or `all`, with the rows that decide it. `all` of no rows is no."""
     deciding = table
     if step.condition is not None:
         wanted = step.condition if step.quantifier == "any" else tree.Not(step.condition)

@@ -88,10 +88,11 @@ class Table(ABC):
 
     @abstractmethod
     def evidence(self, rows: Ids | None = None) -> Evidence:
-        """Of some rows, or of all."""
+        """The entries behind some rows, or behind all."""
 
     @property
     def fields(self) -> Mapping[str, Field]:
+        """Its columns, by name."""
         return self.source.fields
 
     @property
@@ -110,6 +111,7 @@ class Table(ABC):
         return "value" if self.figures else self.source.main
 
     def column(self, name: str) -> Values | None:
+        """A column's values, or None if it has no such column."""
         if name == "value" and (self.figures or self.source.main):
             return self.figures or self.column(str(self.source.main))
         found = self.fields.get(name)
@@ -123,11 +125,11 @@ class Table(ABC):
         return replace(self._take(rows), figures=figures, runners_up=None)
 
     def merged(self) -> Self:
-        """With the rows that are counted, ranked and listed as one made into one."""
+        """The table with the rows that are counted, ranked and listed as one made one."""
         return self
 
     def unmerged(self) -> Self:
-        """With merged rows apart again."""
+        """The table with merged rows apart again."""
         return self
 
     def within_groups(self, rows: Ids, groups: Ids) -> tuple[Self, Ids]:
@@ -135,7 +137,7 @@ class Table(ABC):
         return self.take(rows), groups
 
     def in_money(self) -> Self:
-        """Without the rows that are no money, unless all are."""
+        """The table without the rows that are no money, unless none is money."""
         return self
 
     def _no_money(self, used: set[str]) -> set[str]:
@@ -147,10 +149,11 @@ class Table(ABC):
         return others
 
     def addable(self) -> Self:
-        """Without the rows that another row includes."""
+        """The table without the rows that another row includes."""
         return self
 
     def every_row(self) -> Ids:
+        """The numbers of all its rows."""
         return np.arange(len(self))
 
 

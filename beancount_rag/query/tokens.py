@@ -25,6 +25,8 @@ _TOKEN = re.compile(
 
 
 class Token(NamedTuple):
+    """A word or sign of a query, and where it starts."""
+
     kind: str
     text: str
     start: int
@@ -49,9 +51,11 @@ class Tokens:
         self._tokens.append(Token("end", "", len(text)))
 
     def peek(self, ahead: int = 0) -> Token:
+        """The next token, or one further on, without taking it."""
         return self._tokens[min(self._at + ahead, len(self._tokens) - 1)]
 
     def take(self) -> Token:
+        """Returns the next token, and moves past it."""
         token = self.peek()
         self._at += 1
         return token
@@ -61,6 +65,7 @@ class Tokens:
         return self.take().text if self.peek().text in texts else None
 
     def expect(self, text: str) -> None:
+        """Takes the next token, which must be this. Raises QueryError."""
         if not self.accept(text):
             raise self.error(f"expected {text}")
 

@@ -63,6 +63,7 @@ class FlowSums(Sequence[Money]):
         self._target, self._books = target, books
 
     def in_currency(self, target: str) -> FlowSums:
+        """The same sums, valued in another currency."""
         return FlowSums(self._legs, self._signs, self._groups, self._count, target, self._books)
 
     def used(self) -> set[str]:
@@ -143,6 +144,7 @@ class Holding:
 
     @classmethod
     def by_group(cls, legs: Legs, signs: Ids, groups: Ids, count: int) -> list[Holding]:
+        """What the postings of each of `count` groups leave held."""
         found = [cls(units, {}, {}) for units in units_by(legs, signs, groups, count)]
         for row in np.flatnonzero(legs.columns.has_cost[legs.ids]).tolist():
             leg, own = legs[row], found[groups[row]]
@@ -171,6 +173,7 @@ class Holding:
         return self._worth(money.total([cash, *costs]), day, context)
 
     def value(self, day: date, context: Context) -> Money:
+        """Its worth at the day's prices, or its cost if the query says so."""
         if context.conversion == AT_COST:
             return self.cost(day, context)
         return self._worth(self.units, day, context)

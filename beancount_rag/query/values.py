@@ -51,10 +51,12 @@ class Money:
 
     @classmethod
     def unvalued(cls, amounts: Amounts) -> Money:
+        """Amounts that stay as they are."""
         return cls(amounts, amounts)
 
     @classmethod
     def total(cls, parts: Iterable[Money]) -> Money:
+        """The sum, with the notes of all its parts."""
         each = list(parts)
         return cls(
             money.total(part.booked for part in each),
@@ -64,6 +66,7 @@ class Money:
         )
 
     def scaled(self, factor: Decimal | int) -> Money:
+        """This money times a factor."""
         booked, valued = money.scaled(self.booked, factor), money.scaled(self.valued, factor)
         return Money(booked, valued, self.notes, self.is_quotient or factor % 1 != 0)
 
@@ -85,6 +88,7 @@ class Repeated(Sequence[Any]):
 
     @classmethod
     def of(cls, values: Sequence[Hashable] | Coded) -> Repeated:
+        """Any column as one of distinct values and their codes."""
         if isinstance(values, Repeated):
             return values
         if isinstance(values, Coded):
@@ -95,6 +99,7 @@ class Repeated(Sequence[Any]):
 
     @classmethod
     def constant(cls, value: object, count: int) -> Repeated:
+        """A column that has one value `count` times."""
         return cls([value], np.zeros(count, np.intp))
 
     def compact(self) -> Repeated:
@@ -135,6 +140,7 @@ def truths(met: NDArray[np.bool_]) -> Repeated:
 
 
 def objects(values: Sequence[Any]) -> Objects:
+    """The values as an array of Python objects."""
     return np.fromiter(values, object, len(values))
 
 

@@ -37,6 +37,7 @@ class Category:
 
     @property
     def row(self) -> Row:
+        """Its row in a table."""
         return Row(self.label, self.figures, self.depth, account=self.account)
 
 
@@ -64,7 +65,7 @@ def _shown(used: Sequence[str], depth: int | None) -> set[str]:
 def categories(
     columns: Sequence[Column], runner: Runner, depth: int | None = None
 ) -> list[Category]:
-    """Parents before their children, and the largest first. A root itself is left out."""
+    """The rows of the tree: parents before children, the largest first, and no root."""
     by_account = [runner.breakdown(query([tree.Column("account")])) for query, _ in columns]
     used = {name for own in by_account for (name,), figure in own.items() if not figure.is_zero}
     ends = _shown(sorted(used), depth)

@@ -74,7 +74,7 @@ def _closed(period: Period, context: Context) -> Period:
 
 
 def named_period(text: str, runner: Runner) -> Period:
-    """Both its sides are closed. Raises ReportError."""
+    """The period that a text names, with both sides closed. Raises ReportError."""
     return _closed(_read(text.strip(), runner), runner.context)
 
 
@@ -114,10 +114,12 @@ def report_period(text: str | None, interval: str, runner: Runner) -> Period:
 
 
 def ends(period: Period) -> tuple[date, date]:
+    """A period's first and last day."""
     return period.first or date.min, period.last or date.max
 
 
 def day_of(day: date) -> Period:
+    """The period of one day."""
     return Period(day, day)
 
 

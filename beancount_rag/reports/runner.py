@@ -34,6 +34,7 @@ _DISAGREED = "The mirror's sums differ from those of the entries."
 
 
 def minus(left: Expression, right: Expression) -> Expression:
+    """The query for one figure less another."""
     return tree.Arithmetic("-", left, right)
 
 
@@ -70,7 +71,7 @@ class Breakdown(Mapping[Key, Figure]):
         return self._figure(key, self._rows.get(_folded(key, self._kinds), ()))
 
     def found(self, key: Key) -> Figure | None:
-        """For a measure that has no zero."""
+        """A group's figure, or None if there is no such group and so no zero to give."""
         return None if key not in self else self[key]  # noqa: SIM401 (`get` gives the zero)
 
     def __contains__(self, key: object) -> bool:
@@ -84,7 +85,7 @@ class Breakdown(Mapping[Key, Figure]):
 
 
 class Runner:
-    """For one report. Its figures are in one currency, and see what passes Fava's filters."""
+    """Runs one report's queries, in one currency and under Fava's filters."""
 
     def __init__(self, context: Context, view: View) -> None:
         # One log, so that a query which several figures share is worked out once.
@@ -102,9 +103,11 @@ class Runner:
             self.note(f"Fava's filters apply: {said}.")
 
     def note(self, text: str) -> None:
+        """Adds a sentence that bears on the figures."""
         self.notes[text] = None
 
     def doubt(self, text: str) -> None:
+        """Adds a sentence that keeps the figures from being sure."""
         self.doubts[text] = None
 
     def span(self, text: str) -> Span:
@@ -116,6 +119,7 @@ class Runner:
             raise ReportError(f"“{text[:60]}”: {error}.") from error
 
     def when(self, period: Period) -> tree.When:
+        """A period as a query writes it."""
         return when_of(period, self.context.books.fiscal_year_end)
 
     def query(
@@ -137,7 +141,7 @@ class Runner:
         return selecting(source, self.when(period) if period else None, kept, step)
 
     def viewed(self, query: Expression) -> Expression:
-        """With Fava's filters and the report's currency, as it runs."""
+        """The query as it runs: with Fava's filters and the report's currency."""
         return applied(query, self._view)[0]
 
     def _outcome(self, viewed: Expression) -> tuple[Outcome, Context]:
@@ -159,7 +163,7 @@ class Runner:
         return _figure(fields, query=query, cite=lambda: found.evidence, is_change=is_change)
 
     def breakdown(self, query: Expression, *, is_change: bool = False) -> Breakdown:
-        """In the query's order. Each figure's own query is this one, narrowed to its group."""
+        """A grouped query's figures, each with that query narrowed to its group."""
         viewed, nothing = self.viewed(query), {self.currency: Decimal("0.00")}
         step = next(s for s in next(selections(query)).steps if isinstance(s, tree.Aggregate))
         with localcontext(EXACT):
@@ -197,7 +201,7 @@ class Runner:
         summary: str,
         sections: Sequence[Section],
     ) -> Report:
-        """With all that was noted on the way. Empty sections are left out."""
+        """The report, with all that was noted on the way and without empty sections."""
         log, wanted = self.context.log, request.sections or [section.key for section in sections]
         # These point back at the log, a cycle that would keep old books alive.
         log.inner, log.selected = {}, {}
@@ -216,7 +220,7 @@ class Runner:
 
 
 def chosen_sections(request: ReportRequest, keys: Sequence[str]) -> list[str]:
-    """Those of a report's sections that a request asks for. Raises ReportError."""
+    """The keys of the sections that a request asks for. Raises ReportError."""
     for key in request.sections:
         if key not in keys:
             known = listed(keys, len(keys))

@@ -20,5 +20,6 @@ def question_key(question: str) -> str:
 
 
 def conversation_id(history: Sequence[str], question: str) -> str:
+    """A short hash of a question and those that it follows."""
     keys = json.dumps([question_key(text) for text in (*history[-MAX_HISTORY:], question)])
     return hashlib.sha256(keys.encode()).hexdigest()[:16]

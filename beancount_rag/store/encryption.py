@@ -25,13 +25,14 @@ def _passphrase(folder: Path) -> bytes:
 
 
 def decrypted(file: Path) -> bytes:
+    """The plain content of an encrypted file of the store."""
     message = file.read_bytes()
     has_passphrase = (file.parent / KEY).exists() and not gpg.recipients(file)
     return _decrypt(message, _passphrase(file.parent) if has_passphrase else None)
 
 
 def encrypter(folder: Path, like: Sequence[Path]) -> Encrypter:
-    """For those who can read every file in `like`. Call it under the folder's lock."""
+    """What encrypts for all who can read every file in `like`. Needs the folder's lock."""
     common = set.intersection(*map(gpg.recipients, like))
     keys = [key for key in sorted(common - {gpg.HIDDEN}) if gpg.has_key(key)]
     if any(gpg.has_key(key, secret=True) for key in keys):

@@ -109,7 +109,7 @@ def _remedy(error: OSError) -> str:
 
 
 class Folder:
-    """To its callers a missing file is an empty text, lines end in LF and nothing is encrypted."""
+    """A store's files. A missing one is an empty text, lines end in LF, and none is encrypted."""
 
     def __init__(self, location: Location) -> None:
         self._location, self.path = location, location.folder
@@ -127,6 +127,7 @@ class Folder:
         return _encrypted(file) if is_encrypted else file
 
     def read(self, name: str, parse: Callable[[str], Parsed]) -> Parsed:
+        """What `parse` makes of a file's text. Raises StoreError."""
         return _apply(parse, _text(self._source(name)), self.file(name))
 
     def update(self, name: str, edit: Callable[[str], str | None]) -> bool:

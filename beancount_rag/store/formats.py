@@ -84,5 +84,6 @@ def parse_lines(text: str, fields: Mapping[str, type], *, removals: bool = False
 
 
 def render_lines(records: Sequence[Record]) -> str:
+    """The records as JSON Lines, after the version line."""
     everything = [{"version": VERSION}, *records]
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in everything)

@@ -15,6 +15,8 @@ _EXTENSIONS = (".beancount", ".bean", ".gpg", ".asc")
 
 @dataclass(frozen=True)
 class Location:
+    """A ledger, and the folder of its store."""
+
     #: Its real path.
     ledger: Path
     folder: Path
@@ -22,6 +24,7 @@ class Location:
     inherited: Path | None = None
 
     def is_claimed(self) -> bool:
+        """Whether the folder names this ledger as its owner."""
         return _owner(self.folder) == self.ledger.name
 
     def may_be_inherited(self) -> bool:

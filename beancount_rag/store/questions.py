@@ -43,6 +43,7 @@ def _saved(item: Any) -> Saved:
 
 
 def saved(text: str) -> list[Saved]:
+    """The saved questions in the file's text."""
     questions = parse_toml(text, ("questions",)).get("questions", [])
     if not isinstance(questions, list):
         raise ContentError(_EXPECTED)
@@ -55,7 +56,7 @@ def _places(text: str, question: str) -> list[int]:
 
 
 def with_saved(text: str, new: Saved) -> str | None:
-    """In the place of the same question, if that has another query."""
+    """The text with a question added, or in place of the same one with another query."""
     places = _places(text, new.question)
     if places and saved(text)[places[0]][1:] == new[1:]:
         return None
@@ -75,6 +76,7 @@ def with_saved(text: str, new: Saved) -> str | None:
 
 
 def without_saved(text: str, question: str) -> str | None:
+    """The text without a question."""
     places = _places(text, question)
     if not places:
         return None
@@ -85,11 +87,12 @@ def without_saved(text: str, question: str) -> str | None:
 
 
 def history(text: str) -> list[str]:
-    """Newest first, which is the file's order reversed."""
+    """The questions asked, newest first."""
     return [record["question"] for record in reversed(parse_lines(text, {"question": str}))]
 
 
 def with_asked(text: str, question: str) -> str | None:
+    """The history with a question as its newest."""
     key, records = question_key(question), parse_lines(text, {"question": str})
     others = [record for record in records if question_key(record["question"]) != key]
     edited = [*others, {"question": question}][-MAX_RECENT:]
@@ -97,4 +100,5 @@ def with_asked(text: str, question: str) -> str | None:
 
 
 def without_history(text: str) -> str | None:
+    """An empty history."""
     return render_lines([]) if history(text) else None

@@ -48,6 +48,7 @@ class Store:
         self.readings: Table[Reading] = Table(self.folder, READINGS, Reading)
 
     def taught(self) -> Taught:
+        """The owner's aliases and roles."""
         return self.folder.read(TAUGHT, taught.parse)
 
     def teach(self, phrase: str, alias: Alias) -> None:
@@ -65,7 +66,7 @@ class Store:
         return self.folder.update(TAUGHT, lambda text: taught.with_alias(text, phrase, None))
 
     def history(self) -> list[str]:
-        """Newest first, each question once."""
+        """The questions asked, newest first and each once."""
         return self.folder.read(HISTORY, questions.history)
 
     def remember(self, question: str) -> None:
@@ -74,10 +75,11 @@ class Store:
             self.folder.update(HISTORY, lambda text: questions.with_asked(text, question))
 
     def clear_history(self) -> None:
+        """Forgets the questions asked."""
         self.folder.update(HISTORY, questions.without_history)
 
     def saved_questions(self) -> list[questions.Saved]:
-        """With their corrections, in the order they were saved."""
+        """The saved questions with their corrections, in the order they were saved."""
         return list(dict.fromkeys(self.folder.read(SAVED, questions.saved)))
 
     def saved(self) -> list[str]:
@@ -91,11 +93,12 @@ class Store:
         self.folder.update(SAVED, lambda text: questions.with_saved(text, saved))
 
     def unsave(self, question: str) -> None:
+        """Takes a question off the saved ones."""
         _check_length(question, "A saved question")
         self.folder.update(SAVED, lambda text: questions.without_saved(text, question))
 
     def flagged(self) -> list[flagged.Flagged]:
-        """Oldest first."""
+        """The doubtful answers that await review, oldest first."""
         return list(self.doubts.rows().values())
 
     def flag(

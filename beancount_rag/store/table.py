@@ -45,7 +45,7 @@ class Table(Generic[Row]):
         return {key: row for key, (_, row) in parsed.items() if row is not None}
 
     def put(self, rows: Mapping[str, Row | None]) -> None:
-        """None removes a record. The others stay as they are, and so do fields added by hand."""
+        """Writes records, or for None removes them. Others stay, as do fields added by hand."""
 
         def edit(text: str) -> str | None:
             parsed = self._parse(text)

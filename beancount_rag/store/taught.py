@@ -52,6 +52,7 @@ def checked_alias(phrase: str, meaning: object) -> Alias:
 
 @lru_cache(maxsize=16)
 def parse(text: str) -> Taught:
+    """The file's text as a value. Raises ContentError."""
     document = parse_toml(text, ("aliases", "roles"))
     aliases = {p: checked_alias(p, meaning) for p, meaning in _table(document, "aliases").items()}
     roles = _table(document, "roles")

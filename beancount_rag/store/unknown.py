@@ -38,11 +38,12 @@ def _unknown(name: str, is_whole: bool) -> str:
 
 
 def unknown_names(aliases: Iterable[Alias], books: Books) -> Iterator[str]:
-    """Each with its kind, as in: the payee “Uber”."""
+    """The names that the ledger lacks, each with its kind: the payee “Uber”."""
     return (_unknown(n, is_whole) for n, known, is_whole in _names(aliases, books) if not known)
 
 
 def taught_warnings(taught: Taught, books: Books) -> list[str]:
+    """Warnings about taught names that match nothing, or only some spellings."""
     declared = [*taught.aliases.values(), Alias("accounts", tuple(taught.roles))]
     names = dict.fromkeys(_names(declared, books))
     warnings = [

@@ -15,6 +15,7 @@ _CENT, _RESIDUE = Decimal("0.01"), Decimal("1e-36")
 
 
 def total(parts: Iterable[Amounts]) -> Amounts:
+    """The sum in each commodity."""
     sums: Amounts = {}
     for part in parts:
         for currency, number in part.items():
@@ -23,10 +24,12 @@ def total(parts: Iterable[Amounts]) -> Amounts:
 
 
 def scaled(amounts: Amounts, factor: Decimal | int) -> Amounts:
+    """Each amount times the factor."""
     return {currency: number * factor for currency, number in amounts.items()}
 
 
 def difference(left: Amounts, right: Amounts) -> Amounts:
+    """The left less the right, in each commodity."""
     return total([left, scaled(right, -1)])
 
 
@@ -36,13 +39,14 @@ def without_residue(number: Decimal) -> Decimal:
 
 
 def to_cents(number: Decimal) -> Decimal:
-    """For quotients and conversions. Below one unit, four significant digits are kept."""
+    """Rounds a quotient or a conversion to cents. Below 1, four significant digits stay."""
     number = without_residue(number)
     places = _CENT if abs(number) >= 1 or not number else Decimal(10) ** (number.adjusted() - 3)
     return number.quantize(places, ROUND_HALF_UP, EXACT)
 
 
 def percent(part: Decimal, of: Decimal) -> Decimal | None:
+    """The part in per cent of the whole's size, to two places. None if that is zero."""
     return (100 * part / abs(of)).quantize(_CENT, ROUND_HALF_UP, EXACT) + 0 if of else None
 
 
@@ -53,5 +57,6 @@ def plain(number: Decimal) -> Decimal:
 
 
 def spoken(amounts: Amounts) -> str:
+    """The amounts in words: "1,200.00 USD and 30.00 EUR", or "nothing"."""
     parts = [f"{number:,f} {currency}" for currency, number in amounts.items()]
     return series(parts, "and") or "nothing"

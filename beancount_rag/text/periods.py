@@ -31,6 +31,7 @@ class Period:
         return (self.first or date.min) <= day <= (self.last or date.max)
 
     def overlaps(self, other: Period) -> bool:
+        """Whether the two have a day in common."""
         first = max(self.first or date.min, other.first or date.min)
         return first <= min(self.last or date.max, other.last or date.max)
 

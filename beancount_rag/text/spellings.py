@@ -28,12 +28,15 @@ def _skeleton(term: str) -> str:
 
 
 class Spellings:
+    """Finds a term's other spellings among the known ones."""
+
     def __init__(self, known: list[str]) -> None:
         """`known` is sorted."""
         self._known = known
         self._found: Recent[dict[str, float]] = Recent(256)
 
     def place(self, term: str) -> int | None:
+        """Where a term stands among the known ones, if it is one."""
         place = bisect_left(self._known, term)
         return place if self._known[place : place + 1] == [term] else None
 
@@ -64,5 +67,5 @@ class Spellings:
         return found | exact
 
     def like(self, term: str) -> dict[str, float]:
-        """Each with a score, which is 1 for the term itself."""
+        """The known spellings of a term, each with a score that is 1 for the term itself."""
         return self._found.get(term, lambda: self._like(term))

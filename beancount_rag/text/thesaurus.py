@@ -44,6 +44,8 @@ class Slot:
 
 
 class Thesaurus:
+    """Names and their meanings. A meaning, or sense, is the number of its line."""
+
     def __init__(self, text: str) -> None:
         self._senses: dict[str, list[int]] = defaultdict(list)
         heads, above = defaultdict(list), []
@@ -88,6 +90,7 @@ class Thesaurus:
         return [part for part in (first, last) if whole or len(part) > _PART]
 
     def senses_in(self, text: str) -> set[int]:
+        """Every meaning that any word or run of words in the text may have."""
         found, senses = units(text), set[int]()
         words = [key for _, key in found]
         for start, (written, name) in enumerate(found):
@@ -105,6 +108,7 @@ class Thesaurus:
         return above | {other for sense in above for other in self._broader[sense]}
 
     def slots(self, text: str) -> tuple[Slot, ...]:
+        """The things that a text names, each by the longest name that fits."""
         found, start = units(text), 0
         words = [key for _, key in found]
         slots: list[Slot] = []
@@ -130,12 +134,14 @@ class Thesaurus:
 
 @cache
 def thesaurus() -> Thesaurus:
+    """The shipped thesaurus, read once."""
     with collector_paused():
         return Thesaurus(source())
 
 
 @lru_cache(maxsize=4096)
 def slots_of(text: str) -> tuple[Slot, ...]:
+    """The things that a text names."""
     return thesaurus().slots(text)
 
 

@@ -42,11 +42,12 @@ def _parted(text: str) -> str:
 
 
 def is_cjk(text: str) -> bool:
+    """Whether the text has any Chinese character or Japanese kana."""
     return not text.isascii() and bool(_HAS_CJK.search(text))
 
 
 def fold(text: str) -> str:
-    """Without case or accents. German umlauts meet their ae, oe, ue spellings half way."""
+    """The text without case or accents. German ä and ae, and so on, come out alike."""
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text)
         for accent in filter(unicodedata.combining, set(text)):
@@ -81,12 +82,13 @@ _CJK_EDGES = re.compile(rf"^(?:{_CJK_FILLERS})(?=..)|(?<=..)(?:{_CJK_FILLERS}|[�
 
 @lru_cache(maxsize=65536)
 def is_filler(word: str) -> bool:
+    """Whether a word names nothing: grammar, a generic word such as "payment", or a sign."""
     return fold(word) in FILLERS or not any(character.isalnum() for character in word)
 
 
 @lru_cache(maxsize=65536)
 def is_grammar(word: str) -> bool:
-    """Not so in capitals, where "IT" and "US" are names."""
+    """Whether a word is only grammar. In capitals it is not: "IT" and "US" are names."""
     shouted = len(word) > 1 and word.isupper()
     return (fold(word) in GRAMMAR and not shouted) or not any(
         c.isalnum() or c in "$€£¥" for c in word
@@ -112,6 +114,7 @@ def _terms_of(piece: str) -> list[str]:
 
 @lru_cache(maxsize=MOST_TEXTS)
 def terms(text: str) -> tuple[str, ...]:
+    """The stems of a text's words, folded. Chinese comes as pairs of characters."""
     return tuple(term for piece in _pieces(text) for term in _terms_of(piece))
 
 

@@ -177,6 +177,7 @@ def _parents(found: _Accounts) -> Iterator[Suspicion]:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects accounts that are misspelt, misplaced, or the parent of the usual one."""
     found = _Accounts(case)
     for way in _misspelt, _misplaced, _parents:
         # Whoever has dismissed a doubt about an entry's account has answered this one too.

@@ -88,6 +88,7 @@ def _is_doubtful(case: Case, dip: _Dip, others: Sequence[Suspicion]) -> bool:
 
 
 def check(case: Case, others: Sequence[Suspicion]) -> Iterator[Suspicion]:
+    """Suspects an asset's latest dip below zero, unless one of `others` explains it."""
     books, queued = case.books, [one for one in others if one.fix and case.queues(one)]
     for account in sorted(books.under("assets") & books.legs_in.keys()):
         legs = books.legs_in[account]

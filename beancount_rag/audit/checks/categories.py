@@ -217,6 +217,7 @@ def _suspicion(case: Case, found: _Departure, odds: float, chances: Floats) -> S
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects the income and expense accounts that depart from their precedents."""
     habits: dict[Hashable, _Habit] = defaultdict(_Habit)
     worded: dict[Hashable, set[Hashable]] = defaultdict(set)
     for booking in case.originals:

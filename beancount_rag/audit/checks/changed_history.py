@@ -85,6 +85,7 @@ def _suspicion(case: Case, history: History, changes: list[Change]) -> Suspicion
 
 
 def check(case: Case, history: History) -> Iterator[tuple[Suspicion, list[Change]]]:
+    """Each suspicion, with the changes that it stands for."""
     sorts = defaultdict(list)
     for change in history.changes:
         sorts[_sort(change)].append(change)

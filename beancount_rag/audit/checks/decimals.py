@@ -194,6 +194,7 @@ def _verdicts(case: Case) -> Iterator[_Verdict]:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects at most one amount of each entry: that with the highest odds."""
     outliers, best = set[Words](), dict[Booking, _Verdict]()
     for verdict in _verdicts(case):
         booking = verdict.sample.booking

@@ -52,6 +52,7 @@ def _gone_from(path: Path) -> Path:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Reports each missing file, or once a missing folder that held several."""
     errors = filter(is_missing_document, case.books.errors)
     missing = [(error.entry, Path(error.entry.filename)) for error in errors]
     causes: dict[Path, list[tuple[data.Directive, Path]]] = {}

@@ -51,6 +51,7 @@ def _message(first: Booking, copy: Booking, how: str) -> str:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects the copy of each pair, and adds the likely ones to `case.copies`."""
     judge, judged = DuplicateJudge(case.bookings, case.placeholders, case.conduits), []
     for first, copy, alike in _pairs(case):
         if judge.is_copy(first, copy):

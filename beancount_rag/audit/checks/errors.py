@@ -23,10 +23,12 @@ _MANY = 10
 
 
 def is_failed_assertion(error: Any) -> bool:
+    """Whether Beancount's error is a balance assertion that fails."""
     return isinstance(error.entry, data.Balance) and str(error.message).startswith("Balance failed")
 
 
 def is_missing_document(error: Any) -> bool:
+    """Whether Beancount's error is a `document` line without its file."""
     return isinstance(error, DocumentError) and isinstance(error.entry, data.Document)
 
 
@@ -54,6 +56,7 @@ def _causes(errors: list[Any]) -> Iterator[tuple[str, list[Any]]]:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Reports Beancount's other errors, one for each cause."""
     errors = [
         e for e in case.books.errors if not is_failed_assertion(e) and not is_missing_document(e)
     ]

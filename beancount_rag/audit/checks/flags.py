@@ -14,6 +14,7 @@ ODDS = 2
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Reports each flagged transaction, with the fix that clears its flags."""
     for booking in case.written:
         entry = booking.entry
         marked = [posting.account for posting in entry.postings if posting.flag == "!"]

@@ -20,6 +20,7 @@ def _high(bookings: list[Booking]) -> Booking:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects the recent first payments that are unusually large."""
     expenses, party = case.books.under("expenses"), case.conduits.party
     firsts = {group[0] for name, group in grouped(case.originals, party).items() if name}
     paid = (b for b in case.originals if b.account in expenses and b.number > 0 and b.source)

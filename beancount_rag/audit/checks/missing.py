@@ -172,6 +172,7 @@ def awaiting_import(case: Case) -> list[Hole]:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects each hole in a series that no other entry accounts for."""
     around = _Surroundings(case)
     for series in case.series:
         found = list(series.holes())

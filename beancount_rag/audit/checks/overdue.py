@@ -80,6 +80,7 @@ def _together(late: Sequence[Suspicion]) -> Sequence[Suspicion]:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Reports the overdue invoices and bills. An account's older ones are one suspicion."""
     # A payment may be waiting in a statement that is not yet booked.
     day, written = case.books.last_day(case.today), case.booking_of
     for account in _accounts(case):

@@ -171,5 +171,6 @@ def _is_misspelt(typed: str, usual: str) -> bool:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects misspelt names, and gives the likely ones their usual party."""
     yield from _in_payees(case)
     yield from _in_narrations(case)

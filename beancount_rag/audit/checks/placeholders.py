@@ -77,6 +77,7 @@ def _suggestions(case: Case, waiting: list[Booking]) -> dict[Booking, tuple[str,
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Reports the entries in placeholders, each with a better account if one is likely."""
     used = (account for account in case.placeholders if account in case.books.legs_in)
     open_ones = {account for account in used if not _is_cleared(case, account)}
     waiting = [b for b in case.originals if not case.placeholders.isdisjoint(b.accounts)]

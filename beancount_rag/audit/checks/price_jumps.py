@@ -52,6 +52,7 @@ def _jumps(case: Case, series: Series) -> Iterator[Suspicion]:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects the rises in each recurring expense."""
     for series in case.series:
         first = series.payments[0]
         is_bill = first.number > 0 and case.books.root(first.account) == "expenses"

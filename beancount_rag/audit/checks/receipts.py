@@ -52,6 +52,7 @@ def _lacking(case: Case) -> Iterator[tuple[Booking, Suspicion]]:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects the entries without a receipt. Several close together are one suspicion."""
     lapses: list[list[tuple[Booking, Suspicion]]] = []
     for pair in sorted(_lacking(case) if case.receipted else (), key=lambda pair: pair[0].day):
         if not lapses or pair[0].day - lapses[-1][-1][0].day > _LAPSE_DAYS:

@@ -101,6 +101,7 @@ def _fix(booking: Booking, precedents: list[tuple[Booking, float]]) -> Fix | Non
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects the entries whose signs may be reversed."""
     bookings = [b for b in case.originals if b.number and b.account not in case.placeholders]
     parties = grouped(bookings, lambda booking: (booking.account, booking.party))
     amounts = grouped(bookings, lambda booking: (booking.account, booking.party, booking.number))

@@ -191,6 +191,7 @@ def _is_borne_out(case: Case, booking: Booking, other: date) -> bool:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Suspects wrong years, and gives those bookings their likely day for later checks."""
     days, moved = sorted(booking.day for booking in case.bookings), set()
 
     def move(booking: Booking, day: date, suspicion: Suspicion) -> Iterator[Suspicion]:

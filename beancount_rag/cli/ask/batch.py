@@ -19,6 +19,8 @@ MAX_QUESTIONS, MAX_MEGABYTES = 10_000, 50
 
 @dataclass(frozen=True)
 class Asked:
+    """One question, with its day and the questions before it."""
+
     question: str
     today: date
     history: Sequence[str] = ()
@@ -26,6 +28,8 @@ class Asked:
 
 @dataclass(frozen=True)
 class BadLine:
+    """A line that is no question, and why."""
+
     reason: str
 
 

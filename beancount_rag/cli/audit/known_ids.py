@@ -11,7 +11,7 @@ _KNOWN = ".known.tmp"
 
 
 def begin(queue: Queue) -> frozenset[str]:
-    """Call it before the audit. Returns the ids that are no news."""
+    """Notes that an audit begins, and returns the ids that are no news."""
     report, folder = queue.report(), queue.store.folder
     known = "".join(f"{one}\n" for one in ("known", *(report.ids if report else ())))
     folder.update(_KNOWN, lambda text: None if text else known)
@@ -19,6 +19,6 @@ def begin(queue: Queue) -> frozenset[str]:
 
 
 def end(queue: Queue) -> None:
-    """Call it once all is printed. Should it fail, the next audit only repeats itself."""
+    """Notes that all is printed. Should that fail, the next audit only repeats itself."""
     with suppress(OSError):
         (queue.store.path / _KNOWN).unlink()

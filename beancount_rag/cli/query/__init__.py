@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from beancount_rag.cli.input_files import read_input
-from beancount_rag.cli.options import day_option, model_options, mongo_uri_option, today_option
+from beancount_rag.cli.options import model_options, mongo_uri_option, today_option
 from beancount_rag.cli.terminal import CannotRunError, running
 from beancount_rag.settings import Settings
 

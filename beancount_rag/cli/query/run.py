@@ -42,7 +42,7 @@ def _check(query: Expression, context: Context) -> None:
 def answer_to(
     query: Expression, ledger: Path, today: date, settings: Settings, progress: Progress
 ) -> Answer:
-    """As `Assistant.query`. Raises QueryError for a query that is not valid."""
+    """The answer to a query, as `Assistant.query` gives it. Raises QueryError."""
     files.check_readable(ledger)
     if uri := mongo_uri(settings):
         from beancount_rag.query.mirror.server import server_at

@@ -23,6 +23,8 @@ from beancount_rag.settings import Settings
 
 
 class ReportRun:
+    """Makes one report of a ledger, and prints or writes it."""
+
     def __init__(self, ledger: Path, output: Output, loaded: files.Loaded | None = None) -> None:
         self._ledger, self._output = ledger, output
         with progress_bars() as bars:
@@ -30,11 +32,13 @@ class ReportRun:
             self._loaded = loaded or files.load(ledger)
 
     def checked_target(self, file: Path) -> Path:
+        """The file, if a page may be written to it."""
         return page_files.checked_target(file, self._loaded.stamps)
 
     def make(
         self, request: ReportRequest, today: date, currency: str | None, settings: Settings
     ) -> Report:
+        """The report that a request asks for, in `currency` if one is given."""
         with progress_bars() as bars:
             bars("Starting", 0, None)
             # The models only tell the accounts' roles, so no entry's text is embedded.
@@ -42,9 +46,11 @@ class ReportRun:
         return make_report(request, snapshot, Queue(self._ledger), today, View(conversion=currency))
 
     def write_page(self, report: Report, file: Path, entries: int = ENTRIES_SHOWN) -> None:
+        """Writes the report as one HTML file."""
         page_files.write_page(file, to_page(report, entries))
 
     def tell(self, report: Report, form: str, entries: int) -> None:
+        """Prints the report as text, JSON, CSV or HTML."""
         output = self._output
         if form == "json":
             output.write_json(to_json(report, entries))

@@ -47,12 +47,14 @@ class ReviewRun:
         self._loaded: tuple[files.Loaded, Places] | None = None
 
     def places(self) -> Places:
+        """Where the entries are, in the ledger as its files now stand."""
         if not self._loaded or not self._loaded[0].is_current():
             loaded = files.load(self.session.queue.ledger)
             self._loaded = loaded, Places(loaded.books.entries, loaded.books.errors)
         return self._loaded[1]
 
     def listing(self) -> Listing:
+        """The queue as it now stands."""
         return listing(self.session.queue, self.places(), self.today)
 
     def items(self, ids: Sequence[str], option: str = "") -> list[Item]:
@@ -60,16 +62,19 @@ class ReviewRun:
         return self.listing().items([one + option for one in ids])
 
     def say(self, lines: Iterable[str]) -> None:
+        """Prints lines for people."""
         self._output.write_lines(lines)
 
     def _print(self, record: Json, lines: Iterable[str]) -> None:
         self._output.write_json(record) if self._as_json else self.say(lines)
 
     def tell(self, step: Step, label: str | None = None) -> None:
+        """Prints what a step did."""
         label = label or step.label
         self._print({"done": label, "ids": list(step.items)}, [printable(f"{label}.")])
 
     def overview(self, kinds: Sequence[str], *, aside: bool) -> None:
+        """Prints what is open, or what is set aside."""
         found = self.listing()
         items, reminders = (
             [item for item in group if not kinds or item.kind in kinds]
@@ -89,6 +94,7 @@ class ReviewRun:
 
     @cached_property
     def ask(self) -> Ask:
+        """`Assistant.ask`, loaded on first use."""
         from beancount_rag.cli.bars import progress_bars
 
         with progress_bars() as bars:
@@ -98,13 +104,14 @@ class ReviewRun:
             return Assistant(self.session.queue.ledger, self._settings, progress=bars).ask
 
     def offers(self, item: Item) -> list[Offer]:
+        """The readings of a flagged answer."""
         ask = self.ask
         from beancount_rag.ask.settling import offers
 
         return offers(item, ask)
 
     def shown(self, item: Item, found: Listing) -> tuple[Json, list[str]]:
-        """In full. The JSON's `seen` is the fingerprint of the diff among the lines."""
+        """An item in full, as JSON and as lines. `seen` is the fingerprint of its diff."""
         record, lines = item_json(item, found), list(item_output.brief(item, found))
         if isinstance(item.subject, Flagged):
             offers = self.offers(item)
@@ -134,6 +141,7 @@ class ReviewRun:
         return record, lines
 
     def show(self, items: Sequence[Item]) -> None:
+        """Prints the items in full."""
         found = self.listing()
         shown = [self.shown(item, found) for item in items]
         lines = [line for _, own in shown for line in ("", *own)]
@@ -172,6 +180,7 @@ class ReviewRun:
         period: Period | None = None,
         query: str | None = None,
     ) -> None:
+        """Adds a queued draft, or settles how a flagged question is read."""
         if isinstance(item.subject, QueuedDraft):
             if number or accounts or period or query is not None:
                 raise ReviewError(f"Item {item.id} is a draft, which is added as it stands.")
@@ -201,6 +210,7 @@ class ReviewRun:
         return offers[number - 1].key, accounts or offers[number - 1].accounts
 
     def undo(self) -> None:
+        """Takes back the latest step."""
         step = self.session.undo()
         self.tell(step, f"Undone: {step.label}")
 

@@ -83,6 +83,7 @@ def _option(key: str, shown: Json, option: str) -> str:
 
 
 def walk(work: ReviewRun, kinds: Sequence[str]) -> None:
+    """Shows the open items one by one, and acts on each key until the user quits."""
     if not sys.stdin.isatty():
         raise CannotRunError("walk needs a terminal. A script can use the other actions.")
     at, is_first, options = 0, True, dict[str, str]()

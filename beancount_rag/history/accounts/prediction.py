@@ -89,7 +89,7 @@ class AccountPredictor:
         self._understand, self._ignored, self._index = understand, ignored, index
 
     def part(self, rows: range) -> AccountPredictor:
-        """As if the ledger had only these precedents."""
+        """A predictor that knows only these precedents."""
         part = copy(self)
         part.precedents = self.precedents.part(rows)
         posted_to = {account for one in part.precedents.all for account, _ in one.legs}

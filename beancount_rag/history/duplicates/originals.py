@@ -31,6 +31,8 @@ _ONE_NAME = 0.7
 
 
 class Repeat(NamedTuple):
+    """The entry that a row repeats, and whether that is sure."""
+
     original: data.Transaction
     is_sure: bool
 
@@ -60,7 +62,7 @@ def _name_one_party(row: _Posted, booked: _Posted, pair: Pair) -> bool:
 
 
 class Originals:
-    """For one import. A posting of the ledger is the original of at most one row of a statement."""
+    """The originals of one import's rows. A posting is that of at most one row of a statement."""
 
     def __init__(self, books: Books) -> None:
         self._books = books

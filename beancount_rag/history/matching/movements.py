@@ -38,16 +38,18 @@ class Movement:
 
     @property
     def day(self) -> int:
+        """Its date as an ordinal."""
         return self.date.toordinal()
 
     def days_after(self, other: Movement) -> int:
-        """Between the dates of the two that are closest."""
+        """How many days it is after another, by their closest dates."""
         if self.other_date is None and other.other_date is None:
             return (self.date - other.date).days
         ours, theirs = ((m.date, m.other_date or m.date) for m in (self, other))
         return min(((one - two).days for one in ours for two in theirs), key=abs)
 
     def has_other_id(self, other: Movement) -> bool:
+        """Whether the two have different ids under one key."""
         return any(other.ids.get(key, value) != value for key, value in self.ids.items())
 
 
@@ -61,7 +63,7 @@ def _ids(meta: Mapping[str, object]) -> dict[str, str]:
 
 
 def movement_of(entry: data.Transaction, posting: data.Posting, books: Books) -> Movement:
-    """For a posting that has an amount. The entry need not be in `books`."""
+    """The movement of a posting that has an amount. The entry need not be in `books`."""
     assert posting.units is not None
     assert posting.units.number is not None
     shared, own = user_metadata(entry.meta), user_metadata(posting.meta)

@@ -24,6 +24,8 @@ _LONGEST = 300
 
 
 class Wording(NamedTuple):
+    """The words and references of a movement's text."""
+
     #: The words of the payee and of each line of the text, with how much each says of the party.
     parts: tuple[tuple[Words, float], ...]
     words: frozenset[str]
@@ -52,6 +54,7 @@ def _wording(payee: str, text: str) -> Wording:
 
 
 def wording_of(movement: Movement) -> Wording:
+    """A movement's payee and text, ready to be compared."""
     return _wording(movement.payee[:_LONGEST], movement.text)
 
 
@@ -91,7 +94,7 @@ def shares_a_reference(one: Movement, other: Movement) -> bool:
 
 
 def agreement(one: Movement, other: Movement) -> float:
-    """From 0, for nothing in common, to 1. See `AGREEING`."""
+    """How well two movements' texts agree, from 0 to 1. See `AGREEING`."""
     ours, theirs = wording_of(one), wording_of(other)
     sides = ((ours, theirs), (theirs, ours))
     shares = [

@@ -109,7 +109,7 @@ def _relevance(merchant: Weights, words: Weights, meaning: Weights, amount: Weig
 
 @dataclass(frozen=True)
 class Likeness:
-    """From 0 to 1 for each precedent."""
+    """How like an entry each precedent is, in several respects, from 0 to 1."""
 
     match: Match
     merchant: Weights
@@ -122,6 +122,7 @@ class Likeness:
 
     @property
     def relevance(self) -> Weights:
+        """Each precedent's IsRel."""
         meaning = np.maximum(self.name_meaning, self.note_meaning)
         return _relevance(self.merchant, self.words, meaning, self.amount)
 
@@ -181,6 +182,7 @@ class SimilaritySearch:
         return _relevance(merchant, words, meaning, words)
 
     def likeness(self, query: PartialEntry, meanings: Meanings) -> Likeness:
+        """How like the entry each precedent is."""
         precedents = self._precedents
         name = "" if query.anonymous else query.payee or query.narration
         match = precedents.merchants.match(name)

@@ -50,6 +50,7 @@ class Precedent:
 
     @property
     def is_priced(self) -> bool:
+        """Whether any posting has a cost or a price."""
         return any(posting.cost or posting.price for posting in self.entry.postings)
 
 
@@ -100,7 +101,7 @@ def _ids(numbers: Iterable[int]) -> Ids:
 
 
 class Precedents:
-    """In date order. Each array has an element for each precedent."""
+    """A ledger's precedents in date order. Each array has an element for each."""
 
     def __init__(self, chart: Chart, ignored: Collection[str] = ()) -> None:
         """Leaves out closing entries, and what touches a placeholder or an `ignored` account."""
@@ -119,7 +120,7 @@ class Precedents:
         self._take(found)
 
     def part(self, rows: range) -> Precedents:
-        """As if the ledger had only these."""
+        """A copy that has only these rows."""
         part = copy(self)
         part._take({int(self.transaction_ids[row]): self.all[row] for row in rows})
         return part
@@ -153,10 +154,11 @@ class Precedents:
         return list(dict.fromkeys(map(bare_name, names)))
 
     def of_merchants(self, keys: Iterable[str]) -> Ids:
+        """The rows of the merchants with these keys."""
         return np.unique(np.concatenate([_ids(()), *(self.by_key[key] for key in keys)]))
 
     def paid_from(self, account: str | None, day: date, count: int) -> list[Precedent]:
-        """Its latest expenses, newest first."""
+        """The latest expenses that were paid from an account, newest first."""
         chart, (debit, credit) = self._chart, self._sides.T
         paid = (credit == chart.ids.get(account or "")) & (chart.roots[debit] == "expenses")
         rows = np.flatnonzero(paid & (self.days <= day.toordinal()))
@@ -174,6 +176,6 @@ class Precedents:
         return self._sides_in[year]
 
     def ages(self, day: int) -> NDArray[np.float64]:
-        """In days, counted from the books' last entry if they have fallen behind."""
+        """Each one's age in days, from the books' last entry if they have fallen behind."""
         before = self.days[self.days <= day]
         return np.abs((before[-1] if len(before) else day) - self.days).astype(np.float64)

@@ -21,7 +21,7 @@ def difference(assertion: data.Balance) -> Decimal:
 
 
 class Assertions:
-    """A stretch between two assertions is proved if both are off by as much and it has no pad."""
+    """The proved stretches: both ends are off by as much, and no pad lies between."""
 
     def __init__(self, books: Books) -> None:
         self._series: dict[tuple[str, str], list[data.Balance]] = defaultdict(list)

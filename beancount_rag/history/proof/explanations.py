@@ -53,6 +53,7 @@ class Explanation:
 
     @property
     def entries(self) -> list[data.Transaction]:
+        """The transactions at fault, each once."""
         return [*{leg.transaction_id: leg.transaction for leg in self.legs}.values()]
 
 
@@ -192,7 +193,7 @@ def explanations(
 
 
 def likeliest(ranked: Sequence[Explanation], most: int = 4) -> list[Explanation]:
-    """Those worth telling: the best, and its rivals of at least a fiftieth of its chance."""
+    """The best explanation, and its rivals with at least a fiftieth of its chance."""
     return [one for one in ranked[:most] if one.chance >= max(ranked[0].chance / 50, 0.005)]
 
 

@@ -45,7 +45,7 @@ class Row:
 
 
 def numbers_in(value: object) -> list[Decimal]:
-    """In a text, with a decimal point or comma and any grouping."""
+    """The numbers in a text or a metadata value, with any decimal mark and grouping."""
     value = value.number if isinstance(value, Amount) else value
     if not isinstance(value, str):
         return [value] if isinstance(value, Decimal) else []

@@ -12,6 +12,8 @@ from beancount_rag.ledger.legs import Leg
 
 
 class Proof:
+    """A ledger's assertions and running balances."""
+
     def __init__(self, books: Books) -> None:
         self.assertions = Assertions(books)
         running = map(RunningBalance, noted_statements(books))
@@ -19,6 +21,7 @@ class Proof:
 
     @classmethod
     def of(cls, books: Books) -> Proof:
+        """The proof of these books, worked out once."""
         return books.derived("proof", lambda: cls(books))
 
     def proves(self, leg: Leg) -> bool:

@@ -69,7 +69,7 @@ def _misdated(rows: Sequence[Row]) -> dict[Row, Row]:
 
 
 class RunningBalance:
-    """Of one account and currency."""
+    """The noted balances of one account and currency: what they prove, and their breaks."""
 
     def __init__(self, rows: list[Row]) -> None:
         self.misdated = _misdated(rows)

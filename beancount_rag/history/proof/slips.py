@@ -11,6 +11,8 @@ _SHIFTS = {1: 0.04, 2: 0.04, 3: 0.005, -1: 0.02, -2: 0.015, -3: 0.002}
 
 
 class Slip(NamedTuple):
+    """One way to mistype a number."""
+
     #: As in "should be 61.14, with two digits swapped".
     words: str
     #: Of just this slip, given that an entry has some mistake.

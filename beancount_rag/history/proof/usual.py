@@ -19,6 +19,7 @@ _AROUND = 20
 
 
 def party_of(leg: Leg) -> Words:
+    """The words of a posting's payee, or else the first ones of its narration."""
     entry = leg.transaction
     return undated_words(entry.payee) if entry.payee else undated_words(entry.narration or "")[:4]
 
@@ -43,18 +44,20 @@ class Register:
 
     @classmethod
     def of(cls, books: Books, account: str, currency: str) -> Register:
+        """The register of an account and currency, worked out once."""
         return books.derived(("register", account, currency), lambda: cls(books, account, currency))
 
     def within(self, first: int, end: int) -> Sequence[Leg]:
-        """From one day's ordinal up to, but without, another's."""
+        """The postings from one day's ordinal up to, but without, another's."""
         return self.legs[bisect_left(self._days, first) : bisect_left(self._days, end)]
 
     def balance(self, day: date) -> Decimal:
-        """At the start of the day."""
+        """The balance at the start of the day."""
         return sum((leg.number for leg in self.within(0, day.toordinal())), Decimal(0))
 
     @cached_property
     def by_number(self) -> dict[Decimal, list[Leg]]:
+        """The postings, by their number."""
         found = defaultdict(list)
         for leg in self.legs:
             found[leg.number].append(leg)
@@ -71,11 +74,11 @@ class Register:
 
     @staticmethod
     def chance_of_any(number: Decimal) -> float:
-        """Of this amount, knowing nothing: it has either sign, and any of four sizes."""
+        """The chance of an amount if nothing is known: it has either sign, and four sizes."""
         return _grain(number) / 8
 
     def chance(self, leg: Leg, number: Decimal) -> float:
-        """That the posting is for `number`, going by its party's other postings."""
+        """The chance that the posting is for `number`, going by its party's others."""
         party = self._by_party[party_of(leg)]
         at = bisect_left(party, leg.id, key=lambda other: other.id)
         others = [o.number for o in party[max(at - _AROUND, 0) : at + _AROUND] if o is not leg]

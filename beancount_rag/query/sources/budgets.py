@@ -32,7 +32,7 @@ from beancount_rag.text.periods import ONE_DAY, Period
 
 @dataclass(frozen=True, eq=False)
 class Budget:
-    """As in Fava, an account's budget and its spending both include its children's."""
+    """One account's budget over some days. As in Fava, it includes the account's children."""
 
     account: str
     interval: str
@@ -45,7 +45,7 @@ class Budget:
 
     @cached_property
     def limit(self) -> Money:
-        """Positive, although a budget for income may be written either way."""
+        """What may be spent. It is positive, however a budget for income is written."""
         books, first, last = self.context.books, self.span.first, self.span.last
         each_one = (budgeted(books.budgets, name, first, last) for name in self._accounts)
         amounts = money.total({unit: abs(n) for unit, n in own.items() if n} for own in each_one)
@@ -81,7 +81,7 @@ class Budget:
 
     @cached_property
     def spent(self) -> Money:
-        """In the budget's currency, and then converted as the budget is, so the verdict holds."""
+        """What was spent, in the budget's currency and then converted as the budget is."""
         table = self._postings
         table.check()
         spent = table.sums("amount", table.every_row(), np.zeros(len(table), np.intp), 1)[0]
@@ -93,10 +93,12 @@ class Budget:
 
     @property
     def left(self) -> Money:
+        """The limit less what was spent."""
         return self.limit - self.spent
 
     @property
     def evidence(self) -> Evidence:
+        """The postings that count, and the directives that set the budget."""
         books = self.context.books
         set_by = (b for name in self._accounts for b in reversed(books.budgets[name]))
         directives = [
@@ -120,6 +122,8 @@ def _outermost(rows: Sequence[Budget]) -> list[Budget]:
 
 @dataclass(frozen=True, kw_only=True)
 class Budgets(Items):
+    """A table of budgets, of which a parent's includes its children's."""
+
     def addable(self) -> Self:
         rows = _outermost(self.items)
         return self.take(np.flatnonzero([row in rows for row in self.items]))

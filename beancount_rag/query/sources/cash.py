@@ -39,10 +39,12 @@ class Payment:
 
     @property
     def evidence(self) -> Evidence:
+        """The posting of the payment."""
         return Evidence((np.array([self.paying.id], np.intp),))
 
     @property
     def amount(self) -> Money:
+        """The money that moved for it."""
         return flow_value(self.paying, self.context.currency, self.context.books).scaled(self.share)
 
 

@@ -22,6 +22,8 @@ from beancount_rag.text.periods import ONE_DAY, Period
 
 @dataclass(frozen=True)
 class Directive:
+    """A row for an entry that is no transaction."""
+
     entry: Any
     context: Context
     #: The directive that ends it: an account's close, or the next event of its type.
@@ -29,11 +31,13 @@ class Directive:
 
     @property
     def evidence(self) -> Evidence:
+        """The entry, and an account's close."""
         is_close = isinstance(self.ending, data.Close)
         return Evidence(directives=(self.entry, self.ending)[: 1 + is_close])
 
     @property
     def amount(self) -> Money:
+        """The price or the asserted balance, valued on its day."""
         number, currency = self.entry.amount
         return valued(
             {currency: number}, self.entry.date, self.context.currency, self.context.books
@@ -41,7 +45,7 @@ class Directive:
 
     @property
     def span(self) -> Span:
-        """Until the day before the next event, or until today, within the query's period."""
+        """An event's days within the query's period: up to the next event, or to today."""
         first, context = self.entry.date, self.context
         last = max(first, self.ending.date - ONE_DAY if self.ending else context.today)
         return Span.of(Period(first, last).within(context.period or Period()))

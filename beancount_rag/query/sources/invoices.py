@@ -50,15 +50,18 @@ class InvoiceRow:
 
     @property
     def leg(self) -> Leg:
+        """The posting that made it owed."""
         return self.invoice.leg
 
     @property
     def evidence(self) -> Evidence:
+        """That posting and its payments."""
         legs = [self.leg, *(payment for payment, _ in self.invoice.payments)]
         return Evidence((np.array([leg.id for leg in legs], np.intp),))
 
     @property
     def name(self) -> str:
+        """Its links, or else its number, its narration or its account."""
         entry = self.leg.transaction
         links = listed(sorted(entry.links or ()))
         return links or self.invoice.number or entry.narration or self.leg.account
@@ -69,33 +72,39 @@ class InvoiceRow:
 
     @property
     def amount(self) -> Money:
+        """What it was written for."""
         return self._valued(abs(self.leg.number), self.leg.date)
 
     @property
     def outstanding(self) -> Money:
+        """What is still open, at the day's prices."""
         return self._valued(self.invoice.outstanding, self.context.as_of)
 
     @property
     def written_off(self) -> Money:
+        """What was settled without money."""
         payments = self.invoice.payments
         numbers = (number for leg, number in payments if not moves_money(leg, self.context))
         return self._valued(sum(numbers, Decimal(0)), self.leg.date)
 
     @property
     def is_unpaid(self) -> bool:
+        """Whether anything is open."""
         return bool(self.invoice.outstanding)
 
     @property
     def settled(self) -> date | None:
+        """The day of the payment that cleared it."""
         days = (payment.date for payment, _ in self.invoice.payments)
         return None if self.is_unpaid else max(days)
 
     def days_since(self, day: date | None) -> Decimal | None:
-        """Until it was settled, or while it is not, until the context's day."""
+        """The days from a day until it was settled, or else until the context's day."""
         return Decimal(((self.settled or self.context.as_of) - day).days) if day else None
 
     @property
     def is_overdue(self) -> bool:
+        """Whether it is unpaid and past due. Without a due date that is in doubt."""
         if self.is_unpaid and self.invoice.due is None:
             self.context.doubt(
                 f"“{self.name}” is unpaid and has no due date, so it may be overdue."

@@ -56,6 +56,7 @@ _HELD_FIELDS = FLOW_FIELDS | {
 
 
 def on_accounts(accounts: Iterable[str]) -> Condition:
+    """The mirror's condition for postings to these accounts."""
     return Condition("accounts", frozenset[Key](accounts))
 
 

@@ -32,14 +32,17 @@ class SeriesRow:
 
     @property
     def leg(self) -> Leg:
+        """A posting of the latest payment."""
         return self.series.payments[-1][0]
 
     @property
     def evidence(self) -> Evidence:
+        """The latest payment, and the first at its price."""
         legs = [*self.series.payments[-1], *self.series.payments[self._repriced or -1]]
         return Evidence((np.array([leg.id for leg in legs], np.intp),))
 
     def price(self, place: int) -> Money:
+        """What one of the payments came to, as a positive amount."""
         currency, books = self.context.currency, self.context.books
         legs = self.series.payments[place]
         value = Money.total(flow_value(leg, currency, books) for leg in legs)
@@ -47,17 +50,20 @@ class SeriesRow:
 
     @property
     def yearly(self) -> Money:
+        """A year of payments at the latest price."""
         rhythm = self.series.rhythm
         times = 24 if rhythm.is_twice_a_month(self.series.days) else _A_YEAR.get(rhythm.name, 1)
         return self.price(-1).scaled(times)
 
     @property
     def is_running(self) -> bool:
+        """Whether it has neither lapsed nor been taken over."""
         series, kept = self.series, self.context.books.last_day(self.context.as_of)
         return not series.is_replaced and series.rhythm.is_running(self.leg.date, kept)
 
     @property
     def due(self) -> date | None:
+        """When the next payment is expected."""
         first = self.context.period.first if self.context.period else None
         days = self.series.rhythm.days_after(self.series.days) if self.is_running else ()
         return next((day for day in days if first is None or day >= first), None)
@@ -71,10 +77,12 @@ class SeriesRow:
 
     @property
     def repriced(self) -> date | None:
+        """When a fixed price last changed."""
         return None if self._repriced is None else self.series.payments[self._repriced][0].date
 
     @property
     def rise(self) -> Money | None:
+        """By how much it changed then."""
         place = self._repriced
         return None if place is None else self.price(place) - self.price(place - 1)
 

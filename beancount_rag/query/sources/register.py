@@ -11,7 +11,7 @@ from beancount_rag.query.table import Source
 
 @dataclass(frozen=True, kw_only=True)
 class Register(Source):
-    """Its rows may be of unlike kinds, whose figures do not add up."""
+    """A source whose rows may be of unlike kinds, so that their figures do not add up."""
 
     #: The columns that `detail` states.
     detailed: tuple[str, ...] = ()

@@ -40,32 +40,38 @@ class Lot:
 
     @property
     def leg(self) -> Leg:
+        """The posting that bought or sold it."""
         return self.legs[0]
 
     @property
     def evidence(self) -> Evidence:
+        """Its postings."""
         return Evidence((np.array([leg.id for leg in self.legs], np.intp),))
 
     @property
     def units(self) -> Money:
+        """How many units it has."""
         return Money.unvalued({self.leg.currency: self.number})
 
     @property
     def acquired(self) -> date | None:
+        """The date of its cost, or of the purchase."""
         cost = cost_of(self.leg)
         return cost.date if cost else self.day if self.leg.number > 0 else None
 
     @property
     def name(self) -> str:
+        """Its commodity and the day it was bought."""
         return joined(self.leg.currency, f"bought on {self.acquired}" if self.acquired else "")
 
     @property
     def days_held(self) -> Decimal | None:
+        """The days from its purchase to its day."""
         return Decimal((self.day - self.acquired).days) if self.acquired else None
 
     @property
     def days_from_purchase(self) -> Decimal | None:
-        """Before or after its day. The purchase of the lot itself does not count."""
+        """The days to the commodity's nearest other purchase, before or after."""
         context, own = self.context, (self.leg.account, self.acquired)
         others = (
             leg.date
@@ -76,6 +82,7 @@ class Lot:
 
     @property
     def is_long_term(self) -> bool:
+        """Whether it was held for more than a year."""
         return self.acquired is not None and self.day - STEPS["year"] > self.acquired
 
     def _valued(self, number: Decimal, currency: str) -> Money:
@@ -86,6 +93,7 @@ class Lot:
 
     @cached_property
     def cost(self) -> Money | None:
+        """What it cost, if the books say."""
         cost = cost_of(self.leg)
         if cost is None:
             return self.amount if self.leg.number > 0 else None
@@ -121,6 +129,7 @@ class Lot:
 
     @property
     def gain(self) -> Money | None:
+        """Its amount less its cost."""
         if self.cost is None:
             return None
         gain = self.amount - self.cost
@@ -128,6 +137,7 @@ class Lot:
 
     @property
     def price(self) -> Money:
+        """Its amount for one unit."""
         return self.amount.scaled(1 / self.number)
 
 

@@ -33,7 +33,7 @@ def reading(node: tree.Expression) -> str:
 
 
 def as_percent(number: Decimal) -> Decimal:
-    """Rounded to two places."""
+    """A percentage, rounded to two places."""
     return number.quantize(Decimal("0.01"), ROUND_HALF_UP) + 0
 
 
@@ -100,6 +100,7 @@ class Teller:
         return {} if value is None else {"name": label_of(value, kind, self.context)}
 
     def amounts_of(self, values: Iterable[Money]) -> list[money.Amounts]:
+        """Each value as it is shown."""
         return [*map(self._display.amounts, values)]
 
     def say(self, value: Any, kind: Type = "money") -> str:
@@ -118,6 +119,7 @@ class Teller:
         return "none"
 
     def rows(self, table: Table) -> list[Row]:
+        """A table's rows as they are shown."""
         main = table.column("value")
         owns = [self.fields(main.type, v) for v in main.values] if main else [{}] * len(table)
         return [
@@ -142,7 +144,7 @@ class Teller:
         return {"name": row.label, "date": row.date} | own
 
     def with_summary(self, result: Result, table: Table | None, *, is_listed: bool) -> Result:
-        """With what the source has to add. The detail of a lone listed row says it already."""
+        """The result with what its source adds. A lone listed row's detail has that."""
         if not isinstance(table, Items) or not table.source.summary or not len(table):
             return result
         summary = table.source.summary(table.items, self.say, table.context)

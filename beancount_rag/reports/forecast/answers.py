@@ -36,6 +36,8 @@ def _in_time(days: int) -> str:
 
 @dataclass(frozen=True)
 class Answers:
+    """The summary of one projection, for each kind of question."""
+
     projection: Projection
     horizon: Horizon
     #: As in "cash is expected to be": that word, or the accounts.
@@ -62,6 +64,7 @@ class Answers:
         return f" If things go badly, it could fall below zero from {day}." if day else ""
 
     def balance(self) -> str:
+        """Where the balance goes by the last day."""
         own, last = self.projection, self.horizon.last
         return (
             f"On these assumptions, {self.subject} would go from {self._about(own.line[0])} to"
@@ -69,6 +72,7 @@ class Answers:
         )
 
     def overview(self) -> str:
+        """That, and its lowest point if that lies on the way."""
         own, horizon = self.projection, self.horizon
         place = own.lowest(horizon.first, horizon.last)
         if own.day(place) in (horizon.now, horizon.last):
@@ -77,6 +81,7 @@ class Answers:
         return f"{self.balance()} {lowest}"
 
     def lowest(self) -> str:
+        """When the balance is lowest, and how low."""
         own, first, last = self.projection, self.horizon.first, self.horizon.last
         place = own.lowest(first, last)
         day = own.day(place)
@@ -88,6 +93,7 @@ class Answers:
         )
 
     def runway(self) -> str:
+        """How long the money lasts."""
         own, now, last = self.projection, self.horizon.now, self.horizon.last
         if own.line[0] < 0:
             return f"The books have {self.subject} below zero already. {self.balance()}"
@@ -105,7 +111,7 @@ class Answers:
         return f"On these assumptions, {self.subject} would {lasts} around {out}.{likely}"
 
     def afford(self, amount: Decimal) -> str:
-        """Of a projection in which the amount is already spent."""
+        """Whether an amount can be spent. The projection must have it spent already."""
         own, first, end = self.projection, self.horizon.first, self.horizon.end
         place = own.lowest(first, end)
         spent = f"{amount:,f} {self.currency} on {first}"
@@ -121,6 +127,7 @@ class Answers:
         )
 
     def due(self, dues: Sequence[Due]) -> str:
+        """What the payments that fall due come to."""
         days = f"From {self.horizon.first} to {self.horizon.last}"
         if not dues:
             return f"{days}, no recurring payment, open invoice or dated entry is expected."

@@ -36,7 +36,7 @@ class Card:
     slack: int
 
     def payment(self, day: date, amount: Decimal) -> Payment:
-        """Of a charge on a day."""
+        """The payment that a charge on this day leads to."""
         place = bisect_left(self.paydays, day + timedelta(self.grace))
         payday = self.paydays[min(place, len(self.paydays) - 1)]
         return Payment(day, payday, amount, self.account, self.slack)

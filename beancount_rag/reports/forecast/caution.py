@@ -31,7 +31,7 @@ def caution_of(
     routes: Routes,
     end: date,
 ) -> list[Assumption]:
-    """Up to the standard error of the mean month of the `others`. A deficit counts whole."""
+    """The margin: a surplus, up to the standard error of the mean month of the `others`."""
     pool = routes.pool
     months = [ZERO] * (((pool.start - since).days + 1) // 30)
     for movement in others:
@@ -58,7 +58,7 @@ def caution_of(
 
 
 def within_surplus(assumptions: Sequence[Assumption]) -> list[Assumption]:
-    """With no more of a margin than the surplus that the user's changes have left."""
+    """The assumptions, with no more margin than the surplus that the user's changes leave."""
     surplus, found = _surplus(assumptions), []
     for one in assumptions:
         if one.kind == "caution" and not one.is_changed and round(surplus, 2) < -one.amount:

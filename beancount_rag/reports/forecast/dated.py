@@ -47,6 +47,7 @@ def _payments(movement: Movement, routes: Routes) -> Iterator[Payment]:
 
 
 def dated_ahead(ahead: Sequence[Movement], routes: Routes) -> Iterator[Assumption]:
+    """An assumption for each entry that is dated ahead and moves the pool."""
     for movement in ahead:
         if payments := [*_payments(movement, routes)]:
             entry, day = movement.entry, movement.day

@@ -44,7 +44,7 @@ def _is_on_card(payment: Payment, routes: Routes) -> bool:
 
 
 def due_of(assumptions: Sequence[Assumption], routes: Routes) -> list[Due]:
-    """In order of date. Typical flows fall due on no day, but for what a card's payment holds."""
+    """The payments in date order. Typical flows count only as part of a card's payment."""
     found, cards = list[Due](), defaultdict[tuple[str, date], Decimal](Decimal)
     owed = {one.name: one for one in assumptions if one.kind == "card"}
     for one in (one for one in assumptions if one.is_counted):
@@ -70,5 +70,5 @@ def due_of(assumptions: Sequence[Assumption], routes: Routes) -> list[Due]:
 
 
 def within(dues: Sequence[Due], first: date, last: date, now: date) -> list[Due]:
-    """Those of some days. What is overdue is due now."""
+    """The payments from one day to another. What is overdue is due now."""
     return [due for due in dues if first <= (now if due.is_overdue else due.day) <= last]

@@ -48,6 +48,7 @@ class Outlook:
 
     @property
     def pool(self) -> Pool:
+        """The accounts that are forecast."""
         return self.routes.pool
 
 
@@ -99,7 +100,7 @@ def _owed_on(
 
 
 def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
-    """Nothing after the pool's start counts as history."""
+    """All that is expected for a pool up to `end`. Nothing after its start is history."""
     context, books, start = context.converting(pool.currency), context.books, pool.start
     cash = context.with_role("cash") & books.legs_in.keys() | pool.accounts
     owed = (context.with_role("receivable", "payable") & books.legs_in.keys()) - pool.accounts

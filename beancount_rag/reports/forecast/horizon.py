@@ -22,6 +22,8 @@ _DAYS = {"due": 30, "runway": FARTHEST}
 
 @dataclass(frozen=True)
 class Horizon:
+    """The days of a forecast."""
+
     #: The day that "the next 30 days" count from.
     now: date
     #: The days asked about, and how far the forecast goes for them.
@@ -45,7 +47,7 @@ def _asked(request: ForecastRequest, now: date, context: Context) -> tuple[date,
 
 
 def horizon_of(request: ForecastRequest, start: date, context: Context) -> Horizon:
-    """Of books that are kept up to `start`. Raises ReportError for days that it cannot reach."""
+    """The days asked of books kept up to `start`. Raises ReportError for any out of reach."""
     today = context.today
     if not 10 < start.year <= today.year < date.max.year - 20:
         raise ReportError(f"There is no forecast from {start}.")

@@ -41,11 +41,12 @@ class Terms:
     slack: int
 
     def payment(self, day: date, amount: Decimal) -> Payment:
-        """Of an invoice that is written on a day."""
+        """The payment that an invoice of this day leads to."""
         return Payment(day, day + timedelta(self.age), amount, self.account, self.slack)
 
 
 def invoices_on(day: date, accounts: Collection[str], context: Context) -> list[InvoiceRow]:
+    """The invoices and bills of these accounts, as they stand on a day."""
     if not accounts:
         return []
     query = query_of("invoices", Period(day, day), [exactly(accounts)], context.currency)
@@ -55,7 +56,7 @@ def invoices_on(day: date, accounts: Collection[str], context: Context) -> list[
 
 
 def terms_of(accounts: Collection[str], invoices: Sequence[InvoiceRow]) -> dict[str, Terms]:
-    """By each account's own paid invoices, or with too few by all on its side of the books."""
+    """Each account's terms, from its paid invoices, or with too few from all on its side."""
     paid: dict[str, list[InvoiceRow]] = defaultdict(list)
     for row in invoices:
         if not row.is_unpaid and moves_money(row.invoice.payments[-1][0], row.context):
@@ -134,7 +135,7 @@ def _assumption(rows: Sequence[InvoiceRow], terms: Terms, pool: Pool, day: date)
 def open_invoices(
     invoices: Sequence[InvoiceRow], terms: dict[str, Terms], pool: Pool, day: date
 ) -> Iterator[Assumption]:
-    """Those unpaid on `day`, each expected as its party has paid before."""
+    """An assumption for each invoice unpaid on `day`, expected as earlier ones were paid."""
     undated: dict[tuple[str, bool], list[InvoiceRow]] = defaultdict(list)
     for row in invoices:
         if row.is_unpaid and (own := terms.get(row.leg.account)):

@@ -36,6 +36,7 @@ class Movement:
         return self.entry.date
 
     def on(self, accounts: Collection[str]) -> Decimal:
+        """What it adds to these accounts together."""
         return sum((n for account, n in self.amounts.items() if account in accounts), ZERO)
 
 
@@ -50,17 +51,19 @@ def just(movement: Movement) -> tree.Expression:
 def query_of(
     source: str, period: Period, conditions: list[tree.Expression], currency: str
 ) -> tree.Query:
+    """A query on a source's rows, in one currency."""
     return selecting(source, when_of(period), conditions, tree.Convert(currency))
 
 
 def rows_of(query: tree.Query, context: Context) -> Table:
+    """The table that such a query gives."""
     table = outcome_of(query, context)
     assert isinstance(table, Table)
     return table
 
 
 def movements(accounts: Collection[str], period: Period, context: Context) -> list[Movement]:
-    """Of a period, in order of date. Money without a price counts as nothing."""
+    """A period's transactions on some accounts, by date. What has no price counts as 0."""
     if not accounts:
         return []
     table = rows_of(query_of("postings", period, [exactly(accounts)], context.currency), context)

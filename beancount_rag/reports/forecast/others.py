@@ -20,7 +20,7 @@ INCOME, SPENDING, MOVED = "Other income", "Other spending", "Other transfers and
 
 
 class Others(NamedTuple):
-    """Those of one sort, and the query that finds them."""
+    """The transactions of one sort, and the query that finds them."""
 
     movements: Sequence[Movement]
     query: tree.Query

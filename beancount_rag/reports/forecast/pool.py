@@ -36,6 +36,7 @@ class Pool:
 
     @property
     def opening(self) -> Decimal:
+        """The balance at the start, in the pool's currency."""
         return self.held.valued.get(self.currency, ZERO)
 
 

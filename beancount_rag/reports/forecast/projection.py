@@ -19,7 +19,7 @@ from beancount_rag.text.money import to_cents
 
 @dataclass(frozen=True)
 class Projection:
-    """Each sequence has a balance for the start, and for the end of each day after it."""
+    """The balance at the start and at the end of each day after it, with its range."""
 
     start: date
     assumptions: Sequence[Assumption]
@@ -29,13 +29,15 @@ class Projection:
     high: Sequence[Decimal]
 
     def place(self, day: date) -> int:
+        """Where a day is in the sequences."""
         return (day - self.start).days
 
     def day(self, place: int) -> date:
+        """The day at a place in the sequences."""
         return self.start + timedelta(place)
 
     def less(self, amount: Decimal, day: date) -> Projection:
-        """With so much more spent on a day. The start stays as the books have it."""
+        """A copy with so much more spent on a day. The start stays as the books have it."""
         first = max(self.place(day), 1)
         line, low, high = (
             [*own[:first], *(number - amount for number in own[first:])]
@@ -66,7 +68,7 @@ def _by_day(assumptions: Iterable[Assumption], start: date, end: date) -> list[D
 
 
 def project(outlook: Outlook, assumptions: Sequence[Assumption]) -> Projection:
-    """By the outlook's assumptions, as the user has changed them."""
+    """The balance by day that follows from the assumptions, as the user has changed them."""
     pool, end, assumptions = outlook.pool, outlook.end, [*assumptions]
     for place, one in enumerate(assumptions):
         if (one.kind, one.name) == ("typical", MOVED) and outlook.sweep and not one.is_changed:

@@ -29,6 +29,7 @@ class Routes:
 
     @cached_property
     def accounts(self) -> frozenset[str]:
+        """The pool's accounts, with its cards and accounts of invoices."""
         return self.pool.accounts.union(self.delayed)
 
     def net(self, movement: Movement) -> Decimal:
@@ -46,6 +47,7 @@ class Routes:
         return main if main in self.delayed else None
 
     def payment(self, through: str | None, day: date, amount: Decimal, slack: int = 0) -> Payment:
+        """The payment for an amount that is charged on a day, directly or `through` an account."""
         if through is None:
             return Payment(day, day, amount, None, slack)
         return self.delayed[through].payment(day, amount)

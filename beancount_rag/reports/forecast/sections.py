@@ -74,6 +74,7 @@ def estimates(projection: Projection, horizon: Horizon, last: date, currency: st
 def chart(
     outlook: Outlook, projection: Projection, last: date, marks: list[tuple[date, str]]
 ) -> Line:
+    """The balance as a line: booked up to the start, and estimated up to `last`."""
     pool, count = outlook.pool, projection.place(last) + 1
     known = min(_PAST, (pool.start - outlook.history[0].day).days) + 1
     past = [*map(to_cents, balances_before(pool, outlook.history, known)[:-1])]
@@ -88,6 +89,7 @@ def chart(
 
 
 def by_month(projection: Projection, last: date, currency: str) -> Table:
+    """The estimate and its range at the end of each month."""
     rows, day = [], projection.start
     while day < last:
         day = min(period_of(day + timedelta(1), "month").last or last, last)
@@ -99,6 +101,7 @@ def by_month(projection: Projection, last: date, currency: str) -> Table:
 
 
 def due_table(title: str, dues: Sequence[Due], currency: str, context: Context) -> Table:
+    """The expected payments as a table."""
     rows = [
         Row(
             due.name,
@@ -116,6 +119,7 @@ def due_table(title: str, dues: Sequence[Due], currency: str, context: Context) 
 def assumed(
     assumptions: Sequence[Assumption], currency: str, context: Context
 ) -> Iterator[report.Assumptions]:
+    """The assumptions, with a block for each kind."""
     for kind, title in _TITLES.items():
         own = [
             report.Assumption(

@@ -45,7 +45,7 @@ class Habit:
 
     @property
     def averaged(self) -> int:
-        """So many of its latest payments say how large the next is."""
+        """How many of its latest payments say how large the next is."""
         return max(_AVERAGED, round(_AVERAGED_DAYS / self.rhythm.days))
 
     def near(self, day: date) -> Decimal | None:
@@ -148,7 +148,7 @@ def _days_due(habit: Habit, start: date, end: date) -> Iterator[date]:
 
 
 def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date) -> Assumption:
-    """Its payments up to `end`, but for those that are already `booked` ahead."""
+    """The assumption of a series' payments up to `end`, less those `booked` ahead."""
     pool, rhythm = routes.pool, habit.rhythm
     usual, basis = _usual(habit)
     if is_seasonal := _follows_the_seasons(habit):

@@ -32,7 +32,7 @@ class Sweep:
 def sweep_of(
     transfers: Sequence[Movement], past: Sequence[Decimal], routes: Routes
 ) -> Sweep | None:
-    """From how the transfers followed the `past` daily balances. None if they did not."""
+    """The sweep by which the transfers followed the `past` daily balances, if they did."""
     if not transfers:
         return None
     places = [len(past) - 1 - (routes.pool.start - movement.day).days for movement in transfers]

@@ -101,4 +101,5 @@ def _lines(report: Report) -> Lines:
 
 
 def to_csv(report: Report) -> str:
+    """The whole report as CSV."""
     return export.csv_text(_lines(report))

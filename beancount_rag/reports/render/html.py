@@ -44,6 +44,7 @@ _LONG_QUERY = 400
 
 
 def stylesheet() -> str:
+    """The CSS of a report."""
     return files(__package__).joinpath("report.css").read_text(encoding="utf-8")
 
 
@@ -56,6 +57,7 @@ class Html:
         self.numbers = {id(figure): n for n, figure in enumerate(report.figures())}
 
     def text(self, text: str) -> str:
+        """A text, masked and escaped."""
         return escape(self._mask(text))
 
     def opener(self, number: int, shown: str) -> str:
@@ -63,12 +65,15 @@ class Html:
         return f'<button class="figure" type="button" popovertarget="f{number}">{shown}</button>'
 
     def label(self, row: Row) -> str:
+        """A row's label."""
         return f"<bdi>{self.text(row.label)}</bdi>"
 
     def links(self, section: Section) -> str:
+        """A section's links, of which a file has none."""
         return ""
 
     def entry_date(self, citation: Citation) -> str:
+        """The date of a cited entry."""
         return str(citation.entry.date)
 
     def assumption(self, one: Assumption) -> str:
@@ -77,6 +82,7 @@ class Html:
         return '<td>{}<td class="number">{}<td class="quiet">{}'.format(*cells)
 
     def cell(self, cell: Cell, unspoken: str = "") -> str:
+        """A cell. A figure with a query or entries opens to them."""
         shown = f"<bdi>{self.text(words.said(cell, unspoken))}</bdi>"
         if isinstance(cell, Figure) and (cell.query or cell.cite()):
             return self.opener(self.numbers[id(cell)], shown)
@@ -150,6 +156,7 @@ class Html:
                 )
 
     def body(self) -> str:
+        """The report itself, without the details of its figures."""
         report = self.report
         parts = [
             f'<div class="report"><h2>{self.text(report.title)}</h2>',

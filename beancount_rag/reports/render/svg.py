@@ -52,6 +52,7 @@ def _figure(title: str, parts: Iterable[str], legend: Iterable[tuple[str, str]])
 
 
 def bars(chart: Bars, escape: Escape) -> str:
+    """A bar chart, with its caption and legend."""
     scale = _Scale.of(value for _, values in chart.series for value in values)
     parts, slot = [*scale.grid(escape)], (_RIGHT - _LEFT) / max(len(chart.labels), 1)
     width, every = min(slot * 0.75 / len(chart.series), 36), math.ceil(50 / slot)
@@ -70,6 +71,7 @@ def bars(chart: Bars, escape: Escape) -> str:
 
 
 def line(chart: Line, escape: Escape) -> str:
+    """A line chart, with its range and its marks."""
     days, scale = chart.days, _Scale.of([*chart.values, *chart.low, *chart.high])
     length = max((days[-1] - days[0]).days, 1)
     xs = [round(_LEFT + (day - days[0]).days / length * (_RIGHT - _LEFT), 1) for day in days]

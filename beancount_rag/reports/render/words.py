@@ -54,6 +54,7 @@ def is_numeric(cells: Sequence[Cell]) -> bool:
 
 
 def subtitle(report: Report) -> str:
+    """The ledger's title, the days, the currency and the day of the report."""
     first, last = report.period.first, report.period.last
     days = f"{first} to {last}" if first and last else str(report.period)
     parts = [report.books.options["title"], days, f"amounts in {report.currency}"]
@@ -62,6 +63,7 @@ def subtitle(report: Report) -> str:
 
 
 def state(assumption: Assumption) -> str:
+    """What the user did to an assumption: "dropped", "changed" or ""."""
     return "dropped" if assumption.is_dropped else "changed" if assumption.is_changed else ""
 
 
@@ -73,6 +75,7 @@ class Cited(NamedTuple):
 
 
 def cited(figure: Figure, books: Books, most: int) -> Cited:
+    """The first `most` entries of a figure."""
     evidence = figure.cite()
     if not evidence:
         return Cited((), 0)
@@ -86,4 +89,5 @@ def entry_amount(citation: Citation) -> str:
 
 
 def entry_place(citation: Citation) -> str:
+    """An entry's file name and line."""
     return f"{Path(citation.filename).name}:{citation.lineno}"

@@ -11,6 +11,7 @@ _COLUMNS = {"budget": "Budget", "spent": "Actual", "left": "Left", "used": "Used
 
 
 def budgets(period: Period, runner: Runner) -> Section:
+    """The section on budgets, which is empty if the ledger has none."""
     books = runner.context.books
     if not books.budgets:
         return Section("budgets", "Budgets", [])

@@ -66,6 +66,7 @@ def _causes(period: Period, days: Sequence[Period], runner: Runner) -> Table:
 
 
 def cash(period: Period, runner: Runner) -> Section:
+    """The section on cash, other assets and debts."""
     first, last = ends(period)
     days = [day_of(first - ONE_DAY), day_of(min(last, runner.context.today))]
 

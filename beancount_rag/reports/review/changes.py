@@ -59,6 +59,7 @@ def _rows(source: str, statement: Statement, runner: Runner) -> Iterator[Row]:
 
 
 def changes(statement: Statement, runner: Runner) -> Section:
+    """The section on the categories and parties that changed most."""
     rows = [row for side in SIDES if statement.earlier for row in _rows(side, statement, runner)]
     result = Row("Result", statement.totals["profit"][:_COLUMNS], is_total=True)
     table = Table("", ["Account and party", *statement.headings[:_COLUMNS]], [*rows, result])

@@ -54,6 +54,7 @@ def _rows(period: Period, kind: Expression, rose: str, runner: Runner) -> list[R
 
 
 def recurring(period: Period, runner: Runner) -> Section:
+    """The section on recurring payments."""
     columns = ["Party", "Account", "What", "Date", "Every", "Amount", "Rise"]
     kinds = ("Payments", _PAYMENT, "Dearer"), ("Income", _INCOME, "Raised")
     tables = [Table(title, columns, _rows(period, own, rose, runner)) for title, own, rose in kinds]

@@ -47,7 +47,7 @@ def _earlier(period: Period, runner: Runner) -> list[Period]:
 
 
 class Statement:
-    """Its columns are the period, the first earlier one, the change, and any other."""
+    """An income statement. Its columns: the period, the one before, the change, and any other."""
 
     def __init__(self, period: Period, against: str | None, depth: int | None, runner: Runner):
         self.period, self._depth, self._runner = period, depth, runner
@@ -62,6 +62,8 @@ class Statement:
         self.totals = {source: self.figures(source) for source in _TOTALS}
 
     def columns(self, source: str, *conditions: Expression) -> list[Column]:
+        """The query of each column, for the rows that meet the conditions."""
+
         def summed(period: Period, by: Sequence[Expression]) -> Expression:
             return self._runner.query(source, period, *conditions, by=by)
 
@@ -72,11 +74,12 @@ class Statement:
         return [*own[:2], (change, True), *own[2:]] if self.earlier else own
 
     def figures(self, source: str, *conditions: Expression, count: int = 4) -> list[Figure]:
-        """Of the first `count` columns."""
+        """The totals of the first `count` columns."""
         columns = self.columns(source, *conditions)[:count]
         return [self._runner.figure(query(()), is_change=change) for query, change in columns]
 
     def categories(self, source: str) -> list[Category]:
+        """The accounts of income or of spending, as a tree."""
         if source not in self._categories:
             self._categories[source] = categories(self.columns(source), self._runner, self._depth)
         return self._categories[source]
@@ -102,6 +105,7 @@ class Statement:
         return [Bars(f"By {interval}", runner.currency, labels, series)] * drawn
 
     def section(self) -> Section:
+        """The statement with its headline figures and its trend."""
         tiles, rows = [], []
         for source, name in _TOTALS.items():
             now, *others = self.totals[source]
@@ -116,6 +120,7 @@ class Statement:
         return Section("statement", "Income and spending", blocks, [link])
 
     def summary(self) -> str:
+        """Income, spending and the result in two sentences."""
         income, spending, result = (own[0] for own in self.totals.values())
         if not result.cite():
             return f"No income or spending is recorded {self.period}."

@@ -20,6 +20,7 @@ _NO_ADVICE = "This reports the books. It applies no tax rules, and is no tax adv
 
 
 def tax(request: TaxRequest, runner: Runner, profiles: AccountProfiles, taught: Taught) -> Report:
+    """The report for a tax year. Raises ReportError."""
     books = runner.context.books
     period = report_period(request.period, "fiscal_year", runner)
     flows, kinds = Flows(period, request.basis, runner), Kinds.of(books, profiles, taught)

@@ -84,6 +84,7 @@ def _without_receipts(chosen: Expression, flows: Flows, runner: Runner) -> Itera
 
 
 def deductible(given: Sequence[str], taught: Taught, flows: Flows, runner: Runner) -> Section:
+    """The section on what is `given` as deductible, or else taught or marked so."""
     if not (marks := [*dict.fromkeys(_marks(given, taught, runner))]):
         return Section("deductible", "Deductible", [Note(_HOW)])
     names = [f"#{name}" if column == "tag" else name for column, name in marks]

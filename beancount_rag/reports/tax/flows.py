@@ -20,6 +20,8 @@ _ON_A_CASH_BASIS = {"income": ("received", "income"), "spending": ("paid", "expe
 
 @dataclass(frozen=True)
 class Flows:
+    """Income and spending of a period, on the accrual or the cash basis."""
+
     period: Period
     basis: str
     runner: Runner
@@ -70,15 +72,18 @@ class Flows:
         yield Table("By payer", ["Payee", "Amount"], rows)
 
     def income(self) -> Section:
+        """The section on income, by account and by payer."""
         blocks = [Tiles([self._tile("income"), self._tile("spending")]), *self._tree("income")]
         links = [FavaLink("Income statement", "income_statement", self.period)]
         own = links if self.basis == "accrual" else []
         return Section("income", "Income by source", [*blocks, *self._payers()], own)
 
     def spending(self) -> Section:
+        """The section on all spending, by account."""
         return Section("spending", "All spending", self._tree("spending"))
 
     def investments(self, kinds: Kinds) -> Section:
+        """The section on dividends and interest."""
         books, both = (
             self.runner.context.books,
             {"Dividends": kinds.dividends, "Interest": kinds.interest},
@@ -92,6 +97,7 @@ class Flows:
         return Section("investments", "Dividends and interest", tables)
 
     def summary(self) -> str:
+        """Income and spending in one sentence."""
         income, spending = (self.runner.figure(self.query(side)) for side in _ON_A_CASH_BASIS)
         counts = "when it is paid" if self.basis == "cash" else "when it is booked"
         return (

@@ -14,7 +14,7 @@ from beancount_rag.query.tree import Expression
 
 @dataclass(frozen=True)
 class Kinds:
-    """By the accounts' names, unless the owner has taught the word as an alias."""
+    """The accounts of each kind: by their names, unless the owner has taught the word."""
 
     wages: frozenset[str]
     taxes: frozenset[str]
@@ -24,6 +24,8 @@ class Kinds:
 
     @classmethod
     def of(cls, books: Books, profiles: AccountProfiles, taught: Taught) -> Kinds:
+        """The kinds of a ledger's accounts."""
+
         def accounts(word: str, root: Root, *concepts: str) -> frozenset[str]:
             alias, used = taught.alias(word), books.under(root).intersection(books.legs_in)
             named = alias.names if alias and alias.source == "accounts" else ()

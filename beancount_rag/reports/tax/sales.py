@@ -100,6 +100,7 @@ def _exchanges(period: Period, runner: Runner) -> Iterator[Table]:
 
 
 def sales(period: Period, kinds: Kinds, runner: Runner) -> Section:
+    """The section on sales, by holding period and by lot."""
     blocks: list[Block] = []
     if lots := _lots(period, runner):
         columns = ["Account", "Units", "Acquired", "Sold", "Days held", "Term", *_MONEY.values()]

@@ -81,6 +81,7 @@ def _rest_of_pay(on_payslip: Expression, kinds: Kinds, flows: Flows) -> Iterator
 
 
 def wages(flows: Flows, kinds: Kinds, runner: Runner) -> Section:
+    """The section on wages and taxes."""
     blocks: list[Block] = [*_OfTheYear("income", kinds.wages, flows).table("Wages", {"Gross": []})]
     taxes = _OfTheYear("spending", kinds.taxes, flows)
     if not blocks:
