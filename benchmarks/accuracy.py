@@ -19,7 +19,7 @@ from beancount_rag.errors import BeancountRagError
 from beancount_rag.ledger import files
 from beancount_rag.query.context import Context
 from beancount_rag.settings import Settings
-from benchmarks.cases import Case, outcome, read_cases
+from benchmarks.cases import Case, outcome, question_set, read_cases
 
 
 class UnguidedPipeline(Pipeline):
@@ -67,10 +67,7 @@ def measure(cases: list[Case], variant: Variant) -> list[str]:
 
 
 @click.command(help=__doc__)
-@click.argument("questions", type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--ledgers", type=click.Path(exists=True, path_type=Path), help="[default: beside QUESTIONS]"
-)
+@question_set
 @click.option("--ablations", is_flag=True)
 @click.option(
     "--router",

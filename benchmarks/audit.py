@@ -57,6 +57,8 @@ Peers = dict[str, Callable[[Books], list[Marks]]]
 
 @dataclass
 class Tally:
+    """How many mistakes of each kind were planted, and how many each tool found."""
+
     planted: Counter[str] = field(default_factory=Counter)
     found: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     #: By ledger: its transactions, and what each tool raises on it untouched.
@@ -73,6 +75,7 @@ def ledgers_under(folder: Path) -> list[Path]:
 def planted(
     ledger: Path, targets: Targets, kinds: Sequence[str], seed: str
 ) -> tuple[Draft, dict[str, Plant]]:
+    """A copy of the ledger with one mistake of each kind that it has a place for."""
     draft = Draft(ledger, targets.books.options["include"])
     if kinds != RECONCILED:
         draft.drop_assertions()

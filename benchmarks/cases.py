@@ -10,16 +10,28 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import click
+
 from beancount_rag.ask.answer import Answer
+from beancount_rag.cli.options import all_options
 from beancount_rag.query.result import Row
 from beancount_rag.text.money import Amounts
 
 Expected = dict[str, Any]
 CITATIONS_READ = 10
 
+_EXISTING = click.Path(exists=True, path_type=Path)
+#: Gives a command the file of questions, and the folder of their ledgers.
+question_set = all_options(
+    click.argument("questions", type=_EXISTING),
+    click.option("--ledgers", type=_EXISTING, help="[default: beside QUESTIONS]"),
+)
+
 
 @dataclass(frozen=True)
 class Case:
+    """One question of a set, with its ledger and its day."""
+
     ledger: Path
     question: str
     today: date
@@ -29,6 +41,7 @@ class Case:
 
 
 def read_cases(questions: Path, ledgers: Path) -> list[Case]:
+    """The questions of a JSON Lines file, whose ledgers are in the folder `ledgers`."""
     lines = map(json.loads, questions.read_text(encoding="utf-8").splitlines())
     return [
         Case(

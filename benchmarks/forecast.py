@@ -80,7 +80,7 @@ def _balances(
 def trials(
     books: Books, roles: Mapping[str, str], names: Sequence[str], cut: date
 ) -> Iterator[Trial]:
-    """None if the forecast says that it has too little history."""
+    """A trial for each horizon, or none if the forecast has too little history."""
     known = Books([entry for entry in books.entries if entry.date <= cut], [], books.options)
     context = Context(known, _Entries(known), cut, roles, _no_search)
     accounts = books.with_children(names) if names else context.with_role("cash")

@@ -17,7 +17,7 @@ from beancount_rag.cli.options import llm_options
 from beancount_rag.errors import BeancountRagError
 from beancount_rag.models.endpoint import llm_endpoint
 from beancount_rag.settings import Settings
-from benchmarks.cases import Case, outcome, read_cases
+from benchmarks.cases import Case, outcome, question_set, read_cases
 
 
 def _both_answers(case: Case, assistant: Assistant) -> tuple[Answer, Answer]:
@@ -37,10 +37,7 @@ def _row(name: str, answers: Sequence[Answer], cases: Sequence[Case]) -> str:
 
 
 @click.command(help=__doc__)
-@click.argument("questions", type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--ledgers", type=click.Path(exists=True, path_type=Path), help="[default: beside QUESTIONS]"
-)
+@question_set
 @llm_options
 def main(questions: Path, ledgers: Path | None, **llm: Any) -> None:
     if not (cases := read_cases(questions, ledgers or questions.parent)):

@@ -16,6 +16,7 @@ Marks = frozenset[Hashable]
 
 
 def marks_of(entry: data.Directive, *, by_month: bool = True) -> Marks:
+    """The marks by which a peer may name this entry."""
     if not isinstance(entry, data.Transaction):
         return frozenset()
     sizes = (abs(p.units.number) for p in entry.postings if p.units and p.units.number)
@@ -37,5 +38,6 @@ def by_quidclaw(books: Books) -> list[Marks]:
 
 
 def by_noduplicates(books: Books) -> list[Marks]:
+    """The entries that Beancount's plugin calls duplicates."""
     errors = noduplicates.validate_no_duplicates(books.entries, books.options)[1]
     return [marks_of(error.entry, by_month=False) for error in errors]

@@ -27,6 +27,8 @@ _STATEMENT_WORDINGS = ("{}", "{} {}", "SQ *{} {}", "POS DEBIT {} #{} SPRINGFIELD
 
 @dataclass(frozen=True)
 class Outcome:
+    """One purchase, and what we and smart_importer made of its paying half."""
+
     ledger: str
     entry: data.Transaction
     draft: Draft
@@ -36,11 +38,13 @@ class Outcome:
 
     @property
     def right(self) -> bool:
+        """Whether the draft has the entry's accounts."""
         made = self.draft.transaction
         return made is not None and _accounts(made) == _accounts(self.entry)
 
     @property
     def exact(self) -> bool:
+        """Whether it has the entry's amounts too."""
         made = self.draft.transaction
         return made is not None and _amounts(made) == _amounts(self.entry)
 
@@ -101,6 +105,7 @@ def _peer(halves: Sequence[data.Transaction], older: list[data.Directive]) -> li
 def run(
     path: Path, raw: bool, undated: bool, fifth: int, seconds: Counter[str]
 ) -> Iterator[Outcome]:
+    """Books one fifth of a ledger's purchases, and adds each tool's milliseconds to `seconds`."""
     books = files.load(path).books
     purchases = [entry for entry in books.transactions if _paying(entry, books)]
     newest = purchases[len(purchases) * (fifth - 1) // 5 : len(purchases) * fifth // 5]

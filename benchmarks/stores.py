@@ -8,14 +8,11 @@ from statistics import median, quantiles
 import click
 
 from beancount_rag import Assistant, Settings
-from benchmarks.cases import read_cases
+from benchmarks.cases import question_set, read_cases
 
 
 @click.command(help=__doc__)
-@click.argument("questions", type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--ledgers", type=click.Path(exists=True, path_type=Path), help="[default: beside QUESTIONS]"
-)
+@question_set
 @click.option("--mongo-uri", required=True, help="A server for the ledgers' mirrors, which stay.")
 def main(questions: Path, ledgers: Path | None, mongo_uri: str) -> None:
     cases = read_cases(questions, ledgers or questions.parent)

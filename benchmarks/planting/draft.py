@@ -24,6 +24,7 @@ class Spot:
 
 
 def spot_of(entry: data.Directive) -> Spot:
+    """The line on which an entry begins."""
     return Spot(Path(entry.meta["filename"]), entry.meta["lineno"] - 1)
 
 
@@ -33,6 +34,8 @@ def _as_narration(names: re.Match[str]) -> str:
 
 
 class Draft:
+    """A ledger's files in memory, to be changed and written elsewhere."""
+
     def __init__(self, main: Path, included: list[str]) -> None:
         self._main = main
         self._lines = {
@@ -44,6 +47,7 @@ class Draft:
 
     @classmethod
     def of(cls, main: Path) -> Draft:
+        """The draft of a ledger and all that it includes."""
         return cls(main, files.load(main).books.options["include"])
 
     def _clear(self, spot: Spot) -> None:
@@ -53,17 +57,20 @@ class Draft:
         lines[spot.index] = ""
 
     def replace(self, old: data.Directive, new: data.Directive | None) -> Spot:
+        """Puts another entry, or none, in an entry's place."""
         spot = spot_of(old)
         self._clear(spot)
         self._lines[spot.file][spot.index] = printer.format_entry(new) if new else ""
         return spot
 
     def append(self, text: str, file: Path | None = None) -> Spot:
+        """Adds text at the end of a file, by default the main one."""
         lines = self._lines[file or self._main]
         lines += [text, "\n"]
         return Spot(file or self._main, len(lines) - 2)
 
     def drop_assertions(self) -> None:
+        """Takes out every `balance` and `pad`."""
         for file, lines in self._lines.items():
             for index, line in enumerate(lines):
                 if _RECONCILING.match(line):
@@ -75,6 +82,7 @@ class Draft:
             lines[:] = [_NAMES.sub(_as_narration, line) for line in lines]
 
     def write(self, folder: Path) -> Path:
+        """Writes the files into a folder, and returns the main one."""
         for file, lines in self._lines.items():
             copy = folder / file.relative_to(self._main.parent)
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -82,5 +90,6 @@ class Draft:
         return folder / self._main.name
 
     def position(self, spot: Spot, folder: Path) -> tuple[str, int]:
+        """The file and line of a spot, once the draft is written into the folder."""
         before = "".join(self._lines[spot.file][: spot.index])
         return str(folder / spot.file.relative_to(self._main.parent)), before.count("\n") + 1

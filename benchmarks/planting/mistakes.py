@@ -30,6 +30,8 @@ class NoTargetError(Exception):
 
 @dataclass(frozen=True)
 class Plant:
+    """A planted mistake."""
+
     #: Where a finding would point, and the entry as it now reads.
     spot: Spot
     entry: data.Directive
@@ -44,6 +46,8 @@ def _scaled(entry: Entry, factor: Decimal) -> Entry:
 
 
 class Planter:
+    """Plants mistakes in a draft. A method raises NoTargetError if it finds no place."""
+
     def __init__(self, targets: Targets, draft: Draft, chance: random.Random) -> None:
         self._targets, self._draft, self._chance = targets, draft, chance
         self._used: set[str] = set()
@@ -81,10 +85,12 @@ class Planter:
         )
 
     def duplicate(self) -> Plant:
+        """An entry again, up to two days later."""
         original = self._pick(self._targets.plain, self._targets.is_single)
         return self._copy(original, self._chance.choice((0, 0, 1, 2)))
 
     def duplicate_in_bank_words(self) -> Plant:
+        """An entry again, as a bank would word it."""
         original = self._pick(
             self._targets.simple, lambda e: name(e) and self._targets.is_single(e)
         )
@@ -92,6 +98,7 @@ class Planter:
         return self._imported(original, wording.format(name(original).upper(), reference))
 
     def transfer_from_both_banks(self) -> Plant:
+        """A transfer again, in the other bank's words."""
         original = self._pick(self._targets.transfers, self._targets.is_single)
         texts = ("ONLINE TRANSFER FROM CHK 4471", "Payment received, thank you", "Incoming credit")
         return self._imported(original, self._chance.choice(texts))
@@ -109,33 +116,42 @@ class Planter:
         return self._moved(entry, self._chance.choice(others))
 
     def wrong_category(self) -> Plant:
+        """A known payee's expense in an account that it never had."""
         return self._recategorised(self._targets.settled)
 
     def wrong_category_once_seen(self) -> Plant:
+        """The same for a payee that occurs once."""
         return self._recategorised(self._targets.once_seen)
 
     def slipped_decimal(self) -> Plant:
+        """A known payee's amount, shifted out of its usual range."""
         factor = self._chance.choice(_FACTORS)
         entry = self._pick(self._targets.known, lambda e: self._targets.stands_out(e, factor))
         return self._change(entry, _scaled(entry, factor))
 
     def slipped_decimal_any_spread(self) -> Plant:
+        """The same, though it may land within that range."""
         entry = self._pick(self._targets.known)
         return self._change(entry, _scaled(entry, self._chance.choice(_FACTORS)))
 
     def slipped_decimal_once_seen(self) -> Plant:
+        """The same for a payee that occurs once."""
         entry = self._pick(self._targets.once_seen)
         return self._change(entry, _scaled(entry, self._chance.choice(_FACTORS)))
 
     def reversed_sign(self) -> Plant:
+        """A known payee's entry with its signs reversed."""
         entry = self._pick(self._targets.known)
         return self._change(entry, _scaled(entry, Decimal(-1)))
 
     def wrong_year(self) -> Plant:
+        """An entry dated a year off, or ten years early."""
         entry, years = self._pick(self._targets.plain), self._chance.choice((-1, -1, 1, 1, -10))
         return self._change(entry, entry._replace(date=entry.date + relativedelta(years=years)))
 
     def misspelt_payee(self) -> Plant:
+        """A known payee with one slip of the finger."""
+
         def letters(entry: Entry) -> list[int]:
             text = entry.payee or (entry.narration or "")[:12]
             pairs = enumerate(pairwise(text[1:]), 1)
@@ -151,6 +167,7 @@ class Planter:
         return self._change(entry, new)
 
     def missing_payment(self) -> Plant:
+        """A monthly payment taken out. A finding would point at the one before."""
         entry = self._pick([entry for group in self._targets.monthly for entry in group[1:-1]])
         group = self._targets.by_name[name(entry)]
         self._draft.replace(entry, None)
@@ -158,7 +175,7 @@ class Planter:
         return Plant(spot_of(before), before)
 
     def price_jump(self) -> Plant:
-        """Of a price that had stood for three months, either once or from then on."""
+        """A rise of a price that had stood for three months, once or from then on."""
         flow = self._targets.flow
         steady = [
             entry
@@ -176,6 +193,7 @@ class Planter:
         return f"{self._targets.books.options['name_expenses']}:{leaf}"
 
     def placeholder(self) -> Plant:
+        """An entry moved to an account such as Expenses:Uncategorized."""
         entry = self._pick(self._targets.simple)
         account = self._new_account(self._chance.choice(_PLACEHOLDERS))
         if account not in self._targets.books.accounts:
@@ -183,12 +201,14 @@ class Planter:
         return self._moved(entry, account)
 
     def flag(self) -> Plant:
+        """A ! on an entry or on a posting."""
         entry = self._pick(self._targets.plain)
         postings = [entry.postings[0]._replace(flag="!"), *entry.postings[1:]]
         ways = entry._replace(flag="!"), entry._replace(postings=postings)
         return self._change(entry, self._chance.choice(ways))
 
     def ledger_error(self) -> Plant:
+        """An account that was never opened, or an entry that does not balance."""
         entry = self._pick(self._targets.simple)
         if self._chance.random() < 0.5:
             return self._moved(entry, self._new_account("Never-Opened"))
@@ -196,12 +216,14 @@ class Planter:
         return self._change(entry, entry._replace(postings=postings))
 
     def missing_document(self) -> Plant:
+        """A `document` line for a file that does not exist."""
         entry = self._pick(self._targets.plain)
         account = entry.postings[0].account
         document = data.Document({}, entry.date, account, "statement-gone.pdf", None, None)
         return Plant(self._draft.append(printer.format_entry(document)), document)
 
     def failed_assertion(self) -> Plant:
+        """An assertion of another amount."""
         assertions = self._targets.books.of_type(data.Balance)
         if not assertions:
             raise NoTargetError

@@ -16,14 +16,18 @@ KNOWN, MONTHS = 5, 6
 
 
 def name(entry: data.Transaction) -> str:
+    """An entry's payee, or else its narration without digits."""
     return entry.payee or re.sub(r"\d+", "", entry.narration or "")
 
 
 def number(posting: data.Posting) -> Decimal:
+    """A posting's number, or zero if it has none."""
     return (posting.units.number if posting.units else None) or Decimal(0)
 
 
 class Targets:
+    """One ledger's entries, in lists by what could be planted in them."""
+
     def __init__(self, books: Books) -> None:
         self.books = books
         self.plain = [
@@ -59,6 +63,7 @@ class Targets:
         return all(self.books.root(p.account) != "equity" for p in entry.postings)
 
     def flow(self, entry: data.Transaction) -> data.Posting:
+        """The entry's posting to income or expenses."""
         return next(p for p in entry.postings if self.books.root(p.account) in FLOW_ROOTS)
 
     def _is_monthly(self, group: list[data.Transaction]) -> bool:

@@ -52,6 +52,8 @@ def _pipeline(ledger: Path) -> Pipeline:
 
 @dataclass(frozen=True)
 class Case:
+    """An open question, with the entries that answer it."""
+
     pipeline: Pipeline
     request: Request
     #: Line numbers: what it is about, and all that it would be fair to cite.
@@ -60,6 +62,7 @@ class Case:
 
 
 def read_cases(questions: Path) -> list[Case]:
+    """The questions of a JSON Lines file, whose ledgers are under `BLIND`."""
     return [
         Case(
             _pipeline(BLIND / c["ledger"]),

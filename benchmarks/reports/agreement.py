@@ -48,7 +48,7 @@ def _rows(report: Report, key: str, table: int = 0) -> list[Row]:
 
 @dataclass
 class Peers:
-    """They load the ledger themselves."""
+    """Fava and beanquery on one ledger, which they load themselves."""
 
     path: Path
     snapshot: Snapshot

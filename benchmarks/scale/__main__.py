@@ -18,17 +18,21 @@ from benchmarks.scale.processes import BIN, apart, run, typical, with_empty_cach
 
 @dataclass
 class Size:
+    """The measurements on one generated ledger. Each part yields its lines."""
+
     ledger: Path
     mongo_uri: str | None
 
     @cached_property
     def load(self) -> float:
+        """The seconds that Beancount takes to load it."""
         return median(apart(probes.beancount_load, self.ledger)["seconds"] for _ in range(3))
 
     def _command(self, name: str, *rest: object) -> list[object]:
         return [BIN / "beancount-rag", name, self.ledger, *rest, "--today", TODAY]
 
     def questions(self) -> Iterator[str]:
+        """The time of a question, beside beanquery's."""
         got = apart(probes.questions, self.ledger)
         yield (
             f"median {got['median']:.0f} ms, p95 {got['p95']:.0f} ms, {got['answered']:.0f} of"
@@ -37,14 +41,17 @@ class Size:
         )
 
     def opening(self) -> Iterator[str]:
+        """The time to the first answers, with an empty cache."""
         got = with_empty_cache(probes.first_open, self.ledger)
         yield f"{got['rest']:.2f} s, the model {got['model']:.1f} s; Beancount {self.load:.2f} s"
 
     def indexing(self) -> Iterator[str]:
+        """The texts embedded a second, beside sentence-transformers."""
         got = with_empty_cache(probes.indexing, self.ledger)
         yield f"{got['ours']:.0f} texts a second against {got['plain']:.0f}"
 
     def fava(self) -> Iterator[str]:
+        """Fava's start, reload and memory, with the extension and without."""
         alone, ours = (apart(probes.fava, self.ledger, extension) for extension in (False, True))
         starts = [apart(probes.fava_start, self.ledger, on)["seconds"] for on in (True, False) * 3]
         yield f"start {median(starts[::2]):.2f} s against {median(starts[1::2]):.2f} s alone"
@@ -53,11 +60,13 @@ class Size:
         yield f"{ours['megabytes']:.0f} MB against {alone['megabytes']:.0f} MB alone"
 
     def growth(self) -> Iterator[str]:
+        """The memory that a second ledger adds, and many reloads."""
         got = apart(probes.growth, self.ledger)
         yield f"a second ledger adds {got['second ledger']:.0f} MB"
         yield f"50 reloads add {got['reloads']:.0f} MB to {got['of']:.0f} MB"
 
     def commands(self) -> Iterator[str]:
+        """The time and memory of each command."""
         yield f"--help {typical(BIN / 'beancount-rag', '--help'):.2f} s"
         run(*self._command("audit"))  # it embeds some texts of its own
         commands = {

@@ -24,6 +24,7 @@ _SAMPLE = 10_000
 
 
 def seconds(work: Callable[[], object]) -> float:
+    """How long some work takes, by the clock."""
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
@@ -42,13 +43,14 @@ def _edit(ledger: Path, number: int) -> None:
 
 
 def beancount_load(ledger: Path) -> Figures:
+    """The time to load the ledger, as Fava does."""
     from fava.beans.load import load_uncached
 
     return {"seconds": seconds(lambda: load_uncached(str(ledger), is_encrypted=False))}
 
 
 def first_open(ledger: Path) -> Figures:
-    """With an empty cache. The model's time includes importing the package."""
+    """The time to load the model, imports included, and then to give two answers."""
 
     def load_model() -> None:
         import beancount_rag.assistant  # noqa: F401
@@ -155,6 +157,7 @@ class _Fava:
 
 
 def fava_start(ledger: Path, extension: bool) -> Figures:
+    """The time to start Fava and serve a report."""
     return {"seconds": seconds(lambda: _Fava(ledger, extension=extension))}
 
 

@@ -46,15 +46,18 @@ def run(*command: object) -> tuple[float, float]:
 
 
 def typical(*command: object) -> float:
+    """The median seconds of three runs."""
     return median(run(*command)[0] for _ in range(3))
 
 
 def apart(probe: Callable[..., Figures], *arguments: object) -> Figures:
+    """A probe's figures, from a fresh process."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(probe, *arguments).result()
 
 
 def with_empty_cache(probe: Callable[[Path], Figures], ledger: Path) -> Figures:
+    """The same, with no index to start from."""
     kept = os.environ["BEANCOUNT_RAG_CACHE"]
     with TemporaryDirectory() as empty:
         os.environ["BEANCOUNT_RAG_CACHE"] = empty

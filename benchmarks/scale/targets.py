@@ -23,6 +23,8 @@ Ledgers = Callable[[int], Path]
 
 
 class Row(NamedTuple):
+    """One figure, with its baseline and its target."""
+
     what: str
     ours: str
     baseline: str
@@ -39,11 +41,13 @@ def _installed_megabytes(requirement: object) -> float:
 
 
 def install(_: Ledgers) -> Iterator[Row]:
+    """The size of a plain install."""
     ours, fava = map(_installed_megabytes, (Path(__file__).parents[2], "fava"))
     yield Row("A plain install", f"{ours:.0f} MB", f"Fava: {fava:.0f} MB", "700 MB", ours < 700)
 
 
 def cold(ledgers: Ledgers) -> Iterator[Row]:
+    """The time of a first `ask`, once the index is built."""
     ask = BIN / "beancount-rag", "ask", ledgers(1000), QUESTIONS[0], "--no-record", "--today", TODAY
     # In turn, after a round that builds the index and fills the system's file cache.
     rounds = [(run(*ask)[0], run(sys.executable, "-c", "import torch")[0]) for _ in range(6)]
@@ -53,6 +57,7 @@ def cold(ledgers: Ledgers) -> Iterator[Row]:
 
 
 def memory(ledgers: Ledgers) -> Iterator[Row]:
+    """The memory that the extension adds to Fava."""
     for size, most in (1000, 350), (100_000, 700):
         # Indexed beforehand, as at every start but the first.
         run(BIN / "beancount-rag", "ask", ledgers(size), "when did I buy a ladder?", "--no-record")
@@ -63,6 +68,7 @@ def memory(ledgers: Ledgers) -> Iterator[Row]:
 
 
 def question(ledgers: Ledgers) -> Iterator[Row]:
+    """The time of a question on the largest ledger."""
     got = apart(probes.questions, ledgers(100_000))
     ours, theirs = got["with BQL"], got["beanquery"]
     figures = f"{ours:.0f} ms", f"beanquery: {theirs:,.0f} ms, {theirs / ours:.1f} times that"
@@ -70,6 +76,7 @@ def question(ledgers: Ledgers) -> Iterator[Row]:
 
 
 def edit(ledgers: Ledgers) -> Iterator[Row]:
+    """The time of the first answer after an edit."""
     ours = apart(probes.fava, ledgers(10_000), True)["answer"]
     load = median(apart(probes.beancount_load, ledgers(10_000))["seconds"] for _ in range(3))
     figures = f"{ours:.2f} s", f"Beancount's load: {load:.2f} s"
@@ -77,6 +84,7 @@ def edit(ledgers: Ledgers) -> Iterator[Row]:
 
 
 def indexing(ledgers: Ledgers) -> Iterator[Row]:
+    """The speed of the first indexing."""
     got = with_empty_cache(probes.indexing, ledgers(100_000))
     ours, plain = got["ours"], got["plain"]
     figures = f"{ours:.0f} texts/s, {ours / plain:.1f} times", f"sentence-transformers: {plain:.0f}"
