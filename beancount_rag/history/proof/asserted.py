@@ -74,3 +74,8 @@ class Assertions:
         return max(
             (e.date for e in series if e.date <= until and not difference(e)), default=date.min
         )
+
+
+def assertions_of(books: Books) -> Assertions:
+    """The proved stretches of these books, worked out once."""
+    return books.derived("assertions", lambda: Assertions(books))
