@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from beancount.core import data
 
 from beancount_rag.history.bookings import Booking
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.review.finding import DeleteEntry, Fix, SetAccount, SetDate, SetNumber
 from beancount_rag.text.money import EXACT
 
@@ -18,13 +19,14 @@ if TYPE_CHECKING:
 
 
 def move(case: Case, booking: Booking, account: str, better: str) -> Fix | None:
+    """The fix that moves the postings in `account` to `better`, if that is open."""
     postings = enumerate(booking.entry.postings)
     edits = tuple(SetAccount(at, better) for at, posting in postings if posting.account == account)
     return Fix(f"Move to {better}", edits) if case.is_open(better, booking.entry.date) else None
 
 
 def times(number: Decimal, factor: Decimal) -> Decimal:
-    """With as many decimals as before, and at least two where it had more, unless digits go."""
+    """The product, with the number's own decimals, or two, wherever no digit is lost."""
     product = EXACT.multiply(number, factor)
     exponent = int(number.as_tuple().exponent)
     for places in (max(exponent, -2), exponent, -2):
@@ -56,7 +58,7 @@ def effect(entry: data.Transaction, fix: Fix, under: str, currency: str, day: da
     """By how much `fix` would change the balance of an account and its children before `day`."""
 
     def held(when: date, postings: list[tuple[str, Decimal]]) -> Decimal:
-        inside = (number for name, number in postings if f"{name}:".startswith(f"{under}:"))
+        inside = (number for name, number in postings if is_under(name, under))
         return sum(inside, Decimal(0)) if when < day else Decimal(0)
 
     before = [
@@ -77,3 +79,13 @@ def effect(entry: data.Transaction, fix: Fix, under: str, currency: str, day: da
     now = [(name, number) for name, number in before if number is not None]
     then = [(name, number) for name, number in after if number is not None]
     return held(when, then) - held(entry.date, now)
+
+
+def deletion(reason: str = "") -> Fix:
+    """The fix that deletes an entry. `reason` says why this copy goes and not the other."""
+    return Fix("Delete this entry", (DeleteEntry(),), reason)
+
+
+def redate(day: date) -> Fix:
+    """The fix that gives an entry another date."""
+    return Fix(f"Change the date to {day}", (SetDate(day),))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beancount_rag.models.embedding import in_int8
-from beancount_rag.models.encoder import WIDTH, Encoder, batches_by_length
+from beancount_rag.models.encoder import WIDTH, Encoder
 from beancount_rag.models.parser import HINTS
 from beancount_rag.models.pieces import END, MAX_TOKENS, START
 from beancount_rag.models.runtime import Floats, session_of
@@ -30,7 +30,7 @@ Words = Sequence[tuple[int, ...]]
 
 
 def word_weights(weights: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Those of the encoder's weights that `WORDS_GRAPH` declares."""
+    """The encoder's weights that `WORDS_GRAPH` declares."""
     kept = ("positions", "norm.", *(f"lower.stack.{depth}." for depth in range(WORD_LAYERS)))
     return {name: values for name, values in weights.items() if name.startswith(kept)}
 
@@ -47,12 +47,8 @@ class WordEncoder:
         """For each text, a row for the whole and one for each word. No word may lack tokens."""
         ids = [[START, *(token for word in words for token in word), END] for words in texts]
         found: dict[int, Floats] = {}
-        for rows in batches_by_length([*map(len, ids)], _BATCH):
-            lengths = np.array([len(ids[row]) for row in rows])
-            real = np.arange(lengths.max()) < lengths[:, None]
-            first = np.zeros((*real.shape, WIDTH), np.float32)
-            first[real] = self._encoder.word_vectors([token for row in rows for token in ids[row]])
-            (last,) = self._session.run(None, {"words": first, "real": real.astype(np.int32)})
+        for rows, first, real in self._encoder.padded(ids, _BATCH):
+            (last,) = self._session.run(None, {"words": first, "real": real})
             for row, tokens in zip(rows, np.concatenate([first, last], 2), strict=True):
                 sizes = np.array([1, *map(len, texts[row])])
                 summed = np.add.reduceat(tokens[: sizes.sum()], sizes.cumsum() - sizes)
@@ -79,11 +75,13 @@ class Labels:
     familiar: list[str]
 
     def save(self, path: Path) -> None:
+        """Writes them as JSON."""
         text = json.dumps({"hints": HINTS, **vars(self)}, ensure_ascii=False, indent=0)
         path.write_text(text + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path) -> Labels:
+        """Reads them. Raises ValueError if the tagger was trained on other hints."""
         listed = json.loads(path.read_bytes())
         if tuple(listed.pop("hints")) != HINTS:
             raise ValueError(f"{path.name} is of a tagger that was trained on other hints")

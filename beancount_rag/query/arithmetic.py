@@ -45,7 +45,7 @@ def _counted_units(column: Values, context: Context) -> Values:
 
 
 def divided(value: Money | Decimal, by: Decimal | int) -> Money | Decimal | None:
-    """None for a division by zero."""
+    """The quotient, or None for a division by zero."""
     if not by:
         return None
     if isinstance(value, Money):
@@ -127,3 +127,9 @@ def calculated(node: tree.Arithmetic, left: Values, right: Values, context: Cont
     if found is None:
         raise QueryError(f"there is no {left.type} {node.operator} {right.type}", node)
     return found
+
+
+def subtracted(left: Values, right: Values, context: Context) -> Values:
+    """Each value on the left less the one beside it on the right."""
+    node = tree.Arithmetic("-", tree.Column("left"), tree.Column("right"))
+    return calculated(node, left, right, context)

@@ -14,7 +14,7 @@ from beancount_rag.audit.suspicion import CERTAIN, Suspicion
 from beancount_rag.errors import without_passwords
 from beancount_rag.review import kinds
 from beancount_rag.review.places import error_fingerprint, error_gone, position
-from beancount_rag.text.phrasing import counted
+from beancount_rag.text.phrasing import counted, shortened
 
 #: One missing `open` line, or one wrong currency in it, makes an error of every posting.
 _ABOUT_AN_ACCOUNT = re.compile(r"(?:unknown|inactive|for) account '?([^\s']+)")
@@ -23,16 +23,18 @@ _MANY = 10
 
 
 def is_failed_assertion(error: Any) -> bool:
+    """Whether Beancount's error is a balance assertion that fails."""
     return isinstance(error.entry, data.Balance) and str(error.message).startswith("Balance failed")
 
 
 def is_missing_document(error: Any) -> bool:
+    """Whether Beancount's error is a `document` line without its file."""
     return isinstance(error, DocumentError) and isinstance(error.entry, data.Document)
 
 
 def _first_line(error: Any) -> str:
     line = without_passwords(str(error.message)).strip().partition("\n")[0].rstrip(".")
-    return line if len(line) <= 300 else f"{line[:299]}…"
+    return shortened(line, 300)
 
 
 def _causes(errors: list[Any]) -> Iterator[tuple[str, list[Any]]]:
@@ -54,6 +56,7 @@ def _causes(errors: list[Any]) -> Iterator[tuple[str, list[Any]]]:
 
 
 def check(case: Case) -> Iterator[Suspicion]:
+    """Reports Beancount's other errors, one for each cause."""
     errors = [
         e for e in case.books.errors if not is_failed_assertion(e) and not is_missing_document(e)
     ]

@@ -42,7 +42,7 @@ def moves_money(payment: Leg, context: Context) -> bool:
 
 
 @dataclass(frozen=True)
-class Standing:
+class InvoiceRow:
     """An invoice on the context's day."""
 
     invoice: Invoice
@@ -50,15 +50,18 @@ class Standing:
 
     @property
     def leg(self) -> Leg:
+        """The posting that made it owed."""
         return self.invoice.leg
 
     @property
     def evidence(self) -> Evidence:
+        """That posting and its payments."""
         legs = [self.leg, *(payment for payment, _ in self.invoice.payments)]
         return Evidence((np.array([leg.id for leg in legs], np.intp),))
 
     @property
     def name(self) -> str:
+        """Its links, or else its number, its narration or its account."""
         entry = self.leg.transaction
         links = listed(sorted(entry.links or ()))
         return links or self.invoice.number or entry.narration or self.leg.account
@@ -69,33 +72,39 @@ class Standing:
 
     @property
     def amount(self) -> Money:
+        """What it was written for."""
         return self._valued(abs(self.leg.number), self.leg.date)
 
     @property
     def outstanding(self) -> Money:
+        """What is still open, at the day's prices."""
         return self._valued(self.invoice.outstanding, self.context.as_of)
 
     @property
     def written_off(self) -> Money:
+        """What was settled without money."""
         payments = self.invoice.payments
         numbers = (number for leg, number in payments if not moves_money(leg, self.context))
         return self._valued(sum(numbers, Decimal(0)), self.leg.date)
 
     @property
     def is_unpaid(self) -> bool:
+        """Whether anything is open."""
         return bool(self.invoice.outstanding)
 
     @property
     def settled(self) -> date | None:
+        """The day of the payment that cleared it."""
         days = (payment.date for payment, _ in self.invoice.payments)
         return None if self.is_unpaid else max(days)
 
     def days_since(self, day: date | None) -> Decimal | None:
-        """Until it was settled, or while it is not, until the context's day."""
+        """The days from a day until it was settled, or else until the context's day."""
         return Decimal(((self.settled or self.context.as_of) - day).days) if day else None
 
     @property
     def is_overdue(self) -> bool:
+        """Whether it is unpaid and past due. Without a due date that is in doubt."""
         if self.is_unpaid and self.invoice.due is None:
             self.context.doubt(
                 f"“{self.name}” is unpaid and has no due date, so it may be overdue."
@@ -113,10 +122,12 @@ def _open(source: Source, context: Context) -> Items:
     chosen = (
         one for one in invoices if one.leg.date in written and context.passes(one.leg.transaction)
     )
-    return Items(source=source, context=context, items=[Standing(one, standing) for one in chosen])
+    return Items(
+        source=source, context=context, items=[InvoiceRow(one, standing) for one in chosen]
+    )
 
 
-def _detail(row: Standing, say: Say) -> str:
+def _detail(row: InvoiceRow, say: Say) -> str:
     party, due = row.leg.transaction.payee, row.invoice.due
     if not row.is_unpaid:
         state = f"{say(row.amount)}, settled on {row.settled}"
@@ -129,7 +140,7 @@ def _detail(row: Standing, say: Say) -> str:
     return f"{party}, {state}" if party else state
 
 
-def _summary(rows: Sequence[Standing], say: Say, context: Context) -> Summary | None:
+def _summary(rows: Sequence[InvoiceRow], say: Say, context: Context) -> Summary | None:
     accounts = {row.leg.account for row in rows}
     if not all(row.leg.transaction.links or row.invoice.number for row in rows):
         context.note("Payments without a link are taken to settle the oldest invoices first.")

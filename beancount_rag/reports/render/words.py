@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from babel.numbers import get_currency_precision, is_currency
 
-from beancount_rag.ask.tell.export import entry_text
 from beancount_rag.ledger.books import Books
 from beancount_rag.reflection import Citation
 from beancount_rag.reports.report import Assumption, Cell, Figure, Report
@@ -55,6 +54,7 @@ def is_numeric(cells: Sequence[Cell]) -> bool:
 
 
 def subtitle(report: Report) -> str:
+    """The ledger's title, the days, the currency and the day of the report."""
     first, last = report.period.first, report.period.last
     days = f"{first} to {last}" if first and last else str(report.period)
     parts = [report.books.options["title"], days, f"amounts in {report.currency}"]
@@ -63,6 +63,7 @@ def subtitle(report: Report) -> str:
 
 
 def state(assumption: Assumption) -> str:
+    """What the user did to an assumption: "dropped", "changed" or ""."""
     return "dropped" if assumption.is_dropped else "changed" if assumption.is_changed else ""
 
 
@@ -74,16 +75,11 @@ class Cited(NamedTuple):
 
 
 def cited(figure: Figure, books: Books, most: int) -> Cited:
+    """The first `most` entries of a figure."""
     evidence = figure.cite()
     if not evidence:
         return Cited((), 0)
     return Cited(evidence.citations(books, {}, most) if most else (), evidence.count(books))
-
-
-def entry_words(citation: Citation) -> str:
-    return " | ".join(
-        filter(None, [getattr(citation.entry, "payee", ""), entry_text(citation.entry)])
-    )
 
 
 def entry_amount(citation: Citation) -> str:
@@ -93,4 +89,5 @@ def entry_amount(citation: Citation) -> str:
 
 
 def entry_place(citation: Citation) -> str:
+    """An entry's file name and line."""
     return f"{Path(citation.filename).name}:{citation.lineno}"
