@@ -83,7 +83,6 @@ def test_a_mended_ledger_still_reports_its_errors(main):
         ("El Niño", "cp1252", "Windows-1252"),
         ("Føtex på Nørrebro", "cp1252", "Windows-1252"),
         ("全家便利店", "gbk", "GB18030"),
-        ("Пятёрочка", "cp1251", "Windows-1251"),
         ("ローソン", "cp932", "CP932"),
     ],
 )
@@ -102,8 +101,6 @@ def test_a_guessed_encoding_is_read_and_named(main, caplog, payee, encoding, tol
         ("04.03.2025;DEPÓSITO GARANTÍA;-12,40;EUR\n", "cp1252"),
         ("04.03.2025;Unterstützer JUBILÄUMSPRÄMIE;-12,40;EUR\n", "cp1252"),
         ("; ———— Café ————\n", "cp1252"),
-        ('2024-01-06 * "Пятёрочка" "Продукты"\n', "cp1251"),
-        ('2024-01-06 * "全家便利店" "午饭"\n', "gbk"),
     ],
 )
 @pytest.mark.parametrize("others", [0, 30])

@@ -92,7 +92,7 @@ def test_any_edit_leaves_the_other_lines_and_can_be_reversed(tmp_path, lines, da
     assert change.reversed().applied(edited) == file.read_bytes()
 
 
-@pytest.mark.parametrize(("codec", "word"), [("gbk", "全家便利店"), ("cp1251", "Пятёрочка")])
+@pytest.mark.parametrize(("codec", "word"), [("gbk", "全家便利店"), ("cp932", "ローソン")])
 def test_new_text_is_written_in_the_encoding_that_the_file_was_read_in(tmp_path, codec, word):
     (file := tmp_path / "main.beancount").write_text(f"; {word}\n", codec)
     change = SourceFile(file).change([LineEdit(2, 0, [f"; {word[:2]}"])])

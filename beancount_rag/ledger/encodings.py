@@ -17,13 +17,8 @@ from beancount.parser import booking, parser
 from beancount.utils.encryption import is_encrypted_file
 
 MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-# Books and statements are mostly ASCII. Offered every encoding, chardet takes a few umlauts for
-# Chinese and a Russian payee for Latin-1, so it chooses among other alphabets or none of them.
-_OTHER_ALPHABETS = (
-    *("cp1251", "cp1253", "cp1255", "cp1256", "cp874"),
-    *("gb18030", "big5hkscs", "cp932", "cp949"),
-)
-_NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}|[\x81\x83\x8f\x90]")
+#: Not Cyrillic, Greek or Big5, for which chardet takes a lone accent among much ASCII.
+_USUAL = ("utf-8", "utf-16", "cp1252", "cp1256", "gb18030", "cp932", "cp949")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _FREE_TEXT = re.compile(r'"(?:[^"\\]|\\.)*"?|;.*')
 _ACCENTED_MARK = re.compile(r"(?<!\S)[#^]\S*[^\s\x00-\x7f]\S*")
@@ -34,8 +29,7 @@ def guessed_encoding(content: bytes, *others: str) -> str | None:
     """chardet's choice among the usual encodings and `others`. None if it is no text."""
     import chardet  # a tenth of a second, which few ledgers need
 
-    legacy = _OTHER_ALPHABETS if _NOT_WESTERN.search(content) else ["cp1252"]
-    among, whole = ["utf-8", "utf-16", *legacy, *others], len(content) + 1
+    among, whole = [*_USUAL, *others], len(content) + 1
     found = chardet.detect(
         content, max_bytes=whole, include_encodings=among, no_match_encoding="utf-8"
     )

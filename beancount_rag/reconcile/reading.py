@@ -33,13 +33,15 @@ def content_of(file: Path) -> bytes:
         raise StatementError(f"Cannot read the statement {file}: {error.strerror}.") from error
     check_size(len(content))
     return content
+#: Beside the encodings of ledgers.
+_OF_BANKS = ("utf-8-sig", "utf-16-le", "utf-16-be", "cp1251")
 
 
 def _decoded(content: bytes, named: str | None) -> tuple[str, str]:
     for mark, kind in _OTHER_FORMATS.items():
         if content.startswith(mark):
             raise StatementError(f"The statement is {kind}. Download or save it as CSV or OFX.")
-    encoding = named or guessed_encoding(content, "utf-8-sig", "utf-16-le", "utf-16-be")
+    encoding = named or guessed_encoding(content, *_OF_BANKS)
     if not encoding:
         raise StatementError("The statement is no text. Download it as CSV, OFX or CAMT.053.")
     try:
