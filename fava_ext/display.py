@@ -71,6 +71,7 @@ def _report(answer: ReportAnswer, mask: Mask) -> Json:
 def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
     reading = answer.reading
     key = answer.reading_keys[answer.choice] if answer.reading_keys else ""
+    stated = answer.report.doubts if isinstance(answer, ReportAnswer) else ()
     return {
         "question": mask(asked.question),
         "earlier": list(map(mask, asked.history)),
@@ -88,7 +89,7 @@ def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
         "nearest": list(answer.nearest),
         "steps": list(map(mask, answer.steps)),
         "notes": list(map(mask, answer.notes)),
-        "warnings": list(map(mask, answer.warnings)),
+        "warnings": [mask(warning) for warning in answer.warnings if warning not in stated],
         "table": table(answer, mask),
         "entries": [cited(citation, mask) for citation in answer.entries],
         "entry_count": mask(f"{answer.entry_count:,}"),

@@ -10,6 +10,7 @@ from ledgers import USD, paid, span, usd
 
 from beancount_rag import Assistant, Correction
 from beancount_rag.cli import main
+from beancount_rag.mcp.answers import paged
 from beancount_rag.store import Store
 from beancount_rag.text.dates.ahead import length_ahead, next_such
 
@@ -88,6 +89,12 @@ def test_a_review_has_the_result_and_a_query_that_gives_it_again(ask):
     answer = ask("how was December?")
     assert (answer.status, answer.amounts) == ("answered", usd(-500))
     assert ask("", correction=Correction(query=answer.query)).amounts == usd(-500)
+
+
+def test_a_model_is_given_the_report_as_text_and_a_program_as_json(ask):
+    reply = paged(ask("income statement for December"), 0, 0, 1)
+    assert "Rent" in json.loads(reply.content[0].text)["report"]
+    assert reply.structured_content["report"]["period"]["last"] == "2025-12-31"
 
 
 def test_a_forecast_has_its_headline_and_is_no_fact(ask):

@@ -75,7 +75,7 @@ export function answerView(reply, page) {
   const longest = page.status.limits.question;
   const question = reply.question.length > longest ? `${reply.question.slice(0, 80)}…` : reply.question;
   return [
-    !reply.report && reply.warnings.map((warning) => box("warning", el("p", {}, warning))),
+    reply.warnings.map((warning) => box("warning", el("p", {}, warning))),
     earlier(reply, page.asked),
     el("section", { class: "ask-answer", "aria-label": "Answer" },
       el("div", {},
