@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -58,6 +58,7 @@ def audit_ledger(
     progress: Progress = silent,
     *,
     trial: TrialQueue | None = None,
+    notes: Sequence[str] = (),
 ) -> Report:
     """Audits `books` and records the result in the ledger's queue, which tells what is open.
 
@@ -88,7 +89,8 @@ def audit_ledger(
     suspicions, quieted = queued(case, suspicions_of(case, list(changes), progress))
     known = {*decisions, *(finding.id for finding in standing)}
     findings = findings_of(suspicions, places, known)
-    report = queue.record(findings, reminders_of(case, places), today, _notes(case, quieted))
+    said = [*notes, *_notes(case, quieted)]
+    report = queue.record(findings, reminders_of(case, places), today, said)
 
     pending = [
         change
