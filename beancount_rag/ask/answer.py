@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 #: Entries and rows in one answer. `entry_count` tells how many entries there are in all.
 MAX_ENTRIES, MAX_ROWS = 200, 1000
+#: How the note ends that tells of that limit. Whatever gives all the rows leaves it out.
+ROWS_CUT = " rows are shown."
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Clarification:
 
 @dataclass(frozen=True)
 class Answer:
+    """What a question or a query gets: the figure, its reading, its rows and its entries."""
+
     status: Status
     text: str
     reflection: Reflection
@@ -177,6 +181,7 @@ class Answer:
 
 
 def declined(text: str) -> Answer:
+    """An answer that only says why there is none."""
     return Answer("declined", text, Reflection(False, None, "none", 1))
 
 
@@ -203,6 +208,7 @@ def _count(count: int | Decimal | None) -> int | float | None:
 
 
 def entry_json(citation: Citation) -> Json:
+    """A cited entry as plain values."""
     entry = citation.entry
     postings = [
         {"account": p.account, "number": f"{p.units.number:f}", "currency": p.units.currency}

@@ -18,8 +18,7 @@ def _known(source: str, books: Books) -> set[str]:
         return {entry.payee for entry in books.transactions if entry.payee}
     if source == "tags":
         return {tag for entry in books.transactions for tag in entry.tags or ()}
-    paths = [account.split(":") for account in books.accounts]
-    return {":".join(path[: depth + 1]) for path in paths for depth in range(len(path))}
+    return set(books.accounts_and_parents)
 
 
 def _names(aliases: Iterable[Alias], books: Books) -> Iterator[tuple[str, bool, bool]]:
@@ -39,11 +38,12 @@ def _unknown(name: str, is_whole: bool) -> str:
 
 
 def unknown_names(aliases: Iterable[Alias], books: Books) -> Iterator[str]:
-    """Each with its kind, as in: the payee “Uber”."""
+    """The names that the ledger lacks, each with its kind: the payee “Uber”."""
     return (_unknown(n, is_whole) for n, known, is_whole in _names(aliases, books) if not known)
 
 
 def taught_warnings(taught: Taught, books: Books) -> list[str]:
+    """Warnings about taught names that match nothing, or only some spellings."""
     declared = [*taught.aliases.values(), Alias("accounts", tuple(taught.roles))]
     names = dict.fromkeys(_names(declared, books))
     warnings = [

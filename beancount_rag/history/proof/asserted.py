@@ -10,6 +10,7 @@ from decimal import Decimal
 from beancount.core import data, flags
 from beancount.core.account import parents
 
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.legs import Leg
 
@@ -20,7 +21,7 @@ def difference(assertion: data.Balance) -> Decimal:
 
 
 class Assertions:
-    """A stretch between two assertions is proved if both are off by as much and it has no pad."""
+    """The proved stretches: both ends are off by as much, and no pad lies between."""
 
     def __init__(self, books: Books) -> None:
         self._series: dict[tuple[str, str], list[data.Balance]] = defaultdict(list)
@@ -62,7 +63,7 @@ class Assertions:
                 posting.units.number or 0
                 for posting in leg.transaction.postings
                 if posting.units and posting.units.currency == leg.currency
-                if f"{posting.account}:".startswith(f"{name}:")
+                if is_under(posting.account, name)
             )
             for name in self.covering(leg.account, leg.currency, leg.date)
         )
@@ -76,4 +77,5 @@ class Assertions:
 
 
 def assertions_of(books: Books) -> Assertions:
+    """The proved stretches of these books, worked out once."""
     return books.derived("assertions", lambda: Assertions(books))

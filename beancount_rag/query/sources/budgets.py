@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.ledger.books import FLOW_ROOTS
 from beancount_rag.ledger.budgets import INTERVALS, directive_of, interval_name
 from beancount_rag.ledger.fava_helpers import budgeted
@@ -29,13 +30,9 @@ from beancount_rag.text.money import Amounts
 from beancount_rag.text.periods import ONE_DAY, Period
 
 
-def _is_under(account: str, parent: str) -> bool:
-    return f"{account}:".startswith(f"{parent}:")
-
-
 @dataclass(frozen=True, eq=False)
 class Budget:
-    """As in Fava, an account's budget and its spending both include its children's."""
+    """One account's budget over some days. As in Fava, it includes the account's children."""
 
     account: str
     interval: str
@@ -44,11 +41,11 @@ class Budget:
 
     @cached_property
     def _accounts(self) -> list[str]:
-        return [name for name in self.context.books.budgets if _is_under(name, self.account)]
+        return [name for name in self.context.books.budgets if is_under(name, self.account)]
 
     @cached_property
     def limit(self) -> Money:
-        """Positive, although a budget for income may be written either way."""
+        """What may be spent. It is positive, however a budget for income is written."""
         books, first, last = self.context.books, self.span.first, self.span.last
         each_one = (budgeted(books.budgets, name, first, last) for name in self._accounts)
         amounts = money.total({unit: abs(n) for unit, n in own.items() if n} for own in each_one)
@@ -84,7 +81,7 @@ class Budget:
 
     @cached_property
     def spent(self) -> Money:
-        """In the budget's currency, and then converted as the budget is, so the verdict holds."""
+        """What was spent, in the budget's currency and then converted as the budget is."""
         table = self._postings
         table.check()
         spent = table.sums("amount", table.every_row(), np.zeros(len(table), np.intp), 1)[0]
@@ -96,10 +93,12 @@ class Budget:
 
     @property
     def left(self) -> Money:
+        """The limit less what was spent."""
         return self.limit - self.spent
 
     @property
     def evidence(self) -> Evidence:
+        """The postings that count, and the directives that set the budget."""
         books = self.context.books
         set_by = (b for name in self._accounts for b in reversed(books.budgets[name]))
         directives = [
@@ -115,7 +114,7 @@ def _used(spent: Money, limit: Money, context: Context) -> Decimal | None:
 
 def _outermost(rows: Sequence[Budget]) -> list[Budget]:
     def is_inside(row: Budget) -> bool:
-        above = (one for one in rows if one is not row and _is_under(row.account, one.account))
+        above = (one for one in rows if one is not row and is_under(row.account, one.account))
         return any(one.account != row.account or one.span == row.span for one in above)
 
     return [row for row in rows if not is_inside(row)]
@@ -123,6 +122,8 @@ def _outermost(rows: Sequence[Budget]) -> list[Budget]:
 
 @dataclass(frozen=True, kw_only=True)
 class Budgets(Items):
+    """A table of budgets, of which a parent's includes its children's."""
+
     def addable(self) -> Self:
         rows = _outermost(self.items)
         return self.take(np.flatnonzero([row in rows for row in self.items]))

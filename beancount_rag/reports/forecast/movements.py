@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -14,7 +14,7 @@ from beancount_rag.query import tree
 from beancount_rag.query.context import Context
 from beancount_rag.query.execute import outcome_of
 from beancount_rag.query.intervals import when_of
-from beancount_rag.query.parts import selecting
+from beancount_rag.query.parts import exactly, selecting
 from beancount_rag.query.postings import Postings
 from beancount_rag.query.table import Table
 from beancount_rag.query.valuation import FlowSums
@@ -36,13 +36,8 @@ class Movement:
         return self.entry.date
 
     def on(self, accounts: Collection[str]) -> Decimal:
+        """What it adds to these accounts together."""
         return sum((n for account, n in self.amounts.items() if account in accounts), ZERO)
-
-
-def exactly(accounts: Iterable[str]) -> tree.Expression:
-    """The condition that a posting is to one of these accounts, and not to one below."""
-    column = tree.Column("account")
-    return tree.any_of(tree.Comparison("is", column, tree.Text(a)) for a in sorted(accounts))
 
 
 def just(movement: Movement) -> tree.Expression:
@@ -56,17 +51,19 @@ def just(movement: Movement) -> tree.Expression:
 def query_of(
     source: str, period: Period, conditions: list[tree.Expression], currency: str
 ) -> tree.Query:
+    """A query on a source's rows, in one currency."""
     return selecting(source, when_of(period), conditions, tree.Convert(currency))
 
 
 def rows_of(query: tree.Query, context: Context) -> Table:
+    """The table that such a query gives."""
     table = outcome_of(query, context)
     assert isinstance(table, Table)
     return table
 
 
 def movements(accounts: Collection[str], period: Period, context: Context) -> list[Movement]:
-    """Of a period, in order of date. Money without a price counts as nothing."""
+    """A period's transactions on some accounts, by date. What has no price counts as 0."""
     if not accounts:
         return []
     table = rows_of(query_of("postings", period, [exactly(accounts)], context.currency), context)

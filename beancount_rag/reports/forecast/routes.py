@@ -9,10 +9,11 @@ from decimal import Decimal
 from functools import cached_property
 
 from beancount_rag.query import tree
+from beancount_rag.query.parts import exactly
 from beancount_rag.reports.forecast.assumptions import Payment
 from beancount_rag.reports.forecast.cards import Card
 from beancount_rag.reports.forecast.invoices import Terms
-from beancount_rag.reports.forecast.movements import Movement, exactly
+from beancount_rag.reports.forecast.movements import Movement
 from beancount_rag.reports.forecast.pool import Pool
 
 
@@ -28,6 +29,7 @@ class Routes:
 
     @cached_property
     def accounts(self) -> frozenset[str]:
+        """The pool's accounts, with its cards and accounts of invoices."""
         return self.pool.accounts.union(self.delayed)
 
     def net(self, movement: Movement) -> Decimal:
@@ -45,6 +47,7 @@ class Routes:
         return main if main in self.delayed else None
 
     def payment(self, through: str | None, day: date, amount: Decimal, slack: int = 0) -> Payment:
+        """The payment for an amount that is charged on a day, directly or `through` an account."""
         if through is None:
             return Payment(day, day, amount, None, slack)
         return self.delayed[through].payment(day, amount)

@@ -14,10 +14,11 @@ from statistics import median
 from beancount_rag.history.rhythms import Rhythm
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
-from beancount_rag.query.sources.recurring import Standing
+from beancount_rag.query.parts import exactly
+from beancount_rag.query.sources.recurring import SeriesRow
 from beancount_rag.query.table import Items
 from beancount_rag.reports.forecast.assumptions import MONTH, Assumption
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, query_of, rows_of
+from beancount_rag.reports.forecast.movements import ZERO, Movement, query_of, rows_of
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.text.money import to_cents
 from beancount_rag.text.periods import Period
@@ -44,7 +45,7 @@ class Habit:
 
     @property
     def averaged(self) -> int:
-        """So many of its latest payments say how large the next is."""
+        """How many of its latest payments say how large the next is."""
         return max(_AVERAGED, round(_AVERAGED_DAYS / self.rhythm.days))
 
     def near(self, day: date) -> Decimal | None:
@@ -83,7 +84,7 @@ def habits_of(moved: Sequence[Movement], routes: Routes, context: Context) -> li
     start = routes.pool.start
     table = rows_of(query_of("recurring", Period(start, start), [], context.currency), context)
     assert isinstance(table, Items)
-    rows: Sequence[Standing] = table.items
+    rows: Sequence[SeriesRow] = table.items
     free, found = {movement.id: movement for movement in moved if routes.net(movement)}, []
     counts = _entries_by_name(moved, context)
     for row in sorted(rows, key=lambda row: not row.is_running):
@@ -147,7 +148,7 @@ def _days_due(habit: Habit, start: date, end: date) -> Iterator[date]:
 
 
 def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date) -> Assumption:
-    """Its payments up to `end`, but for those that are already `booked` ahead."""
+    """The assumption of a series' payments up to `end`, less those `booked` ahead."""
     pool, rhythm = routes.pool, habit.rhythm
     usual, basis = _usual(habit)
     if is_seasonal := _follows_the_seasons(habit):

@@ -8,12 +8,13 @@ from beancount_rag.history.roles import AccountProfiles
 from beancount_rag.history.taught import Taught
 from beancount_rag.ledger.books import Books, Root
 from beancount_rag.query import tree
+from beancount_rag.query.parts import exactly
 from beancount_rag.query.tree import Expression
 
 
 @dataclass(frozen=True)
 class Kinds:
-    """By the accounts' names, unless the owner has taught the word as an alias."""
+    """The accounts of each kind: by their names, unless the owner has taught the word."""
 
     wages: frozenset[str]
     taxes: frozenset[str]
@@ -23,6 +24,8 @@ class Kinds:
 
     @classmethod
     def of(cls, books: Books, profiles: AccountProfiles, taught: Taught) -> Kinds:
+        """The kinds of a ledger's accounts."""
+
         def accounts(word: str, root: Root, *concepts: str) -> frozenset[str]:
             alias, used = taught.alias(word), books.under(root).intersection(books.legs_in)
             named = alias.names if alias and alias.source == "accounts" else ()
@@ -43,5 +46,4 @@ def among(accounts: frozenset[str], books: Books) -> Expression:
     names = books.abridged(accounts)
     if books.with_children(names).intersection(books.legs_in) <= accounts:
         return tree.named("account", names)
-    column = tree.Column("account")
-    return tree.any_of(tree.Comparison("is", column, tree.Text(name)) for name in sorted(accounts))
+    return exactly(accounts)
