@@ -37,11 +37,13 @@ _KEPT: tuple[Callable[[Row], Iterable[Hashable]], ...] = (
 
 
 class History:
+    """The ledger held against what the last audit remembered as reconciled."""
+
     def __init__(self, case: Case, before: Reconciled, edits: Iterable[OwnEdit] = ()) -> None:
         """What review did, in `edits`, is no change."""
         self._case = case
         # An account that was renamed starts afresh.
-        known = {parent for account in case.books.accounts for parent in parents(account)}
+        known = case.books.accounts_and_parents
         self.until = {account: day for account, day in before.until.items() if account in known}
         asserted = dict(self.until)
         for entry in case.books.of_type(data.Balance):

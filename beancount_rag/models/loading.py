@@ -12,7 +12,7 @@ from pathlib import Path
 from safetensors import SafetensorError
 from threadpoolctl import threadpool_limits
 
-from beancount_rag.collector import collector_paused
+from beancount_rag.collector import collector_paused, release_memory
 from beancount_rag.errors import ModelError
 from beancount_rag.models.embedding import Network, embedded, on_cpu
 from beancount_rag.models.encoder import Encoder
@@ -68,22 +68,27 @@ class Models:
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
+        """The bookkeeping categories."""
         return Taxonomy.load(self.weights / "concepts.json")
 
     @cached_property
     def parser(self) -> ParserModel:
+        """The question parser."""
         return ParserModel(self.weights)
 
     @cached_property
     def router(self) -> RouteModel:
+        """The model that routes a phrase to the mirror's collections."""
         return RouteModel.load(self._file("router"))
 
     @cached_property
     def linker(self) -> LinkerHeads:
+        """The heads that give an embedding its categories."""
         return LinkerHeads(read_weights(self._file("linker"), "heads.")[0])
 
     @cached_property
     def network(self) -> Network:
+        """The encoder's layers, ready to embed."""
         return on_cpu(self.weights, self.embedding_weights())
 
     def scorer(self, name: str) -> Scorer:
@@ -94,7 +99,10 @@ class Models:
 
     @cached_property
     def word_encoder(self) -> WordEncoder:
-        return WordEncoder(self.encoder, self.weights)
+        """The layers that the word taggers share."""
+        loaded = WordEncoder(self.encoder, self.weights)
+        release_memory()
+        return loaded
 
     def tagger(self, name: str) -> Tagger:
         """The word tagger whose weights have this name. Raises ModelError."""

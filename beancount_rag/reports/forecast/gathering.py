@@ -11,12 +11,13 @@ from datetime import date, timedelta
 from beancount_rag.ledger.books import Books
 from beancount_rag.query.context import Context
 from beancount_rag.query.execute import as_figure, outcome_of
+from beancount_rag.query.parts import exactly
 from beancount_rag.reports.forecast import invoices
 from beancount_rag.reports.forecast.assumptions import Assumption
 from beancount_rag.reports.forecast.cards import Card, cards_of, owed_on
 from beancount_rag.reports.forecast.caution import caution_of
 from beancount_rag.reports.forecast.dated import booked_ahead, dated_ahead
-from beancount_rag.reports.forecast.movements import ZERO, Movement, exactly, movements, query_of
+from beancount_rag.reports.forecast.movements import ZERO, Movement, movements, query_of
 from beancount_rag.reports.forecast.others import MOVED, others_since
 from beancount_rag.reports.forecast.pool import Pool, balances_before
 from beancount_rag.reports.forecast.routes import Routes, settled_from
@@ -47,6 +48,7 @@ class Outlook:
 
     @property
     def pool(self) -> Pool:
+        """The accounts that are forecast."""
         return self.routes.pool
 
 
@@ -98,7 +100,7 @@ def _owed_on(
 
 
 def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
-    """Nothing after the pool's start counts as history."""
+    """All that is expected for a pool up to `end`. Nothing after its start is history."""
     context, books, start = context.converting(pool.currency), context.books, pool.start
     cash = context.with_role("cash") & books.legs_in.keys() | pool.accounts
     owed = (context.with_role("receivable", "payable") & books.legs_in.keys()) - pool.accounts

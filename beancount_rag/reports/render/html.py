@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from importlib.resources import files
 
+from beancount_rag.ask.tell.export import entry_words
 from beancount_rag.query.telling.teller import reading
 from beancount_rag.query.text_form import to_text
 from beancount_rag.reflection import Citation
@@ -27,6 +28,7 @@ from beancount_rag.reports.report import (
     Tile,
     Tiles,
 )
+from beancount_rag.text.html_page import html_page
 from beancount_rag.text.phrasing import counted
 
 #: For each figure of a file, unless the user asks for more or fewer.
@@ -42,6 +44,7 @@ _LONG_QUERY = 400
 
 
 def stylesheet() -> str:
+    """The CSS of a report."""
     return files(__package__).joinpath("report.css").read_text(encoding="utf-8")
 
 
@@ -54,6 +57,7 @@ class Html:
         self.numbers = {id(figure): n for n, figure in enumerate(report.figures())}
 
     def text(self, text: str) -> str:
+        """A text, masked and escaped."""
         return escape(self._mask(text))
 
     def opener(self, number: int, shown: str) -> str:
@@ -61,12 +65,15 @@ class Html:
         return f'<button class="figure" type="button" popovertarget="f{number}">{shown}</button>'
 
     def label(self, row: Row) -> str:
+        """A row's label."""
         return f"<bdi>{self.text(row.label)}</bdi>"
 
     def links(self, section: Section) -> str:
+        """A section's links, of which a file has none."""
         return ""
 
     def entry_date(self, citation: Citation) -> str:
+        """The date of a cited entry."""
         return str(citation.entry.date)
 
     def assumption(self, one: Assumption) -> str:
@@ -75,6 +82,7 @@ class Html:
         return '<td>{}<td class="number">{}<td class="quiet">{}'.format(*cells)
 
     def cell(self, cell: Cell, unspoken: str = "") -> str:
+        """A cell. A figure with a query or entries opens to them."""
         shown = f"<bdi>{self.text(words.said(cell, unspoken))}</bdi>"
         if isinstance(cell, Figure) and (cell.query or cell.cite()):
             return self.opener(self.numbers[id(cell)], shown)
@@ -90,7 +98,7 @@ class Html:
             parts.append(folded if len(written) > _LONG_QUERY else query)
         citations, total = words.cited(figure, self.report.books, self.entries)
         rows = (
-            f'<tr><td class="day">{self.entry_date(c)}<td><bdi>{self.text(words.entry_words(c))}'
+            f'<tr><td class="day">{self.entry_date(c)}<td><bdi>{self.text(entry_words(c.entry))}'
             f'</bdi><td class="number">{self.text(words.entry_amount(c))}'
             f'<td class="quiet day">{escape(words.entry_place(c))}'
             for c in citations
@@ -148,6 +156,7 @@ class Html:
                 )
 
     def body(self) -> str:
+        """The report itself, without the details of its figures."""
         report = self.report
         parts = [
             f'<div class="report"><h2>{self.text(report.title)}</h2>',
@@ -168,15 +177,10 @@ def to_page(report: Report, entries: int = ENTRIES_SHOWN, mask: Mask = str) -> s
     html = Html(report, entries, mask)
     figures = {html.numbers[id(figure)]: figure for figure in report.figures()}
     parts = [
-        '<!doctype html><html lang="en" class="report-file"><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        '<meta http-equiv="Content-Security-Policy"',
-        " content=\"default-src 'none'; style-src 'unsafe-inline'\">",
-        f"<title>{html.text(report.title)}</title><style>{stylesheet()}</style>",
         html.body(),
         *(
             f'<div class="report details" id="f{number}" popover>{html.details(figure)}</div>'
             for number, figure in figures.items()
         ),
     ]
-    return "\n".join(parts) + "\n</html>\n"
+    return html_page(html.text(report.title), stylesheet(), parts, "report-file")
