@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from beancount_rag.ask.parse.actions import Action, Slot, outline_of
+from beancount_rag.ask.parse.actions import WHOLE, Action, Slot, outline_of
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline
 from beancount_rag.query.parts import has_twin_sides
 
 _OVER_AN_AMOUNT = ["step:where/1", "comparison:>/2", "column:amount"]
+_GROUPED = re.compile(r"\d,\d{3}\b")
 _DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
 
 
@@ -55,6 +56,12 @@ def _with_days(outline: Outline, question: Question) -> Outline:
             actions[at - 3 : at + 1] = []
             actions[1:1] = Action("clause:during/1"), period
     return replace(outline, actions=tuple(actions))
+
+
+def has_an_amount_for_a_name(outline: Outline, question: Question) -> bool:
+    """Whether a phrase has a number with grouped digits, such as 1,234.56, which no name has."""
+    topics = (s for s in outline.slots if s.kind == "topic" and not s.is_kept and s.first != WHOLE)
+    return any(_GROUPED.search(question.said(slot.first, slot.last)) for slot in topics)
 
 
 def has_twins(outline: Outline) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from beancount_rag.ask.parse.actions import WHOLE, Slot
 from beancount_rag.ask.parse.earlier import Earlier
-from beancount_rag.ask.parse.mending import has_twins, mended
+from beancount_rag.ask.parse.mending import has_an_amount_for_a_name, has_twins, mended
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline, outlines
 from beancount_rag.models.encoder import Encoder
@@ -119,7 +119,11 @@ class Parse:
 
 def _covering(parse: Parse) -> Parse:
     """With the probability moved to the outlines that account for more of the words."""
-    kept = [own for own in parse.outlines if not has_twins(own)] or parse.outlines
+    kept = [
+        own
+        for own in parse.outlines
+        if not has_twins(own) and not has_an_amount_for_a_name(own, parse.question)
+    ] or parse.outlines
     if not kept:
         return parse
     written = np.array([own.score for own in kept])
