@@ -262,6 +262,7 @@ def test_no_account_is_invented():
         "paid Lyft 12.40 in three instalments",
         "paid Lyft 12.40 tomorrow",
         "Lyft 12.40 and Blue Bottle 4",
+        "paid Lyft 5 on 99.99.",
         "Whole Foods Dry Cleaning 14",
         "Sushi Kan 40 plus 8 tip, 50 in all",
         "Lyft 12.40 was cancelled",

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.merchants import SAME, SHORTENED
-from beancount_rag.history.parties import are_numbered_apart
+from beancount_rag.history.parties import are_numbered_apart, numbers_of
 from beancount_rag.history.precedents.table import Precedent
 from beancount_rag.history.taught import Taught
 from beancount_rag.index.names import Names
@@ -135,4 +135,5 @@ class Parties:
             return self._known(usual)
         spellings = (self._predictor.precedents.payees[key] for key in match.keys)
         namesake = usual or next((name for own in spellings for name in own if name), "")
+        rest = rest or [*numbers_of(said)] * bool(namesake)  # in "Lyft 5" it may be a sum
         return Party(said, namesake=namesake, rest=" ".join(rest)) if rest else Party(said)
