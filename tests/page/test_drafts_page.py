@@ -115,17 +115,20 @@ def test_favas_import_page_shows_and_saves_what_the_hook_made(page, site):
     page.get_by_role("button", name="Extract").click()
     dialog = page.get_by_role("dialog")
     expect(dialog.get_by_label("ignore duplicate")).to_be_checked()
-    for account in ("Expenses:Food:Coffee", "Expenses:Food:Groceries"):
+    # The first is another coffee shop, which beangulp alone takes for a duplicate.
+    for account in ("Expenses:Food:Coffee", "Expenses:Food:Coffee", "Expenses:Food:Groceries"):
         dialog.get_by_role("button", name="Next").click()
+        expect(dialog.get_by_label("ignore duplicate")).not_to_be_checked()
         expect(dialog.get_by_placeholder("Account").nth(1)).to_have_value(account)
     dialog.get_by_role("button", name="Next").click()
     dialog.get_by_role("button", name="Save").click()
-    eventually(lambda: "rag-reason" in site.file.read_text())
+    eventually(lambda: site.file.read_text().count("rag-reason") == 2)
     entries, errors, _ = loader.load_string(site.file.read_text())
     assert not errors
     new = [(entry.flag, entry.payee or None) for entry in entries[-3:]]
     assert new == [("*", "Blue Bottle"), ("*", "Whole Foods"), ("!", None)]
-    assert len(entries) == len(loader.load_string(LEDGER)[0]) + 3
+    assert [entry.flag for entry in entries if "CAFE" in getattr(entry, "narration", "")] == ["!"]
+    assert len(entries) == len(loader.load_string(LEDGER)[0]) + 4
 
 
 def test_under_read_only_and_incognito_a_draft_is_masked_and_cannot_be_added(page, guarded):
