@@ -116,6 +116,11 @@ def _texts(given: Sequence[Text], name: str) -> tuple[Text, ...]:
     return tuple(given)
 
 
+def _day(today: date | None) -> date:
+    # By its ordinal, since a datetime passes for a date but cannot be compared with one.
+    return date.fromordinal((today or date.today()).toordinal())
+
+
 class Assistant:
     """Answers questions about a ledger, and follows its files as they change. Thread-safe."""
 
@@ -138,7 +143,7 @@ class Assistant:
         self.snapshot()
 
     def snapshot(self) -> Snapshot:
-        """Of the files as they are now. It is for this package's own use."""
+        """The snapshot of the files as they are now. It is for this package's own use."""
         with self._lock:
             if not (self._current and self._current[0].is_current()):
                 self._current = None  # or two versions would be in memory at once
@@ -152,10 +157,12 @@ class Assistant:
 
     @property
     def is_indexed(self) -> bool:
+        """Whether every text is embedded, so that searches go by meaning too."""
         return self.snapshot().is_indexed
 
     @property
     def has_llm(self) -> bool:
+        """Whether the user's own language model is set up as a second parser."""
         return self._llm is not None
 
     def index(self) -> None:
@@ -176,13 +183,12 @@ class Assistant:
         before_prose: Callable[[Answer], object] | None = None,
         before_llm: Callable[[Answer], object] | None = None,
     ) -> Answer:
-        """Records nothing. `history` is oldest first: questions, or pairs with a correction.
+        """Answers, and records nothing. `history`: questions or corrected pairs, oldest first.
 
         For an open question, `before_prose` is given the entries before the sentences are written.
         `before_llm` is given the built-in parser's answer before an LLM is asked.
         """
-        # By its ordinal, since a datetime passes for a date but cannot be compared with one.
-        day = date.fromordinal((today or date.today()).toordinal())
+        day = _day(today)
         turns = [(t, None) if isinstance(t, str) else t for t in _texts(history, "history")]
         earlier = {index: given for index, (_, given) in enumerate(turns) if given}
         questions = [text for text, _ in turns]
@@ -208,8 +214,7 @@ class Assistant:
         from beancount_rag.reports.making import make_report  # no question waits for it
 
         asked = read_request(request) if isinstance(request, Mapping) else request
-        day = date.fromordinal((today or date.today()).toordinal())
-        return make_report(asked, self.snapshot(), Queue(self._path), day)
+        return make_report(asked, self.snapshot(), Queue(self._path), _day(today))
 
     def teach(
         self,

@@ -16,6 +16,7 @@ _pauses: list[bool] = []
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
+    """Turns the cycle collector off until the last of all such pauses ends."""
     with _lock:
         _pauses.append(gc.isenabled())
         gc.disable()

@@ -15,6 +15,8 @@ from beancount_rag.text.periods import Period
 
 @dataclass(frozen=True)
 class Corrected:
+    """How the user has corrected a question's reading."""
+
     #: The key of the reading that the user picked.
     reading: str | None = None
     accounts: tuple[str, ...] = ()
@@ -24,6 +26,7 @@ class Corrected:
 
     @classmethod
     def from_args(cls, args: MultiDict[str, str]) -> Corrected | None:
+        """The correction in a URL's arguments, if there is one."""
         reading, period = args.get("reading") or None, args.get("period")
         accounts = tuple(filter(None, args.getlist("accounts")))
         query = args.get("query", "").strip() or None
@@ -34,6 +37,8 @@ class Corrected:
 
 @dataclass(frozen=True)
 class Asked:
+    """A question, with those before it and the corrections of each."""
+
     question: str
     history: tuple[str, ...]
     corrected: Corrected | None
@@ -42,6 +47,7 @@ class Asked:
 
     @classmethod
     def from_args(cls, args: MultiDict[str, str]) -> Asked:
+        """The question in a URL's arguments."""
         queries = (MultiDict(parse_qsl(query)) for query in args.getlist("after_as"))
         earlier = {i: fix for i, fix in enumerate(map(Corrected.from_args, queries)) if fix}
         history = tuple(args.getlist("after"))

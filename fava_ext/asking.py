@@ -44,6 +44,7 @@ class Asking:
 
     @cached_property
     def asked(self) -> Asked:
+        """The question in the URL."""
         return Asked.from_args(self.args)
 
     @property
@@ -63,7 +64,7 @@ class Asking:
         return self.engine.reply(asked, self.args, self.ledger, self.store)
 
     def answer(self) -> Answer:
-        """Raises InvalidQueryError for a query in the URL that is not valid."""
+        """Its answer. Raises InvalidQueryError for a query in the URL that is not valid."""
         with self._pointing_into(self._given_query):
             return self._reply(self.asked.corrected)
 

@@ -83,7 +83,7 @@ def _matches(typed: str, index: list[tuple[str, int, _Name]]) -> Iterator[tuple[
 
 
 def completions(typed: str, books: Books, mask: Mask) -> list[Json]:
-    """For as many of the last words as begin a name, those names, the most used first.
+    """The names that begin with as many of the last words as can be, the most used first.
 
     Under incognito, a name with a digit that would be masked is not offered.
     """

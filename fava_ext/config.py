@@ -16,7 +16,7 @@ _EXAMPLE = """Write it like "{'min_use': 5}"."""
 
 
 def written_config(customs: Iterable[Any]) -> object:
-    """Fava hands the config over only once. Reading it here lets an edit apply at once."""
+    """The config on the line. Fava hands it over only once, so it would miss an edit."""
     for entry in customs:
         values = [value.value for value in entry.values]
         if entry.type == "fava-extension" and values[:1] == [__package__]:
@@ -42,6 +42,7 @@ def _options(config: object) -> dict[Any, Any]:
 
 
 def settings_from(config: object, ledger_folder: Path) -> Settings:
+    """The config as settings, with folders counted from the ledger's. Raises SettingsError."""
     try:
         settings = Settings() if config is None else Settings(**_options(config))
     except SettingsError as error:

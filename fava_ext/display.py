@@ -69,6 +69,7 @@ def _report(answer: ReportAnswer, mask: Mask) -> Json:
 
 
 def displayed(asked: Asked, answer: Answer, mask: Mask) -> Json:
+    """All that the page shows of an answer."""
     reading = answer.reading
     key = answer.reading_keys[answer.choice] if answer.reading_keys else ""
     return {

@@ -38,6 +38,8 @@ _WAITED_FOR = 300
 
 @dataclass(frozen=True)
 class Engine:
+    """The pipeline for one version of the ledger, with its MongoDB and LLM if it has those."""
+
     LIMITS: ClassVar = {"question": MAX_QUESTION, "history": MAX_HISTORY}
 
     pipeline: Pipeline
@@ -59,6 +61,7 @@ class Engine:
         return cls(Pipeline(snapshot, settings), checksum, mongo, llm)
 
     def indexed(self, progress: Progress) -> Engine:
+        """The same engine with every text embedded, which may take minutes."""
         snapshot, settings = self.pipeline.snapshot, self.pipeline.settings
         whole = build_snapshot(snapshot.books, settings, progress, snapshot.mirror)
         return replace(self, pipeline=Pipeline(whole, settings))
@@ -69,21 +72,24 @@ class Engine:
         return f"{self.checksum}-{self.pipeline.snapshot.is_indexed:d}"
 
     def starters(self, *, work_out: bool) -> Sequence[str]:
+        """The questions that the empty page offers. They are worked out once, if asked to."""
         if work_out and not self._starters:
             self._starters.append(starter_questions(self.pipeline, date.today()))
         return next(iter(self._starters), ())
 
     @property
     def generates(self) -> bool:
+        """Whether an open question's sentences come from the generator."""
         return self.pipeline.settings.prose and self.pipeline.settings.generate
 
     def written(self, answer: Answer) -> Answer:
-        """With its sentences, unless they would have to wait for their model."""
+        """The answer with its sentences, unless they would have to wait for their model."""
         settings = self.pipeline.settings
         return with_prose(answer, settings) if is_ready(settings) else answer
 
     @property
     def books(self) -> Books:
+        """The ledger that it answers from."""
         return self.pipeline.snapshot.books
 
     def ask(
@@ -95,7 +101,7 @@ class Engine:
         history: Sequence[str] = (),
         correction: Correction | None = None,
     ) -> Answer:
-        """As `Assistant.ask` does, with none of Fava's filters."""
+        """Answers as `Assistant.ask` does, with none of Fava's filters."""
         return self._answer(store, Request(question, today, history, correction=correction))
 
     def _answer(self, store: Store, request: Request, *, by_llm: bool = False) -> Answer:
@@ -109,7 +115,7 @@ class Engine:
     def reply(
         self, asked: Asked, args: Mapping[str, str], ledger: FavaLedger, store: Store
     ) -> Answer:
-        """`args` holds Fava's filters and its currency switch. With `llm` there, it may wait."""
+        """Answers under the filters and currency in `args`. With `llm` there, it may wait."""
         view = view_of(args, ledger, self.books)
         correction = _correction(asked.corrected) if asked.corrected else None
         earlier = {index: _correction(given) for index, given in asked.earlier.items()}

@@ -19,21 +19,24 @@ POSTINGS_SHOWN = 3
 
 
 def account_link(account: str) -> Json:
+    """An account's name, and the address of its page."""
     return {"name": account, "url": url_for("account", name=account)}
 
 
 def context_link(entry: Any) -> str:
+    """The address that opens Fava's overlay for an entry."""
     return f"#context-{hash_entry(entry)}"
 
 
 def file_name(path: str) -> str:
-    """From the ledger's folder, since 2024/bank and 2025/bank have one name."""
+    """A file's path from the ledger's folder, since 2024/bank and 2025/bank have one name."""
     home, file = Path(g.ledger.beancount_file_path).parent, Path(path)
     folder = next((one for one in (home, home.resolve()) if file.is_relative_to(one)), None)
     return (file.relative_to(folder) if folder else file).as_posix()
 
 
 def source_link(path: str, line: int) -> Json | None:
+    """A line of a file, and the address that edits it. None if no file has the entry."""
     if not line or not path or path.startswith("<"):  # made by a plugin
         return None
     url = url_for("report", report_name="editor", file_path=path, line=line)
@@ -67,6 +70,7 @@ def _postings(citation: Citation) -> list[Any]:
 
 
 def cited(citation: Citation, mask: Mask) -> Json:
+    """An entry as the page lists it."""
     entry, postings = citation.entry, _postings(citation)
     marks = [f"#{tag}" for tag in sorted(getattr(entry, "tags", None) or ())]
     marks += [f"^{link}" for link in sorted(getattr(entry, "links", None) or ())]

@@ -44,6 +44,13 @@ class Ask(Drafts):
         super().__init__(ledger)
         self._loader, self._generator = Loader(self._source()), GeneratorLoader()
 
+    @staticmethod
+    def of(ledger: FavaLedger) -> Ask:
+        """The ledger's Ask page, whose engine the other pages share."""
+        ask = ledger.extensions.get_extension(Ask.__name__)
+        assert isinstance(ask, Ask), "Fava makes all the pages from one line"
+        return ask
+
     def _source(self) -> Source:
         ledger = self.ledger
         config = written_config(ledger.all_entries_by_type.Custom)
@@ -52,6 +59,7 @@ class Ask(Drafts):
         return Source(self._path, ledger.all_entries, ledger.load_errors, options, config)
 
     def after_load_file(self) -> None:
+        """Fava's hook: the ledger was read again."""
         self._loader.follow(self._source())
 
     @property
@@ -68,6 +76,7 @@ class Ask(Drafts):
         return list(dict.fromkeys(ledger.fava_options.conversion_currencies or usual))
 
     def engine(self) -> Engine:
+        """The engine for the ledger as it now is. Raises NotReadyError while there is none."""
         engine = self._loader.state(self.ledger.all_entries)
         if isinstance(engine, Loading | Failed):
             raise NotReadyError("The ledger is being read again. Try once more in a moment.")
@@ -86,11 +95,13 @@ class Ask(Drafts):
         return {"library": library(self._store, current_mask(), (year_end.month, year_end.day))}
 
     def state(self) -> Loading | Failed | Engine:
+        """The engine, or how far it has loaded, or why it could not."""
         # Trying again writes nothing of the user's, and must work under --read-only.
         return self._loader.state(self.ledger.all_entries, retry="retry" in request.args)
 
     @endpoint("GET")
     def status(self) -> Json:
+        """What the page opens with, or how far the engine has loaded."""
         state, mask = self.state(), current_mask()
         if isinstance(state, Loading | Failed):
             return unready(state, mask)
@@ -113,6 +124,7 @@ class Ask(Drafts):
 
     @endpoint("GET")
     def ask(self) -> Json:
+        """The answer to the question in the URL."""
         asking = self._asking()
         engine, answer = asking.engine, asking.answer()
         # The generator takes a second, so the page shows the entries first and then calls `prose`.
@@ -138,11 +150,12 @@ class Ask(Drafts):
 
     @endpoint("GET")
     def menu(self) -> Json:
+        """What one part of the query can be changed to."""
         return self._asking().menu()
 
     @endpoint("GET")
     def edit(self) -> Json:
-        """Changes nothing: the page goes to the URL that has this query."""
+        """The query after an edit. It writes nothing: the page goes to that query's URL."""
         return {"query": self._asking().edited_query()}
 
     @endpoint("GET")
@@ -159,6 +172,7 @@ class Ask(Drafts):
 
     @endpoint("GET")
     def csv(self) -> Json:
+        """The answer as CSV."""
         answer = self._asking().answer()
         from beancount_rag.ask.tell.export import to_csv
 
@@ -166,17 +180,19 @@ class Ask(Drafts):
 
     @endpoint("POST")
     def remember(self) -> Json:
+        """Adds a question to the recent ones."""
         self._store.remember(posted_text("question"))
         return self._library()
 
     @endpoint("POST")
     def clear_history(self) -> Json:
+        """Forgets the recent questions."""
         self._store.clear_history()
         return self._library()
 
     @endpoint("POST")
     def save(self) -> Json:
-        """With the correction in the URL, if there is one."""
+        """Saves a question, with the correction in the URL if there is one."""
         question = posted_text("question")
         reading = self._asking().answer().reading if Corrected.from_args(request.args) else None
         self._store.save(question, reading.query if reading else None, date.today())
@@ -184,11 +200,13 @@ class Ask(Drafts):
 
     @endpoint("POST")
     def unsave(self) -> Json:
+        """Removes a saved question."""
         self._store.unsave(posted_text("question"))
         return self._library()
 
     @endpoint("POST")
     def flag(self) -> Json:
+        """Puts the answer in the review queue."""
         asking = self._asking()
         from beancount_rag.ask.flagging import flag
 
@@ -227,5 +245,6 @@ class Ask(Drafts):
 
     @endpoint("POST")
     def forget_reading(self) -> Json:
+        """Removes a confirmed reading."""
         self._store.readings.put({posted_text("id"): None})
         return self._library()

@@ -36,7 +36,7 @@ def _conversion(given: str, ledger: FavaLedger, books: Books) -> str | None:
 
 
 def view_of(args: Mapping[str, str], ledger: FavaLedger, books: Books) -> View:
-    """Raises RequestError for a filter that Fava cannot read, before any query is blamed for it."""
+    """The view in a URL's arguments. Raises RequestError for a filter that Fava cannot read."""
     time, account, advanced = (args.get(name, "").strip() for name in ("time", "account", "filter"))
     try:
         period = _period(time, ledger) if time else None

@@ -57,7 +57,7 @@ def _due(ask: Run) -> Iterator[Part]:
 
 
 def lines(run: Run, ask: Run, books: Books, today: date, mask: Mask) -> list[Json]:
-    """Only those that have something to say. `run` takes a query, and `ask` a question."""
+    """The lines that have something to say. `run` takes a query, and `ask` a question."""
     owed = {
         words: f'invoices | where role = "{role}" and unpaid | get outstanding'
         for words, role in (("{} to receive", "receivable"), ("{} to pay", "payable"))

@@ -22,6 +22,8 @@ _DIGIT = re.compile(r"\d")
 
 @dataclass(frozen=True)
 class Mask:
+    """If it is on, turns the digits in a text into X, but for dates and accounts."""
+
     is_on: bool
     accounts: Collection[str] = ()
 
@@ -34,7 +36,7 @@ class Mask:
         return match[0] if match["date"] or is_account else _DIGIT.sub("X", match[0])
 
     def table(self, text: str) -> str:
-        """CSV, cell by cell."""
+        """Masks CSV, cell by cell."""
         if not self.is_on:
             return text
         masked = io.StringIO()
@@ -45,4 +47,5 @@ class Mask:
 
 
 def current_mask() -> Mask:
+    """The mask for the request that is being served."""
     return Mask(current_app.config["INCOGNITO"], g.ledger.attributes.accounts)

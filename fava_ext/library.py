@@ -14,6 +14,7 @@ from fava_ext.responses import Json, RequestError, posted
 
 
 def described(phrase: str, alias: Alias, mask: Mask) -> str:
+    """What a taught phrase means, in words."""
     names = [f"#{name}" if alias.source == "tags" else name for name in alias.names]
     return mask(f"“{phrase}” means {', '.join(names)}")
 
@@ -36,7 +37,7 @@ def _query_today(saved: Saved, year_end: tuple[int, int]) -> str | None:
 
 
 def library(store: Store, mask: Mask, year_end: tuple[int, int]) -> Json:
-    """A damaged file empties its own list only, and is reported."""
+    """The store's lists. A damaged file empties only its own, and is reported."""
     faults: dict[str, None] = {}
 
     def questions(texts: Iterable[str]) -> list[Json]:
@@ -72,6 +73,7 @@ def library(store: Store, mask: Mask, year_end: tuple[int, int]) -> Json:
 
 
 def posted_alias(name: str) -> Alias | None:
+    """The alias in this field of the request's body, if any. Raises RequestError."""
     match posted().get(name):
         case None:
             return None

@@ -29,6 +29,8 @@ IMPORTING = threading.Lock()
 
 @dataclass(frozen=True)
 class Loading:
+    """How far some work in the background has come."""
+
     stage: str = "Starting"
     done: int = 0
     total: int | None = None
@@ -37,6 +39,8 @@ class Loading:
 
 @dataclass(frozen=True)
 class Failed:
+    """Why some work in the background did not end."""
+
     message: str
 
 
@@ -77,7 +81,7 @@ def _only_mirror(source: Source) -> None:
 
 
 def unready(state: Loading | Failed, mask: Callable[[str], str]) -> dict[str, Any]:
-    """As the pages are told of it."""
+    """Work that is under way or has failed, as the pages are told of it."""
     if isinstance(state, Failed):
         return {"state": "failed", "message": mask(state.message)}
     progress = {"stage": state.stage, "done": state.done, "total": state.total}
@@ -99,6 +103,7 @@ class Loader:
         self.indexing: Loading | None = None
 
     def follow(self, source: Source) -> None:
+        """Turns to a new version of the ledger."""
         with self._lock:
             self._source = source
             self._wanted.clear()

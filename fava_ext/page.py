@@ -19,6 +19,8 @@ def _script(_: FavaExtensionBase) -> Response:
 
 
 class Page(FavaExtensionBase):
+    """One of our pages. It serves the scripts that all of them share."""
+
     has_js_module = True
 
     def __init__(self, ledger: FavaLedger) -> None:
@@ -36,4 +38,5 @@ class Page(FavaExtensionBase):
 
     @property
     def extension_dir(self) -> Path:
+        """Where Fava looks for the page's template and script."""
         return HOME

@@ -22,6 +22,8 @@ ENTRIES_SHOWN = 50
 
 
 class GeneratorLoader:
+    """Loads the generator in a thread, when it is first needed."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._state: Loading | Failed | None = None
@@ -46,7 +48,7 @@ class GeneratorLoader:
             self._state = outcome
 
     def state(self, settings: Settings) -> Loading | Failed | None:
-        """None once it is ready. A failure is told once, and the next question tries again."""
+        """How far it has loaded, or None if ready. After a failure it is tried again."""
         from beancount_rag.ask.tell.prose.writing import is_ready
 
         with self._lock:
@@ -60,6 +62,7 @@ class GeneratorLoader:
 
 
 def sentence_shown(sentence: Sentence, mask: Mask) -> Json:
+    """A sentence and its entries, as the page shows them."""
     return {
         "text": mask(sentence.text),
         "is_sup": sentence.is_sup,

@@ -51,6 +51,7 @@ class ForeignOriginError(RequestError):
 
 
 def is_read_only() -> bool:
+    """Whether Fava was started with --read-only."""
     # Fava keeps no setting for this: it only registers the hook that refuses writes.
     hooks = current_app.before_request_funcs.get(None, [])
     return any(getattr(hook, "__name__", "") == "_read_only" for hook in hooks)
@@ -72,6 +73,7 @@ def _check_origin() -> None:
 
 
 def posted_text(name: str) -> str:
+    """A text in the request's body. Raises RequestError if it is missing or blank."""
     value = posted().get(name)
     if not isinstance(value, str) or not value.strip():
         raise RequestError(f"The request lacks its {name}.")
@@ -79,6 +81,7 @@ def posted_text(name: str) -> str:
 
 
 def posted_texts(name: str) -> list[str]:
+    """A list of texts in the request's body, which may be missing. Raises RequestError."""
     values = posted().get(name, [])
     if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
         raise RequestError(f"The request's {name} must be a list of texts.")
@@ -86,6 +89,7 @@ def posted_texts(name: str) -> list[str]:
 
 
 def posted() -> Json:
+    """The request's body. Raises RequestError if it is too large, or no JSON object."""
     if (request.content_length or 0) > MAX_POSTED:
         raise RequestError(f"The request is larger than {MAX_POSTED:,} bytes.")
     body = request.get_json(silent=True)

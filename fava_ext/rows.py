@@ -47,7 +47,7 @@ def _side(amounts: Amounts, units: list[str]) -> str:
 
 
 def table(answer: Answer, mask: Mask) -> Json | None:
-    """None for an answer without rows."""
+    """The table and charts of an answer, or None if it has no rows."""
     if not answer.rows or not answer.reading:
         return None
     query, group = from_json(answer.query), answer.reading.group

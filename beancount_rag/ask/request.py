@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from beancount_rag.ask.correction import Correction
+from beancount_rag.query.json_form import to_json
+from beancount_rag.query.tree import Expression
 from beancount_rag.query.view import View
 from router.paths import Route
 
@@ -28,3 +30,8 @@ class Request:
     route: Route | None = None
     #: How earlier questions were corrected, by their index in `history`.
     earlier: Mapping[int, Correction] = field(default_factory=dict)
+
+    @classmethod
+    def of_query(cls, query: Expression, today: date, view: View | None = None) -> Request:
+        """The request to run a query, without any question."""
+        return cls("", today, view=view or View(), correction=Correction(query=to_json(query)))

@@ -26,12 +26,13 @@ from beancount_rag.text.periods import ONE_DAY
 
 
 def evidence_of(books: Books, accounts: Sequence[str] | frozenset[str]) -> Evidence:
+    """The postings of these accounts, as evidence of how a statement is to be read."""
     own = (books.legs_in[name] for name in sorted(accounts) if name in books.legs_in)
     return Evidence(merge(*own, key=lambda leg: leg.id))
 
 
 def likeliest_account(books: Books, reading: Reading) -> str:
-    """The one that has the statement's rows. Where none clearly does, it asks."""
+    """The account that has the statement's rows. Where none clearly does, it asks."""
     rows = [*fitting.dated(reading.statements)]
     held = sorted(books.under(*BALANCE_ROOTS) & books.legs_in.keys())
     hits = {name: evidence_of(books, [name]).hits(rows, signed=False) for name in held}
@@ -59,6 +60,7 @@ class Account:
 
     @cached_property
     def evidence(self) -> Evidence:
+        """Its postings, as evidence of how a statement is to be read."""
         return evidence_of(self.books, self.names)
 
     @cached_property
@@ -115,7 +117,7 @@ class Account:
     def with_statement(
         self, reading: Reading, given: Layout, remembered: Layout, closing: Decimal | None = None
     ) -> Reconciliation:
-        """`closing` takes the place of the statement's own closing balance."""
+        """Reconciles with a statement. `closing` replaces its own closing balance."""
         books, evidence = self.books, self.evidence
         own = fitting.of_one_account(reading.statements, evidence, given.number, remembered.number)
         if not evidence.currencies or given.currency:  # a new account takes any currency
@@ -160,7 +162,7 @@ class Account:
         )
 
     def with_balance(self, number: Decimal, day: date, currency: str | None) -> Reconciliation:
-        """`number` is the bank's balance at the end of `day`."""
+        """Reconciles with `number`, the bank's balance at the end of `day`."""
         currency = currency or next(iter(self._registers))
         if currency not in self._registers:
             raise StatementError(f"{self.name} has never held {currency[:20]}.")

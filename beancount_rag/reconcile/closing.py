@@ -31,7 +31,7 @@ CAUSES = {
 
 @dataclass(frozen=True)
 class Closing:
-    """At the end of `day`."""
+    """The bank's balance and the books' at the end of `day`, and why they differ."""
 
     currency: str
     day: date
@@ -49,6 +49,7 @@ class Closing:
 
     @property
     def agrees(self) -> bool:
+        """Whether any difference is only a matter of dates."""
         return self.parts.keys() <= {"outstanding", "dated-later"}
 
 
@@ -67,14 +68,14 @@ class Assertion:
 
     @property
     def line(self) -> str:
+        """The directive as Beancount text."""
         amount = f"{self.number:f} {self.currency}"
-        return f"{self.day} balance {self.account}  {amount}" + f"  ; {self.remark}" * bool(
-            self.remark
-        )
+        remark = f"  ; {self.remark}" if self.remark else ""
+        return f"{self.day} balance {self.account}  {amount}{remark}"
 
 
 def closing_of(found: Comparison, books: Books, account: str) -> Closing | None:
-    """None if the statement has no balance."""
+    """The balances at the statement's end, or None if it has no balance."""
     statement, currency = found.statement, found.statement.currency
     if statement.closing is None or found.carried is None:
         return None
@@ -103,7 +104,7 @@ def closing_of(found: Comparison, books: Books, account: str) -> Closing | None:
 
 
 def closing_alone(books: Books, account: str, currency: str, day: date, bank: Decimal) -> Closing:
-    """Where there is a balance and no statement."""
+    """The balances where the bank's is given without a statement."""
     booked = Register.of(books, account, currency).balance(day + ONE_DAY)
     rivals = explanations(books, account, currency, day + ONE_DAY, booked - bank)
     parts = {"unexplained": booked - bank} if booked != bank else {}

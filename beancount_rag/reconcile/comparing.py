@@ -26,7 +26,7 @@ _NEAREST = 12
 
 @dataclass(frozen=True)
 class Comparison:
-    """Each list is in the order of dates, and every number has the ledger's sign."""
+    """Rows against postings. Lists are by date, and numbers have the ledger's sign."""
 
     statement: Statement
     first: date
@@ -43,15 +43,18 @@ class Comparison:
 
     @property
     def outstanding(self) -> list[Posted]:
+        """The postings that may be on the statement before or after."""
         return [*self.earlier, *self.later]
 
     @property
     def paired(self) -> list[Posted]:
+        """The postings that have a row, of the same amount or another."""
         matched = (posting for own in self.matches for posting in own.postings)
         return [*matched, *(own.posting for own in self.differing)]
 
 
 def period_of(statement: Statement) -> tuple[date, date]:
+    """The first and last day that a statement covers."""
     days = [row.date for row in statement.rows]
     first, last = statement.first, statement.last or statement.closing_day
     if days and (first is None or first < min(days) - _QUIET):
@@ -156,7 +159,7 @@ class _Comparer:
 
 
 def compare(books: Books, register: Register, statement: Statement) -> Comparison:
-    """The statement's numbers have the ledger's sign already."""
+    """Pairs a statement's rows with the postings. Its numbers have the ledger's sign already."""
     comparer = _Comparer(books, register, statement)
     found = comparer.compared()
     if found.carried is None:

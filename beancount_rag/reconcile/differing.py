@@ -31,6 +31,8 @@ _CENTS = 0.005
 
 @dataclass(frozen=True)
 class Differing:
+    """A row and a posting that are one payment with two amounts."""
+
     row: Row
     posting: Posted
 
@@ -104,7 +106,7 @@ class _Judge:
 
 
 def differing(pairing: Pairing, is_sure: Callable[[Posted], bool], least: int) -> list[Differing]:
-    """Those of at least this weight, which it takes out of `pairing`.
+    """The pairs of at least this weight, which it takes out of `pairing`.
 
     `is_sure` says of a posting that it must be on this statement.
     """

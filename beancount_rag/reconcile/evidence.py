@@ -18,6 +18,8 @@ Dated = tuple[date | None, Decimal]
 
 
 class Evidence:
+    """The days and amounts of some postings."""
+
     def __init__(self, legs: Iterable[Leg]) -> None:
         """`legs` are in the order of their dates."""
         self._days: dict[Decimal, list[int]] = defaultdict(list)
@@ -27,6 +29,7 @@ class Evidence:
             self.currencies[leg.currency] += 1
 
     def has(self, day: date | None, number: Decimal) -> bool:
+        """Whether a posting has this amount near this day, or without a day at all."""
         days = self._days.get(number, ())
         if day is None:
             return bool(days)
@@ -34,6 +37,7 @@ class Evidence:
         return at < len(days) and days[at] <= day.toordinal() + WINDOW_DAYS
 
     def hits(self, rows: Iterable[Dated], *, signed: bool = True) -> set[Dated]:
+        """The rows that a posting has. Without `signed`, either sign will do."""
         return {
             (day, number)
             for day, number in rows
@@ -42,7 +46,7 @@ class Evidence:
 
     @property
     def outward_share(self) -> float | None:
-        """Of the postings, those that are negative. None if they are too few to tell."""
+        """The share of postings that are negative, or None if they are too few."""
         count = self.currencies.total()
         outward = sum(len(days) for number, days in self._days.items() if number < 0)
         return outward / count if count >= 5 else None

@@ -16,13 +16,14 @@ BY_HABIT = "as is usual for such an account"
 
 
 def dated(statements: Sequence[Statement], sign: int = 1) -> Iterator[Dated]:
+    """The day and amount of each row, multiplied by `sign`."""
     return ((row.date, sign * row.number) for own in statements for row in own.rows)
 
 
 def of_one_account(
     statements: Sequence[Statement], evidence: Evidence, given: str | None, remembered: str | None
 ) -> list[Statement]:
-    """A file may hold several of the bank's accounts."""
+    """The statements of one of the bank's accounts, where a file holds several."""
     by_number = {
         own.number: [s for s in statements if s.number == own.number] for own in statements
     }
@@ -39,7 +40,7 @@ def of_one_account(
 def in_currencies(
     statements: Sequence[Statement], registers: dict[str, Register], given: str | None
 ) -> tuple[list[Statement], list[str]]:
-    """Those in a currency that the account has, and a warning of the others.
+    """The statements in a currency that the account has, and a warning of each other.
 
     `registers` has the account's currencies, the likeliest first.
     """
@@ -120,12 +121,12 @@ def sign_of(
 
 
 def nearer(number: Decimal, booked: Decimal) -> Decimal:
-    """Of a debt and its negative, the one nearer to the books. Banks write it either way."""
+    """The debt or its negative, whichever is nearer to the books. Banks write it either way."""
     return min(-abs(number), abs(number), key=lambda own: abs(own - booked))
 
 
 def with_ledger_balances(statement: Statement, booked: Decimal, is_debt: bool) -> Statement:
-    """Its balances with the sign of its rows. `booked` is where the books say it should end."""
+    """The statement with balances signed as its rows. The books end it at `booked`."""
     opening, closing, sign = statement.opening, statement.closing, statement.balance_sign
     if not sign and opening is not None and closing is not None and statement.total:
         sign = next((s for s in (1, -1) if s * (closing - opening) == statement.total), 0)

@@ -130,14 +130,14 @@ def _of_explanation(own: Explanation, account: str, places: Places) -> Finding |
 
 
 def findings_of(result: Reconciliation, books: Books, places: Places) -> list[Finding]:
-    """Of a balance's rival explanations, only one that is likelier than all others together."""
+    """A finding for each difference. A balance's explanation needs a chance above a half."""
     likely = (own for closing in result.closings for own in closing.rivals if own.chance > 0.5)
     explained = (_of_explanation(own, result.account, places) for own in likely)
     return [*_of_statement(result, books, places), *filter(None, explained)]
 
 
 def row_ids(account: str, rows: Sequence[Row]) -> dict[tuple[int, Decimal], str]:
-    """For their drafts, by line and number. A row has the same in every statement that has it."""
+    """The id of each row's draft, by line and number. It is the same in every statement."""
     seen: Counter[tuple[str, ...]] = Counter()
     ids = {}
     for row in rows:
@@ -148,7 +148,7 @@ def row_ids(account: str, rows: Sequence[Row]) -> dict[tuple[int, Decimal], str]
 
 
 def half_entry(account: str, row: Row) -> data.Transaction:
-    """As an importer would make it. It keeps the bank's id where the ledger's entries do."""
+    """The row as an importer's entry, with the bank's id if the ledger's entries have it."""
     posting = data.Posting(account, Amount(row.number, row.currency), None, None, None, None)
     meta, text = (
         data.new_metadata("<statement>", row.line, dict(row.ids)),

@@ -40,7 +40,7 @@ class Match:
 
 
 class Pairing:
-    """`rows` and `postings` are what is still without a partner."""
+    """The matches so far. `rows` and `postings` are what is still without a partner."""
 
     def __init__(
         self,
@@ -56,6 +56,7 @@ class Pairing:
             self._days[own.number].append(own.day)
 
     def take(self, found: Sequence[Match]) -> None:
+        """Takes these rows and postings out of those that are left."""
         rows = {id(row) for own in found for row in own.rows}
         keys = {posting.key for own in found for posting in own.postings}
         self.rows = [row for row in self.rows if id(row) not in rows]
@@ -82,6 +83,7 @@ class Pairing:
         return Merchants({own.payee for own in self.every if own.payee})
 
     def names_a_payee(self, row: Row, but: str = "") -> bool:
+        """Whether the row names one of the ledger's payees, other than `but`."""
         found = self._merchants.match(row.words[:80])
         return found.score >= LEADING and name_key(but) not in found.keys
 
@@ -113,7 +115,7 @@ class Pairing:
         return is_unrelated and bool(posting.payee) and self.names_a_payee(row, posting.payee)
 
     def same_amounts(self, is_sure: Callable[[Posted], bool]) -> None:
-        """`is_sure` says of a posting that it must be on this statement."""
+        """Pairs equal amounts. `is_sure` says that a posting must be on this statement."""
         rows, postings = self.rows, self.postings
         self._pair(self.delays.window, self._is_near)
         # A deposit may have taken an entry of its amount, and left its own parts without a row.
@@ -146,7 +148,7 @@ class Pairing:
         )
 
     def sums(self, *, loose: bool, wide: bool) -> None:
-        """Without `loose`, only sums whose parts have the words or the day in common.
+        """Pairs sums with their parts, which without `loose` must share words or a day.
 
         Without `wide`, only those within the statement's days.
         """

@@ -29,28 +29,33 @@ class Posted(Movement):
 
     @property
     def entry(self) -> data.Transaction:
+        """The transaction that it is part of."""
         return self.legs[0].transaction
 
     @property
     def key(self) -> int:
+        """The id of its first posting."""
         return self.legs[0].id
 
     @property
     def words(self) -> str:
+        """Its payee and narration, on one line."""
         return " ".join(f"{self.payee} {self.entry.narration or ''}".split())
 
 
 def posted(leg: Leg, books: Books) -> Posted:
+    """A posting, ready to be matched with rows."""
     own = movement_of(leg.transaction, leg.posting, books)
     return Posted(**{name: getattr(own, name) for name in _FIELDS}, legs=(leg,))
 
 
 def total(movements: Iterable[Movement]) -> Decimal:
+    """The sum of their numbers."""
     return sum((own.number for own in movements), Decimal(0))
 
 
 def by_entry(postings: Iterable[Posted]) -> list[Posted]:
-    """Each entry's added up. A move between two of the account's children is nothing."""
+    """The postings summed by entry. A move between two of the account's children is dropped."""
     entries = defaultdict(list)
     for own in postings:
         entries[own.legs[0].transaction_id].append(own)
@@ -98,7 +103,7 @@ class Delays:
 
     @classmethod
     def between(cls, rows: Sequence[Row], postings: Sequence[Posted]) -> Delays:
-        """Going by the amounts that each side has once."""
+        """The delays of the amounts that each side has once."""
         ours, theirs = (Counter(own.number for own in side) for side in (rows, postings))
         days = {own.number: own.day for own in postings if theirs[own.number] == 1}
         once = (
@@ -115,9 +120,11 @@ class Delays:
 
     @property
     def window(self) -> int:
+        """The most days by which a row and its posting are usually apart."""
         return max(WINDOW_DAYS, self.most, -self.least)
 
     def is_usual(self, row: Row, posting: Posted) -> bool:
+        """Whether the row follows the posting by one of this bank's usual delays."""
         least, most = (self.least, self.most) if self.is_known else (-2, self.window)
         return least <= row.day - posting.day <= most
 
@@ -126,6 +133,7 @@ class Delays:
         return (day - first).days <= max(2, -self.least)
 
     def is_near_end(self, day: date, last: date) -> bool:
+        """Whether an entry of this day may only be on the statement after."""
         return (last - day).days <= max(3, self.most)
 
     def is_due(self, day: date, first: date, last: date) -> bool:

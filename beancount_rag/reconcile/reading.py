@@ -26,6 +26,7 @@ _OFX = re.compile(r"\s*(?:OFXHEADER|<OFX>|<\?xml[^>]*>\s*<\??OFX)", re.IGNORECAS
 
 
 def content_of(file: Path) -> bytes:
+    """The bytes of a statement's file. Raises StatementError if it is unreadable or too large."""
     try:
         with file.open("rb") as stream:
             content = stream.read(MAX_MEGABYTES * 1_000_000 + 1)
@@ -56,7 +57,7 @@ def read(
     remembered: Callable[[str], Layout],
     today: date,
 ) -> Reading:
-    """With the file's own signs. `remembered` gives the layout that is kept for a signature."""
+    """A file's statements, with its own signs. `remembered` gives the layout of a signature."""
     check_size(len(content))
     text, encoding = _decoded(content, given.encoding)
     if _OFX.match(text):

@@ -22,13 +22,15 @@ _MOST = 500
 
 @dataclass(frozen=True)
 class Kept:
+    """A record of layouts.jsonl."""
+
     #: Of the account and the file's signature.
     id: str
     layout: Layout
 
 
 class Remembered:
-    """A run that may write nothing keeps its layout in the cache, and others in the store too."""
+    """The known layouts. They are in the cache, and after a run that writes in the store too."""
 
     def __init__(self, ledger: Path) -> None:
         self._stored = Table(Store(ledger).folder, FILE, Kept, _MOST)
@@ -36,6 +38,7 @@ class Remembered:
         self._cached = Table(Folder(Location(ledger, cache)), FILE, Kept, _MOST, is_merged=False)
 
     def layouts(self, accounts: Iterable[str], signature: str) -> set[Layout]:
+        """The layouts that these accounts have had for files with this signature."""
         kept = self._stored.rows()
         with suppress(StoreError):
             kept |= self._cached.rows()
@@ -43,9 +46,11 @@ class Remembered:
         return {kept[key].layout for key in keys if key in kept}
 
     def layout(self, account: str, signature: str) -> Layout:
+        """The account's layout for such files, or an empty one."""
         return next(iter(self.layouts([account], signature)), Layout())
 
     def keep(self, account: str, signature: str, layout: Layout, *, for_good: bool = False) -> None:
+        """Keeps a layout in the cache, and `for_good` in the store too."""
         key = stable_id(account, signature)
         with suppress(StoreError):
             self._cached.put({key: Kept(key, layout)})

@@ -22,14 +22,18 @@ def _place(leg: Leg) -> Json:
     return {"filename": meta.get("filename"), "lineno": meta.get("lineno")}
 
 
+def _movement_json(own: Row | Posted) -> Json:
+    amount = {"number": f"{own.number:f}", "currency": own.currency}
+    return {"date": own.date.isoformat(), **amount, "text": own.words}
+
+
 def row_json(row: Row) -> Json:
-    figures = {"date": row.date.isoformat(), "number": f"{row.number:f}", "currency": row.currency}
-    return figures | {"text": row.words, "line": row.line}
+    """A statement's row as plain values, with its line in the file."""
+    return _movement_json(row) | {"line": row.line}
 
 
 def _entry_json(own: Posted) -> Json:
-    figures = {"date": own.date.isoformat(), "number": f"{own.number:f}", "currency": own.currency}
-    return _place(own.legs[0]) | figures | {"text": own.words}
+    return _place(own.legs[0]) | _movement_json(own)
 
 
 def _differing_json(own: Differing) -> Json:
@@ -84,18 +88,22 @@ class Reconciliation:
 
     @property
     def missing(self) -> list[Row]:
+        """The rows that the books lack."""
         return [row for own in self.comparisons for row in own.missing]
 
     @property
     def extra(self) -> list[Posted]:
+        """The postings that the statement lacks."""
         return [posting for own in self.comparisons for posting in own.extra]
 
     @property
     def differing(self) -> list[Differing]:
+        """The payments that the books have with another amount."""
         return [pair for own in self.comparisons for pair in own.differing]
 
     @property
     def outstanding(self) -> list[Posted]:
+        """The postings that may be on the statement before or after."""
         return [posting for own in self.comparisons for posting in own.outstanding]
 
     @property
@@ -113,6 +121,7 @@ class Reconciliation:
 
     @property
     def is_reconciled(self) -> bool:
+        """Whether nothing is missing, extra or different, and the balances agree."""
         has_differences = self.missing or self.extra or self.differing
         return not has_differences and all(own.agrees for own in self.closings)
 

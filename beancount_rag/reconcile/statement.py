@@ -23,12 +23,13 @@ class Row(Movement):
 
     @property
     def words(self) -> str:
+        """Its payee and text, on one line."""
         return " ".join(f"{self.payee} {self.text}".split())
 
 
 @dataclass(frozen=True)
 class Statement:
-    """Of one account in one currency."""
+    """The rows and balances of one account in one currency."""
 
     #: Oldest first.
     rows: Sequence[Row]
@@ -55,9 +56,11 @@ class Statement:
 
     @property
     def total(self) -> Decimal:
+        """The sum of its rows."""
         return sum((row.number for row in self.rows), Decimal(0))
 
     def reversed(self) -> Statement:
+        """The statement with the sign of each row turned."""
         rows, pending = (
             [replace(row, number=-row.number) for row in own] for own in (self.rows, self.pending)
         )
@@ -108,6 +111,7 @@ class Reading:
 
 
 def check_size(size: int) -> None:
+    """Raises StatementError for a file of too many bytes."""
     if size > MAX_MEGABYTES * 1_000_000:
         raise StatementError(
             f"The statement is larger than {MAX_MEGABYTES} MB. Download a shorter period."
@@ -115,6 +119,7 @@ def check_size(size: int) -> None:
 
 
 def check_rows(count: int) -> None:
+    """Raises StatementError for a file of too many rows."""
     if count > MAX_ROWS:
         raise StatementError(
             f"The statement has more than {MAX_ROWS:,} rows. Download a shorter period."

@@ -43,6 +43,8 @@ class Seen:
 
 @dataclass
 class FolderRun:
+    """What came of reconciling a folder."""
+
     #: A sentence for each statement that was compared, and those that say something new.
     notes: list[str] = field(default_factory=list)
     news: list[str] = field(default_factory=list)
@@ -85,7 +87,7 @@ def reconcile_folder(
     progress: Progress = silent,
     folder: Path | None = None,
 ) -> FolderRun:
-    """That of audit.toml, if any, unless one is given.
+    """Reconciles the statements in `folder`, or else in that of audit.toml, if any.
 
     A statement's account is its subfolder, as Assets/Bank, or else the one that has its rows.
     """

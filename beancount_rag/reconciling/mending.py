@@ -34,16 +34,19 @@ MOST = 400
 
 @dataclass(frozen=True)
 class RowDraft:
+    """The drafted entry for a missing row."""
+
     id: str
     row: Row
     draft: Draft
 
     @property
     def text(self) -> str:
+        """The entry as it would be added, without a flag of doubt."""
         return queued.confirmed(self.draft.entry or "")
 
     def queued(self, account: str) -> queued.QueuedDraft:
-        """Under a sentence from which the Ask page drafts it again."""
+        """The draft for the queue, under a sentence from which the Ask page drafts it again."""
         row, amount = self.row, f"{abs(self.row.number):f} {self.row.currency}"
         sentence = f"paid {row.words[:80]} {amount} from {account} on {row.date}"
         if row.number > 0:
@@ -67,7 +70,7 @@ def _merged(changes: Sequence[Change]) -> list[Change]:
 
 
 class Mending:
-    """For one result, and the ledger as it was when that was found."""
+    """Mends one result, in the ledger as it was when that was found."""
 
     def __init__(self, found: Reconciliation, loaded: files.Loaded, queue: Queue) -> None:
         self.found, self._loaded, self._queue = found, loaded, queue
@@ -77,15 +80,16 @@ class Mending:
 
     @cached_property
     def findings(self) -> list[Finding]:
+        """The differences that are about an entry, with their fixes."""
         return fixes.findings_of(self.found, self._loaded.books, self.places)[:MOST]
 
     @cached_property
     def missing(self) -> dict[str, Row]:
-        """By the id of its draft."""
+        """The missing rows, by the id of each one's draft."""
         return {self._row_ids[row.line, row.number]: row for row in self.found.missing[:MOST]}
 
     def drafts(self, proposer: Proposer, but: Collection[str] = ()) -> list[RowDraft]:
-        """For the missing rows, but for those with these ids."""
+        """Drafts an entry for each missing row whose id is not in `but`."""
         from beancount_rag.history.duplicates.originals import Originals
 
         rows = {key: row for key, row in self.missing.items() if key not in but}
@@ -106,12 +110,12 @@ class Mending:
         return [RowDraft(key, row, doubted(row, draft)) for (key, row), draft in pairs]
 
     def changes(self, texts: Sequence[str], findings: Sequence[Finding] = ()) -> list[Change]:
-        """Of adding these entries and making these fixes. Writes nothing."""
+        """The changes that add these entries and make these fixes. Writes nothing."""
         added = adding.changes_adding(texts, self._loaded.books, self._queue.ledger)
         return _merged([*changes_for(findings, self.places), *added])
 
     def take(self, label: str, changes: Sequence[Change], added: Collection[str] = ()) -> Step:
-        """As one step to undo. `added` are the ids of the drafts that it books."""
+        """Makes the changes, as one step to undo. `added` are the ids of the drafts it books."""
         if not self._loaded.is_current():
             raise StaleError("The ledger has changed meanwhile, so it was left as it is.")
         waiting = queued.table(self._queue.store).rows()
@@ -120,10 +124,11 @@ class Mending:
 
     @property
     def assertion_lines(self) -> list[str]:
-        """Those that the bank's balance proves, and the ledger lacks."""
+        """The `balance` lines that the bank's balance proves, and the ledger lacks."""
         return [own.line for own in self.found.assertions if own.is_proved and not own.is_in_ledger]
 
     def assertion_changes(self) -> list[Change]:
+        """The changes that add those lines. Raises WriteError if there are none."""
         if not (lines := self.assertion_lines):
             raise WriteError("There is no balance to assert.")
         return adding.changes_adding([], self._loaded.books, self._queue.ledger, lines)

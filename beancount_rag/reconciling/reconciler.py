@@ -50,6 +50,7 @@ class Reconciler:
 
     @property
     def today(self) -> date:
+        """The day that was given as today, or else the real one."""
         return self._today or date.today()
 
     @property
@@ -66,7 +67,7 @@ class Reconciler:
     def balance(
         self, account: str, number: Decimal | str, day: date, currency: str | None = None
     ) -> Reconciliation:
-        """Against the bank's balance at the end of `day`, with what would explain a difference."""
+        """Compares with the bank's balance at the end of `day`, and explains a difference."""
         books = self.loaded.books
         if not 1 < day.year < 9999:
             raise StatementError(f"No bank has a balance for {day}.")
@@ -93,7 +94,7 @@ class Reconciler:
         importer: str | Path | bool = True,
         **layout: str | None,
     ) -> Reconciliation:
-        """Against the statement in `file`, or in `content` under that name.
+        """Compares with the statement in `file`, or in `content` under that name.
 
         Without `account` it is the one that has the statement's rows. `closing` is the balance
         at its end. `importer` is a file of beangulp importers, or whether to try those of Fava's

@@ -30,7 +30,7 @@ from beancount_rag.review.queue import Queue
 def make_report(
     request: ReportRequest, snapshot: Snapshot, queue: Queue, today: date, view: View | None = None
 ) -> Report:
-    """Writes nothing. `view` holds Fava's filters. Raises ReportError for a senseless request."""
+    """Makes a report under Fava's filters, `view`. Writes nothing. Raises ReportError."""
     doubts = [snapshot.warning] if snapshot.warning else []
     try:
         taught = queue.store.taught()

@@ -35,6 +35,7 @@ class Figure:
 
     @property
     def is_zero(self) -> bool:
+        """Whether it has no value other than zero."""
         values = (self.count, self.percent, self.date, self.text, *(self.amounts or {}).values())
         return not any(values)
 
@@ -53,11 +54,15 @@ class Tile:
 
 @dataclass(frozen=True)
 class Tiles:
+    """Headline figures, side by side."""
+
     tiles: Sequence[Tile]
 
 
 @dataclass(frozen=True)
 class Row:
+    """A row of a table: a label and its cells."""
+
     label: str
     #: One for each column after the first.
     cells: Sequence[Cell]
@@ -70,6 +75,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows under column headings."""
+
     title: str
     #: The first is the heading of the rows' labels.
     columns: Sequence[str]
@@ -106,6 +113,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Note:
+    """A paragraph of text."""
+
     text: str
 
 
@@ -123,6 +132,8 @@ class Assumption:
 
 @dataclass(frozen=True)
 class Assumptions:
+    """A list of assumptions under a title."""
+
     title: str
     assumptions: Sequence[Assumption]
 
@@ -141,6 +152,8 @@ class FavaLink:
 
 @dataclass(frozen=True)
 class Section:
+    """A titled part of a report, with links to Fava's pages on the same matter."""
+
     #: Lower case with hyphens. A request picks sections by it.
     key: str
     title: str
@@ -158,6 +171,8 @@ class Headline:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
+    """A report: what was asked for, a summary, and the sections."""
+
     request: ReportRequest
     title: str
     period: Period
@@ -175,7 +190,7 @@ class Report:
     books: Books = field(repr=False, compare=False)
 
     def figures(self) -> Iterator[Figure]:
-        """In the order in which they are shown."""
+        """All its figures, in the order in which they are shown."""
         for block in (block for section in self.sections for block in section.blocks):
             match block:
                 case Tiles(tiles):

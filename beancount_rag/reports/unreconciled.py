@@ -10,6 +10,7 @@ from beancount_rag.errors import ReportError
 from beancount_rag.history.unreconciled import unreconciled
 from beancount_rag.query import tree
 from beancount_rag.query.evidence import Evidence
+from beancount_rag.query.parts import exactly
 from beancount_rag.reports.report import Figure, Headline, Report, Row, Section, Table
 from beancount_rag.reports.request import UnreconciledRequest
 from beancount_rag.reports.runner import Runner, chosen_sections
@@ -20,7 +21,7 @@ COLUMNS = ("Account", "Balance last asserted", "Entries since")
 
 
 def unreconciled_rows(last: date, runner: Runner, named: Collection[str] = ()) -> Iterator[Row]:
-    """Of the `named` accounts, or else of those that get statements.
+    """A row for each `named` account, or else for each that gets statements.
 
     An assertion after the period's end vouches for the period too.
     """
@@ -34,7 +35,7 @@ def unreconciled_rows(last: date, runner: Runner, named: Collection[str] = ()) -
         is_spent = not one.balance and legs and (last - one.legs[-1].date).days > 92
         is_usual = has_statements and not is_spent and context.books.is_money(one.currency)
         if legs and (one.account in named if named else is_usual):
-            own = [tree.Comparison("is", tree.Column("account"), tree.Text(one.account))]
+            own = [exactly([one.account])]
             if len(context.books.legs_in[one.account].currencies.used()) > 1:
                 own.append(tree.named("commodity", [one.currency]))
             query = runner.query("postings", Period(since, last), *own, measure="count")
@@ -53,7 +54,7 @@ def _summary(rows: list[Row], entries: int, subject: str) -> str:
 
 
 def unreconciled_report(request: UnreconciledRequest, runner: Runner) -> Report:
-    """Raises ReportError for an account that the ledger does not have."""
+    """The report. Raises ReportError for an account that the ledger does not have."""
     chosen_sections(request, ["accounts"])
     books, today = runner.context.books, runner.context.today
     for name in request.accounts:

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from beancount_rag.ask.answer import Answer, declined, doubted
-from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.pipeline import Pipeline, Request
 from beancount_rag.errors import ReportError
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context
 from beancount_rag.query.intervals import when_of
-from beancount_rag.query.json_form import to_json
 from beancount_rag.query.parts import selecting
 from beancount_rag.query.view import View
 from beancount_rag.reports.report import Report
@@ -33,7 +30,7 @@ _UNLIKELY = "It is not sure that this report is what was asked for."
 
 
 @dataclass(frozen=True)
-class _Desk:
+class _Answerer:
     """Serves one request."""
 
     pipeline: Pipeline
@@ -41,8 +38,7 @@ class _Desk:
     request: Request
 
     def _query(self, query: tree.Expression, view: View) -> Answer:
-        given = Correction(query=to_json(query))
-        return self.pipeline.answer(Request("", self.request.today, view=view, correction=given))
+        return self.pipeline.answer(Request.of_query(query, self.request.today, view))
 
     def _context(self) -> Context:
         return self.pipeline.tools(self.request.today)[1]
@@ -94,14 +90,14 @@ class _Desk:
         """Whether these books enter bills before they are paid."""
         return bool(self._context().with_role("payable"))
 
-    def answer(self, wanted: Wanted, as_question: Callable[[], Answer]) -> Answer:
+    def answer(self, wanted: Wanted) -> Answer:
         if wanted.kind == LAW:
             return self._declined(NEEDS_LAW)
         if wanted.has_topic:
-            return as_question()
+            return self.pipeline.answer(self.request)
         wanted, accounts = self._with_accounts(wanted)
         if not wanted.is_plain or (wanted.kind == "bills" and self._has_bills()):
-            own = as_question()
+            own = self.pipeline.answer(self.request)
             if own.status == "answered" or own.follows:
                 return own
             report = self._report(wanted, accounts)
@@ -120,7 +116,7 @@ def answer_or_report(pipeline: Pipeline, queue: Queue, request: Request) -> Answ
     history = () if len(request.history) - 1 in request.earlier else request.history
     wanted, may_need_law = reader.read(request.question, request.today, history)
     if wanted:
-        answer = _Desk(pipeline, queue, request).answer(wanted, lambda: pipeline.answer(request))
+        answer = _Answerer(pipeline, queue, request).answer(wanted)
     else:
         answer = pipeline.answer(request)
     if may_need_law and answer.status != "declined":

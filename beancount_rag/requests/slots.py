@@ -21,7 +21,7 @@ Extent = tuple[int, int]
 def mention_at(question: Question, extent: Extent) -> DateMention | None:
     """The one date that all these words are part of."""
     start, end = extent
-    found = [one for one in question.dates if one.start < end and start < one.end]
+    found = question.dates_at(start, end)
     if len(found) != 1:
         return None
     (mention,) = found
@@ -31,7 +31,7 @@ def mention_at(question: Question, extent: Extent) -> DateMention | None:
 
 
 def period_ahead(question: Question, extent: Extent) -> Period | None:
-    """None for words that are no period, and for one that is over."""
+    """The coming period that these words name. None if there is none, or it is over."""
     today, mention = question.today, mention_at(question, extent)
     with suppress(OverflowError, ValueError):  # past the calendar's end
         if not mention or not mention.period:
@@ -43,7 +43,7 @@ def period_ahead(question: Question, extent: Extent) -> Period | None:
 
 
 def latest_unit(text: str, day: date) -> Period | None:
-    """For "the year" or "quarterly": the one that holds `day` if it is half over, else the last."""
+    """The unit that "the year" or "quarterly" means: `day`'s if half over, else the last."""
     if not (grain := grain_in(text)):
         return None
     period = period_of(day, grain)
@@ -74,7 +74,7 @@ def amount_at(question: Question, extent: Extent) -> AmountMention | None:
     """One exact amount. "About 900" is 900."""
     (start, end), said = extent, question.text[slice(*extent)]
     # The whole text tells best whether 3.000 is three or three thousand.
-    among = [one for one in question.amounts if one.start < end and start < one.end]
+    among = question.amounts_at(start, end)
     bare = " ".join(dropwhile(is_grammar, said.split()))
     for found in (among, find_amounts(bare, [], question.books.commodities)):
         if len(found) == 1 and found[0].low and found[0].low == found[0].high:

@@ -40,7 +40,7 @@ def _forecast(wanted: Wanted, accounts: tuple[str, ...], year_end: YearEnd) -> F
 
 
 def report_request(wanted: Wanted, accounts: tuple[str, ...], year_end: YearEnd) -> ReportRequest:
-    """`accounts` are those that its words for an account mean."""
+    """The request for a report. `accounts` are those that its words for an account mean."""
     period, against = (
         when_of(own, year_end).value if own else None for own in (wanted.period, wanted.against)
     )

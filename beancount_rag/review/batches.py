@@ -19,6 +19,8 @@ MAX_TRIALS = 40
 
 @dataclass(frozen=True)
 class Batch:
+    """The items that can be fixed together, their changes, and the others with the reason."""
+
     items: list[Item]
     changes: list[Change]
     left_out: list[tuple[Item, str]]

@@ -16,6 +16,7 @@ _NAMES_A_DOCUMENT = re.compile(r"document|receipt|invoice|attach|scan")
 
 
 def has_two_copies(finding: Finding) -> bool:
+    """Whether the finding is a duplicate whose fix deletes one of its two copies."""
     is_deletion = finding.fix is not None and finding.fix.edits == (DeleteEntry(),)
     is_pair = finding.needs_related and bool(finding.related)
     return finding.kind == kinds.DUPLICATE and is_deletion and is_pair
@@ -27,11 +28,8 @@ def copies_of(finding: Finding) -> list[Finding]:
 
 
 def kept_copy(finding: Finding) -> Place:
+    """The copy of a duplicate that its fix keeps."""
     return finding.place if finding.fix and finding.fix.on_related else finding.related[0]
-
-
-def deleted_copy(finding: Finding) -> Place:
-    return finding.related[0] if finding.fix and finding.fix.on_related else finding.place
 
 
 def _richness(place: Place, places: Places) -> tuple[int, int]:
@@ -61,7 +59,7 @@ def deleting_other(finding: Finding) -> Finding:
 
 
 def keeping_richer(finding: Finding, places: Places) -> Finding:
-    """Judged by the files as they now are, since a comment added after the audit counts too."""
+    """The finding with a fix that keeps the copy that says more, as the files now are."""
     if finding.parts:
         return replace(finding, parts=tuple(keeping_richer(p, places) for p in finding.parts))
     if not finding.fix or not has_two_copies(finding) or finding.fix.reason == "unbooked":

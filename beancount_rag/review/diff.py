@@ -19,6 +19,8 @@ MAX_EXCERPT = 60
 
 @dataclass(frozen=True)
 class Line:
+    """A line of a diff."""
+
     sign: Literal[" ", "-", "+"]
     text: str
     #: In the file as it is. An added line has none.
@@ -27,6 +29,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Hunk:
+    """Adjacent lines of one file."""
+
     filename: str
     lines: tuple[Line, ...]
 
@@ -62,6 +66,7 @@ def _entry_around(lines: Sequence[Line], index: int) -> range:
 
 
 def hunks(changes: Sequence[Change]) -> list[Hunk]:
+    """The changed lines, each within the rest of its entry."""
     found = []
     for change in changes:
         lines = marked(change)

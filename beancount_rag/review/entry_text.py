@@ -41,6 +41,7 @@ def statements(lines: Sequence[str], first: int) -> Iterator[range]:
 
 
 def span(lines: Sequence[str], first: int) -> range:
+    """The indexes of the lines of the entry that begins at `first`."""
     return range(first, max((part.stop for part in statements(lines, first)), default=first))
 
 
@@ -53,6 +54,7 @@ def comment_count(lines: Sequence[str], first: int) -> int:
 
 
 def quoted(text: str) -> str:
+    """The text as a Beancount string on one line."""
     return '"' + " ".join(text.split()).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
@@ -67,15 +69,18 @@ def _with(match: re.Match[str], group: str, text: str) -> str:
 
 
 def with_date(head: str, day: str) -> str:
+    """An entry's first line with another ISO date, in its own separators."""
     match = _matched(_DATE, head)
     return day.replace("-", match[1]) + head[match.end() :]
 
 
 def with_flag(head: str, flag: str) -> str:
+    """A transaction's first line with another flag."""
     return _with(_matched(_HEAD, head), "flag", flag)
 
 
 def with_payee(head: str, payee: str) -> str:
+    """A transaction's first line with this payee, whether or not it had one."""
     match = _matched(_HEAD, head)
     if match["second"]:
         return _with(match, "first", quoted(payee))
@@ -85,6 +90,7 @@ def with_payee(head: str, payee: str) -> str:
 
 
 def with_narration(head: str, narration: str) -> str:
+    """A transaction's first line with this narration, whether or not it had one."""
     match = _matched(_HEAD, head)
     if match["first"]:
         return _with(match, "second" if match["second"] else "first", quoted(narration))
@@ -92,12 +98,12 @@ def with_narration(head: str, narration: str) -> str:
 
 
 def key_of(line: str) -> str:
-    """Of a line of metadata."""
+    """The key of a line of metadata."""
     return line.partition(":")[0].strip()
 
 
 def account_of(line: str) -> str | None:
-    """None if the line is no posting."""
+    """The account of a posting's line, or None if the line is no posting."""
     match = _POSTING.match(line)
     return match["account"] if match else None
 
@@ -113,12 +119,13 @@ def _respaced(match: re.Match[str], flag: str, account: str, number: str) -> str
 
 
 def with_account(line: str, account: str) -> str:
+    """A posting's line with another account."""
     match = _matched(_POSTING, line)
     return _respaced(match, match["flag"] or "", account, match["number"] or "")
 
 
 def with_number(line: str, number: Decimal) -> str:
-    """A posting that leaves its amount out stays so."""
+    """A posting's line with another number. One that leaves its amount out stays so."""
     match = _matched(_POSTING, line)
     if not match["number"]:
         return line
@@ -132,6 +139,7 @@ def has_total(line: str) -> bool:
 
 
 def without_flag(line: str) -> str:
+    """A posting's line without its `!`."""
     match = _matched(_POSTING, line)
     if (match["flag"] or "").strip() != "!":
         return line

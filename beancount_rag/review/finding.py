@@ -28,17 +28,21 @@ class Place:
 
 @dataclass(frozen=True)
 class Precedent:
+    """An earlier entry that a finding rests on, and how like it is."""
+
     place: Place
     is_rel: float
 
 
 @dataclass(frozen=True)
 class DeleteEntry:
-    pass
+    """Removes the entry."""
 
 
 @dataclass(frozen=True)
 class SetAccount:
+    """Moves a posting to another account."""
+
     #: An index into the loaded entry's postings, here and below.
     posting: int
     account: str
@@ -46,7 +50,7 @@ class SetAccount:
 
 @dataclass(frozen=True)
 class SetNumber:
-    """A posting whose amount the file leaves out stays so: Beancount works it out."""
+    """Changes a posting's number. One that the file leaves out stays so."""
 
     posting: int
     number: Decimal
@@ -54,17 +58,21 @@ class SetNumber:
 
 @dataclass(frozen=True)
 class SetDate:
+    """Gives the entry another date."""
+
     date: datetime.date
 
 
 @dataclass(frozen=True)
 class SetPayee:
+    """Gives the transaction another payee."""
+
     payee: str
 
 
 @dataclass(frozen=True)
 class SetNarration:
-    """For ledgers that keep the merchant in the narration."""
+    """Gives it another narration, for ledgers that keep the merchant there."""
 
     narration: str
 
@@ -109,6 +117,8 @@ class Booked:
 
 @dataclass(frozen=True)
 class FileExists:
+    """There is a file at this path."""
+
     path: str
 
 
@@ -117,7 +127,7 @@ Remedy = ErrorGone | Booked | FileExists
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """It is open until the user decides, edits or removes its entry, or brings about `until`."""
+    """A likely mistake. It is open until the user decides, its entry changes, or `until` comes."""
 
     #: From `stable_id`. A dismissal holds for as long as audits give the same one.
     id: str
@@ -144,15 +154,23 @@ class Finding:
 
     @property
     def filename(self) -> str:
+        """The file of its entry."""
         return self.place.filename
 
     @property
     def lineno(self) -> int:
+        """The first line of its entry."""
         return self.place.lineno
 
     @property
     def date(self) -> datetime.date | None:
+        """The date of its entry, if it has an entry."""
         return self.place.date
+
+    @property
+    def fixed_place(self) -> Place:
+        """The entry that its fix edits: its own, or the other copy of a duplicate."""
+        return self.related[0] if self.fix and self.fix.on_related else self.place
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,6 +186,6 @@ class Reminder:
 
 
 def stable_id(kind: str, *about: Place | str) -> str:
-    """The same wherever the entries stand. Add a string to tell two findings on one entry apart."""
+    """An id that holds wherever the entries stand. A string tells two on one entry apart."""
     parts = [[p.fingerprint, p.twin] if isinstance(p, Place) else p for p in about]
     return hashlib.sha256(json.dumps([kind, *parts]).encode()).hexdigest()[:12]

@@ -163,7 +163,7 @@ def changes_for(findings: Sequence[Finding], places: Places) -> list[Change]:
     for finding in (part for whole in findings for part in whole.parts or [whole]):
         if finding.fix is None:
             raise ReviewError("It has no fix. Edit its entry by hand.")
-        wanted[finding.related[0] if finding.fix.on_related else finding.place] += finding.fix.edits
+        wanted[finding.fixed_place] += finding.fix.edits
     by_file = defaultdict(list)
     for place, own in wanted.items():
         entry = places.entry_at(place)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from beancount_rag.ledger.draft_marks import guesses_of
 from beancount_rag.reflection import Json
-from beancount_rag.review.copies import copies_of, deleted_copy, has_two_copies, kept_copy
+from beancount_rag.review.copies import copies_of, has_two_copies, kept_copy
 from beancount_rag.review.diff import Hunk
 from beancount_rag.review.finding import Finding, Place
 from beancount_rag.review.imported import doubtful_row
@@ -19,10 +19,12 @@ def _place_json(place: Place) -> Json:
 
 
 def hunks_json(hunks: Sequence[Hunk]) -> list[Json]:
+    """A diff as plain values."""
     return [{"filename": h.filename, "lines": list(map(vars, h.lines))} for h in hunks]
 
 
 def item_json(item: Item, found: Listing) -> Json:
+    """An item as plain values, with the fields that its kind has."""
     decision, subject = found.decisions.get(item.id), item.subject
     record: Json = {name: getattr(item, name) for name in ("id", "kind", "title", "message")}
     record |= {"date": item.date and item.date.isoformat(), "is_use": item.is_use}
@@ -39,7 +41,7 @@ def item_json(item: Item, found: Listing) -> Json:
         if has_two_copies(subject):
             record["keeps"] = _place_json(kept_copy(subject))
         if copies := copies_of(subject):
-            record["copies"] = [_place_json(deleted_copy(part)) for part in copies]
+            record["copies"] = [_place_json(part.fixed_place) for part in copies]
         if row := doubtful_row(subject, found.places):
             record["guesses"] = [{"account": a, "chance": chance} for a, chance in guesses_of(row)]
     return record

@@ -35,6 +35,8 @@ Subject = Finding | Flagged | queued.QueuedDraft | Reminder
 
 @dataclass(frozen=True)
 class Item:
+    """A finding, a doubtful answer or draft, or a reminder, with what all of them have."""
+
     id: str
     kind: str
     #: What it is about, in a few words, and what is wrong with that.
@@ -65,7 +67,7 @@ def _findings(queue: Queue, places: Places, today: datetime.date) -> Iterator[It
     is_encrypted = cache(_is_encrypted)
     for found in with_imported(standing_findings(queue, places), places):
         f = keeping_richer(found, places)
-        if f.fix and is_encrypted((f.related[0] if f.fix.on_related else f.place).filename):
+        if f.fix and is_encrypted(f.fixed_place.filename):
             f = replace(f, fix=None, message=f"{f.message} {ENCRYPTED}")
         yield Item(f.id, f.kind, _title(f), f.message, f.date, f.is_use, f)
 
@@ -135,6 +137,8 @@ SOURCES: list[Callable[[Queue, Places, datetime.date], Iterator[Item]]] = [
 
 @dataclass
 class Listing:
+    """The queue's items on one day, by their state."""
+
     today: datetime.date
     places: Places
     #: Worst first.
@@ -151,20 +155,23 @@ class Listing:
 
     @property
     def accepted_before(self) -> datetime.date | None:
+        """The day before which the user has accepted every entry, if any."""
         return self.decisions[ACCEPTED].before if ACCEPTED in self.decisions else None
 
     def is_aside(self, item: Item) -> bool:
+        """Whether the item is dismissed, or still snoozed."""
         return holding(item.id, self.decisions, self.today) is not None
 
     @contextmanager
     def noting_faults(self) -> Iterator[None]:
+        """Adds a fault of the store to `faults`, in place of raising it."""
         try:
             yield
         except StoreError as error:
             self.faults = list(dict.fromkeys([*self.faults, str(error)]))
 
     def items(self, ids: Sequence[str]) -> list[Item]:
-        """An id may be cut short while it stays the only one to begin so."""
+        """The items with these ids. An id may be cut short while no other begins so."""
         known = {item.id: item for item in self.open + self.reminders + self.aside + self.accepted}
         found = {}
         for asked in ids:
@@ -181,6 +188,7 @@ class Listing:
 
 
 def listing(queue: Queue, places: Places, today: datetime.date) -> Listing:
+    """Gathers the items of every source, and sorts them by what the user has decided."""
     found = Listing(today, places)
     items: list[Item] = []
     with found.noting_faults():

@@ -30,11 +30,14 @@ class Touched:
 
 @dataclass(frozen=True)
 class OwnEdit:
+    """A record of edits.jsonl: the transactions that one step touched."""
+
     id: str
     entries: tuple[Touched, ...]
 
 
 def table(store: Store) -> Table[OwnEdit]:
+    """The store's table of such edits."""
     return Table(store.folder, FILE, OwnEdit, MAX_EDITS, is_merged=False)
 
 
@@ -49,7 +52,7 @@ def _first_lines(change: Change) -> Iterator[str]:
 
 
 def note(store: Store, changes: Sequence[Change]) -> None:
-    """Call it before the changes are made. Books that no audit has seen reconciled need none."""
+    """Notes changes before they are made. Books that no audit has seen reconciled need none."""
     if not changes or not store.folder.read(RECONCILED, bool):
         return
     heads = (head.encode(errors="replace") for change in changes for head in _first_lines(change))

@@ -49,11 +49,13 @@ def _digest(parts: object) -> str:
 
 
 def fingerprint(entry: data.Directive) -> str:
+    """A hash of what an entry says, wherever it stands and however it is laid out."""
     document = _FOLDERS.sub("", entry.filename) if isinstance(entry, data.Document) else ""
     return _digest([type(entry).__name__, document, _plain(entry)])
 
 
 def error_fingerprint(error: Any) -> str:
+    """A hash of one of Beancount's errors, without its file and line."""
     entry = getattr(error, "entry", None)
     if isinstance(entry, data.Balance):
         # Its message quotes the running balance, and the assertion fails whatever that is.
@@ -63,10 +65,12 @@ def error_fingerprint(error: Any) -> str:
 
 
 def error_gone(error: Any) -> ErrorGone:
+    """The remedy that Beancount no longer reports this error."""
     return ErrorGone(error_fingerprint(error))
 
 
 def summary(entry: data.Directive) -> str:
+    """An entry in a few words: Lyft, ride home, 12.40 USD."""
     if not isinstance(entry, data.Transaction):
         names = ("account", "currency", "amount")
         parts = [str(getattr(entry, name)) for name in names if hasattr(entry, name)]
@@ -80,11 +84,12 @@ def summary(entry: data.Directive) -> str:
 
 
 def position(meta: Mapping[str, Any] | None) -> tuple[str, int]:
+    """The file and line in an entry's or a posting's metadata."""
     return str((meta or {}).get("filename") or ""), int((meta or {}).get("lineno") or 0)
 
 
 class Places:
-    """Of one version of a ledger. Only the days that are asked about are hashed."""
+    """Finds entries in one version of a ledger. Only the days asked about are hashed."""
 
     def __init__(self, entries: Iterable[data.Directive], errors: Sequence[Any] = ()) -> None:
         self._days: dict[date, list[data.Directive]] = defaultdict(list)
@@ -106,17 +111,19 @@ class Places:
         return self._twins[day].get(mark, [])
 
     def of(self, entry: data.Directive) -> Place:
+        """The place of one of the ledger's entries."""
         mark, here = fingerprint(entry), position(entry.meta)
         before = sum(position(twin.meta) < here for twin in self._twins_of(entry.date, mark))
         return Place(*here, entry.date, mark, before, summary(entry))
 
     def of_error(self, error: Any) -> Place:
-        """For an error with no loaded entry to stand on, such as one of syntax."""
+        """The place of an error with no loaded entry, such as one of syntax."""
         mark, here = error_fingerprint(error), position(error.source)
         before = sum(position(twin.source) < here for twin in self._errors.get(mark, ()))
         return Place(*here, None, mark, before)
 
     def entry_at(self, place: Place) -> data.Directive | None:
+        """The entry that has this place now, if any has."""
         twins = self._twins_of(place.date, place.fingerprint) if place.date else []
         return twins[place.twin] if place.twin < len(twins) else None
 
@@ -126,7 +133,7 @@ class Places:
         return len(twins or self._errors.get(place.fingerprint, []))
 
     def lines_of(self, filename: str) -> Sequence[str]:
-        """Read once. A file that cannot be read as text has none."""
+        """A file's lines, read once. One that cannot be read as text has none."""
         if filename not in self._lines:
             try:
                 self._lines[filename] = SourceFile(filename).lines
@@ -155,6 +162,7 @@ class Places:
 
     @cached_property
     def names(self) -> LedgerNames:
+        """The ledger's names, for readings that an earlier release stored."""
         # It needs NumPy, which Fava is not to load before the first question.
         from beancount_rag.store.migration import LedgerNames
 
@@ -173,17 +181,20 @@ class Places:
 
     @property
     def accounts(self) -> set[str]:
-        """Those that are not closed."""
+        """The accounts that are not closed."""
         return self.open_accounts(date.max)
 
     def open_accounts(self, day: date) -> set[str]:
+        """The accounts that can be posted to on this day."""
         opened = {e.account for e in self._lifetimes if isinstance(e, data.Open) and e.date <= day}
         closed = {e.account for e in self._lifetimes if isinstance(e, data.Close) and e.date < day}
         return opened - closed
 
     def has_error(self, mark: str) -> bool:
+        """Whether Beancount reports an error with this fingerprint."""
         return bool(self._errors.get(mark))
 
     def between(self, first: date, last: date) -> list[data.Directive]:
+        """The entries from the first day to the last, both included."""
         days = map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
         return [entry for day in days for entry in self._days.get(day, ())]

@@ -33,11 +33,13 @@ class Decision:
 
 
 def holding(item_id: str, decisions: Mapping[str, Decision], today: date) -> Decision | None:
+    """The decision that keeps an item aside today, if there is one."""
     decision = decisions.get(item_id)
     return decision if decision and (not decision.until or today < decision.until) else None
 
 
 def is_accepted(finding: Finding, decisions: Mapping[str, Decision]) -> bool:
+    """Whether the finding is on an entry before the day up to which all is accepted."""
     before = decisions[ACCEPTED].before if ACCEPTED in decisions else None
     # These stand on an old date because of something that was done since.
     is_news = finding.kind in (kinds.HISTORY, kinds.YEAR, kinds.SUGGESTED, *kinds.OF_STATEMENTS)
@@ -45,13 +47,13 @@ def is_accepted(finding: Finding, decisions: Mapping[str, Decision]) -> bool:
 
 
 def worst_first(finding: Finding) -> tuple[int, float, int, str, int]:
-    """Of two that are as likely, the newer is the easier to remember."""
+    """The key to sort findings by. Of two as likely the newer, easier to recall, is first."""
     age = -(finding.date or date.max).toordinal()
     return finding.is_use, -finding.odds, age, finding.filename, finding.lineno
 
 
 class Queue:
-    """Safe across threads and processes. Reading creates nothing. Failures are StoreErrors."""
+    """A ledger's queue, safe across processes. Reading creates nothing. Raises StoreError."""
 
     def __init__(self, ledger: str | Path) -> None:
         self.ledger = Path(os.path.normpath(Path(ledger).expanduser().absolute()))
@@ -69,7 +71,7 @@ class Queue:
         today: date,
         notes: Iterable[str] = (),
     ) -> Report:
-        """Takes the place of the audit before. Give it every finding, dismissed or not."""
+        """Stores an audit in place of the last. Give it every finding, dismissed or not."""
         home, now = self.ledger.parent, datetime.now().astimezone().replace(microsecond=0)
         report = Report(
             now,
@@ -99,6 +101,7 @@ class TrialQueue(Queue):
     _text: str | None = None
 
     def report(self) -> Report | None:
+        """The trial's report, or before the trial the stored one."""
         if self._text is None:
             return super().report()
         return reports.parse(self._text, self.ledger.parent)

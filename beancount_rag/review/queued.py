@@ -19,6 +19,8 @@ _DOUBT = re.compile(rf"^[ \t]+(?:{REASON}|{GUESSES}):.*\n", re.MULTILINE)
 
 @dataclass(frozen=True)
 class QueuedDraft:
+    """A record of drafts.jsonl: a sentence, and the doubtful entry that was made of it."""
+
     #: The same for one sentence on one day, whatever replies have been added to it since.
     id: str
     sentence: str
@@ -35,8 +37,10 @@ def confirmed(entry: str) -> str:
 
 
 def draft_id(sentence: str, today: datetime.date) -> str:
+    """The id of a sentence's draft on a day, whatever its case and spacing."""
     return stable_id(KIND, " ".join(sentence.casefold().split()), today.isoformat())
 
 
 def table(store: Store) -> Table[QueuedDraft]:
+    """The store's table of queued drafts."""
     return Table(store.folder, FILE, QueuedDraft, MAX_DRAFTS)

@@ -32,11 +32,12 @@ class Report:
 
     @property
     def ids(self) -> list[str]:
+        """The ids of its findings and reminders."""
         return [f.id for f in self.findings] + [r.id for r in self.reminders]
 
     @property
     def marked_new(self) -> frozenset[str]:
-        """After a first audit everything is new, which tells nothing."""
+        """The ids to show as new. None after a first audit, in which all are."""
         return frozenset(self.new if len(self.new) < len(self.ids) else ())
 
 
@@ -51,7 +52,7 @@ def _with_paths(value: Any, convert: Callable[[str], str]) -> Any:
 
 
 def render(report: Report, home: Path) -> str:
-    """Paths under `home` are kept relative to it, so that the ledger's folder can move."""
+    """The text of the file. Paths under `home` are relative, so that the folder can move."""
 
     def relative(path: str) -> str:
         return Path(path).relative_to(home).as_posix() if Path(path).is_relative_to(home) else path
@@ -64,6 +65,7 @@ def render(report: Report, home: Path) -> str:
 
 @lru_cache(maxsize=8)
 def parse(text: str, home: Path) -> Report | None:
+    """The report in the file's text, or None if that is empty. Raises ContentError."""
     records = parse_lines(text, {"type": str, "id": str})
     records = _with_paths(records, lambda path: os.path.normpath(home / path))
     if not records:

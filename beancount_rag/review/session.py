@@ -23,6 +23,7 @@ from beancount_rag.store.table import Table
 
 
 def snooze_end(today: date, days: int = 7) -> date:
+    """The day on which an item that is snoozed today comes back."""
     return date.fromordinal(min(today.toordinal() + days, date.max.toordinal()))
 
 
@@ -107,24 +108,28 @@ class ReviewSession:
         return step
 
     def dismiss(self, items: Sequence[Item]) -> Step:
+        """Puts the items aside for good."""
         updates = [Put(DECISIONS, item.id, Decision(item.id, _about(item))) for item in items]
         return self.take(f"Dismissed {_named(items)}", items, updates=updates)
 
     def snooze(self, items: Sequence[Item], until: date) -> Step:
+        """Puts the items aside until this day."""
         updates = [Put(DECISIONS, i.id, Decision(i.id, _about(i), until)) for i in items]
         return self.take(f"Snoozed {_named(items)} until {until}", items, updates=updates)
 
     def reopen(self, items: Sequence[Item]) -> Step:
+        """Brings back items that were put aside."""
         updates = [Put(DECISIONS, item.id) for item in items]
         return self.take(f"Reopened {_named(items)}", items, updates=updates)
 
     def accept_before(self, day: date | None) -> Step:
+        """Puts aside all findings on entries before a day. None reopens them."""
         label = f"Accepted every entry before {day}" if day else "Reopened the accepted entries"
         row = Decision(ACCEPTED, "every finding on an earlier entry", before=day) if day else None
         return self.take(label, updates=[Put(DECISIONS, ACCEPTED, row)])
 
     def fix(self, ids: Sequence[str], seen: str, today: date) -> Step:
-        """`seen` is the fingerprint of the diff that the user agreed to. It is worked out anew."""
+        """Makes the fixes, if their diff still has the fingerprint `seen` by the user."""
         loaded = files.load(self.queue.ledger)
         places = Places(loaded.books.entries, loaded.books.errors)
         items = listing(self.queue, places, today).items(ids)
@@ -136,6 +141,7 @@ class ReviewSession:
         return self.take(f"Fixed {_named(items)}", items, changes)
 
     def last_step(self) -> Step | None:
+        """The step that `undo` would take back."""
         steps = reversed(self._steps.rows().values())
         return next((s for s in steps if not s.refused or self._is_in_force(s)), None)
 
@@ -143,7 +149,7 @@ class ReviewSession:
         return all(map(_is_made, writing.relocated(self.queue.ledger, step.changes)))
 
     def undo(self, step_id: str | None = None) -> Step:
-        """With an id, a second click finds nothing to undo rather than the step before."""
+        """Takes a step back, or else the last. With an id, a second click undoes nothing."""
         step = self._steps.rows().get(step_id) if step_id else self.last_step()
         if step is None:
             raise ReviewError("There is nothing to undo.")

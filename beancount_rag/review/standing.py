@@ -21,6 +21,7 @@ from beancount_rag.review.places import Places
 
 
 def exists(path: str | Path) -> bool:
+    """Whether there is such a file or folder."""
     # Unlike Path.exists, this does not raise for a name that is too long or a folder forbidden.
     return os.path.exists(path)  # noqa: PTH110
 

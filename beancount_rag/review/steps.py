@@ -36,6 +36,8 @@ class Teach:
 
 @dataclass(frozen=True)
 class Step:
+    """One thing that the user did, with all that it takes to undo it."""
+
     id: str
     #: What was done, as a sentence without its full stop.
     label: str

@@ -29,18 +29,18 @@ class Suggestion:
 
     @classmethod
     def of(cls, place: Place, reason: str, fix: Fix, places: Places) -> Suggestion:
-        """Without the file's path, so that the store can move: the fingerprint finds the entry."""
+        """A client's suggestion. It has no path, so that the store can move."""
         own = stable_id(kinds.SUGGESTED, place, repr(fix.edits))
         return cls(own, replace(place, filename="", lineno=0), reason, fix, places.count(place))
 
     @classmethod
     def keeping(cls, finding: Finding, places: Places) -> Suggestion:
-        """For a finding that no audit would make again."""
+        """The suggestion that keeps a finding which no audit would make again."""
         place, copies = replace(finding.place, filename="", lineno=0), places.count(finding.place)
         return cls(finding.id, place, finding.message, finding.fix, copies, finding.kind)
 
     def finding(self, places: Places) -> Finding | None:
-        """With today's file and line, or None if it is settled."""
+        """Its finding with today's file and line, or None if it is settled."""
         place = places.find(self.place)
         if place is None or places.count(place) != self.copies:
             return None
@@ -53,9 +53,10 @@ class Suggestion:
 
 
 def table(store: Store) -> Table[Suggestion]:
+    """The store's table of suggestions."""
     return Table(store.folder, FILE, Suggestion, MAX_SUGGESTIONS)
 
 
 def findings(store: Store, places: Places) -> Iterator[Finding]:
-    """Those that stand, the newest first."""
+    """The findings of the suggestions that stand, the newest first."""
     return filter(None, (row.finding(places) for row in reversed(table(store).rows().values())))

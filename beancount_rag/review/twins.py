@@ -58,7 +58,7 @@ def _survivors(
 
 
 def standing_findings(queue: Queue, places: Places) -> list[Finding]:
-    """Those not fixed since the audit, decided or not. Worst first, with today's lines."""
+    """The audit's findings that are not fixed, decided or not. The worst come first."""
     report, groups = queue.report(), defaultdict(list)
     for finding in report.findings if report else ():
         groups[finding.kind, finding.place.fingerprint].append(finding)

@@ -27,6 +27,7 @@ class Choice:
 
     @property
     def key(self) -> str:
+        """What the page sends back when this is picked."""
         return digest(self.label)
 
 
@@ -40,7 +41,7 @@ def digest(text: str) -> str:
 
 
 def matching(choices: Iterable[Choice], typed: str) -> list[Choice]:
-    """Those whose label has every typed word. Labels that are, end or begin so come first."""
+    """The choices whose label has every typed word, those that are, end or begin so first."""
     wanted = fold(typed.strip())
     if not wanted:
         return list(choices)
@@ -55,7 +56,7 @@ def matching(choices: Iterable[Choice], typed: str) -> list[Choice]:
 
 
 def parsed(text: str) -> tree.Expression | None:
-    """None for a text that is no query, or not yet one."""
+    """The query in a text, or None if it is none, or not yet one."""
     try:
         return from_text(text)
     except QueryError:

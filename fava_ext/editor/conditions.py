@@ -75,6 +75,7 @@ class Conditions:
     preposition: str = "in"
 
     def said(self, test: Expression) -> str:
+        """A condition in words."""
         return condition(test, self.preposition)
 
     def _choice(self, test: Expression, hint: str = "") -> Choice:

@@ -59,10 +59,12 @@ class Block:
     blocks: list[Block] = field(default_factory=list)
 
     def add(self, title: str, label: str, menu: Menu, put: Put, *, removable: bool = False) -> None:
+        """Adds a part, with an id that the same query gives it again."""
         number = sum(part.title == title for part in self.parts) if label else "new"
         self.parts.append(Part(f"{self.id}/{title}/{number}", title, label, menu, put, removable))
 
     def walk(self) -> Iterator[Block]:
+        """This block and all those inside it."""
         yield self
         for block in self.blocks:
             yield from block.walk()
@@ -269,7 +271,7 @@ def _fill(block: Block, put: Put, vocabulary: Vocabulary) -> None:
 
 
 def outline(query: Expression, vocabulary: Vocabulary) -> Block:
-    """Of a tree in which no node occurs twice, as none does in one that was parsed."""
+    """The blocks of a tree in which no node occurs twice, as none does in a parsed one."""
     whole = Block("query", "", query)
     _fill(whole, lambda new: new, vocabulary)
     return whole

@@ -17,7 +17,7 @@ Ranking = tree.Top | tree.Sort
 
 
 def with_item(items: tuple[Any, ...], index: int, item: Any) -> tuple[Any, ...]:
-    """With this in place of an item, or past the end added. None removes the item."""
+    """The items with this one at `index`, or past the end added. None removes the item."""
     return (*items[:index], *([] if item is None else [item]), *items[index + 1 :])
 
 
@@ -30,7 +30,7 @@ def _columns_in(node: tree.Node) -> set[str]:
 
 @dataclass(frozen=True)
 class Stages:
-    """The fields are in the order in which they apply."""
+    """A query's steps by what they do, in the order in which they apply."""
 
     source: str | Expression
     period: Expression | None = None
@@ -43,7 +43,7 @@ class Stages:
 
     @classmethod
     def of(cls, node: Expression) -> Stages:
-        """What is no query is the source of one that has no steps."""
+        """The stages of a query. Any other expression is the source of one without steps."""
         if not isinstance(node, Query):
             return cls(node)
         filters = tuple(step for step in node.steps if isinstance(step, tree.FavaFilter))
@@ -61,6 +61,7 @@ class Stages:
         )
 
     def query(self) -> Expression:
+        """The query that these stages make."""
         where = tree.Where(tree.all_of(self.conditions)) if self.conditions else None
         every = (*self.filters, where, self.measure, *self.further, self.ranking, self.currency)
         steps = tuple(step for step in every if step is not None)
@@ -70,6 +71,7 @@ class Stages:
 
     @property
     def keys(self) -> tuple[Expression, ...]:
+        """What its rows are grouped by."""
         return self.measure.by if isinstance(self.measure, Aggregate) else ()
 
     @property
@@ -81,12 +83,13 @@ class Stages:
         return replace(self, further=(), ranking=None) if self.is_figure else self
 
     def with_measure(self, measure: Measure | None) -> Stages:
-        """The grouping stays, where the measure can have one."""
+        """Changes the measure. The grouping stays, where the measure can have one."""
         if isinstance(measure, Aggregate) and not measure.by:
             measure = structs.replace(measure, by=self.keys)
         return replace(self, measure=measure)._tidied()
 
     def with_key(self, index: int, key: Expression | None) -> Stages:
+        """Changes, adds or removes one of the keys that it groups by."""
         measure = self.measure
         if not isinstance(measure, Aggregate):
             source = SOURCES.get(str(self.source))
@@ -95,7 +98,7 @@ class Stages:
         return replace(self, measure=structs.replace(measure, by=keys))._tidied()
 
     def with_ranking(self, ranking: Ranking | None) -> Stages:
-        """One figure cannot be ranked, so the rows that made it are."""
+        """Changes the ranking. One figure cannot be ranked, so the rows that made it are."""
         if ranking and self.is_figure:
             return replace(self, measure=None, ranking=ranking)
         if ranking and self.further and isinstance(self.further[-1], Aggregate | tree.Check):
@@ -106,7 +109,7 @@ class Stages:
         return replace(self, ranking=ranking)
 
     def with_further(self, index: int, step: Step | None) -> Stages:
-        """A step that is added comes last, after any ranking."""
+        """Changes a further step. One that is added comes last, after any ranking."""
         if index < len(self.further) or not self.ranking:
             return replace(self, further=with_item(self.further, index, step))
         return replace(
@@ -114,10 +117,11 @@ class Stages:
         )
 
     def with_filter(self, index: int, given: tree.FavaFilter | None) -> Stages:
+        """Changes or removes one of Fava's filters."""
         return replace(self, filters=with_item(self.filters, index, given))
 
     def with_source(self, source: str) -> Stages:
-        """Without the parts that need columns which this source lacks."""
+        """Changes the source, and drops the parts that need columns which it lacks."""
         known = {*columns_of(source), "value"}
 
         def fits(node: tree.Node) -> bool:
@@ -139,7 +143,7 @@ class Stages:
         )._tidied()
 
     def with_name(self, index: int, old: str, new: Expression | None) -> Stages:
-        """With a condition, or nothing, in place of one of the names in a condition."""
+        """Puts a condition, or nothing, in place of one of the names in a condition."""
         test = self.conditions[index]
         assert isinstance(test, tree.Comparison)
         assert isinstance(test.left, tree.Column)

@@ -78,7 +78,7 @@ def _menu(steps: list[Step], typed: str, kinds: tuple[type[Step], ...]) -> Itera
 
 
 def measures(columns: Columns, main: str | None, typed: str) -> Iterator[Choice]:
-    """Of the main column first, and then of the others."""
+    """The menu of measures: those of the main column first, and then of the others."""
     usual = [*_MEASURES] if main else [m for m in _MEASURES if m in ("count", "last", "first")]
     steps: list[Step] = [*map(Aggregate, usual), Check("any")]
     if "date" in columns:
@@ -112,7 +112,7 @@ def keys(columns: Columns, vocabulary: Vocabulary, typed: str) -> Iterator[Choic
 
 
 def rankings(now: Top | Sort | None, columns: Columns, typed: str) -> Iterator[Choice]:
-    """A new count or direction keeps the ranking's other clauses."""
+    """The menu of rankings. A new count or direction keeps the other clauses."""
     top = now if isinstance(now, Top) else Top(of=now.of if now else None)
     digits = [int(word) for word in typed.split() if word.isdecimal() and len(word) < 9]
     usual = (None, 3, 5, 10)

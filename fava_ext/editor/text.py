@@ -16,7 +16,7 @@ _JSON_PATH = re.compile(r" \(\$[\w.\[\]]*\)(?=:)")
 
 
 def unmasked(edited: str, original: str, mask: Mask) -> str:
-    """With the original's own digits wherever their masked form was left as it was."""
+    """The edited text, with the original's digits wherever their mask was left as it was."""
     masked = mask(original)
     if masked == original:
         return edited

@@ -41,7 +41,7 @@ Columns = Mapping[str, Column]
 
 
 def columns_of(source: object) -> Columns:
-    """Of a source, with those that its date gives. Anything else has none."""
+    """A source's columns, with those that its date gives. Anything else has none."""
     fields = SOURCES[source].fields if isinstance(source, str) and source in SOURCES else {}
     columns = {name: Column(field.type, field.meaning) for name, field in fields.items()}
     dated = {name: Column("text" if name == "weekday" else "period") for name in OF_THE_DATE}
@@ -99,7 +99,7 @@ class Vocabulary:
         return [when_of(period, year_end).value for period in periods]
 
     def periods(self, typed: str) -> Iterator[Choice]:
-        """Each with its days as the hint."""
+        """The menu of periods, each with its days as the hint."""
         usual = matching(map(Choice, self._usual_periods(in_detail=bool(typed))), typed)
         for text in (*self._typed_periods(typed), *(choice.label for choice in usual)):
             with suppress(QueryError):

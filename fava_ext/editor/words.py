@@ -10,5 +10,5 @@ phrase = Wording().phrase
 
 
 def condition(test: Expression, preposition: str = "in") -> str:
-    """As it would follow a noun: "tagged #rome"."""
+    """A condition in words, as it would follow a noun: "tagged #rome"."""
     return Conditions(Wording(), preposition=preposition).clause(test).after_noun

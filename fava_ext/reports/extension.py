@@ -33,13 +33,13 @@ class Reports(Page):
         self._latest: tuple[object, Report] | None = None
 
     def after_load_file(self) -> None:
+        """Fava's hook: the ledger was read again."""
         self._latest = None
 
     @property
     def ask(self) -> Ask:
-        ask = self.ledger.extensions.get_extension(Ask.__name__)
-        assert isinstance(ask, Ask), "Fava makes all the pages from one line"
-        return ask
+        """The Ask page, whose engine this one shares."""
+        return Ask.of(self.ledger)
 
     def _version(self) -> str:
         return f"{self.ask.engine().checksum}-{date.today()}"
@@ -61,6 +61,7 @@ class Reports(Page):
 
     @endpoint("GET")
     def status(self) -> Json:
+        """Whether reports can be made, or how far the engine has loaded."""
         state = self.ask.state()
         if isinstance(state, Loading | Failed):
             return unready(state, current_mask())
@@ -68,6 +69,7 @@ class Reports(Page):
 
     @endpoint("GET")
     def report(self) -> Json:
+        """The report, as HTML for the page."""
         report, mask = self._report(afresh=True), current_mask()
         from beancount_rag.reports.render.html import stylesheet
         from fava_ext.reports.showing import FavaHtml
@@ -94,6 +96,7 @@ class Reports(Page):
 
     @endpoint("GET")
     def csv(self) -> Json:
+        """The report as CSV."""
         report = self._report(afresh=False)
         from beancount_rag.reports.render.csv_form import to_csv
 
@@ -101,6 +104,7 @@ class Reports(Page):
 
     @endpoint("GET")
     def html(self) -> Json:
+        """The report as a page of its own, to download."""
         report = self._report(afresh=False)
         from beancount_rag.reports.render.html import to_page
 

@@ -65,6 +65,8 @@ class _Status:
 
 
 class Auditing:
+    """Starts one ledger's audit, and tells how it stands."""
+
     def __init__(self, ledger: Path) -> None:
         self._ledger = ledger
 
@@ -75,11 +77,11 @@ class Auditing:
         return list(map(_Status, places))
 
     def state(self, last_audit: datetime | None) -> Loading | Failed | None:
-        """None unless an audit is running, or one has failed since `last_audit`."""
+        """How far a running audit is, or why one failed since `last_audit`. Else None."""
         return next(filter(None, (s.state(last_audit) for s in self._statuses())), None)
 
     def start(self, config: object) -> None:
-        """Does nothing while an audit is running."""
+        """Starts an audit in a thread, unless one is running."""
         for status in self._statuses():
             lock, began = status.lock(_GLANCE), time.time()
             try:

@@ -58,6 +58,7 @@ def _row(item: Item, found: Listing, new: frozenset[str], mask: Mask) -> Json:
 
 
 def overview(found: Listing, mask: Mask) -> Json:
+    """The queue's lists, with a row for each item."""
     report, before = found.report, found.accepted_before
     new = report.marked_new if report else frozenset()
     groups = {"items": found.open, "reminders": found.reminders, "aside": found.aside}
@@ -89,6 +90,7 @@ def _hunk(hunk: diff.Hunk, mask: Mask) -> Json:
 
 
 def batch_preview(batch: Batch, mask: Mask) -> Json:
+    """The diff of a batch, with the items that it leaves out and why."""
     left_out = [
         {"id": item.id, "title": mask(f"{item.date or ''} {item.title}".strip()), "why": mask(why)}
         for item, why in batch.left_out
@@ -98,6 +100,7 @@ def batch_preview(batch: Batch, mask: Mask) -> Json:
 
 
 def preview(changes: Sequence[Change], mask: Mask) -> Json:
+    """The diff of some changes, and the fingerprint by which the user agrees to it."""
     hunks = [_hunk(hunk, mask) for hunk in diff.hunks(changes)]
     return {"hunks": hunks, "seen": diff.fingerprint(changes)}
 
@@ -126,8 +129,7 @@ def _fix(item: Item, places: Places, mask: Mask) -> Json:
             return shown | preview(fix_for([item], places), mask) | {"fix": mask(finding.fix.label)}
     except WriteError as error:
         shown["problem"] = mask(str(error))
-    is_related = finding.fix and finding.fix.on_related
-    return shown | {"hunks": _excerpt(finding.related[0] if is_related else finding.place, mask)}
+    return shown | {"hunks": _excerpt(finding.fixed_place, mask)}
 
 
 def _finding(item: Item, finding: Finding, places: Places, mask: Mask) -> Json:

@@ -17,6 +17,8 @@ from fava_ext.misread import encoding_faults
 
 
 class Current:
+    """Keeps Fava's ledger up to date with its files and with the queue."""
+
     def __init__(self, ledger: FavaLedger) -> None:
         self._ledger, self._lock = ledger, threading.Lock()
         self._known: tuple[Any, Places] | None = None
@@ -31,6 +33,7 @@ class Current:
 
     @property
     def has_plugin(self) -> bool:
+        """Whether the ledger uses the plugin that marks findings."""
         return isinstance(self._ledger.options["include"], Includes)
 
     def follow_queue(self) -> None:
@@ -42,13 +45,14 @@ class Current:
                     self._reload(())
 
     def follow_files(self) -> None:
-        """Fava's watcher is a moment behind the files."""
+        """Reloads if a file has changed, since Fava's watcher is a moment behind."""
         with self._lock:
             options: Any = self._ledger.options
             if loader.needs_refresh(options):
                 self._reload(options["include"])
 
     def places(self) -> Places:
+        """The places of the ledger as its files are now."""
         self.follow_files()
         with self._lock:
             ledger: Any = self._ledger

@@ -60,6 +60,7 @@ class Review(Statements):
         self._current, self._auditing = Current(ledger), Auditing(self._path)
 
     def before_request(self) -> None:
+        """Fava's hook: brings the ledger up to date for the pages that need it."""
         # The page itself needs no marks, so a run of decisions costs one reload and not one each.
         if (request.view_args or {}).get("extension_name") != self.name:
             self._current.follow_queue()
@@ -68,14 +69,12 @@ class Review(Statements):
             self._current.follow_files()
 
     @property
-    def _desk(self) -> ReviewSession:
+    def _session(self) -> ReviewSession:
         return ReviewSession(Queue(self._path))
 
     @property
     def _ask(self) -> Ask:
-        ask = self.ledger.extensions.get_extension(Ask.__name__)
-        assert isinstance(ask, Ask), "Fava makes both pages from one line"
-        return ask
+        return Ask.of(self.ledger)
 
     def _listing(self) -> Listing:
         return listing(Queue(self._path), self._current.places(), date.today())
@@ -96,7 +95,7 @@ class Review(Statements):
     def _overview(self, done: Step | None = None) -> Json:
         found, mask, last = self._listing(), current_mask(), None
         with found.noting_faults():
-            last = self._desk.last_step()
+            last = self._session.last_step()
         return cards.overview(found, mask) | {
             "read_only": is_read_only(),
             "running": self._progress(),
@@ -106,6 +105,7 @@ class Review(Statements):
 
     @endpoint("GET")
     def count(self) -> Json:
+        """The number of open items, and their marks for Fava's journal."""
         items = self._listing().open
         marked = items if self._current.has_plugin else []
         marks = cards.journal_marks(marked, self._current.places(), current_mask())
@@ -113,80 +113,93 @@ class Review(Statements):
 
     @endpoint("GET")
     def queue(self) -> Json:
+        """The queue's lists."""
         return self._overview()
 
     @endpoint("GET")
     def item(self) -> Json:
+        """The card of one item."""
         return cards.card(self._asked_item(), self._current.places(), current_mask())
 
     @endpoint("GET")
     def readings(self) -> Json:
+        """The readings that a doubtful answer's question can have."""
         item, engine, mask = self._asked_item(), self._ask.state(), current_mask()
         if isinstance(engine, Loading | Failed):
             return unready(engine, mask)
         from beancount_rag.ask.settling import offers
 
-        found = offers(item, partial(engine.ask, self._desk.queue.store))
+        found = offers(item, partial(engine.ask, self._session.queue.store))
         shown = [vars(replace(o, reading=mask(o.reading), text=mask(o.text))) for o in found]
         return {"state": "ready", "offers": shown, "accounts": engine.books.accounts}
 
     @endpoint("GET")
     def progress(self) -> Json:
+        """How far the audit has come."""
         return {"running": self._progress()}
 
     @endpoint("POST")
     def run(self) -> Json:
+        """Starts an audit."""
         self._auditing.start(written_config(self.ledger.all_entries_by_type.Custom))
         return {"running": self._progress()}
 
     @endpoint("POST")
     def preview(self) -> Json:
-        """Writes nothing, but may name more items than a URL holds."""
+        """The diff of some fixes. It writes nothing, but may name more items than a URL holds."""
         batch = batch_of(self._posted_items(), self._current.places(), self._path)
         return cards.batch_preview(batch, current_mask())
 
     @endpoint("POST")
     def fix(self) -> Json:
-        return self._overview(self._desk.fix(_posted_ids(), posted_text("seen"), date.today()))
+        """Makes the fixes whose diff the user has seen."""
+        return self._overview(self._session.fix(_posted_ids(), posted_text("seen"), date.today()))
 
     @endpoint("POST")
     def dismiss(self) -> Json:
-        return self._overview(self._desk.dismiss(self._posted_items()))
+        """Puts items aside for good."""
+        return self._overview(self._session.dismiss(self._posted_items()))
 
     @endpoint("POST")
     def snooze(self) -> Json:
+        """Puts items aside for some days."""
         days = posted().get("days")
         if type(days) is not int or not 1 <= days <= 3660:
             raise RequestError("A snooze lasts from 1 to 3,660 days.")
         until = snooze_end(date.today(), days)
-        return self._overview(self._desk.snooze(self._posted_items(), until))
+        return self._overview(self._session.snooze(self._posted_items(), until))
 
     @endpoint("POST")
     def reopen(self) -> Json:
-        return self._overview(self._desk.reopen(self._posted_items()))
+        """Brings back items that were put aside."""
+        return self._overview(self._session.reopen(self._posted_items()))
 
     @endpoint("POST")
     def accept(self) -> Json:
-        return self._overview(self._desk.accept_before(_posted_day("before")))
+        """Puts aside all findings on entries before a day."""
+        return self._overview(self._session.accept_before(_posted_day("before")))
 
     @endpoint("POST")
     def settle(self) -> Json:
-        item, desk = self._posted_items()[0], self._desk
-        ask = partial(self._ask.engine().ask, desk.queue.store)
+        """Settles a doubtful answer with the reading that the user chose."""
+        item, session = self._posted_items()[0], self._session
+        ask = partial(self._ask.engine().ask, session.queue.store)
         from beancount_rag.ask.settling import settle
 
         key, accounts = posted_text("key"), posted_texts("accounts")
         first, last = _posted_day("first"), _posted_day("last")
         period = Period(first, last) if first or last else None
-        return self._overview(settle(desk, item, ask, key, accounts, period))
+        return self._overview(settle(session, item, ask, key, accounts, period))
 
     @endpoint("POST")
     def add_draft(self) -> Json:
+        """Adds a queued draft to the ledger."""
         from beancount_rag.propose.adding import add_queued  # Fava's start need not wait for it
 
-        return self._overview(add_queued(self._desk, self._posted_items()[0]))
+        return self._overview(add_queued(self._session, self._posted_items()[0]))
 
     @endpoint("POST")
     def undo(self) -> Json:
-        step = self._desk.undo(posted_text("step"))
+        """Takes a step back."""
+        step = self._session.undo(posted_text("step"))
         return self._overview(replace(step, label=f"Undone: {step.label}"))

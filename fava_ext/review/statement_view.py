@@ -65,6 +65,7 @@ def _warnings(mending: Mending) -> Iterator[str]:
 
 
 def result(mending: Mending, mask: Mask) -> Json:
+    """All that the page shows of a result."""
     found = mending.found
     rows = [row for own in found.comparisons for row in own.statement.rows[:_SAMPLE]]
     return {
@@ -103,6 +104,7 @@ def _unreconciled(own: Unreconciled, mask: Mask) -> Json:
 
 
 def accounts(reconciler: Reconciler, mask: Mask) -> Json:
+    """What the page shows before it has a statement: the accounts, and what is unreconciled."""
     return {
         "unreconciled": [_unreconciled(own, mask) for own in reconciler.unreconciled()],
         "accounts": sorted(reconciler.loaded.books.under(*BALANCE_ROOTS)),

@@ -52,6 +52,8 @@ def _texts(body: Json, name: str) -> dict[str, str]:
 
 
 class Statements(Page):
+    """The part of the Review page that reconciles."""
+
     def __init__(self, ledger: FavaLedger) -> None:
         super().__init__(ledger)
         self._reconciling = threading.RLock()
@@ -124,6 +126,7 @@ class Statements(Page):
 
     @endpoint("GET")
     def unreconciled(self) -> Json:
+        """Each account's last assertion, and what came after it."""
         reconciler = self._reconciler
         from fava_ext.review import statement_view
 
@@ -131,7 +134,7 @@ class Statements(Page):
 
     @endpoint("POST")
     def statement(self) -> Json:
-        """Writes nothing but how the file was read."""
+        """Compares, or asks what the file leaves open. Writes only how it was read."""
         mask = current_mask()
         try:
             mending = self._mending()
@@ -147,6 +150,7 @@ class Statements(Page):
 
     @endpoint("POST")
     def statement_drafts(self) -> Json:
+        """A drafted entry for each missing row."""
         drafts, mask = self._mending().drafts(self._proposer), current_mask()
         return {
             own.id: {
@@ -159,12 +163,14 @@ class Statements(Page):
 
     @endpoint("POST")
     def statement_preview(self) -> Json:
+        """The diff of the chosen entries and fixes. Writes nothing."""
         changes = self._chosen(self._mending())[1]
         writing.checked(self._path, changes)
         return cards.preview(changes, current_mask())
 
     @endpoint("POST")
     def statement_apply(self) -> Json:
+        """Makes the changes whose diff the user has seen."""
         label, changes = self._chosen(mending := self._mending())
         if diff.fingerprint(changes) != _body().get("seen"):
             raise StaleError(
@@ -175,6 +181,7 @@ class Statements(Page):
 
     @endpoint("POST")
     def statement_queue(self) -> Json:
+        """Puts the drafts and the fixes in the review queue."""
         mending = self._mending()
         drafts = mending.drafts(self._proposer) if mending.missing else []
         self._reconciler.remember(mending.found)

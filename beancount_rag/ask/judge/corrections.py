@@ -105,7 +105,7 @@ def _with_period(node: Expression, period: Period) -> Expression:
 
 
 def corrected(query: Expression, correction: Correction, lookup: Lookup) -> Expression:
-    """Raises CorrectionError for accounts or a period that the query cannot take."""
+    """The query as corrected. Raises CorrectionError if it cannot take the correction."""
     if correction.accounts:
         query = _with_accounts(query, correction.accounts, lookup)
     return _with_period(query, correction.period) if correction.period else query

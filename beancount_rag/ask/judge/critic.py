@@ -72,7 +72,7 @@ def _plainest(verdicts: Sequence[Verdict]) -> Verdict:
 
 
 def chances_of(rows: Sequence[Mapping[str, float]], is_use: Scorer) -> list[float]:
-    """That each attempt is right, by its features."""
+    """The chance that each attempt is right, by its features."""
     learnt = np.diff(np.log(is_use.of_each(rows).clip(1e-3)))[:, 0]
     backing = np.array([row["backing"] for row in rows]) + _HEAD_START
     chances: list[float] = (1 / (1 + np.exp(-(learnt + backing) / 2))).tolist()

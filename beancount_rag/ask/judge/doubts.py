@@ -104,7 +104,7 @@ def _is_toss_up(one: Attempt, attempts: Sequence[Attempt]) -> bool:
 
 
 def doubts(one: Attempt, attempts: Sequence[Attempt]) -> Iterator[str]:
-    """Each as a sentence."""
+    """The doubts about one of a question's attempts, each as a sentence."""
     links, sides = one.candidate.links, [*selections(one.query)]
     for link in links:
         yield from _of_a_link(link)

@@ -148,7 +148,7 @@ def _of_rivals(one: Attempt, attempts: Sequence[Attempt]) -> dict[str, float]:
 
 
 def features(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> dict[str, float]:
-    """`attempts` are all that were made at the question."""
+    """The critic's inputs for one attempt. `attempts` are all that were made at the question."""
     candidate, result, kind = one.candidate, one.result, one.candidate.kind
     assert candidate.outline is not None
     sides, entries = [*selections(candidate.query)], result.evidence.count(one.books)

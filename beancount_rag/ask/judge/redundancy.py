@@ -28,7 +28,7 @@ def _holds_for_all(words: str, one: Attempt, linker: Linker) -> bool:
 
 
 def without_redundant_words(one: Attempt, parse: Parse, linker: Linker) -> Attempt:
-    """In "Streak, the CRM", the second name narrows nothing, and so is not unused."""
+    """Counts as used the words that narrow nothing, as "CRM" in "Streak, the CRM"."""
     candidate, is_topic = one.candidate, parse.tagged("slot:topic") > 0.5
     left, unused = [*candidate.left_out], [*candidate.unused]
     for run in candidate.unused_runs:

@@ -72,10 +72,12 @@ class Candidate:
 
     @property
     def kind(self) -> str:
+        """What kind of question its query answers: total, rank and so on."""
         return kind_of(self.query)
 
     @property
     def route(self) -> Route:
+        """The path that its query takes through the mirror."""
         return route_of(self.query)
 
     @property
@@ -153,7 +155,7 @@ class Composer:
         return tuple(np.maximum(left, swallowed).tolist())
 
     def candidate(self, outline: Outline, draft: Draft, chosen: Chosen) -> Candidate:
-        """Raises QueryError or NothingFoundError if these links do not suit the outline."""
+        """An outline with these links. Raises QueryError or NothingFoundError on a misfit."""
         parse, links = self.parse, [*chosen.values()]
 
         def keyed(part: Any) -> Any:

@@ -34,6 +34,7 @@ class Lookup:
 
     @property
     def books(self) -> Books:
+        """The ledger that the conditions are tried on."""
         return self.context.books
 
     def roots(self, condition: Expression) -> set[Root]:

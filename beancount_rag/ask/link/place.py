@@ -47,11 +47,12 @@ class Place:
 
     @property
     def family(self) -> str:
+        """The key in `FAMILIES` of its source."""
         return next((name for name, (own, _) in FAMILIES.items() if self.source in own), "entries")
 
     @property
     def roots(self) -> tuple[Root, ...]:
-        """Those that the phrase's postings are expected under."""
+        """The roots that the phrase's postings are expected under."""
         own = FAMILIES[self.family][1]
         if not self.is_beside:
             return own

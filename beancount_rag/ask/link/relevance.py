@@ -87,6 +87,7 @@ class Retrieved:
         return bool(shares.size) and bool(shares.min() < NARROWER * 0.9)
 
     def hits(self, strictness: Strictness) -> Hits:
+        """The postings or transactions that are relevant at this strictness."""
         if strictness not in self._hits:
             chosen = self._chosen.get(strictness, self._chosen["usually"])
             self._hits[strictness] = _hits(self._phrase, self._scores, chosen, self._index)

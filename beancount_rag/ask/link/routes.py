@@ -45,13 +45,13 @@ def collection_of(condition: Expression) -> str:
 
 
 def route_from(source: str, target: str) -> Route:
-    """Where no path leads from the source, the one from the accounts, or else none at all."""
+    """The route from a source to a target. Without one, that from the accounts, or none."""
     routes = (route_between(own, target) for own in (source, "accounts"))
     return next(filter(None, routes), Route(target, target))
 
 
 def route_of(query: Expression) -> Route:
-    """From the collection of its most particular name, to the one that it asks for."""
+    """The route from the collection of a query's most particular name to that of its result."""
     main = next(selections(query), None)
     given = map(collection_of, leading_conditions(main)[0] if main else ())
     return route_from(

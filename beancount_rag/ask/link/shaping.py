@@ -213,5 +213,5 @@ class Shaper:
         return self._by_party(self._past_currencies(self._of_a_tax_year(self._paid_in(query))))
 
     def shaped(self, query: Expression) -> Expression:
-        """Raises QueryError for a query that is not valid."""
+        """The query, fitted to this ledger. Raises QueryError for one that is not valid."""
         return tree.rewritten(query, self._selection)

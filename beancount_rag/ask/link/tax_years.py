@@ -48,7 +48,7 @@ def by_its_accounts(query: tree.Query, lookup: Lookup) -> tree.Query | None:
         return None
     for condition in conditions:
         used = accounts_in(condition, books) & books.legs_in.keys()
-        years = {name: int(found[1]) for name in used if (found := _YEAR.search(name))}
+        years = {name: year for name in used if (year := year_of(name))}
         own = [name for name, year in years.items() if year == period.last.year]
         if own and len(years) == len(used):
             named = tree.named("account", books.abridged(own))

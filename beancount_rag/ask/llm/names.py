@@ -40,7 +40,7 @@ def _fitting(kind: str, names: Iterable[str]) -> Iterator[str]:
 
 
 def relevant_names(phrase: Phrase, snapshot: Snapshot, taught: Taught) -> Json:
-    """By kind: those that the phrase names or means, and then the most used. No amount is there."""
+    """The names that the phrase has or means, then the most used, by kind. No amounts."""
     books, catalogues = snapshot.books, snapshot.names.catalogues
     kinds: list[Kind] = ["payees", "tags", "links", "commodities"]
     lists: dict[str, Iterable[str]] = {

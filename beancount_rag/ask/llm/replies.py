@@ -77,7 +77,7 @@ def _decoded(reply: str) -> object:
 
 
 def query_in(reply: str) -> tree.Expression:
-    """Raises QueryError unless the reply has a query that reads the ledger, or says it cannot."""
+    """The query in a reply. Raises QueryError unless it reads the ledger or says it cannot."""
     query = from_json(_decoded(reply))
     parts = [*tree.walk(query)]
     if unsayable := [part for part in parts if isinstance(part, tree.Cannot)]:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from beancount_rag.ask.answer import Answer
-from beancount_rag.ask.correction import Correction
 from beancount_rag.ask.llm.prompt import prompt, repair
 from beancount_rag.ask.llm.replies import query_in, reply_schema
 from beancount_rag.ask.llm.support import Support
@@ -18,7 +17,6 @@ from beancount_rag.history.taught import Taught
 from beancount_rag.models.chat import Message, complete
 from beancount_rag.models.endpoint import Endpoint
 from beancount_rag.query import tree
-from beancount_rag.query.json_form import to_json
 from beancount_rag.recent import Recent
 from beancount_rag.settings import Settings
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
@@ -118,8 +116,7 @@ class SecondParser:
             return None
         history = [normalise(text[:MAX_QUESTION]) for text in request.history[-MAX_HISTORY:]]
         support = Support(query, normalise(request.question), history, request.today, snapshot)
-        given = Correction(query=to_json(query))
-        answer = run(Request("", request.today, view=request.view, correction=given))
+        answer = run(Request.of_query(query, request.today, request.view))
         return self._judged(answer, own, support)
 
     def _asked(

@@ -36,7 +36,7 @@ def _negates_twice(outline: Outline, parse: Parse) -> bool:
 
 
 def caveats_of(outline: Outline, parse: Parse, *, follows: bool) -> Iterator[str]:
-    """Each as a sentence. `follows`: it takes something from the question before."""
+    """The outline's caveats, as sentences. `follows`: it leans on the question before."""
     if follows and not {*parse.earlier.actions} <= parse.model.numbers.keys():
         yield NOT_CARRIED
     if follows and _sums_a_pick(outline, parse):

@@ -41,7 +41,7 @@ def _summed(node: tree.Expression) -> tree.Expression:
 
 @dataclass(frozen=True)
 class Earlier:
-    """Its actions, after one that begins them. Without a query there is just that one."""
+    """The query before a question, as actions. The first only marks their beginning."""
 
     actions: list[str]
     #: For each action: what its slot holds, if it is a slot.
@@ -51,6 +51,7 @@ class Earlier:
 
     @classmethod
     def of(cls, query: tree.Expression | None, books: Books) -> Earlier:
+        """The actions of a query, with a slot for each name, date and number."""
         leaves: list[Any] = []
 
         def slot(kind: str, value: Any) -> Any:

@@ -27,13 +27,13 @@ def _with_tax_years(outline: Outline, question: Question) -> Outline:
 
 def _with_whole_numbers(outline: Outline, question: Question) -> Outline:
     """The signs within 1,234.56 part it into words, of which a slot may have only some."""
-    words, actions = question.words, []
+    actions = []
     for name, slot in outline.actions:
         if slot and slot.kind == "number" and not slot.is_kept:
             start, end = question.extent(slot.first, slot.last)
             runs = (m.span() for m in _DIGITS.finditer(question.text))
             for left, right in (run for run in runs if run[0] < end and start < run[1]):
-                own = [i for i, word in enumerate(words) if left <= word.start < right]
+                own = question.words_within(left, right)
                 slot = Slot("number", min([slot.first, *own]), max([slot.last, *own]))
         actions.append(Action(name, slot))
     return replace(outline, actions=tuple(actions))
@@ -50,7 +50,7 @@ def _with_days(outline: Outline, question: Question) -> Outline:
     start, end = question.extent(slot.first, slot.last)
     for one in question.dates:
         if one.start < start and end < one.end:
-            own = [i for i, word in enumerate(question.words) if one.start <= word.start < one.end]
+            own = question.words_within(one.start, one.end)
             period = Action("slot:period", Slot("period", own[0], own[-1]))
             actions[at - 3 : at + 1] = []
             actions[1:1] = Action("clause:during/1"), period
@@ -76,7 +76,7 @@ def _with_years(outline: Outline, question: Question) -> Outline:
 
 
 def mended(outline: Outline, question: Question) -> Outline:
-    """With whole numbers and tax years in its slots, and with two periods to compare."""
+    """The outline with whole numbers and tax years in its slots, and two periods to compare."""
     for mend in _with_tax_years, _with_whole_numbers, _with_days, _with_years:
         outline = mend(outline, question)
     return outline

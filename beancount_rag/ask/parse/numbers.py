@@ -16,7 +16,7 @@ def amount_in(question: Question, first: int, last: int) -> AmountMention | None
     """The one amount in these words, read as the question's language writes numbers."""
     start, end = question.extent(first, last)
     words = _PER_CENT.sub(" ", question.said(first, last))
-    around = [one for one in question.amounts if one.start < end and start < one.end]
+    around = question.amounts_at(start, end)
     alone = find_amounts(words, [], question.books.commodities)
     for found in around, alone:
         if len(found) == 1 and len({found[0].low, found[0].high} - {None}) == 1:
@@ -25,7 +25,7 @@ def amount_in(question: Question, first: int, last: int) -> AmountMention | None
 
 
 def number_in(question: Question, first: int, last: int) -> Number | None:
-    """With its currency, or with % for a percentage."""
+    """The number in these words, with its currency, or with % for a percentage."""
     words = question.said(first, last)
     unit = "%" if _PER_CENT.search(words) else None
     if amount := amount_in(question, first, last):

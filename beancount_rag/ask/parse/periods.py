@@ -83,10 +83,10 @@ def _in_a_row(mentions: list[DateMention]) -> Period | None:
 
 
 def datings(question: Question, first: int, last: int, base: Period | None) -> list[Dating]:
-    """The likeliest first. `base` is the period that words such as "the year before" count from."""
+    """The readings of these words, likeliest first. "The year before" counts from `base`."""
     (start, end), year_end = question.extent(first, last), question.books.fiscal_year_end
     words, today = question.text[start:end], question.today
-    around = [one for one in question.dates if one.start < end and start < one.end]
+    around = question.dates_at(start, end)
     # On their own, "May" and "2019" are dates only after a preposition.
     text = words if find_dates(words, today, year_end) else f"in {words}"
     alone = find_dates(text, today, year_end)

@@ -60,19 +60,28 @@ class Question:
         """All that could be an amount."""
         return find_amounts(self.text, [], self.books.commodities)
 
+    def dates_at(self, start: int, end: int) -> list[DateMention]:
+        """The dates that reach into this stretch of the text."""
+        return [one for one in self.dates if one.start < end and start < one.end]
+
+    def amounts_at(self, start: int, end: int) -> list[AmountMention]:
+        """The amounts that reach into this stretch of the text."""
+        return [one for one in self.amounts if one.start < end and start < one.end]
+
+    def words_within(self, start: int, end: int) -> list[int]:
+        """The places of the words that begin in this stretch of the text."""
+        return [place for place, word in enumerate(self.words) if start <= word.start < end]
+
     @cached_property
     def tax_years(self) -> list[range]:
         """The words of each period that is given as a tax year or a fiscal one."""
         found = (one for one in self.dates if _OF_TAXES.search(self.text, one.start, one.end))
-        inside = (
-            [i for i, word in enumerate(self.words) if one.start <= word.start < one.end]
-            for one in found
-        )
+        inside = (self.words_within(one.start, one.end) for one in found)
         return [range(own[0], own[-1] + 1) for own in inside if own]
 
     @property
     def masked(self) -> str:
-        """In lower case, with every date alike and every amount alike."""
+        """The text in lower case, with every date alike and every amount alike."""
         marks = {(one.start, one.end): "$50" for one in self.amounts if not one.bare}
         marks |= {(one.start, one.end): "2020" for one in self.dates}
         text, reached = self.text, len(self.text)
@@ -86,13 +95,9 @@ class Question:
         if is_cjk(word.text) and len(word.text) == 1:
             forms = [text[max(word.start - 1, 0) : word.end], text[word.start : word.end + 1]]
         named = [*map(self.names.hints, forms)]
-        day, amount = (
-            next((one for one in mentions if one.start < word.end and word.start < one.end), None)
-            for mentions in (self.dates, self.amounts)
-        )
         return {kind: max(own[kind] for own in named) for kind in named[0]} | {
-            "date": day is not None,
-            "amount": amount is not None,
+            "date": bool(self.dates_at(word.start, word.end)),
+            "amount": bool(self.amounts_at(word.start, word.end)),
             "capitalised": word.text[0].isupper() and word.start > 0,
             "capitals": word.text.isupper() and len(word.text) > 1,
         }

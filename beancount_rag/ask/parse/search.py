@@ -109,7 +109,7 @@ def _longer(
 
 
 def outlines(model: ParserModel, reading: Reading, earlier: Sequence[str]) -> list[Outline]:
-    """The finished ones, the likeliest first. `earlier` are the actions of the query before."""
+    """The finished outlines, likeliest first. `earlier` are the actions of the query before."""
     names, spans, state = tuple(model.actions), _Spans(reading, earlier), reading.state
     live, done = [Outline((), START, taken=(model.numbers[BEGIN], 0, 0))], list[Outline]()
     for _ in range(MAX_ACTIONS):

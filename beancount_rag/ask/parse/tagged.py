@@ -29,6 +29,8 @@ class Span:
 
 @dataclass(frozen=True)
 class Tagged:
+    """A text, with the tagger's chances for its class and for each word's tag."""
+
     question: Question
     tagger: Tagger
     chances: Chances
@@ -46,7 +48,7 @@ class Tagged:
 
     @cached_property
     def spans(self) -> list[Span]:
-        """In their order, without the frame."""
+        """The runs of words with one tag, in their order, without the frame."""
         runs: list[list[int]] = []
         for place, tag in enumerate(self.tags):
             if place and tag == self.tags[place - 1] and self.chances.begins[place] < 0.5:

@@ -99,7 +99,7 @@ def _is_whole(query: tree.Expression, values: dict[Slot, Any]) -> bool:
 
 
 def drafts(outline: Outline, parse: Parse) -> Iterator[Draft]:
-    """One for each way to read the outline's dates."""
+    """The outline with its values filled in, once for each way to read its dates."""
     query, spans = outline_of(outline.actions), _datings(outline, parse)
     read = {span: own for span, own in spans.items() if own}
     numbers = (slot for slot in outline.slots if slot.kind == "number" and not slot.is_kept)

@@ -31,7 +31,7 @@ class AskRun:
     record: bool
 
     def one(self, asked: Asked, correction: Correction | None, *, remember: bool) -> None:
-        """A person gets an answer before a large ledger is indexed. A script's search waits."""
+        """Prints one answer. On a terminal it does not wait for a large ledger's index."""
         is_watched = self.printer.form == "readable" and self.printer.output.is_terminal
         if not is_watched and not self.assistant.is_indexed and self._searches(asked):
             self.assistant.index()
@@ -63,6 +63,7 @@ class AskRun:
         return self.assistant.ask(asked.question, today=asked.today).reflection.retrieve
 
     def many(self, lines: Sequence[Asked | BadLine]) -> None:
+        """Prints an answer to each line. A bad line is declined, and the rest go on."""
         for done, line in enumerate(lines):
             # On a terminal the answers themselves show the progress, and a bar would garble them.
             if not self.printer.output.is_terminal:

@@ -25,6 +25,8 @@ from beancount_rag.text.phrasing import counted
 
 
 class AuditRun:
+    """One audit from the command line. `run` comes before anything that tells of it."""
+
     def __init__(self, ledger: Path, today: date, output: Output) -> None:
         self._queue, self._today, self._output = Queue(ledger), today, output
         with progress_bars() as bars:
@@ -32,7 +34,7 @@ class AuditRun:
             self._loaded = files.load(ledger)
 
     def checked_target(self, file: Path) -> Path:
-        """Before the audit, after which what was new would be new no more."""
+        """Checks a page's file. Do it first: after the audit nothing is new any more."""
         return page_files.checked_target(file, self._loaded.stamps)
 
     def checked_review(self, folder: Path) -> Path:
@@ -41,6 +43,7 @@ class AuditRun:
         return self.checked_target(folder / f"review-{month.first:%Y-%m}.html")
 
     def run(self, settings: Settings, accept_before: date | None, statements: Path | None) -> None:
+        """Reconciles the folder of statements, audits the ledger, and notes what is new."""
         books = self._loaded.books
         self._is_first = self._queue.report() is None
         if accept_before:
@@ -114,7 +117,7 @@ class AuditRun:
             yield "To leave old books as they are, add --accept-before YYYY-MM-DD."
 
     def tell(self, form: str, *, only_new: bool) -> bool:
-        """Whether there were findings to tell of."""
+        """Prints what is open, and returns whether there were findings among it."""
         findings, reminders = self._items(only_new=only_new)
         if form == "json":
             self._output.write_json(self._record(findings, reminders))
@@ -128,10 +131,11 @@ class AuditRun:
         return bool(findings)
 
     def write_page(self, file: Path) -> None:
+        """Writes all open findings and reminders as an HTML page."""
         page_files.write_page(file, self._page(*self._items(only_new=False)))
 
     def write_review(self, file: Path, settings: Settings, *, announce: bool) -> None:
-        """Written anew by each audit, since a month's last entries are booked after it ends."""
+        """Writes last month's review anew, since its last entries are booked late."""
         from beancount_rag.cli.report.run import ReportRun
         from beancount_rag.reports.request import ReviewRequest
 

@@ -12,7 +12,6 @@ from beancount_rag.ledger.answerable import check_answerable
 from beancount_rag.progress import Progress
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context, Hits
-from beancount_rag.query.json_form import to_json
 from beancount_rag.query.mirror.duck import Mirror
 from beancount_rag.query.run import run
 from beancount_rag.query.tree import Expression
@@ -56,7 +55,6 @@ def answer_to(
     _check(query, Context(books, embedded, today, {}, lambda _: _NO_HITS))
 
     progress("Starting", 0, None)
-    from beancount_rag.ask.correction import Correction
     from beancount_rag.ask.request import Request
     from beancount_rag.assistant import answer_with, build_snapshot
 
@@ -64,5 +62,5 @@ def answer_to(
     has_phrase = any(isinstance(part, tree.About | tree.Mentions) for part in tree.walk(query))
     mirror, most = None if uri else embedded, None if has_phrase else 0
     snapshot = build_snapshot(books, settings, progress, mirror, most=most)
-    request = Request("", today, correction=Correction(query=to_json(query)))
+    request = Request.of_query(query, today)
     return answer_with(Store(ledger), snapshot, settings, request)

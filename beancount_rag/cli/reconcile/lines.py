@@ -14,7 +14,7 @@ from beancount_rag.reconcile.postings import Posted
 from beancount_rag.reconcile.result import Reconciliation
 from beancount_rag.reconcile.statement import Row
 from beancount_rag.reconciling.mending import RowDraft
-from beancount_rag.text.phrasing import counted
+from beancount_rag.text.phrasing import counted, shortened
 
 #: Of each list. The JSON has them all.
 _SHOWN = 60
@@ -26,7 +26,7 @@ def _where(leg: Leg) -> str:
 
 
 def _moved(own: Movement | Leg, words: str, where: str) -> str:
-    text = words if len(words) <= 44 else f"{words[:43]}…"
+    text = shortened(words, 44)
     return f"{own.date}  {own.number:>12,f} {own.currency}  {text:<44}  {where}"
 
 
@@ -52,6 +52,7 @@ def _paired(rows: Sequence[Row], entries: Sequence[Posted]) -> list[str]:
 def reconciliation(
     found: Reconciliation, drafts: Sequence[RowDraft], done: Sequence[str]
 ) -> Iterator[str]:
+    """The lines of a result, with its drafts and what was `done` about it."""
     yield telling.verdict(found)
     if found.facts:
         yield from ("", "How it was read:", *(f"  {term:<9} {text}" for term, text in found.facts))
@@ -90,6 +91,7 @@ def reconciliation(
 
 
 def unreconciled(found: Sequence[Unreconciled], *, with_postings: bool) -> Iterator[str]:
+    """The lines on each account's last assertion and what came after it."""
     waiting = [own for own in found if own.legs or own.failing or with_postings]
     for own in waiting:
         held = own.assertion

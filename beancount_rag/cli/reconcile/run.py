@@ -28,6 +28,7 @@ from beancount_rag.text.phrasing import counted
 
 
 def statement_bytes(file: str) -> bytes:
+    """The content of the statement's file, or with "-" of standard input."""
     if file == "-":
         return read_input(file, "statement's rows", MAX_MEGABYTES)
     return content_of(Path(file).expanduser())
@@ -43,6 +44,8 @@ def _asked(error: UnclearStatementError) -> str:
 
 
 class ReconcileRun:
+    """One run of the command. `finish` follows `statement` or `balance`."""
+
     def __init__(
         self, ledger: Path, today: date | None, settings: Settings, output: Output, *, as_json: bool
     ) -> None:
@@ -54,9 +57,10 @@ class ReconcileRun:
         self._compare: Callable[[], Reconciliation]
 
     def _print(self, printed: Iterable[str]) -> None:
-        self._output.write("".join(f"{printable(line)}\n" for line in printed))
+        self._output.write_lines(map(printable, printed))
 
     def unreconciled(self, account: str | None) -> None:
+        """Prints what came after each account's last assertion."""
         found = self._reconciler.unreconciled()
         if account:
             names = Account(self._reconciler.loaded.books, account).names
@@ -67,6 +71,7 @@ class ReconcileRun:
             self._print(lines.unreconciled(found, with_postings=bool(account)))
 
     def balance(self, account: str, number: str, day: date | None, currency: str | None) -> None:
+        """Compares the account with the bank's balance."""
         day = day or self._reconciler.today
         self._compare = partial(self._reconciler.balance, account, number, day, currency)
         self._found = self._compare()
@@ -80,6 +85,7 @@ class ReconcileRun:
         importer: str | bool,
         layout: dict[str, str | None],
     ) -> None:
+        """Compares with a statement. On a terminal, it asks what the file leaves open."""
         answers = layout | {"account": account}
         # An importer is given the file itself where there is one. A pipe can be read only once.
         given = None if Path(file).expanduser().is_file() else content

@@ -70,6 +70,8 @@ class Choice(NamedTuple):
 
 
 class Circumstances:
+    """Describes the accounts for an imported row by their lives, amounts and debts."""
+
     def __init__(self, predictor: AccountPredictor, scorer: Scorer) -> None:
         chart, precedents = predictor.chart, predictor.precedents
         self._predictor, self._scorer = predictor, scorer
@@ -87,7 +89,7 @@ class Circumstances:
         but: Collection[str],
         charges: Collection[Charge],
     ) -> Choice:
-        """`charges` are those that recur on the row's statement."""
+        """The row's shortlist. `charges` are those that recur on its statement."""
         assert query.number is not None
         predictor, day, number = self._predictor, query.day.toordinal(), float(query.number)
         roots, usable = predictor.chart.roots, predictor.usable(query, but)

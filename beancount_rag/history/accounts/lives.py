@@ -16,7 +16,7 @@ _NEW_DAYS, _NEWEST = 120, 4
 
 
 class Lives:
-    """Each array has an element for each account of the chart."""
+    """When each account of the chart was opened, first used and last used."""
 
     def __init__(self, chart: Chart, precedents: Precedents) -> None:
         count = len(chart.accounts)
@@ -44,6 +44,7 @@ class Lives:
         return [*new[np.argsort(-self._opened[new], kind="stable")][:_NEWEST].tolist()]
 
     def features(self, day: int) -> dict[str, Weights]:
+        """For each account, how new, idle or steady it is on this day."""
         before = self._days[self._days <= day]
         end = before[-1] if len(before) else day
         age, used = (day - self._opened).clip(0), self._is_used

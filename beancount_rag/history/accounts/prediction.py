@@ -69,6 +69,7 @@ def load_scorer(models: Models) -> Scorer:
 
 
 def logits_of(evidence: Evidence, scorer: Scorer) -> Floats:
+    """The scorer's logit for each shortlisted account."""
     return scorer.logits(matrix(evidence.features, scorer.names))[:, 0]
 
 
@@ -97,7 +98,7 @@ class AccountPredictor:
         return part
 
     def meanings(self, queries: Sequence[PartialEntry]) -> list[Meanings]:
-        """In one batch, which is several times as fast."""
+        """The meanings of each entry's two texts. One batch is several times as fast."""
         every = self._understand([text for query in queries for text in query.texts])
         return [every[[2 * row, 2 * row + 1]] for row in range(len(queries))]
 
@@ -125,7 +126,7 @@ class AccountPredictor:
         return self.ranking(query, evidence, softmax(np.pad(logits_of(evidence, scorer), (0, 1))))
 
     def ranking(self, query: PartialEntry, evidence: Evidence, shares: Floats) -> Ranking:
-        """`shares` are the chances of the shortlisted accounts, and last that of none of them."""
+        """The ranking by `shares`: the shortlist's chances, and last that of none."""
         seen = int((evidence.likeness.merchant > FIRST_WORD).sum())
         chances = shares[:-1] * (1 if seen or query.anonymous else _NEWCOMER)
         guesses = [

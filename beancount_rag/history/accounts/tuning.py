@@ -139,7 +139,7 @@ class TunedPredictor:
         but: Collection[str],
         charges: Collection[Charge],
     ) -> Ranking:
-        """Tuning may change the order and add a doubt. It makes no row sure that was not."""
+        """The likeliest accounts. Tuning may reorder and doubt, but makes no row sure."""
         choice = self._circumstances.choice(query, meanings, but, charges)
         trained = _shares(np.append(choice.logits, 0))
         tuned = _shares(np.append(choice.logits + choice.values @ self._weights, 0))

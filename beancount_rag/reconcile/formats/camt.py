@@ -90,6 +90,7 @@ def _statement(number: str, currency: str, reports: Sequence[Element]) -> Statem
 
 
 def read_camt(text: str) -> Reading:
+    """The statements in a CAMT file, one for each account and currency."""
     check_rows(text.count("Ntry>") // 2)
     try:
         root = fromstring(text.strip(), forbid_dtd=True)

@@ -76,7 +76,7 @@ def _statements(entries: Sequence[Any], accounts: Collection[str], books: Books)
 def read_imported(
     importers: Sequence[Any], file: Path, account: str | None, books: Books
 ) -> Reading | None:
-    """None if no importer knows the file and has postings to the account, or to its own."""
+    """What the first importer that knows the file has for the account, or else None."""
     for importer in importers:
         try:
             # Given no entries, it leaves none out as duplicates.

@@ -64,6 +64,7 @@ def _statement(account: Any) -> Statement:
 
 
 def read_ofx(text: str) -> Reading:
+    """The statements of bank accounts and cards in an OFX file."""
     upper = text.upper()
     check_rows(upper.count("<STMTTRN>"))
     start = re.search("<OFX>", text, re.IGNORECASE)

@@ -15,6 +15,8 @@ from beancount_rag.reconcile.tables.words import is_word
 
 @dataclass(frozen=True)
 class Amounts:
+    """One way to read the rows' amounts, and the columns that it uses."""
+
     #: By role. The first is the one that stands for all in a message.
     columns: Mapping[str, Column]
     #: None for a row that has none.
@@ -28,20 +30,23 @@ class Amounts:
 
     @property
     def main(self) -> Column:
+        """The column that stands for all of them in a message."""
         return next(iter(self.columns.values()))
 
     @property
     def roles(self) -> str:
-        """As the user would give them."""
+        """Its columns as the user would name them: "debit=3,credit=4"."""
         return ",".join(f"{role}={column.at + 1}" for role, column in self.columns.items())
 
     @property
     def described(self) -> str:
+        """Its columns in words."""
         words = {"debit": "out: ", "credit": "in: ", "direction": "in or out: ", "fee": "less "}
         return ", ".join(words.get(role, "") + own.name for role, own in self.columns.items())
 
     @property
     def is_unsigned(self) -> bool:
+        """Whether it is a single column without a negative number."""
         return [*self.columns] == ["amount"] and all((n or 0) >= 0 for n in self.numbers)
 
 
@@ -131,7 +136,7 @@ def _ways(columns: Sequence[Column], mark: str) -> Iterator[Amounts]:
 
 
 def ways_of(columns: Sequence[Column], mark: str) -> list[Amounts]:
-    """Those that use every column that the user named for them. The highest rank is first."""
+    """The ways to read the amounts that use all columns that the user named, best first."""
     roles = {"amount", "debit", "credit", "direction", "fee"}
     named = {c.at for c in columns if "named" in c.meanings and c.meanings & roles}
     ways = [way for way in _ways(columns, mark) if named <= {c.at for c in way.columns.values()}]

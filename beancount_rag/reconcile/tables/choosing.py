@@ -13,13 +13,16 @@ from datetime import date
 from beancount_rag.errors import StatementError, UnclearStatementError
 from beancount_rag.reconcile.evidence import Evidence, clear_winner
 from beancount_rag.reconcile.tables.amounts import Amounts
-from beancount_rag.reconcile.tables.columns import MONEY, Column, currency_column, currency_in
+from beancount_rag.reconcile.tables.columns import Column, currency_column, currency_in
 from beancount_rag.reconcile.tables.figures import possible_marks, signed
+from beancount_rag.reconcile.tables.grid import MONEY
 from beancount_rag.reconcile.tables.running import Proof, proof_of, signs_from, walks
 
 
 @dataclass(frozen=True)
 class Choice:
+    """The chosen amounts, with the columns of their currency and their running balance."""
+
     amounts: Amounts
     #: The rows of each currency. That of a file which names none is "".
     rows: Mapping[str, list[int]]
@@ -30,6 +33,7 @@ class Choice:
 
 
 def decimal_mark(columns: Sequence[Column], evidence: Evidence, remembered: str | None) -> str:
+    """The table's decimal mark, by its figures, the books or the last time. Or it asks."""
     numeric = [column for column in columns if column.is_numeric]
     money = [
         c for c in numeric if c.meanings & (MONEY | {"balance"}) and "foreign" not in c.meanings
@@ -113,6 +117,7 @@ def chosen_amounts(
     mark: str,
     evidence: Evidence,
 ) -> Choice:
+    """The one of `ways` that the balance, the books or the headings favour. Or it asks."""
     if not ways:
         raise StatementError("No column of amounts was found.")
     choices = [_by_currency(way, columns) for way in ways]

@@ -9,21 +9,21 @@ from functools import cached_property
 
 from beancount_rag.errors import StatementError
 from beancount_rag.reconcile.tables.days import Days
-from beancount_rag.reconcile.tables.figures import Figure, currency_codes, figure, is_blank
-from beancount_rag.reconcile.tables.grid import Grid, Line
+from beancount_rag.reconcile.tables.figures import Figure, figure, is_blank
+from beancount_rag.reconcile.tables.grid import MONEY, Grid, Line
 from beancount_rag.reconcile.tables.words import meanings_in, plain
+from beancount_rag.text.dates.money_words import ISO_CODES
 
 #: What the user can call a column.
 ROLES = (
     *("date", "amount", "debit", "credit", "direction", "fee", "balance"),
     *("payee", "text", "currency", "status", "id", "cheque", "ignore"),
 )
-MONEY = frozenset({"amount", "debit", "credit", "net"})
 _SAMPLE, _KINDS = 200, 8
 
 
 def named_roles(given: str | None, grid: Grid) -> dict[int, str]:
-    """By column, from "date=1,amount=Betrag"."""
+    """The role that the user gave to each column, from "date=1,amount=Betrag"."""
     roles = {}
     headings = [plain(heading) for heading in grid.headings]
     for part in re.split(rf",\s*(?=(?:{'|'.join(ROLES)})=)", given) if given else ():
@@ -40,7 +40,7 @@ def named_roles(given: str | None, grid: Grid) -> dict[int, str]:
 
 
 def meanings_of(grid: Grid, named: dict[int, str]) -> list[frozenset[str]]:
-    """For each column. A role that the user gave to one is taken from the others."""
+    """What each column may mean. A role that the user gave to one is taken from the others."""
     taken = {*named.values()} - {"ignore"} | (MONEY if MONEY & {*named.values()} else set())
     headings = [*grid.headings, *[""] * grid.width][: grid.width]
     return [
@@ -51,7 +51,7 @@ def meanings_of(grid: Grid, named: dict[int, str]) -> list[frozenset[str]]:
 
 @dataclass(eq=False)
 class Column:
-    """Its cells are those of the table's rows, in the file's order."""
+    """A column, with its cells in the table's rows, in the file's order."""
 
     at: int
     name: str
@@ -60,19 +60,22 @@ class Column:
 
     @cached_property
     def filled(self) -> list[str]:
+        """The cells that are not blank."""
         return [cell for cell in self.cells if not is_blank(cell)]
 
     @cached_property
     def values(self) -> set[str]:
+        """The distinct cells that are not blank."""
         return set(self.filled)
 
     def share(self, test: Callable[[str], object]) -> float:
-        """Of the cells that are filled, those that pass."""
+        """The share of the filled cells that pass the test, going by a sample."""
         sample = self.filled[:: len(self.filled) // _SAMPLE + 1]
         return sum(bool(test(cell)) for cell in sample) / max(len(sample), 1)
 
     @cached_property
     def figures(self) -> list[Figure | None]:
+        """Each cell as an amount, or None where it is none."""
         known = {cell: figure(cell) for cell in self.values}
         return [known.get(cell) for cell in self.cells]
 
@@ -86,21 +89,24 @@ class Column:
 
     @cached_property
     def has_decimals(self) -> bool:
+        """Whether a sampled cell has a point or a comma."""
         return self.share(lambda cell: "." in cell or "," in cell) > 0
 
     @property
     def is_currency(self) -> bool:
+        """Whether it names each row's currency."""
         if "currency" in self.meanings and "named" in self.meanings:
             return True
         is_full = len(self.filled) == len(self.cells) and not self.meanings & {"foreign", "ignore"}
         if "currency" in self.meanings:
             return is_full and self.share(re.compile("[A-Z]{3,5}").fullmatch) == 1
-        return is_full and not self.meanings & {"text", "payee"} and self.values <= currency_codes()
+        return is_full and not self.meanings & {"text", "payee"} and self.values <= ISO_CODES
 
 
 def columns_of(
     grid: Grid, lines: Sequence[Line], meanings: Sequence[frozenset[str]]
 ) -> list[Column]:
+    """The grid's columns, with their cells in these lines."""
     return [
         Column(at, grid.name(at), own, [line.cell(at) for line in lines])
         for at, own in enumerate(meanings)
@@ -108,7 +114,7 @@ def columns_of(
 
 
 def currency_column(columns: Sequence[Column], amount: Column) -> Column | None:
-    """The nearest to the amounts, unless their heading has the currency."""
+    """The column of currencies nearest to the amounts, unless their heading has one."""
     found = [column for column in columns if column.is_currency]
     if named := [column for column in found if "named" in column.meanings]:
         return named[0]
@@ -118,11 +124,14 @@ def currency_column(columns: Sequence[Column], amount: Column) -> Column | None:
 
 
 def currency_in(heading: str) -> str:
+    """The currency code in a heading, or an empty string."""
     codes = re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", heading)
-    return next((code for code in codes if code in currency_codes()), "")
+    return next((code for code in codes if code in ISO_CODES), "")
 
 
 def id_column(columns: Sequence[Column]) -> Column | None:
+    """The column with the bank's id of each row, if there is one."""
+
     def is_id(column: Column) -> bool:
         is_unique = len(column.values) == len(column.filled) > len(column.cells) / 2
         is_code = column.share(lambda cell: " " not in cell and any(map(str.isdigit, cell))) == 1
@@ -133,7 +142,7 @@ def id_column(columns: Sequence[Column]) -> Column | None:
 
 
 def text_columns(free: Sequence[Column], is_date: Callable[[str], Days]) -> list[Column]:
-    """Of the columns without another role, those that say who and what, the payee's first."""
+    """The `free` columns that say who and what, the payee's first."""
     wordy = [
         column
         for column in free

@@ -9,7 +9,7 @@ from functools import cache
 
 from beancount_rag.errors import StatementError, UnclearStatementError
 from beancount_rag.reconcile.evidence import Evidence, clear_winner
-from beancount_rag.reconcile.tables.columns import MONEY, Column
+from beancount_rag.reconcile.tables.columns import Column
 from beancount_rag.reconcile.tables.days import (
     ORDERS,
     Days,
@@ -19,7 +19,7 @@ from beancount_rag.reconcile.tables.days import (
     is_sorted,
     likely_orders,
 )
-from beancount_rag.reconcile.tables.grid import Grid, Line
+from beancount_rag.reconcile.tables.grid import MONEY, Grid, Line
 
 Parse = Callable[[str], Days]
 
@@ -42,7 +42,7 @@ def _merit(column: Column, parse: Parse) -> tuple[object, ...]:
 
 
 def date_columns(grid: Grid, columns: Sequence[Column]) -> tuple[list[Column], Parse]:
-    """The best first, with what reads their cells."""
+    """The columns of dates, the best first, and the function that reads their cells."""
     titled = [day for line in grid.title for days in days_in(line.text) for day in days.values()]
     latest = max(titled, default=None)
 
@@ -75,7 +75,7 @@ def date_columns(grid: Grid, columns: Sequence[Column]) -> tuple[list[Column], P
 
 
 def fitting_orders(lines: Sequence[Line], columns: Sequence[int], parse: Parse) -> list[str]:
-    """Those in which every date of the first column can be read, and if possible of the others."""
+    """The orders that fit every date of the first column, and if possible of the others."""
     orders, witness = list(ORDERS), ""
     for column in columns:
         for line in lines:

@@ -92,7 +92,7 @@ def _named(text: str) -> Days:
 
 @lru_cache(maxsize=16384)
 def days_of(cell: str) -> Days:
-    """Empty if the cell is no date. A time of day and its zone are dropped."""
+    """A cell's date in each order, or nothing. A time of day and its zone are dropped."""
     if not 6 <= len(cell) <= 48:
         return {}
     text = _TIME.sub("", cell).strip(" ,") if ":" in cell or "h" in cell else cell
@@ -105,12 +105,12 @@ def days_of(cell: str) -> Days:
 
 
 def days_in(text: str) -> Iterator[Days]:
-    """Those within a longer text."""
+    """The dates within a longer text."""
     return filter(None, map(days_of, _IN_TEXT.findall(text)))
 
 
 def bare_days_of(cell: str, latest: date | None) -> Days:
-    """Of forms that are dates only under a heading that says so.
+    """Reads the forms that are dates only under a heading that says so.
 
     One without a year is the last such day up to `latest`.
     """
@@ -132,7 +132,7 @@ def is_sorted(days: Sequence[date]) -> bool:
 
 
 def likely_orders(read: Mapping[str, Sequence[date]], sample: str, today: date) -> list[str]:
-    """Of the orders in which a column can be read, those that give dates as statements have."""
+    """The orders in `read` that give dates such as statements have."""
     orders = list(read)
     faults: list[Callable[[str], int]] = [
         # Nobody writes the month first with dots.

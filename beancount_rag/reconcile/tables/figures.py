@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from babel.numbers import list_currencies
+from beancount_rag.text.dates.money_words import ISO_CODES
 
 _FIGURE = re.compile(
     r"(?P<before>\D{0,8}?)(?P<digits>(?:\d[\d.,' ]{0,28})?\d|[.,]\d{1,8})"
@@ -43,6 +43,7 @@ class Figure(NamedTuple):
     currency: str
 
     def size(self, mark: str) -> Decimal | None:
+        """Its size with this decimal mark, or None if it cannot be read so."""
         if not _SPELLINGS[mark].fullmatch(self.digits):
             return None
         whole, _, part = self.digits.partition(mark)
@@ -51,12 +52,8 @@ class Figure(NamedTuple):
         return size if size.adjusted() < 15 else None
 
 
-@cache
-def currency_codes() -> frozenset[str]:
-    return frozenset(list_currencies())
-
-
 def is_blank(cell: str) -> bool:
+    """Whether a cell is empty, or has only a dash or a slash."""
     return cell in _BLANKS
 
 
@@ -66,7 +63,7 @@ def _affixes(text: str) -> tuple[bool, int, bool, str] | None:
     for piece in pieces:
         if piece.rstrip(".").lower() in _SIDES and not side:
             side = _SIDES[piece.rstrip(".").lower()]
-        elif piece in currency_codes():
+        elif piece in ISO_CODES:
             currency = piece
         elif piece not in "-+()" and not _SYMBOL.fullmatch(piece):
             return None
@@ -76,6 +73,7 @@ def _affixes(text: str) -> tuple[bool, int, bool, str] | None:
 
 
 def figure(cell: str) -> Figure | None:
+    """The cell as an amount, or None if it is none."""
     found = _FIGURE.fullmatch(cell)
     affixes = found and _affixes(f"{found['before']} {found['after']}")
     if not found or not affixes:

@@ -31,26 +31,33 @@ SEPARATORS = {
 MAX_COLUMNS = 100
 #: The headings are within so many lines of the top.
 _TOP = 120
-_MONEY = frozenset({"amount", "debit", "credit", "net"})
-_KNOWN = _MONEY | {"date", "balance", "payee", "text", "currency"}
+#: The meanings of a heading over amounts.
+MONEY = frozenset({"amount", "debit", "credit", "net"})
+_KNOWN = MONEY | {"date", "balance", "payee", "text", "currency"}
 #: What keeps a spreadsheet from taking a cell for a number, and a terminal's colours.
 _WRAPPING = re.compile(r"""^="(.*)"$|^'(?=[-+\d])|\x1b\[[\d;]*m""")
 
 
 class Line(NamedTuple):
+    """The cells of a line, and its number in the file."""
+
     number: int
     cells: list[str]
 
     def cell(self, column: int) -> str:
+        """The cell in this column, which is empty past the line's end."""
         return self.cells[column] if column < len(self.cells) else ""
 
     @property
     def text(self) -> str:
+        """Its filled cells, parted by spaces."""
         return " ".join(filter(None, self.cells))
 
 
 @dataclass(frozen=True)
 class Grid:
+    """A table's lines: those of its title, its headings and its body."""
+
     separator: str
     #: Empty if the table has none.
     headings: Sequence[str]
@@ -59,6 +66,7 @@ class Grid:
     width: int
 
     def name(self, column: int) -> str:
+        """What a message calls a column: its heading, or else its number."""
         heading = self.headings[column] if column < len(self.headings) else ""
         return f"“{heading[:40]}”" if heading else f"column {column + 1}"
 
@@ -102,7 +110,7 @@ def _known(line: Line) -> int:
     meanings = [
         own for cell in line.cells if len(cell) < 60 and (own := meanings_in(cell) & _KNOWN)
     ]
-    has_both = any("date" in own for own in meanings) and any(own & _MONEY for own in meanings)
+    has_both = any("date" in own for own in meanings) and any(own & MONEY for own in meanings)
     return len(meanings) if has_both and meanings[1:] else 0
 
 
@@ -120,11 +128,16 @@ def _separator(text: str) -> str:
     return max((own for own in SEPARATORS if own in top), key=merit, default=",")
 
 
+def _usual_width(lines: Sequence[Line]) -> int:
+    """The commonest number of cells in a row, or 0 if no line is a row."""
+    widths = Counter(len(line.cells) for line in lines if _is_row(line.cells))
+    return widths.most_common(1)[0][0] if widths else 0
+
+
 def _headings_at(lines: Sequence[Line]) -> int | None:
     top = lines[:_TOP]
     best = max(range(len(top)), key=lambda at: _known(top[at]))
-    widths = Counter(len(line.cells) for line in top if _is_row(line.cells))
-    width = widths.most_common(1)[0][0] if widths else 0
+    width = _usual_width(top)
     rows = [at for at, line in enumerate(top) if len(line.cells) == width and _is_row(line.cells)]
     # Headings below most of the rows are a second table's.
     if _known(top[best]) and not (rows[2:] and rows[-1] < best):
@@ -139,6 +152,7 @@ def _headings_at(lines: Sequence[Line]) -> int | None:
 
 
 def grid_of(text: str) -> Grid:
+    """Finds the separator and the headings of a text. Raises StatementError."""
     text = text.replace("\0", "")
     check_rows(max(text.count("\n"), text.count("\r")) - _TOP)
     separator = _separator(text)
@@ -149,8 +163,7 @@ def grid_of(text: str) -> Grid:
         headings, title, body = lines[at].cells, lines[:at], lines[at + 1 :]
         width = len(headings)
     else:
-        widths = Counter(len(line.cells) for line in lines[:_TOP] if _is_row(line.cells))
-        width = widths.most_common(1)[0][0] if widths else 0
+        width = _usual_width(lines[:_TOP])
         is_first = (len(line.cells) >= width - 1 and _is_row(line.cells) for line in lines[:_TOP])
         at = next((at for at, is_so in enumerate(is_first) if is_so), 0)
         headings, title, body = [], lines[:at], lines[at:]

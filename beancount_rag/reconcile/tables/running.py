@@ -15,6 +15,8 @@ _TRIED = 150
 
 @dataclass(frozen=True)
 class Proof:
+    """How far a column of balances follows from the amounts, in one order of the rows."""
+
     #: 1 if the balance rises with the amounts, and -1 if it falls.
     sign: int
     #: The rows, oldest first.
@@ -27,6 +29,7 @@ class Proof:
 
     @property
     def holds(self) -> bool:
+        """Whether at least two of three steps follow."""
         return self.steps > 0 and 3 * len(self.breaks) <= self.steps
 
 

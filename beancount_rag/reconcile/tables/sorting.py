@@ -20,7 +20,7 @@ _MARKED = re.compile(r"(?i)[(\[]?(pending|pendiente|vorgemerkt)[)\]]?(?: ?[-:*] 
 
 @dataclass
 class Sorted:
-    """The rows have a date in the column of dates, even where the file leaves it out."""
+    """A table's lines by kind. Each row has a date, even where the file leaves it out."""
 
     rows: list[Line] = field(default_factory=list)
     pending: list[Line] = field(default_factory=list)
@@ -52,6 +52,7 @@ def _check_width(line: Line, grid: Grid, last: Column) -> None:
 def sorted_lines(
     grid: Grid, columns: Sequence[Column], dates: Sequence[Column], parse: Parse
 ) -> Sorted:
+    """Sorts the table's body. Raises StatementError for a row that cannot be read."""
     found, main = Sorted(), dates[0]
     money = [
         c.at for c in columns if c.is_numeric and c not in dates and "balance" not in c.meanings

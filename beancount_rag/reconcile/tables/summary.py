@@ -52,7 +52,7 @@ def _balances(
 
 
 def with_summary(statement: Statement, lines: Sequence[Line], mark: str, order: str) -> Statement:
-    """With what these lines, which are no rows, add to it."""
+    """The statement with the period and the balances that these lines, no rows, state."""
     first, last = statement.rows[0].date, statement.rows[-1].date
     for line in lines:
         days = _days(line, order)

@@ -27,6 +27,7 @@ _SECOND_DATE_DAYS = 45
 
 
 def signature_of(grid: Grid) -> str:
+    """What is the same in each of a bank's files: the headings, or else the width."""
     return grid.separator.join(map(plain, grid.headings)) or f"{grid.width}{grid.separator}"
 
 
@@ -182,6 +183,7 @@ class Table:
             yield "Left out", "; ".join(left)
 
     def reading(self) -> Reading:
+        """The table's statements, and how it was read."""
         statements = [self._statement(*part) for part in self._choice.rows.items()]
         statements = [statement for statement in statements if statement.rows]
         if not statements:

@@ -20,7 +20,7 @@ _COMPOUND = 5
 
 
 def plain(text: str) -> str:
-    """Its words alone, without case or accents. A bare sign stays."""
+    """A text's words alone, without case or accents. A bare sign stays."""
     return " ".join(_LETTERS.findall(fold(text[:200]))) or text[:200]
 
 

@@ -63,6 +63,7 @@ def _findings(last: date, queue: Queue, runner: Runner) -> tuple[list[Row], list
 
 
 def loose_ends(period: Period, queue: Queue, runner: Runner) -> Section:
+    """The section on what is left to close at the period's end."""
     last = min(ends(period)[1], runner.context.today)
     try:
         findings, more = _findings(last, queue, runner)

@@ -8,6 +8,7 @@ from typing import Any
 
 from beancount.core import account, data
 
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.ledger.books import ROOTS
 from beancount_rag.ledger.fava_helpers import fiscal_year_end
 from beancount_rag.ledger.legs import user_metadata
@@ -17,12 +18,13 @@ class UncertainError(Exception):
     """A sentence does not tell for certain what was computed."""
 
 
-def is_under(name: str, parents: Iterable[str]) -> bool:
-    return any(f"{name}:".startswith(f"{parent}:") for parent in parents)
+def _is_among(name: str, parents: Collection[str]) -> bool:
+    """Whether the account is under one of `parents`. Without any, every account is."""
+    return not parents or any(is_under(name, parent) for parent in parents)
 
 
 class LedgerNames:
-    """Of one version of a ledger. Whether a reading can be rebuilt does not hang on `options`."""
+    """The names in one version of a ledger. `options` do not decide what can be rebuilt."""
 
     def __init__(self, entries: Iterable[Any], options: Mapping[str, Any] | None = None) -> None:
         self._roots = {(options or {}).get(f"name_{root}", root.title()): root for root in ROOTS}
@@ -62,13 +64,14 @@ class LedgerNames:
 
     def held_in(self, parents: Collection[str]) -> set[str]:
         """The commodities that were ever posted under these accounts, or with none anywhere."""
-        own = (held for name, held in self._held.items() if not parents or is_under(name, parents))
+        own = (held for name, held in self._held.items() if _is_among(name, parents))
         return set[str]().union(*own)
 
     def has_payees(self, parents: Collection[str]) -> bool:
         """Whether most entries under these accounts, or with none of all, have a payee."""
         counts = self._with_payee.items()
-        return sum(count for name, count in counts if not parents or is_under(name, parents)) > 0
+        return sum(count for name, count in counts if _is_among(name, parents)) > 0
 
     def roots(self, accounts: Iterable[str]) -> set[str]:
+        """The roots of these accounts: assets, expenses and so on."""
         return {self._roots.get(name.partition(":")[0], "") for name in accounts}

@@ -102,7 +102,7 @@ _SUBJECTS = {
 def report(
     text: str, names: LedgerNames, given: Sequence[str], when: Callable[[Stated], When | None]
 ) -> Query | None:
-    """None for a sentence of another kind."""
+    """The query of a sentence about one of these subjects, or None for any other."""
     found = re.fullmatch(rf"({'|'.join(_SUBJECTS)})(?: \(([^)]+)\))?((?: .*)?)", text)
     if not found:
         return None

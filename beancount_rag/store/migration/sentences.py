@@ -109,7 +109,7 @@ def _narrowed(query: Query, how: str, first: Query) -> Query:
 
 @dataclass(frozen=True)
 class SentenceReader:
-    """Raises UncertainError for a sentence that does not tell all that was computed."""
+    """Reads stored sentences. Raises UncertainError for one that leaves something unsaid."""
 
     names: LedgerNames
     #: The accounts that the reviewer named for the topic.
@@ -192,6 +192,7 @@ class SentenceReader:
         return self._aggregate(one, by), self._aggregate(other, by)
 
     def query(self, sentence: str) -> Expression:
+        """The query that the sentence describes."""
         text = sentence[:1].lower() + sentence[1:]
         if absent := re.fullmatch("nothing in this ledger is “([^“”]+)”", text):
             return selecting("transactions", None, [tree.About(absent[1], unmatched=True)])

@@ -9,9 +9,10 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from beancount_rag.ledger.accounts import is_under
 from beancount_rag.query import tree
 from beancount_rag.query.tree import Expression
-from beancount_rag.store.migration.names import LedgerNames, UncertainError, is_under
+from beancount_rag.store.migration.names import LedgerNames, UncertainError
 
 _OPERATORS = {"over": ">", "at least": ">=", "under": "<", "at most": "<=", "of exactly": "="}
 _LIMIT = rf"({'|'.join(_OPERATORS)}) (\d+(?:\.\d+)?)"
@@ -32,6 +33,7 @@ class Topic:
     limits: tuple[tuple[Any, Decimal], ...] = ()
 
     def names(self, column: str) -> list[str]:
+        """The names that its conditions hold this column against."""
         return [name for own in self.conditions for name in tree.names_in(own, column) or ()]
 
 
@@ -108,14 +110,15 @@ def _topics(text: str, names: LedgerNames) -> Iterator[Topic]:
 
 
 def read_topic(text: str, names: LedgerNames, given: Sequence[str] = ()) -> Topic:
-    """`text` is empty or begins with a space. `given` are the accounts that the reviewer named."""
+    """The topic of a text that is empty or begins with a space. The reviewer named `given`."""
     topics = [*islice(_topics(text, names), 2)]
     if len(topics) != 1:
         raise UncertainError(text)
     topic = topics[0]
     # A sentence wrote an only child in place of its parent, and left out a fifth account.
-    are_given = topic.accounts and all(is_under(name, given) for name in topic.accounts)
-    are_all = all(any(is_under(name, [parent]) for name in topic.accounts) for parent in given)
+    are_under = (any(is_under(name, parent) for parent in given) for name in topic.accounts)
+    are_given = topic.accounts and all(are_under)
+    are_all = all(any(is_under(name, parent) for name in topic.accounts) for parent in given)
     if are_given and (are_all or topic.is_cut) and names.accounts >= {*given}:
         return replace(topic, accounts=(*given,), is_cut=False)
     return topic

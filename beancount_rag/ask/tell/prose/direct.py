@@ -71,10 +71,10 @@ def segment_of(brief: Brief, fact: Fact) -> Segment:
 
 
 class DirectWriter:
-    """Needs no model."""
+    """Writes the sentences by rule, without a model."""
 
     def segments(self, brief: Brief) -> dict[Fact, Segment]:
-        """Of the facts that are worth telling."""
+        """A sentence for each fact that is worth telling."""
         told = (fact for fact in brief.facts if worth(brief, fact) >= WORTH_TELLING)
         return {fact: segment_of(brief, fact) for fact in told}
 

@@ -67,7 +67,7 @@ def _said(leg: Leg) -> dict[str, str]:
 
 
 def in_money(legs: Sequence[Leg], books: Books) -> list[Leg]:
-    """Without the vacation hours and allowances that a payslip books beside its money."""
+    """The postings without the hours and allowances that a payslip books beside its money."""
     legs = [leg for leg in legs if leg.number]
     money = [leg for leg in legs if books.is_money(leg.currency)]
     return money if money and not total(money) else legs

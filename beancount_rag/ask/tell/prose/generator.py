@@ -24,7 +24,7 @@ _MOST_WORDS, _MOST_TOKENS = 48, 128
 
 
 class Generator(nn.Module):
-    """It reads with the base model's vocabulary, and writes with `vocabulary` alone."""
+    """A model that reads with its base's vocabulary, and writes with `vocabulary` alone."""
 
     def __init__(self, folder: Path, vocabulary: Sequence[str]) -> None:
         super().__init__()
@@ -43,10 +43,12 @@ class Generator(nn.Module):
 
     @staticmethod
     def load_base(folder: Path) -> Any:
+        """The pretrained model in this folder."""
         return T5ForConditionalGeneration.from_pretrained(folder, local_files_only=True)
 
     @classmethod
     def load(cls, folder: Path, adapter: Path) -> Generator:
+        """The pretrained model with our adapter merged into it, ready to write."""
         with safe_open(adapter, "pt") as file:
             generator = cls(folder, json.loads(file.metadata()["vocabulary"]))
         generator.adapt({name: value.float() for name, value in load_file(adapter).items()})
@@ -71,6 +73,7 @@ class Generator(nn.Module):
         return ids.clamp(min=0), ids >= 0
 
     def read(self, prompts: Sequence[str]) -> dict[str, Any]:
+        """Encodes the prompts, as the state that `forward` starts from."""
         ids, real = self.tokenised(prompts)
         encoded = self.base.encoder(input_ids=ids, attention_mask=real).last_hidden_state
         return {"encoder_hidden_states": encoded, "encoder_attention_mask": real}

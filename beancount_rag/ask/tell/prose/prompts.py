@@ -73,10 +73,12 @@ class PromptedWriter:
     model: Model
 
     def segments(self, brief: Brief) -> dict[Fact, Segment]:
+        """The generator's sentence for each fact. Equal prompts are run once."""
         prompts = {fact: sentence_prompt(brief, fact) for fact in brief.facts}
         distinct = list(dict.fromkeys(prompts.values()))
         written = dict(zip(distinct, self.model.segments(distinct), strict=True))
         return {fact: written[prompt] for fact, prompt in prompts.items()}
 
     def retrieve(self, brief: Brief, lefts: Sequence[Sequence[Fact]]) -> list[float]:
+        """The generator's P(Retrieve) for each list of untold facts."""
         return self.model.retrieve([retrieve_prompt(brief, left) for left in lefts])

@@ -91,7 +91,7 @@ def _shares(
 
 
 def shares(legs: Sequence[Leg], context: Context) -> Iterator[Fact]:
-    """By account and by payee, for what was spent and what was earned."""
+    """The facts of how spending and income divide by account and by payee."""
 
     def payee(leg: Leg) -> str:
         name = leg.transaction.payee or ""
