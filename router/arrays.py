@@ -16,7 +16,7 @@ Weights = Mapping[str, Floats]
 
 
 def read_weights(path: Path, part: str = "") -> tuple[dict[str, Floats], dict[str, str]]:
-    """Those of a file's weights whose names begin with `part`, without it, and its metadata."""
+    """A file's weights whose names begin with `part`, named without it, and its metadata."""
     with safe_open(path, "numpy") as file:
         names, metadata = file.keys(), file.metadata() or {}
         own = {n.removeprefix(part): file.get_tensor(n) for n in names if n.startswith(part)}

@@ -39,7 +39,7 @@ def choices_of(route: Route) -> list[int]:
 
 
 def route_from(choices: Sequence[int]) -> Route:
-    """Legal or not."""
+    """The route that these classes of the heads make, legal or not."""
     source, target, via = choices
     return Route(
         str(CHOICES["source"][source]), str(CHOICES["target"][target]), CHOICES["via"][via]
@@ -55,6 +55,8 @@ Names = tuple[tuple[str, ...], tuple[str, ...]]
 
 
 class Observation(NamedTuple):
+    """What the router is told of one phrase of a question."""
+
     #: The buckets of the question's n-grams.
     grams: list[int]
     #: Another model's probability for each target.
@@ -106,6 +108,7 @@ class RouteModel:
         return dict(zip(LEGAL_ROUTES, chances.tolist(), strict=True))
 
     def save(self, path: Path) -> None:
+        """Writes its weights, with the names of its features."""
         write_weights(self.weights, path, {"version": VERSION, "features": json.dumps(self.names)})
 
     def _shapes(self) -> dict[str, tuple[int, ...]]:
@@ -113,7 +116,7 @@ class RouteModel:
 
     @classmethod
     def load(cls, path: Path, like: RouteModel | None = None) -> RouteModel:
-        """`like` is the router that it was fine-tuned from, whose features it must have."""
+        """Reads a router. One that was fine-tuned from `like` must have the same features."""
         weights, metadata = read_weights(path)
         if metadata.get("version") != VERSION:
             raise ValueError(f"it is not a version {VERSION} router")

@@ -37,11 +37,14 @@ class Layout:
 
 
 class Mql(NamedTuple):
+    """An aggregation pipeline, and the collection that it starts from."""
+
     collection: str
     stages: list[Document]
 
 
 def midnight(day: date) -> datetime:
+    """A day as MongoDB stores it."""
     return datetime.combine(day, time.min)
 
 

@@ -8,6 +8,8 @@ from router.schema import COLLECTIONS, JOINS
 
 
 class Route(NamedTuple):
+    """A path between two collections, perhaps through a third."""
+
     source: str
     target: str
     via: str | None = None

@@ -37,6 +37,7 @@ class Bounds:
     high_open: bool = False
 
     def comparisons(self) -> list[tuple[str, Decimal]]:
+        """Each limit with its operator."""
         sides = (
             (">" if self.low_open else ">=", self.low),
             ("<" if self.high_open else "<=", self.high),
@@ -53,6 +54,8 @@ class Pooling(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
+    """Selects postings by conditions, dates, sign and size, and says how to group their sums."""
+
     conditions: tuple[Condition, ...]
     first: date | None = None
     last: date | None = None
@@ -65,6 +68,8 @@ class Query:
 
 
 class Cell(NamedTuple):
+    """The sum of one group's postings on one day in one commodity."""
+
     key: Key | None
     #: Of a pooled cell, the first that it has a posting on.
     day: date
@@ -91,6 +96,7 @@ class Answerer(Protocol):
 
 
 def join_from_postings(collection: str) -> Join:
+    """The join from postings to a collection. Raises IllegalRouteError if there is none."""
     if collection == "postings":
         return Join("id", "id")
     if ("postings", collection) not in JOINS:

@@ -61,7 +61,7 @@ class RememberingModels(Models):
         return np.array([self._vectors[text] for text in texts], np.float16).reshape(-1, 2 * WIDTH)
 
     def forget(self) -> None:
-        """So that a ledger asks for the same texts whichever came before it."""
+        """Empties the memory, so that a ledger asks for the same texts after any other."""
         self._vectors.clear()
 
 
@@ -106,7 +106,7 @@ class Bench:
         return cls(PARTS[index % len(PARTS)], file, snapshot, cases)
 
     def lookup(self, case: Aligned) -> Lookup:
-        """In which the label's `mentions` find just the entries that it means."""
+        """A lookup in which the label's `mentions` find just the entries that it means."""
         return Lookup(self.file.context(case.alignment.label, self.snapshot.mirror))
 
     def _meant(self, case: Aligned) -> Iterator[Meant]:

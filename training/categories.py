@@ -69,6 +69,8 @@ def _query(entry: data.Transaction, random: Random) -> PartialEntry:
 def cases_of(
     seed: int, models: Models, embed: Callable[[Sequence[str]], Vectors], limit: int | None = None
 ) -> Cases:
+    """The cases of one generated ledger: the entries that its owner booked next."""
+
     def understand(texts: Sequence[str]) -> Meanings:
         return models.linker.meanings(embed(texts))
 
@@ -91,6 +93,7 @@ def cases_of(
 def labelled(
     seeds: Sequence[int], models: Models, embed: Callable[[Sequence[str]], Vectors]
 ) -> dict[str, Cases]:
+    """The cases of these ledgers, by part of the data."""
     parts: dict[str, list[Cases]] = {part: [] for part in PARTS}
     for index, seed in enumerate(seeds):
         if len((cases := cases_of(seed, models, embed)).answers):
@@ -110,6 +113,7 @@ def _logits(scorer: ScorerNetwork, rows: Tensor) -> Tensor:
 
 
 def train_categories(cases: dict[str, Cases], steps: int) -> ScorerNetwork:
+    """A scorer, trained and then calibrated."""
     rows, answers = cases["train"].rows, cases["train"].answers
     scorer = ScorerNetwork(cases["train"].names, 1)
     scorer.mean.copy_(rows.mean((0, 1)))
@@ -132,6 +136,7 @@ def train_categories(cases: dict[str, Cases], steps: int) -> ScorerNetwork:
 
 @torch.no_grad()
 def measure_categories(scorer: ScorerNetwork, cases: Cases) -> dict[str, float]:
+    """The shares of cases that are shortlisted, right, accepted, and right if accepted."""
     chances = (_logits(scorer, cases.rows).mean(1) / scorer.temperature).softmax(1)
     chance, said = chances[:, :-1].max(1)
     right, accepted = (said == cases.answers).float(), chance >= SURE

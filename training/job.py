@@ -26,6 +26,8 @@ CRITIC_FOLDS = (0,)
 
 @dataclass
 class Job:
+    """One run's encoder, folders, seed and amount of data."""
+
     encoder: Encoder
     out: Path
     #: For what the run needs and does not ship.
@@ -36,16 +38,19 @@ class Job:
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
 
     def random(self, purpose: str) -> Random:
+        """A generator of its own for each purpose, so that one stage does not shift another's."""
         return Random(f"{self.seed} {purpose}")
 
     def many(self, count: int) -> int:
+        """A count at the run's scale, and at least 2."""
         return max(2, round(count * self.scale))
 
     def save(self, name: str, scorer: Scorer) -> None:
+        """Writes a scorer among the run's weights."""
         scorer.save(self.out / f"{name}.safetensors")
 
     def models(self) -> RememberingModels:
-        """With the weights as they are now."""
+        """The models, with the weights as they are now."""
         return RememberingModels(self.encoder, self.out, self.scratch / "embeddings")
 
     def files(self, folds: Collection[int] = range(FOLDS)) -> list[Path]:

@@ -57,7 +57,7 @@ def _is_compound(meant: Meant, bench: Bench) -> bool:
 
 
 def chooser_labels(bench: Bench, *, compound: bool) -> Labels:
-    """Of the plain phrases, or of those that may have parts, which only a chooser can link."""
+    """Labels for the plain phrases, or for those with parts, which need a first chooser."""
     labels, snapshot = Labels(), bench.snapshot
     # The router is too good on its own ledgers, so there the chooser learns to do without it.
     is_unguided = fold_of(bench.file.name) in ROUTER_FOLDS

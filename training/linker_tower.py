@@ -42,12 +42,15 @@ _WRAPPINGS = ("{} bill", "{} costs", "{} payments", "{} account", "{} stuff", "{
 
 @dataclass(frozen=True)
 class Text:
+    """A training text, with its category and its sort."""
+
     words: str
     concept: str | None
     sort: str
 
 
 def write_taxonomy(path: Path) -> None:
+    """Writes the categories as the product reads them."""
     listed = {
         c.id: {"root": c.root, "within": sorted(lineage(c.id)), "near": near_synonyms(c.id)}
         for c in concepts().values()
@@ -179,6 +182,7 @@ class LinkerTower(nn.Module):
 def train_linker(
     encoder: Encoder, epochs: int, random: Random, device: torch.device
 ) -> LinkerTower:
+    """Trains the tower on the corpus's groups of synonyms."""
     groups, ids = synonym_groups(random), [*concepts(), None]
     texts, weights = sorted({text.words for group in groups for text in group}), encoder.weights()
     copied = {n.replace("top.", "tuned."): w for n, w in weights.items() if n.startswith("top.")}

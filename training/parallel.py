@@ -28,6 +28,7 @@ def _work(index: int) -> Any:
 
 
 def in_parallel(work: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
+    """Maps `work` over the items, on Linux in forked processes."""
     if not hasattr(os, "sched_getaffinity"):  # not Linux, where forking a loaded torch is unsafe
         return [work(item) for item in items]
     _inherited.update(work=work, items=items)

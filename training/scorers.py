@@ -29,12 +29,14 @@ class Labels:
     _classes: dict[str, list[NDArray[np.int64]]] = field(default_factory=dict)
 
     def add(self, part: str, features: Features, classes: ArrayLike) -> None:
+        """Adds one item, or several, to a part of the data."""
         self.names = self.names or tuple(features)
         self._rows.setdefault(part, []).append(matrix(features, self.names))
         self._classes.setdefault(part, []).append(np.atleast_1d(np.asarray(classes, np.int64)))
 
     @classmethod
     def joined(cls, several: Iterable[Labels]) -> Labels:
+        """The labels of several ledgers as one."""
         whole = cls()
         for labels in several:
             for part, rows in labels._rows.items():
@@ -43,6 +45,7 @@ class Labels:
         return whole
 
     def part(self, part: str) -> tuple[Tensor, Tensor]:
+        """The features and classes of one part."""
         rows, classes = np.concatenate(self._rows[part]), np.concatenate(self._classes[part])
         return torch.from_numpy(rows), torch.from_numpy(classes)
 

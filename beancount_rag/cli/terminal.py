@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import signal
 import sys
 import threading
@@ -15,12 +14,10 @@ from typing import IO, Any
 import click
 
 from beancount_rag.errors import BeancountRagError, without_passwords
+from beancount_rag.text.normalise import UNPRINTABLE
 
 #: What a shell reports for a program whose reader has gone away.
 BROKEN_PIPE = 141
-
-# Control characters drive a terminal, and directional overrides can reorder a figure's digits.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class CannotRunError(click.ClickException):
@@ -47,7 +44,7 @@ class Commands(click.Group):
 
 def printable(text: str) -> str:
     """`text` on one line, with nothing in it that a terminal would obey."""
-    return _UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+    return UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
 def warn(message: str) -> None:
@@ -87,7 +84,7 @@ class Output:
     def write_json(self, value: Any) -> None:
         """Writes a value as one line of JSON."""
         line = json.dumps(value, ensure_ascii=False)
-        self.write(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+        self.write(UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
 
 
 @contextmanager

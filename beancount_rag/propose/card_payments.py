@@ -39,12 +39,16 @@ _SURE, _LIKELY = 0.97, 0.75
 
 
 class CardPayment(NamedTuple):
+    """What a card's payment was booked against, and why."""
+
     #: The other side's accounts with their chances, the likeliest first.
     guesses: list[tuple[str, float]]
     reason: str
 
 
 class CardPayments:
+    """Tells a card's payment by its wording, and by what was owed on the card."""
+
     def __init__(self, predictor: AccountPredictor) -> None:
         self._chart, self._precedents = predictor.chart, predictor.precedents.all
 
@@ -123,6 +127,7 @@ class CardPayments:
         return CardPayment(guesses, f"It reads as a payment to {which}{why}.")
 
     def of(self, query: PartialEntry) -> CardPayment | None:
+        """The other side of a row that pays a card, or None for any other row."""
         if query.account is None or query.number is None:
             return None
         words = split_words(f"{query.payee} {query.narration}")

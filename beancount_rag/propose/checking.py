@@ -20,12 +20,12 @@ from beancount_rag.errors import DraftError
 from beancount_rag.ledger.books import ROOTS, Books
 from beancount_rag.ledger.fava_helpers import Layout
 from beancount_rag.propose.typed_text import restored
+from beancount_rag.text.normalise import UNPRINTABLE
 
 MAX_ENTRY = 20_000
 #: Questions refuse a ledger that holds a longer number.
 MAX_DIGITS = 18
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _KEY = re.compile(r"[a-z][a-zA-Z0-9_-]+")
 _CHECKS: tuple[Callable[[Any, Any], list[Any]], ...] = (
     validation.validate_active_accounts,
@@ -36,7 +36,7 @@ _CHECKS: tuple[Callable[[Any, Any], list[Any]], ...] = (
 
 def printable_line(line: str) -> str:
     """The line with a space for each control character."""
-    return _CONTROL.sub(" ", line).rstrip()
+    return UNPRINTABLE.sub(" ", line).rstrip()
 
 
 def one_line(text: str) -> str:

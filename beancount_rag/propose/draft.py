@@ -42,6 +42,8 @@ class MissingError(DraftError):
 
 @dataclass(frozen=True)
 class Draft:
+    """A proposed entry with its reasons and scores, or what is needed to make one."""
+
     status: Status
     #: Why it is booked so, why it is doubtful, or what is missing.
     text: str
@@ -62,6 +64,7 @@ class Draft:
     warnings: Sequence[str] = ()
 
     def queued(self, key: str, sentence: str, today: date) -> QueuedDraft:
+        """The draft as the review queue keeps it."""
         entry = confirmed(self.entry or "")
         return QueuedDraft(key, sentence, today, entry, self.text, self.reflection.is_use)
 
@@ -103,6 +106,7 @@ class Draft:
 
 
 def no_draft(text: str, needs: Sequence[Need] = (), entries: Sequence[Citation] = ()) -> Draft:
+    """The reply that no entry can be drafted, and why."""
     is_rel = max((citation.is_rel or 0 for citation in entries), default=None)
     reflection = Reflection(bool(entries), is_rel, "none", 1)
     return Draft("declined", text, reflection, entries=entries, needs=needs)

@@ -44,6 +44,7 @@ def usual_payee(predictor: AccountPredictor, match: Match, name: str) -> str | N
 
 
 def sole_payee(some: Sequence[Precedent]) -> str:
+    """The payee of the latest precedents, or an empty string if they have several."""
     payees = {precedent.entry.payee or "" for precedent in some[:6]}
     return payees.pop() if len(payees) == 1 else ""
 
@@ -56,6 +57,7 @@ def is_regular(some: Sequence[Precedent]) -> bool:
 
 
 def capitalises(some: Sequence[Precedent]) -> bool:
+    """Whether these precedents' narrations mostly begin with a capital."""
     initials = [(precedent.entry.narration or " ")[0] for precedent in some]
     return sum(map(str.isupper, initials)) >= sum(map(str.islower, initials))
 
@@ -73,7 +75,7 @@ def usual_narration(own: Sequence[Precedent], day: date) -> str:
 
 
 def usual_tags(predictor: AccountPredictor, own: Sequence[Precedent], day: date) -> frozenset[str]:
-    """Those that the latest precedents all have, unless they mark something that is over."""
+    """The tags that the latest precedents all have, unless they mark something that is over."""
     if len(own) < 2:
         return frozenset()
     books, kept = predictor.chart.books, set()
@@ -94,7 +96,7 @@ def _shares(weights: Weights, fallback: Weights, doubt: float) -> Weights:
 def usual_wallets(
     predictor: AccountPredictor, guess: Guess, day: date, allowed: NDArray[np.bool_]
 ) -> list[tuple[str, float]]:
-    """Of the `allowed` accounts, the ones that pay for such things or receive them, best first."""
+    """The `allowed` accounts that pay for such things or receive them, best first."""
     chart, precedents = predictor.chart, predictor.precedents
     allowed = allowed & np.isin(chart.roots, BALANCE_ROOTS)
     if not allowed.any():

@@ -76,7 +76,7 @@ def without_stock_notes(halves: Mapping[int, Half], books: Books) -> dict[int, H
 
 
 def half_of(entry: data.Transaction, books: Books) -> Half | None:
-    """None if the entry lacks nothing."""
+    """What is known of an entry, or None if it lacks nothing. Raises DraftError."""
     postings = [p for p in entry.postings if not is_placeholder(p.account, books)]
     unstated = [
         p for p in postings if _number(p.units) is None or (p.price and not _number(p.price))

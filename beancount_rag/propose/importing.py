@@ -125,7 +125,7 @@ class Import:
         return [next(drafts) if isinstance(e, data.Transaction) else None for e in entries]
 
     def completed(self, entries: Sequence[Any], importer: Importer | None) -> list[Any]:
-        """`importer` is None where the hook is not told of it."""
+        """The entries with their other sides. `importer` is None if the hook is not told."""
         done = []
         for entry, draft in zip(entries, self._drafts(entries, entries), strict=True):
             if draft and draft.transaction is None:
@@ -146,6 +146,7 @@ class Import:
         return done
 
     def with_payees(self, entries: Sequence[Any], *, overwrite: bool) -> list[Any]:
+        """The entries with the ledger's own payees. Only `overwrite` replaces the bank's."""
         halves = [
             e._replace(postings=e.postings[:1]) if isinstance(e, data.Transaction) else e
             for e in entries

@@ -13,7 +13,7 @@ from beancount_rag.errors import DraftError
 from beancount_rag.ledger import encodings
 from beancount_rag.ledger.books import Books
 from beancount_rag.propose.checking import cause, parse
-from beancount_rag.propose.typed_text import split_comment, with_typed_text
+from beancount_rag.propose.typed_text import ends_in_a_string, split_comment, with_typed_text
 
 MAX_ENTRIES = 10_000
 
@@ -36,10 +36,12 @@ class Block:
 
     @property
     def text(self) -> str:
+        """Its lines as they were typed."""
         return "\n".join([*self.above, *self.lines])
 
     @property
     def is_remark(self) -> bool:
+        """Whether it is only comments."""
         return not self.lines
 
 
@@ -62,7 +64,7 @@ def _end_of_entry(lines: Sequence[str], start: int) -> int:
         if at == start or continues or (line[:1].isspace() and not _REMARK.match(line)):
             end = at + 1
             code = split_comment('"' * in_string + line)[0]
-            in_string = re.sub(r"\\.", "", code).count('"') % 2 == 1
+            in_string = ends_in_a_string(code)
         elif not _REMARK.match(line):
             break
         elif at == end and line[:1].isspace() and line.strip():
@@ -159,5 +161,5 @@ class _Reader:
 
 
 def parse_blocks(blocks: Sequence[Block], books: Books, name: str) -> list[InputEntry]:
-    """One for each block. Pushed tags and metadata are put on the entries themselves."""
+    """Parses each block. Pushed tags and metadata are put on the entries themselves."""
     return [*map(_Reader(books, name).read, blocks)]

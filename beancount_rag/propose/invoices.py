@@ -41,6 +41,8 @@ _TOGETHER = 10
 
 @dataclass(frozen=True)
 class Settling:
+    """The invoices that a payment settles, and how that is known."""
+
     #: Each invoice, with how much of the payment goes to it.
     parts: list[tuple[Invoice, Decimal]]
     reason: str
@@ -71,7 +73,7 @@ def _quotes(text: str, reference: str) -> tuple[bool, bool]:
 
 
 class OpenInvoices:
-    """For one statement. What one row has paid is no longer open for the next."""
+    """The open invoices during one statement. What one row paid is not open for the next."""
 
     def __init__(self, chart: Chart) -> None:
         self._books = chart.books
@@ -100,7 +102,7 @@ class OpenInvoices:
         return {(leg.account, leg.transaction.payee) for leg in payments}
 
     def payee_of(self, invoice: Invoice) -> str | None:
-        """Unless it is only where the money was spent, as on a friend's share of a dinner."""
+        """An invoice's party. The restaurant of a friend's share of a dinner is none."""
         leg, entry = invoice.leg, invoice.leg.transaction
         is_trade = _OF_TRADE.search(leaf(leg.account) or "") or entry.links
         is_party = invoice.number or invoice.due or (is_trade and booked_for(invoice, self._books))

@@ -31,7 +31,7 @@ _LIKELY = 0.5
 
 
 def with_legs(half: Half, legs: Legs, main: str) -> data.Transaction:
-    """The posting to `main` takes over the metadata of the placeholder that it replaces."""
+    """The half with these postings. That to `main` takes over its placeholder's metadata."""
     added = [
         p._replace(meta=half.meta) if half.meta and p.account == main else p
         for p in postings_of(legs)
@@ -40,11 +40,14 @@ def with_legs(half: Half, legs: Legs, main: str) -> data.Transaction:
 
 
 def with_payee(entry: data.Transaction, payee: str) -> data.Transaction:
+    """The entry with the ledger's payee. The bank's text is kept in its metadata."""
     kept = {BANK_TEXT: entry.payee} if entry.payee and entry.payee != payee else {}
     return entry._replace(payee=payee, meta=kept | entry.meta)
 
 
 class OtherSide:
+    """Finds the account, the split, the payee and the tags of a bank's row."""
+
     def __init__(self, predictor: AccountPredictor, scorer: Scorer) -> None:
         self._predictor, self._tuned = predictor, TunedPredictor(predictor, scorer)
         self._namesakes, self._cards = Namesakes(predictor, scorer), CardPayments(predictor)
@@ -52,7 +55,7 @@ class OtherSide:
     def of(
         self, half: Half, meaning: Meanings, charges: Collection[Charge]
     ) -> tuple[data.Transaction, Case]:
-        """`charges` are those that recur on the row's statement."""
+        """The whole entry and its case. `charges` are those that recur on the row's statement."""
         query, chart = half.query, self._predictor.chart
         known = [posting.account for posting in half.entry.postings]
         ranking = self._tuned.rank(query, meaning, known, charges)

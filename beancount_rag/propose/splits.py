@@ -32,11 +32,14 @@ class Example:
 
     @property
     def shape(self) -> frozenset[tuple[str, str]]:
+        """The accounts and currencies of its other postings."""
         return frozenset(self.rest)
 
 
 @dataclass(frozen=True)
 class Split:
+    """The postings that balance a known one, and the precedent that they are copied from."""
+
     #: Every posting but the known one.
     legs: Legs
     #: That the entry has these accounts, given that it has the main one.
@@ -46,7 +49,7 @@ class Split:
 
 
 def examples(precedents: Sequence[Precedent], year: int, main: str, chart: Chart) -> list[Example]:
-    """As they would be booked in `year`."""
+    """The precedents as they would be booked in `year`, where `main` is the other side."""
     found = []
     for precedent in precedents:
         years = year - precedent.entry.date.year

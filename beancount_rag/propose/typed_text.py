@@ -26,6 +26,11 @@ def split_comment(line: str) -> tuple[str, str]:
     return line[:end], line[end:].rstrip()
 
 
+def ends_in_a_string(code: str) -> bool:
+    """Whether a line's code leaves a string open, which then runs on in the next line."""
+    return re.sub(r"\\.", "", code).count('"') % 2 == 1
+
+
 def with_typed_text(
     entry: data.Transaction, lines: Sequence[str], above: Sequence[str]
 ) -> data.Transaction:
@@ -36,7 +41,7 @@ def with_typed_text(
     meta[_ABOVE] = list(above)
     for lineno, line in enumerate(lines, 1):
         code, comment = split_comment('"' * in_string + line)
-        in_string = re.sub(r"\\.", "", code).count('"') % 2 == 1
+        in_string = ends_in_a_string(code)
         if lineno == 1:
             meta[_BESIDE] = comment
         elif place := places.get(lineno):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Mapping
 
@@ -18,6 +19,8 @@ _ARABIC_SCRIPT = str.maketrans(
     | {"\u0640": ""}  # tatweel only stretches a word
 )
 _INVISIBLE = ("Cc", "Cf", "Cs")
+#: Control characters drive a terminal, and directional overrides can reorder a figure's digits.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def _replaced(text: str, table: Mapping[int, str]) -> str:

@@ -118,7 +118,7 @@ class CaseFile:
     cases: list[Case]
 
     def context(self, label: Label, mirror: Answerer) -> Context:
-        """In which a label's `mentions` find just the entries that it means."""
+        """A context in which a label's `mentions` find just the entries that it means."""
 
         def search(mentions: tree.Mentions) -> Hits:
             if label.meant.get(mentions.words) not in self.labelled:
@@ -147,7 +147,7 @@ def cases_in(path: Path) -> list[Case]:
 
 
 def read_case_file(path: Path) -> CaseFile:
-    """Raises ValueError, with the line at fault, if the ledger does not load cleanly."""
+    """Reads one. Raises ValueError, with the line at fault, if its ledger has an error."""
     text = path.read_text(encoding="utf-8")
     head, *rest = _SECTION.split(text)
     sections = dict(zip(rest[::2], rest[1::2], strict=True))

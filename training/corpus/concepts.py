@@ -19,6 +19,8 @@ Words = dict[str, list[str]]
 
 @dataclass(frozen=True, eq=False)
 class Concept:
+    """A bookkeeping category, with its names, merchants and items in each language."""
+
     id: str
     root: str
     parents: tuple[str, ...]
@@ -30,6 +32,7 @@ class Concept:
 
 @cache
 def concepts() -> dict[str, Concept]:
+    """Every category, by its id."""
     words: dict[str, dict[str, Any]] = {}
     for file in sorted(HERE.glob("lexicon/*.toml")):
         words |= tomllib.loads(file.read_text(encoding="utf-8"))
@@ -56,6 +59,7 @@ def lineage(concept: str) -> frozenset[str]:
 
 @cache
 def near_synonyms(concept: str) -> list[str]:
+    """The categories that are nearly the same as this one."""
     lines = (HERE / "concepts.txt").read_text(encoding="utf-8").splitlines()
     groups = [line.split()[1:] for line in lines if line.startswith("~")]
     return [other for group in groups if concept in group for other in group if other != concept]

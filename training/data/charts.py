@@ -27,11 +27,14 @@ def component(text: str) -> str:
 
 
 def children(concept: str) -> list[str]:
+    """The categories directly below this one."""
     return [name for name in concepts() if name.rpartition(".")[0] == concept]
 
 
 @dataclass
 class Chart:
+    """A generated chart of accounts, with what each account is for."""
+
     roots: dict[str, str]
     #: The category of each account and parent account. None for a name that has none.
     concept_of: dict[str, str | None] = field(default_factory=dict)
@@ -141,6 +144,7 @@ class _Drafter:
 
 
 def draft_chart(vocabulary: Vocabulary, language: str) -> Chart:
+    """Draws a chart of accounts in this language."""
     drafter, random = _Drafter(vocabulary, language), vocabulary.random
     business = random.choice([0.05, 0.05, 0.35, 0.6])
 

@@ -33,7 +33,7 @@ _TOWNS = ["SEATTLE WA", "LONDON GB", "BERLIN", "NEW YORK NY", "STORE", "ONLINE",
 
 
 def bank_text(name: str, random: Random) -> str:
-    """As a statement might show it."""
+    """A merchant's name as a statement might show it."""
     text, code = name.upper().replace("'", ""), random.randrange(100, 99999)
     if random.random() < 0.15:
         text = text[: random.randint(10, 16)]

@@ -24,10 +24,12 @@ NOVELTY = {"phrase": 0.2, "account": 0.2, "merchant": 0.65, "item": 0.7}
 
 @cache
 def names() -> dict[str, Any]:
+    """The corpus's people, firms, places and other names."""
     return tomllib.loads((HERE / "names.toml").read_text(encoding="utf-8"))
 
 
 def is_held_out(sort: str, text: str) -> bool:
+    """Whether no tower is trained on this text."""
     return zlib.crc32(text.casefold().encode()) % 1000 < 1000 * HELD_OUT[sort]
 
 
@@ -37,11 +39,14 @@ def seen(sort: str, texts: Sequence[str]) -> list[str]:
 
 
 def seen_items(concept: Concept) -> list[Words]:
+    """The category's items that are not held out."""
     return [item for item in concept.items if not is_held_out("item", item["en"][0])]
 
 
 @dataclass
 class Vocabulary:
+    """Draws the corpus's texts at random."""
+
     random: Random
     #: Whether held-out texts may be drawn.
     novel: bool
@@ -52,12 +57,15 @@ class Vocabulary:
         return self.random.choice(fresh if use_fresh else known or every)
 
     def text(self, sort: str, texts: Sequence[str]) -> str:
+        """One of these texts, which are of this sort."""
         return self._draw(sort, seen(sort, texts), texts)
 
     def in_language(self, sort: str, words: Words, language: str) -> str:
+        """One of these words in the language, or else in English."""
         return self.text(sort, words.get(language) or words["en"])
 
     def item(self, concept: Concept, language: str) -> Words:
+        """A thing that is bought in this category, with its names."""
         fitting = [item for item in concept.items if language in item] or concept.items
         return self._draw(
             "item", [item for item in seen_items(concept) if item in fitting], fitting

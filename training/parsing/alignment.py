@@ -204,7 +204,7 @@ class Alignment:
         raise CaseError(f"no words call for {text}")
 
     def outline(self, query: tree.Expression) -> tree.Expression:
-        """Raises CaseError if the label has a name, date or number that no words call for."""
+        """The outline. Raises CaseError for a name, date or number that no words call for."""
         whens: dict[tree.When, None] = {}
         with_leaves(query, lambda kind, v: whens.setdefault(v) or v if kind == "period" else v)
         for part in tree.walk(query):

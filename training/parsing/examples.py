@@ -109,11 +109,7 @@ def _sort(slot: Slot, one: Aligned, source: str) -> str:
         return f"topic {source} {is_absent or hint_of(meanings[0], question.books)}"
     if slot.kind not in PERIOD_SLOTS:
         return "" if slot.kind == "key" else slot.kind
-    around = [
-        m
-        for m in question.dates
-        if m.start < question.words[slot.last].end and question.words[slot.first].start < m.end
-    ]
+    around = question.dates_at(*question.extent(slot.first, slot.last))
     read = datings(question, slot.first, slot.last, None)
     if not read or read[0].unread or any(m.earlier or m.later for m in around):
         return ""

@@ -90,7 +90,7 @@ def batch_of(examples: Sequence[Example], numbers: Mapping[str, int]) -> Batch:
 
 
 def logits_of(network: Network, batch: Batch, vectors: Tensor) -> tuple[Tensor, ...]:
-    """Of each step's action and span, each word's tag, and the question as a whole."""
+    """The logits of each step's action and span, each word's tag, and the whole question."""
     places = network.places(
         vectors[batch.tokens].float(),
         batch.owners.float(),

@@ -31,7 +31,7 @@ def _masks(dtype: torch.dtype) -> Tensor:
 
 
 class Dropout(nn.Module):
-    """On a CPU, drawing each mask would take a sixth of the time, so it is cut from a store."""
+    """Cuts its masks from a store. On a CPU, drawing them would take a sixth of the time."""
 
     def forward(self, vectors: Tensor) -> Tensor:
         if not self.training or not vectors.is_cpu or vectors.numel() > 2**22:
@@ -163,7 +163,7 @@ class Network(nn.Module):
         return scores[..., 0]
 
     def first_state(self, places: Tensor) -> Tensor:
-        """By layer and question."""
+        """The writer's first state, by layer and question."""
         states: Tensor = self.begin(places[:, 0]).tanh()
         return states.reshape(-1, WRITING_LAYERS, WIDTH).transpose(0, 1)
 

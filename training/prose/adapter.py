@@ -29,6 +29,7 @@ _IGNORED = -100
 
 
 def vocabulary() -> list[str]:
+    """The tokens that the generator can write."""
     return [START, *REFLECTIONS, *phrasebook.vocabulary()]
 
 
@@ -63,11 +64,13 @@ def _logits(generator: Generator, batch: Sequence[Example]) -> tuple[Tensor, Ten
 
 
 def batches(examples: Sequence[Example], epochs: int, random: Random) -> list[list[Example]]:
+    """Batches of like length, for so many epochs."""
     lengths = [len(one.prompt) // 8 + 100 * (len(one.tokens) // 8) for one in examples]
     return [[examples[i] for i in b] for b in shuffled_batches(lengths, BATCH, epochs, random)]
 
 
 def train(generator: Generator, steps: Sequence[list[Example]], checkpoint: Path | None) -> None:
+    """Trains the adapter in place, and saves it to `checkpoint` now and then."""
     weights = torch.tensor([_REFLECTION_WEIGHT if w in REFLECTIONS else 1 for w in generator.ids])
 
     def loss_of(batch: list[Example]) -> Tensor:
@@ -85,6 +88,7 @@ def train(generator: Generator, steps: Sequence[list[Example]], checkpoint: Path
 
 
 def save(generator: Generator, path: Path) -> None:
+    """Writes the trained weights alone, with the vocabulary."""
     adapter = {
         name.removesuffix(".default.weight"): value.detach().half().cpu()
         for name, value in generator.named_parameters()
@@ -95,7 +99,7 @@ def save(generator: Generator, path: Path) -> None:
 
 @torch.no_grad()
 def agreement(generator: Generator, examples: Sequence[Example]) -> dict[str, float]:
-    """With the critic's tokens, the true sentence being given. IsUse counts as passed or not."""
+    """How often it writes the critic's tokens after the true sentence. IsUse is pass or fail."""
     groups = {"Retrieve": RETRIEVE, "IsRel": IS_REL, "IsSup": IS_SUP, "IsUse": IS_USE}
     right: Counter[tuple[str, object]] = Counter()
     every: Counter[tuple[str, object]] = Counter()

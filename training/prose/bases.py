@@ -27,7 +27,7 @@ _TIMED, _TESTED, _CANDIDATES = 6, 200, 6
 
 
 class CausalGenerator(Generator):
-    """On a base that has a decoder alone."""
+    """A generator on a base that has a decoder alone."""
 
     @staticmethod
     def load_base(folder: Path) -> Any:
@@ -57,6 +57,7 @@ def _seconds(work: Callable[[], object]) -> float:
 def trial(
     name: str, trained: Sequence[Example], tested: Sequence[Example], minutes: float
 ) -> dict[str, float]:
+    """Trains on one base model for so many minutes, and measures it."""
     folder = Path(snapshot_download(name, allow_patterns=list(GENERATOR.files)))
     generator = adapter.prepare(BASES[name](folder, adapter.vocabulary()))
     steps = adapter.batches(trained, 1, Random(1))

@@ -29,6 +29,8 @@ PLANTED = 0.06
 
 @dataclass(frozen=True)
 class Example:
+    """A prompt, and the tokens to write after it."""
+
     prompt: str
     tokens: Words
     #: Of a planted sentence, only the judgement is learnt.
@@ -90,6 +92,8 @@ def _planted(example: Example, other: Example) -> Example:
 
 
 def with_plants(examples: Sequence[Example], random: Random) -> list[Example]:
+    """The examples, and a few more whose sentence is that of another kind of fact."""
+
     def kind(example: Example) -> str:
         return example.prompt.rpartition(";")[2].partition(":")[0].split()[0]
 
@@ -99,7 +103,7 @@ def with_plants(examples: Sequence[Example], random: Random) -> list[Example]:
 
 
 def briefs(pipeline: Pipeline, request: Request) -> Iterator[Brief]:
-    """Of each reading that has entries, the best first."""
+    """The brief of each reading that has entries, the best first."""
     linker, context = pipeline.tools(request.today)
     try:
         parse = parse_of(request, pipeline.snapshot)

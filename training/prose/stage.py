@@ -46,6 +46,7 @@ def corpus(job: Job) -> tuple[list[Example], list[Example]]:
 
 
 def train_generator(job: Job) -> dict[str, float]:
+    """Writes the generator's adapter, and returns its figures on unseen ledgers."""
     trained, tested = corpus(job)
     generator = adapter.prepare(Generator(GENERATOR.folder(), adapter.vocabulary())).to(job.device)
     steps = adapter.batches(trained, EPOCHS, job.random("prose batches"))

@@ -30,6 +30,7 @@ _SCRIPTS = {"zh": re.compile("[\u3400-\u9fff]"), "fa": re.compile("[\u0600-\u06f
 
 
 def request_lines() -> list[Line]:
+    """Every labelled line."""
     return read_lines(sorted(FOLDER.glob("*.txt")), SCHEME)
 
 

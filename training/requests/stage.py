@@ -40,6 +40,7 @@ SWAPS = Swaps(
 
 
 def train_requests(job: Job) -> dict[str, float]:
+    """Writes the tagger, and returns its figures on unseen lines."""
     labelled, files = request_lines(), job.files({*range(FOLDS)} - {UNSEEN_FOLD})
     questions = question_lines(files, labelled)
     sample = telling_sample(questions, labelled, _QUESTIONS, job.random("questions"))

@@ -25,6 +25,7 @@ class CheckpointError(ValueError):
 def save(
     folder: Path, agent: nn.Module, optimiser: Optimizer, config: PPOConfig, curve: list[Figures]
 ) -> None:
+    """Writes the agent, the optimiser and the curve, so that a kill leaves the last whole state."""
     tensors = {f"agent/{name}": value for name, value in agent.state_dict().items()}
     for index, moments in optimiser.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": value for name, value in moments.items()}

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class PPOConfig:
+    """The settings of one run."""
+
     seed: int = 1
     updates: int = 40
     #: Each update learns from `environments` times `steps` steps.

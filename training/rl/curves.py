@@ -13,6 +13,7 @@ Figures = dict[str, float]
 
 
 def write_curve(curve: Sequence[Figures], path: Path) -> None:
+    """Writes a curve as CSV, with a row for each update."""
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, [*{name: None for row in curve for name in row}])
         writer.writeheader()

@@ -46,6 +46,8 @@ def _network(inputs: int, outputs: int, last_gain: float) -> nn.Module:
 
 
 class Pilot(Agent):
+    """The lander's policy and value function, as two small networks."""
+
     def __init__(self, inputs: int = 8, actions: int = 4) -> None:
         super().__init__()
         self.policy, self.value = _network(inputs, actions, 0.01), _network(inputs, 1, 1)
@@ -55,7 +57,7 @@ class Pilot(Agent):
 
 
 def lander(shaping: Shaping | None = None) -> Env:
-    """Without `shaping` the reward is the environment's own, and its parts are only recorded."""
+    """The environment. Without `shaping` the reward is its own, and its parts are only recorded."""
     env = gymnasium.make("LunarLander-v3")
     return ShapedReward(env, shaping or Shaping(), replace=shaping is not None)
 

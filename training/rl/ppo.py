@@ -33,10 +33,12 @@ def approx_kl(log_ratios: Tensor) -> Tensor:
 
 
 def policy_loss(ratios: Tensor, advantages: Tensor, clip: float) -> Tensor:
+    """PPO's clipped surrogate objective, as a loss."""
     return -torch.minimum(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages).mean()
 
 
 def value_loss(values: Tensor, old: Tensor, returns: Tensor, clip: float) -> Tensor:
+    """The larger squared error of the values and of the clipped values."""
     clipped = old + (values - old).clamp(-clip, clip)
     return torch.maximum((values - returns) ** 2, (clipped - returns) ** 2).mean() / 2
 

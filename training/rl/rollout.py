@@ -26,19 +26,22 @@ class Decision(NamedTuple):
     values: Tensor
 
     def log_chances(self, actions: Tensor) -> Tensor:
-        """By observation and part."""
+        """The log-probability of these actions, by observation and part."""
         parts = zip(self.logits, actions.split(1, dim=1), strict=True)
         return torch.cat([own.log_softmax(1).gather(1, taken) for own, taken in parts], dim=1)
 
     def entropy(self) -> Tensor:
+        """The mean entropy, summed over the parts."""
         logs = [own.log_softmax(1) for own in self.logits]
         return -torch.stack([(own.exp() * own).sum(1).mean() for own in logs]).sum()
 
     def sampled(self, generator: torch.Generator) -> Tensor:
+        """An action for each observation, drawn from the policy."""
         chances = (own.softmax(1) for own in self.logits)
         return torch.cat([own.multinomial(1, generator=generator) for own in chances], dim=1)
 
     def likeliest(self) -> Tensor:
+        """The likeliest action for each observation."""
         return torch.stack([own.argmax(1) for own in self.logits], dim=1)
 
 
@@ -51,6 +54,8 @@ class Agent(nn.Module):
 
 
 class Rollout(NamedTuple):
+    """The steps that were played, a row for each."""
+
     observations: Tensor
     actions: Tensor
     log_chances: Tensor
@@ -58,6 +63,7 @@ class Rollout(NamedTuple):
     advantages: Tensor
 
     def take(self, rows: Tensor) -> Rollout:
+        """These rows of it."""
         return Rollout(*(column[rows] for column in self))
 
 
@@ -77,10 +83,13 @@ def _batch(observations: Sequence[Any]) -> Tensor:
 
 @dataclass
 class Player:
+    """Plays an agent in several environments, and goes on where it left off."""
+
     envs: Sequence[Env]
     config: PPOConfig
 
     def restart(self, seed: int) -> None:
+        """Begins a new episode in each environment."""
         seeds = np.random.SeedSequence(seed).generate_state(len(self.envs)).tolist()
         self._seen = [env.reset(seed=own)[0] for env, own in zip(self.envs, seeds, strict=True)]
         self._returns = [0.0] * len(self.envs)
@@ -101,7 +110,7 @@ class Player:
 
     @torch.no_grad()
     def play(self, agent: Agent, generator: torch.Generator) -> tuple[Rollout, dict[str, float]]:
-        """Also the finished episodes' mean return, and the means of their last `info["log"]`."""
+        """A rollout, and the means of its finished episodes' returns and last `info["log"]`."""
         self._logged: dict[str, list[float]] = defaultdict(list)
         steps = []
         for _ in range(self.config.steps):

@@ -47,7 +47,7 @@ def _case(meant: Meant, bench: Bench) -> Case:
 
 
 def cases(bench: Bench) -> list[Case]:
-    """One for each phrase of a bench."""
+    """A case for each phrase of a bench."""
     return [_case(meant, bench) for meant in bench.phrases]
 
 

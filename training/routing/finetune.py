@@ -38,6 +38,8 @@ MAX_STEPS, RATE = 400, 3.0
 
 @dataclass(frozen=True)
 class Lesson:
+    """A reviewed question's phrase, and the route that it should take."""
+
     observation: Observation
     route: Route
     #: The n-gram bucket in which to keep it.
@@ -71,12 +73,13 @@ def _chances(model: RouteNetwork, lessons: Sequence[Lesson]) -> tuple[Tensor, Te
 
 
 def right(model: RouteNetwork, lessons: Sequence[Lesson]) -> int:
+    """How many of the lessons the model routes as they teach."""
     chances, taught = _chances(model, lessons)
     return int((chances.argmax(1) == taught).sum())
 
 
 def finetune(start: RouteNetwork, lessons: Sequence[Lesson]) -> RouteNetwork:
-    """Only the lessons' own buckets change, so a handful cannot make it forget the rest."""
+    """A tuned copy. Only the lessons' own buckets change, so it cannot forget the rest."""
     model = deepcopy(start).requires_grad_(False)
     table = model.wording.table.requires_grad_()
     rows = torch.tensor(sorted({one.bucket for one in lessons}))

@@ -15,6 +15,7 @@ from training.routing.supervised import vectors_of
 
 
 def share(marks: Iterable[bool]) -> float:
+    """The percentage of these that are true."""
     listed = list(marks)
     return round(100 * sum(listed) / max(len(listed), 1), 2)
 
@@ -30,6 +31,7 @@ def routes_of(model: RouteNetwork, cases: Sequence[Case], *, masked: bool = True
 
 
 def measure(routes: Sequence[Route], cases: Sequence[Case]) -> Figures:
+    """How often these routes are the true ones, and what their queries return."""
     pairs = list(zip(routes, cases, strict=True))
     outcomes = [case.outcome(route) for route, case in pairs]
     return {

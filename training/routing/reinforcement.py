@@ -29,6 +29,8 @@ CONFIG = PPOConfig(
 
 
 class RoutingAgent(Agent):
+    """The router's policy, with a value head beside it."""
+
     def __init__(self, policy: Policy) -> None:
         super().__init__()
         self.policy = policy.requires_grad_()

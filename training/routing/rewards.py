@@ -9,6 +9,8 @@ from router.paths import LEGAL_ROUTES, Route
 
 @dataclass(frozen=True, kw_only=True)
 class Rewards:
+    """What each level of a route earns."""
+
     #: The first level: each of Source, Target and Via.
     right_part: float = 1.0
     wrong_part: float = -0.5

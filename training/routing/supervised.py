@@ -23,15 +23,18 @@ Worded = tuple[list[int], list[int]]
 
 
 def untrained(cases: Sequence[Case]) -> RouteNetwork:
+    """A new network for these cases' features."""
     return RouteNetwork([*cases[0].observation.facts], [*cases[0].observation.phrase])
 
 
 @torch.no_grad()
 def vectors_of(cases: Sequence[Case], model: RouteNetwork) -> Tensor:
+    """The cases as the policy sees them."""
     return model.vectors([case.observation for case in cases])
 
 
 def route_loss(policy: Policy, vectors: Tensor, wanted: Tensor) -> Tensor:
+    """The cross-entropy of the three heads, summed."""
     pairs = zip(policy(vectors)[0], wanted.T, strict=True)
     return torch.stack([cross_entropy(*pair, label_smoothing=0.01) for pair in pairs]).sum()
 

@@ -27,6 +27,7 @@ _LEDGERS = 60
 
 
 def is_held_out(line: Line) -> bool:
+    """Whether a line is kept from training."""
     return zlib.crc32(line.text.casefold().encode()) % _HELD_OUT == 0
 
 

@@ -56,6 +56,8 @@ def _decimal(written: str) -> Decimal128:
 
 
 class Documents:
+    """One version of a ledger as MongoDB's documents, with a digest of each part."""
+
     def __init__(self, books: Books) -> None:
         _check_exact(books)
         self.ids = StableIds(books)
@@ -86,7 +88,7 @@ class Documents:
         return columns
 
     def of(self, collection: str, parts: Iterable[str] | None = None) -> Iterator[Document]:
-        """All of them, or those of some parts."""
+        """A collection's documents: all of them, or those of some parts."""
         fields, own = FIELDS[collection], self._parts[collection]
         for part in filter(own.__contains__, own if parts is None else parts):
             columns = [

@@ -87,7 +87,7 @@ def _database() -> duckdb.DuckDBPyConnection:
 
 
 class Mirror:
-    """Its tables are temporary: only its own connection sees them, and they go with that."""
+    """One ledger in temporary tables, which only its own connection sees."""
 
     def __init__(self, books: Books) -> None:
         with _connecting:

@@ -22,7 +22,7 @@ _syncing: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 class FallbackMirror:
-    """For a process that runs for long. Only the query that meets a failure waits for it."""
+    """The mirror of a process that runs for long. Only a query that meets a failure waits."""
 
     def __init__(self, books: Books, uri: str, progress: Progress = silent) -> None:
         self._books, self._uri = books, uri
@@ -38,12 +38,13 @@ class FallbackMirror:
 
     @property
     def hosts(self) -> str | None:
-        """Of the server, while it is in use."""
+        """The server's hosts, while it is in use."""
         state = self._state
         return None if isinstance(state, str) else state.server.hosts
 
     @property
     def warning(self) -> str | None:
+        """Why MongoDB is not in use, if it is not."""
         state = self._state
         return f"{state} The embedded store answers instead." if isinstance(state, str) else None
 

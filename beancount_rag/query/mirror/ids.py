@@ -39,17 +39,20 @@ class StableIds:
             self._known[i] = name if seen[name] == 1 else f"{name}-{seen[name]}"
 
     def transaction(self, position: int) -> str:
+        """The id of the transaction at this position."""
         if position not in self._known:
             self._name_day_of(position)
         return self._known[position]
 
     def posting(self, position: int) -> str:
+        """The id of the posting at this position."""
         transaction = self._books.legs[position].transaction_id
         return (
             f"{self.transaction(transaction)}.{position - self._books.legs_of[transaction][0].id}"
         )
 
     def every(self, collection: str) -> list[str]:
+        """The ids of all "transactions" or "postings", by position."""
         if collection == "postings":
             return list(map(self.posting, range(len(self._books.legs))))
         return list(map(self.transaction, range(len(self._books.transactions))))
@@ -61,4 +64,5 @@ class StableIds:
         return replace(condition, keys=frozenset[Key](name(int(key)) for key in condition.keys))
 
     def translated(self, query: Query) -> Query:
+        """The query with these ids in place of positions."""
         return replace(query, conditions=tuple(map(self._condition, query.conditions)))

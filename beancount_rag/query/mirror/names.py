@@ -11,6 +11,7 @@ from beancount_rag.ledger.books import Books
 
 
 def ledger_path(books: Books) -> Path:
+    """The real path of the ledger's main file."""
     return Path(books.options["filename"]).resolve()
 
 

@@ -26,11 +26,12 @@ Columns = Mapping[str, Sequence[object]]
 
 
 def digest_of(value: object) -> str:
+    """A hash of plain values that is the same in every process."""
     return blake2b(ascii(value).encode(), digest_size=16).hexdigest()
 
 
 def split(collection: str, columns: Columns) -> dict[str, Columns]:
-    """By the part's name, such as 2025-03."""
+    """A collection's columns by part, such as 2025-03."""
     if collection not in _DATED_BY:
         return {_WHOLE: columns}
     rows = defaultdict(list)
@@ -43,7 +44,7 @@ def split(collection: str, columns: Columns) -> dict[str, Columns]:
 
 
 def differing(ours: Mapping[str, str], theirs: Mapping[str, str]) -> list[str]:
-    """Given each part's digest."""
+    """The parts whose digests differ, or that only one side has."""
     return sorted(part for part in {*ours, *theirs} if ours.get(part) != theirs.get(part))
 
 

@@ -53,23 +53,28 @@ def _row_options(collection: str) -> Document:
 
 @dataclass(frozen=True)
 class Place:
+    """The collections of one ledger in a database, whose names all begin with `name`."""
+
     database: Database[Document]
     name: str
 
     @property
     def rows_prefix(self) -> str:
+        """What the names of the collections of rows begin with."""
         return f"{self.name}.rows."
 
     @property
     def head(self) -> Collection[Document]:
+        """The collection of the one document that says which version is current."""
         return self.database[f"{self.name}.sync"]
 
     @property
     def digests(self) -> Collection[Document]:
-        """Of a version's parts. Not in the head, which a view joins to every row."""
+        """The digests of a version's parts. They are not in the head, which views join to rows."""
         return self.database[f"{self.name}.digests"]
 
     def rows(self, collection: str) -> Collection[Document]:
+        """The stored rows of a collection, of every version that is kept."""
         return self.database[self.rows_prefix + collection]
 
     def _wanted(self) -> dict[str, Document]:

@@ -110,6 +110,7 @@ def _keys(legs: Legs, group: str | None, books: Books) -> tuple[Ids, list[str] |
 
 
 def cells_of(query: Query, books: Books) -> list[Cell]:
+    """The cells that a mirror should give for a query."""
     legs, group = matching_legs(query, books), query.group
     if not legs:
         return []

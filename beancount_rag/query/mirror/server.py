@@ -51,6 +51,8 @@ def _failed_lookup(error: Exception, host: str) -> str | None:
 
 
 class Server:
+    """The database that a URI names. Raises MirrorError for a URI that cannot be used."""
+
     def __init__(self, uri: str) -> None:
         self.hosts = _hosts(uri)
         try:
@@ -89,6 +91,7 @@ class Server:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
+        """Turns pymongo's errors into a MirrorError that says what to do."""
         try:
             yield
         except (errors.PyMongoError, BSONError, UnicodeError) as error:

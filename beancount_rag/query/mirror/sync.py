@@ -29,6 +29,8 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Change:
+    """What a sync has to write to one collection."""
+
     added: list[Document]
     #: The `_id` of each row to remove.
     removed: list[object]
@@ -36,6 +38,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Synced:
+    """The version that a sync left, and what it wrote."""
+
     version: Version
     #: How many documents were added to each collection, and how many removed.
     written: dict[str, tuple[int, int]]
@@ -160,7 +164,7 @@ def _attempt(
 def sync(
     place: Place, documents: Documents, ledger: str, progress: Progress, *, thorough: bool
 ) -> Synced:
-    """`thorough` compares every document even if the last sync was of this very ledger."""
+    """Brings a mirror up to date. `thorough` compares every document, whatever the digests say."""
     for _ in range(ATTEMPTS):
         if synced := _attempt(place, documents, ledger, progress, thorough=thorough):
             return synced

@@ -17,6 +17,8 @@ HEAD = {"_id": "head"}
 
 @dataclass(frozen=True)
 class Version:
+    """One state of a mirror: the rows that the syncs up to `number` left."""
+
     #: Tells this mirror from one that was made anew under the same name.
     lineage: ObjectId
     number: int
@@ -25,6 +27,7 @@ class Version:
 
     @classmethod
     def current(cls, head: Document) -> Version:
+        """The version that a head document names."""
         return cls(head["lineage"], head["current"], tuple(head["unfinished"]))
 
     @property
@@ -34,6 +37,7 @@ class Version:
 
     @property
     def visible(self) -> Document:
+        """A filter for its rows."""
         return {"_added": self.syncs, "_removed": {"$not": {"$elemMatch": self.syncs}}}
 
     def is_kept(self, head: Document | None) -> bool:

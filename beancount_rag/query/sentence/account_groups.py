@@ -17,7 +17,7 @@ def _fit(names: Sequence[str], most: int) -> bool:
 
 
 def briefly(names: Sequence[str], conjunction: str, most: int) -> str:
-    """As "Rent and Power under Expenses:Home", or "Food (3 accounts under Expenses)"."""
+    """Names accounts as "Rent and Power under Expenses:Home", or "Food (3 accounts under …)"."""
     if len(names) == 1 or _fit(names, most):
         return series(names, conjunction)
     parent = account.commonprefix([name.rpartition(":")[0] for name in names])

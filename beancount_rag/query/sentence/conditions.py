@@ -38,12 +38,14 @@ class Clause:
 
     @property
     def after_noun(self) -> str:
+        """The clause as it follows a noun: "with a due date"."""
         if self.is_had:
             return f"{'without' if self.is_negated else 'with'} {self.words}"
         return joined("not" * self.is_negated, self.words)
 
     @property
     def with_verb(self) -> str:
+        """The clause as it is said of a row: "has a due date"."""
         if self.is_had:
             return f"{'lacks' if self.is_negated else 'has'} {self.words}"
         return f"is {self.after_noun}"
@@ -73,6 +75,7 @@ class Conditions:
     conjunction: str = "or"
 
     def clause(self, node: Expression) -> Clause:
+        """A condition in words."""
         if found := as_names(node):
             return self._named(node, *found)
         match node:

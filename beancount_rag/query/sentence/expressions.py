@@ -67,6 +67,7 @@ class Wording:
     most: int | None = None
 
     def phrase(self, node: Expression) -> str:
+        """Any expression in words."""
         match node:
             case tree.Query():
                 return self.said(node).text

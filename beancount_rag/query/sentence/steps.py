@@ -39,11 +39,13 @@ class Said:
 
     @classmethod
     def selected(cls, own: Selection) -> Said:
+        """The forms of a source's own rows."""
         one, rows, figure = own.of(own.row), own.of(plural(own.row)), own.figure(None)
         return cls(rows, one, rows, figure, own.row, own.conditions, own, (), own.has_clauses)
 
     @classmethod
     def grouped(cls, figure: str, by: tuple[Expression, ...], words: Words, *, comma: bool) -> Said:
+        """The forms of a figure, for each group of these keys."""
         keys = series([words.phrase(key) for key in by], "and")
         text = f"{figure}{',' * comma} by {keys}" if by else figure
         one, rows = (f"{kind} with {figure}" for kind in _groups(by, words))
@@ -59,7 +61,7 @@ class Said:
         return f"{self.conditions.words.phrase(value)} of {self.rows if not self.by else self.text}"
 
     def followed(self, words: str) -> Said:
-        """With more words at the end of each form."""
+        """The result with more words at the end of each form."""
         one, rows, figure = (f"{form}, {words}" for form in (self.one, self.rows, self.figure))
         own = self.selection and replace(self.selection, after=f"{self.selection.after}, {words}")
         forms = replace(self, text=f"{self.text}, {words}", one=one, rows=rows, figure=figure)

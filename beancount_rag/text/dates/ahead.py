@@ -76,7 +76,7 @@ def _parts(text: str) -> Iterator[tuple[str, Grain | int | None]]:
 
 
 def length_ahead(text: str, today: date) -> Period | None:
-    """For "the next 3 months" those days, and for "3 months" or "the year" the day that it ends."""
+    """The days of "the next 3 months", or the day on which "3 months" or "the year" ends."""
     parts = [*_parts(text)]
     found = dict(parts)
     grain, count = found.get("unit"), found.get("count")

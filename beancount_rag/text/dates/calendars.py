@@ -29,24 +29,29 @@ class Year:
 
     @property
     def jalali(self) -> bool:
+        """Whether it is a year of the Persian calendar."""
         return self.number in JALALI_YEARS
 
     def plus(self, years: int) -> Year:
+        """The year so many later, in the same calendar."""
         return Year(self.number + years, self.end)
 
     @property
     def period(self) -> Period | None:
+        """Its days."""
         if self.end is None:
             return months(self.number, 1, 12)
         return fiscal_year(self.number, self.end)
 
 
 def fiscal_year_of(day: date, end: tuple[int, int]) -> Year:
+    """The fiscal year that a day lies in, given the month and day on which those end."""
     years = (Year(day.year + offset, end) for offset in (0, 1, -1, -2))
     return next((y for y in years if y.period and day in y.period), Year(day.year, end))
 
 
 def jalali_year_of(day: date) -> int:
+    """The number of the Persian year that a day lies in."""
     return int(jdatetime.date.fromgregorian(date=day).year)
 
 
@@ -58,6 +63,7 @@ def _date(year: int, month: int, day: int) -> date:
 
 
 def one_day(year: int, month: int, day: int) -> Period | None:
+    """A day of either calendar, or None if there is no such day."""
     try:
         found = _date(year, month, day)
     except ValueError:
@@ -101,6 +107,7 @@ def jalali_season(year: Year, month: int) -> Period:
 
 
 def iso_week(year: Year, week: int) -> Period | None:
+    """The week of this number, or None if the year has none."""
     try:
         return (
             None if year.jalali else period_of(date.fromisocalendar(year.number, week, 1), "week")
@@ -145,6 +152,7 @@ def third(whole: Period, which: int) -> Period:
 
 
 def shifted(today: date, grain: Grain, offset: int) -> Period:
+    """The calendar unit that is `offset` from today's."""
     return period_of(today + STEPS[grain] * offset, grain)
 
 
@@ -157,3 +165,8 @@ def rolling(today: date, grain: Grain, count: int) -> Period:
         if (today + ONE_DAY).day == 1:
             return Period(today + ONE_DAY - step, today)
     return Period(today - step + ONE_DAY, today)
+
+
+def week_of(day: Period) -> Period | None:
+    """The week that a day lies in."""
+    return period_of(day.first, "week") if day.first else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from beancount_rag.text.dates.calendars import Year, jalali_year_of, shifted, third
+from beancount_rag.text.dates.calendars import Year, jalali_year_of, shifted, third, week_of
 from beancount_rag.text.dates.fiscal_years import year_ends
 from beancount_rag.text.dates.numbers import NUMBER_WORDS
 from beancount_rag.text.dates.numeric import digit_dates, full_year, stated_years, years
@@ -15,7 +15,6 @@ from beancount_rag.text.dates.relative import relative, shifts, shifts_after
 from beancount_rag.text.dates.spans import quarter_ending, spans
 from beancount_rag.text.dates.tokens import is_han
 from beancount_rag.text.dates.yearless import Piece, ordinal, pieces, unit_at, yearless
-from beancount_rag.text.periods import Period, period_of
 
 _DEEPEST = 4
 _FIRST_WORDS = NUMBER_WORDS | set("qhtsw'第民截")
@@ -179,7 +178,7 @@ class Periods:
             if grain == "week" and (start := q.past(stop, "of")):
                 for inside in self.at(start):  # the week of March 8
                     if inside.kind == "day":
-                        week = replace(inside.mapped(_week_of), kind="part", sibling=None)
+                        week = replace(inside.mapped(week_of), kind="part", sibling=None)
                         yield replace(week, weak=False, holiday="") if week.holiday else week
 
     def _cut(self, piece: Piece, whole: Reading, end: int) -> Iterator[Reading]:
@@ -262,7 +261,3 @@ def _third(whole: Reading, which: int, end: int) -> Reading:
 def _closes_day(q: Question, part: Reading, year: Reading) -> bool:
     """Whether this is "June 14, last year" rather than a list."""
     return part.kind == "day" and q.word(year.end) in ("", "?", ".")
-
-
-def _week_of(day: Period) -> Period | None:
-    return period_of(day.first, "week") if day.first else None

@@ -28,6 +28,7 @@ def fiscal_unit(q: Question, end: int, unit: str, offset: int) -> Reading:
 
 
 def fiscal_periods(q: Question, at: int) -> Iterator[Reading]:
+    """The last two tax years, the fiscal year just ended, the school year."""
     yield from _latest_whole(q, at)
     for unit, stop in q.find(at, "fiscal"):
         if end := q.past(stop, "just_ended"):

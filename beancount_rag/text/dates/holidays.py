@@ -10,7 +10,7 @@ from functools import partial
 from dateutil.easter import easter
 from dateutil.relativedelta import MO, TH, relativedelta
 
-from beancount_rag.text.dates.calendars import Year, named
+from beancount_rag.text.dates.calendars import Year, named, week_of
 from beancount_rag.text.dates.reading import Question, Reading, distinct
 from beancount_rag.text.periods import ONE_DAY, Period, period_of
 
@@ -25,6 +25,7 @@ _THURSDAY, _SUNDAY = 3, 6
 
 
 def holidays(q: Question, at: int) -> Iterator[Reading]:
+    """The holiday at token `at`, and its week or weekend where the words go on so."""
     for rules, end in q.find(at, "holiday")[:1]:
         if q.text[slice(*q.span(at, end))].lower() == "noel" and not q.continental:
             return
@@ -35,7 +36,7 @@ def holidays(q: Question, at: int) -> Iterator[Reading]:
             holiday="feast" if q.past(at, "feast") == end else "day",
         )
         yield day
-        for tag, widen in (("holiday_week", _week), ("weekend", _weekend)):
+        for tag, widen in (("holiday_week", week_of), ("weekend", _weekend)):
             if stop := q.past(end, tag):
                 yield replace(day.mapped(widen), end=stop, kind="part", holiday="day")
 
@@ -56,10 +57,6 @@ def _place(rule: str, year: Year) -> Period | None:
 
 def _moveable(anchor: str, year: int) -> date:
     return easter(year) if anchor == "easter" else date(year, 1, 1) + _FROM_NEW_YEAR[anchor]
-
-
-def _week(day: Period) -> Period | None:
-    return period_of(day.first, "week") if day.first else None
 
 
 def _weekend(day: Period) -> Period | None:
@@ -99,7 +96,7 @@ def _season(day: Period) -> Period:
 
 
 def as_deadline(q: Question, reading: Reading) -> Reading:
-    """In December, "before Christmas" looks ahead."""
+    """The holiday with its next day first, if that is soon: "before Christmas" in December."""
     if reading.placers and q.default_year is None:
         near = distinct(reading.placers[0](Year(q.today.year + years)) for years in (0, 1))
         soon = [day for day in near if day.first and q.today < day.first <= q.today + _SOON]

@@ -17,6 +17,7 @@ from beancount_rag.text.periods import ONE_DAY, STEPS, Period
 
 
 def last_resort(q: Question) -> list[tuple[int, Reading]]:
+    """The first such period with the token that it starts at, or nothing."""
     found = [(0, reading) for reading in _whole_text(q) if reading.end == len(q.words)]
     for at in range(len(q.words)):
         if at in q.starting or q.word(at).isdigit():

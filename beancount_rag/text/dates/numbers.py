@@ -98,6 +98,7 @@ def whole_number(sentence: Sentence, at: int) -> tuple[int, int] | None:
 
 
 def is_han_numeral(word: str) -> bool:
+    """Whether a token is a Chinese digit or multiplier."""
     return word in _HAN_DIGITS or word in _HAN_MULTIPLIERS
 
 

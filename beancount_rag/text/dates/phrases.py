@@ -15,6 +15,8 @@ from beancount_rag.text.periods import STEPS, Period
 
 
 class Phrases:
+    """Reads the phrases of one question."""
+
     def __init__(self, q: Question) -> None:
         self.q = q
         self.periods = Periods(q)

@@ -16,11 +16,14 @@ from beancount_rag.text.periods import ONE_DAY, Period
 
 
 class Ranges:
+    """Reads the ranges of one question."""
+
     def __init__(self, q: Question, periods: Periods) -> None:
         self.q = q
         self.periods = periods
 
     def at(self, at: int) -> Iterator[Reading]:
+        """Every reading of a range that starts at token `at`."""
         q = self.q
         starts = [("", at)] + [
             (tag, end) for tag in ("from", "between") for _, end in q.find(at, tag)
@@ -119,6 +122,7 @@ def _joined(left: Reading, right: Reading, start_word: str, side: str, end: int)
 
 
 def until(period: Period, last: date | None) -> Period | None:
+    """The period with another last day, or None if that comes before its first."""
     return Period(period.first, last) if last and (period.first or date.min) <= last else None
 
 

@@ -46,9 +46,11 @@ class Reading:
 
     @property
     def year_inferred(self) -> bool:
+        """Whether the words state no year."""
         return bool(self.placers or self.range_in)
 
     def in_year(self, year: Year, end: int | None = None) -> Reading:
+        """The reading, placed in this year."""
         if self.range_in:
             return replace(self.range_in(year), end=end or self.end)
         periods = distinct(place(year) for place in self.placers)
@@ -66,6 +68,7 @@ class Reading:
 
 
 def distinct(periods: Iterable[Period | None]) -> tuple[Period, ...]:
+    """The periods, each once, without those that cannot exist."""
     return tuple(dict.fromkeys(period for period in periods if period))
 
 
@@ -95,15 +98,18 @@ class Question(Sentence):
         return before or bool(self.past(end, "currency") or self.past(end, "code"))
 
     def opens(self, at: int) -> bool:
+        """Whether a date can begin at token `at`. One can after the slash of "March/April"."""
         return super().opens(at) or self._is_slash_between_months(at - 1)
 
     def closes(self, end: int) -> bool:
+        """Whether a date can end before token `end`."""
         return super().closes(end) or self._is_slash_between_months(end)
 
     def _is_slash_between_months(self, at: int) -> bool:
         return self.word(at) == "/" and self.follows(at, "month") and self.past(at + 1, "month") > 0
 
     def ends_clause(self, at: int) -> bool:
+        """Whether token `at` is punctuation, or past the end."""
         return self.word(at) in ("", "?", "!", ".", ",", ";", ":", ")", "。")
 
     def ends_phrase(self, at: int) -> bool:
@@ -127,6 +133,7 @@ class Question(Sentence):
         return None
 
     def yearless(self, end: int, kind: Kind, *placers: Placer, weak: bool = False) -> Reading:
+        """A reading without a year: in the default year, or else the latest that has begun."""
         if self.default_year is None:
             periods = distinct(map(self.latest, placers))
         else:
@@ -135,4 +142,5 @@ class Question(Sentence):
 
 
 def whole_year(end: int, year: Year, weak: bool = False) -> Reading:
+    """The reading of a year as a whole."""
     return Reading(end, distinct([year.period]), "year", year=year, jalali=year.jalali, weak=weak)

@@ -18,6 +18,7 @@ _SATURDAY = 5
 
 
 def relative(q: Question, at: int) -> Iterator[Reading]:
+    """Every reading at token `at` that is counted from today or from another period."""
     for rule in (_stepped, _same_period, _shifted, _weekdays, _rolling, _ago, _to_date):
         yield from rule(q, at)
     yield from fiscal_periods(q, at)
@@ -43,6 +44,7 @@ def shifts(q: Question, at: int, of_name: bool = False) -> list[tuple[int, int]]
 
 
 def shifts_after(q: Question, at: int) -> list[tuple[int, int]]:
+    """Offset and end of a "last" or "next" that follows its unit: "le mois dernier"."""
     found = [(int(offset), end) for offset, end in q.find(at, "shift_after")]
     # "The week before last Friday" is not "the week before last".
     return [(n, end) for n, end in found if n != -2 or not _names_time(q, end)]

@@ -18,6 +18,7 @@ Reader = Callable[[int], list[Reading]]  # the periods that start at a token
 
 
 def spans(q: Question, at: int, read: Reader) -> Iterator[Reading]:
+    """Every such reading at token `at`. `read` gives the periods that start at a token."""
     yield from _next_to(q, at, read)
     yield from _ending_with(q, at, read)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,6 +30,8 @@ _CONTINENTAL = frozenset(_CONTINENTAL_WORDS.split()) - {"am"}
 
 
 class Token(NamedTuple):
+    """A word, a number or a sign, and where it stands in the text."""
+
     word: str  # folded
     start: int
     end: int
@@ -43,6 +45,7 @@ def fold(word: str) -> str:
 
 
 def tokenise(text: str) -> list[Token]:
+    """The text's tokens, folded."""
     return [Token(fold(found[0]), *found.span()) for found in _TOKEN.finditer(text)]
 
 
@@ -81,6 +84,7 @@ class Sentence:
                     self._ending.setdefault((end, tag), at)
 
     def word(self, at: int) -> str:
+        """The token at this place, or an empty string outside the text."""
         return self.words[at] if 0 <= at < len(self.words) else ""
 
     def find(self, at: int, tag: str) -> list[tuple[str, int]]:
@@ -99,12 +103,8 @@ class Sentence:
             at = self.past(at, tag) or at
         return at
 
-    def optional(self, at: int, tag: str) -> Iterator[int]:
-        """Each position that an optional `tag` phrase can lead to."""
-        yield from (end for _, end in self.find(at, tag))
-        yield at
-
     def follows(self, at: int, tag: str) -> bool:
+        """Whether a `tag` phrase ends just before token `at`."""
         return (at, tag) in self._ending
 
     def back(self, at: int, tag: str) -> int:
@@ -116,10 +116,12 @@ class Sentence:
         return 0 < at < len(self.tokens) and self.tokens[at - 1].end == self.tokens[at].start
 
     def digits(self, at: int, *lengths: int) -> int | None:
+        """The value of the token, if it has one of these numbers of digits."""
         word = self.word(at)
         return int(word) if len(word) in lengths and word.isascii() and word.isdigit() else None
 
     def span(self, at: int, end: int) -> tuple[int, int]:
+        """Where these tokens begin and end in the text."""
         return self.tokens[at].start, self.tokens[end - 1].end
 
     def opens(self, at: int) -> bool:
@@ -139,4 +141,5 @@ class Sentence:
 
 
 def is_han(word: str) -> bool:
+    """Whether a word begins with a Chinese character."""
     return "\u3400" <= word[:1] <= "\u9fff" or word == "\u3007"

@@ -26,9 +26,11 @@ class Piece:
     weak: bool = False
 
     def of(self, whole: Period | None, jalali: bool) -> Period | None:
+        """This piece of a period, if it has one."""
         return calendars.cut(whole, self.unit, self.offset, self.count, jalali)
 
     def in_year(self, year: Year) -> Period | None:
+        """This piece of a year."""
         return self.of(year.period, year.jalali)
 
 
@@ -48,6 +50,7 @@ class _Month:
 
 
 def yearless(q: Question, at: int) -> Iterator[Reading]:
+    """Every reading at token `at` of something that recurs each year."""
     for month in _months(q, at):
         yield from _month_first(q, at, month)
     yield from _day_first(q, at)
@@ -91,6 +94,7 @@ def day_number(q: Question, at: int) -> tuple[int, int] | None:
 
 
 def unit_at(q: Question, at: int, counted: bool = False) -> list[tuple[Grain, int]]:
+    """The grain and end of each unit at token `at`. With `counted`, plurals too."""
     found = q.find(at, "unit") + (q.find(at, "units") if counted else [])
     return [(GRAINS[grain], end) for grain, end in found]
 
@@ -217,6 +221,7 @@ def _part_of_year(q: Question, at: int, piece: Piece) -> Iterator[Reading]:
 
 
 def pieces(q: Question, at: int) -> Iterator[Piece]:
+    """Every reading at token `at` of a piece of a longer period."""
     letters: dict[str, Unit] = {"q": "quarter", "h": "half"}
     if q.continental:
         letters |= {"t": "quarter", "s": "half"}
