@@ -22,6 +22,7 @@ from training.prose.stage import train_generator
 from training.requests.stage import train_requests
 from training.routing.stage import train_router
 from training.scorers import PARTS, Labels, measure, train_scorer
+from training.sentences.stage import train_sentences
 
 Figures = dict[str, float]
 #: Those of the ledgers that the matchers, and then the chooser and the gate, learn from.
@@ -92,6 +93,7 @@ STAGES: dict[str, Callable[[Job], Figures]] = {
     "chooser": _chooser_and_gate,
     "critic": _critic,
     "categories": _categories,
+    "sentences": train_sentences,
     "requests": train_requests,
     "generator": train_generator,
 }

@@ -140,6 +140,9 @@ class ReviewSession:
             )
         return self.take(f"Fixed {_named(items)}", items, changes)
 
+    def step(self, step_id: str) -> Step | None:
+        return self._steps.rows().get(step_id)
+
     def last_step(self) -> Step | None:
         """The step that `undo` would take back."""
         steps = reversed(self._steps.rows().values())
@@ -150,7 +153,7 @@ class ReviewSession:
 
     def undo(self, step_id: str | None = None) -> Step:
         """Takes a step back, or else the last. With an id, a second click undoes nothing."""
-        step = self._steps.rows().get(step_id) if step_id else self.last_step()
+        step = self.step(step_id) if step_id else self.last_step()
         if step is None:
             raise ReviewError("There is nothing to undo.")
         try:

@@ -79,7 +79,8 @@ class ProposeRun:
 
     def sentence(self, sentence: str, today: date) -> None:
         """Draft one entry, add or queue it if asked to, and print it."""
-        draft, said = self._proposer.propose(sentence, today), []
+        draft, said = self._proposer.propose(sentence, today, self._session.queue.store), []
+        self._warnings += draft.warnings
         key = queued.draft_id(sentence, today)
         is_added = self._write and draft.status == "answered" and not draft.duplicate
         if is_added and draft.entry:
