@@ -17,7 +17,7 @@ from beancount_rag.ask.recall import Recalled, awaiting_review, recalled
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.ask.tell.prose.writing import with_prose
 from beancount_rag.errors import CorrectionError, StoreError
-from beancount_rag.history.taught import Alias, Taught
+from beancount_rag.history.taught import Alias
 from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.ledger import files
 from beancount_rag.ledger.answerable import check_answerable
@@ -70,11 +70,8 @@ def build_snapshot(
 
 def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: Request) -> Answer:
     """Answers in the light of what was taught. A fault in the store is a warning, no more."""
-    try:
-        taught = store.taught()
-        warnings = taught_warnings(taught, snapshot.books)
-    except StoreError as error:
-        taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
+    taught, warnings = store.taught_or_warning()
+    warnings += taught_warnings(taught, snapshot.books)
     try:
         asked, rows = (*request.history, request.question), store.readings.rows().values()
         readings = recalled(rows, asked, request.today, snapshot.books)
@@ -101,10 +98,7 @@ def answer_by_llm(
     llm: SecondParser, store: Store, snapshot: Snapshot, request: Request, own: Answer
 ) -> Answer:
     """The answer to the LLM's query, or else the built-in parser's `own` with a note."""
-    try:
-        taught = store.taught()
-    except StoreError:  # every answer warns of it
-        taught = Taught()
+    taught, _ = store.taught_or_warning()  # every answer has the warning
     run = partial(answer_with, store, snapshot, llm.settings)
     return llm.answer(request, own, snapshot, taught, run)
 

@@ -65,12 +65,15 @@ def _is_still_there(change: Change) -> bool:
 
 
 class Drafts(Page):
+    """The part of the Ask page that drafts and adds entries."""
+
     def __init__(self, ledger: FavaLedger) -> None:
         super().__init__(ledger)
         self._proposing = threading.Lock()
         self._proposer: Proposer | None = None
 
     def engine(self) -> Engine:
+        """The engine, which the Ask page provides."""
         raise NotImplementedError
 
     def _added(self, mask: Mask) -> Json | None:
@@ -110,6 +113,7 @@ class Drafts(Page):
 
     @endpoint("GET")
     def draft(self) -> Json:
+        """The draft of the URL's sentence, unless that is a question."""
         sentence, mask = request.args.get("q", ""), current_mask()
         snapshot = self.engine().pipeline.snapshot
         from beancount_rag.propose.sentences import telling
@@ -146,26 +150,29 @@ class Drafts(Page):
 
     @endpoint("POST")
     def unqueue_draft(self) -> Json:
+        """Takes a draft out of the review queue."""
         queued.table(Queue(self._path).store).put({posted_text("id"): None})
         return {}
 
     @endpoint("POST")
     def add_entry(self) -> Json:
+        """Adds an entry to the ledger, or says why it seems to be there already."""
         from beancount_rag.propose import adding
 
         if current_mask().is_on:
             raise RequestError("An entry cannot be added while its figures are hidden.")
-        desk, settles = ReviewSession(Queue(self._path)), [str(posted().get("id", ""))]
+        session, settles = ReviewSession(Queue(self._path)), [str(posted().get("id", ""))]
         again = posted().get("again") is True
         entry, warned = posted_text("entry"), str(posted().get("warned", ""))
         # A phone shows the entry without the spaces that align its amounts.
         entry = self._aligned(entry) if posted().get("is_narrow") is True else entry
         try:
-            step = adding.add_once(desk, entry, again=again, settles=settles, warned=warned)
+            step = adding.add_once(session, entry, again=again, settles=settles, warned=warned)
         except adding.AlreadyThereError as error:
             return {"step": None, "refusal": str(error)}
         return self._done(step)
 
     @endpoint("POST")
     def undo_entry(self) -> Json:
+        """Takes an added entry out again."""
         return self._done(ReviewSession(Queue(self._path)).undo(posted_text("step")))

@@ -73,7 +73,7 @@ def add(
     settles: Sequence[str] = (),
     directives: Sequence[str] = (),
 ) -> Step:
-    """`settles` are the ids of the queued drafts that this takes out of the queue."""
+    """Adds entries as one step. `settles` are the ids of the queued drafts that this books."""
     changes = changes_adding(texts, loaded.books, session.queue.ledger, directives)
     # The places were worked out from the ledger as it was loaded.
     if not loaded.is_current():
@@ -93,6 +93,7 @@ def add(
 
 
 def add_queued(session: ReviewSession, item: Item) -> Step:
+    """Adds a queued draft to the ledger, and takes it out of the queue."""
     if not isinstance(item.subject, queued.QueuedDraft):
         raise ReviewError(f"Item {item.id} is no draft.")
     draft = item.subject

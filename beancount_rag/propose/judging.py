@@ -20,6 +20,7 @@ _WORTH_NAMING = 0.02
 
 
 def postings_of(legs: Legs) -> list[data.Posting]:
+    """A posting for each account and currency."""
     return [
         data.Posting(account, Amount(number, currency), None, None, None, None)
         for (account, currency), number in legs.items()
@@ -27,7 +28,7 @@ def postings_of(legs: Legs) -> list[data.Posting]:
 
 
 def in_usual_order(postings: Sequence[data.Posting], guess: Guess) -> list[data.Posting]:
-    """The wallet's posting is given last. Some owners write it first."""
+    """The postings in the owner's order. The wallet's is given last, and may come first."""
     model = [*guess.own, *guess.others][:1]
     first = model[0].entry.postings[0].units if model else None
     *rest, wallet = postings
@@ -37,6 +38,7 @@ def in_usual_order(postings: Sequence[data.Posting], guess: Guess) -> list[data.
 
 
 def citations(guess: Guess) -> list[Citation]:
+    """A guess's most alike precedents, with their relevance."""
     return [Citation(precedent.entry, float(is_rel)) for precedent, is_rel in guess.cited]
 
 
@@ -84,9 +86,11 @@ class Case:
 
     @property
     def sure(self) -> float:
+        """The chance from which the draft gets IsUse 4."""
         return self.levels[2]
 
     def weigh_category(self, ranking: Ranking, name: str) -> None:
+        """Takes in the chance, the reason and the precedents of the likeliest account."""
         best = ranking.guesses[0]
         self.reason = f"{self.reason} {_reason(ranking, name, self.sure)}".strip()
         self.chance *= best.chance
@@ -99,6 +103,7 @@ class Case:
         ]
 
     def weigh_split(self, split: Split) -> None:
+        """Takes in the chance and the doubt of a split, and cites its model first."""
         self.chance *= split.chance
         self.doubts += filter(None, [split.doubt])
         if split.chance < self.sure and not split.doubt:
@@ -110,11 +115,13 @@ class Case:
             self.cited = [Citation(model, is_rel), *others]
 
     def note_duplicate(self, original: data.Transaction) -> None:
+        """Adds the doubt that the draft repeats this entry."""
         self.duplicate = original
         self.doubts.append(repeating(original))
 
 
 def judged(entry: data.Transaction, case: Case, checker: Checker, min_use: int) -> Draft:
+    """The draft of an entry: accepted, flagged, or declined if Beancount refuses it."""
     is_use = 1 + sum(case.chance >= level for level in case.levels)
     is_use = min(is_use, 3) if case.doubts or case.needs else is_use
     text = " ".join([*case.doubts, case.reason, *(need.question for need in case.needs)]).strip()

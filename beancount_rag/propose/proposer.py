@@ -9,7 +9,6 @@ from functools import partial
 
 from beancount.core import data
 
-from beancount_rag.errors import StoreError
 from beancount_rag.history.accounts.prediction import AccountPredictor, load_scorer
 from beancount_rag.history.duplicates.originals import Originals
 from beancount_rag.history.taught import Taught
@@ -29,6 +28,8 @@ from beancount_rag.store import Store
 
 
 class Proposer:
+    """Drafts entries from sentences, and completes half-booked ones."""
+
     def __init__(
         self,
         books: Books,
@@ -56,11 +57,8 @@ class Proposer:
         self._drafter = Drafter(predictor, scorer, self.checker, models, settings.min_use)
 
     def propose(self, sentence: str, today: date, store: Store | None = None) -> Draft:
-        """In the light of what the store was taught. A fault in that is a warning, no more."""
-        try:
-            taught, warnings = store.taught() if store else Taught(), []
-        except StoreError as error:
-            taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
+        """The draft of a sentence, with what the store was taught. A fault in that warns."""
+        taught, warnings = store.taught_or_warning() if store else (Taught(), [])
         return replace(self._drafter.draft(sentence, today, taught), warnings=warnings)
 
     def complete(

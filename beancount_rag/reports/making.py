@@ -7,8 +7,6 @@ from datetime import date
 from beancount_rag.ask.link.linker import Linker
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.collector import collector_paused
-from beancount_rag.errors import StoreError
-from beancount_rag.history.taught import Taught
 from beancount_rag.query.view import View
 from beancount_rag.reports.forecast.report import forecast
 from beancount_rag.reports.report import Report
@@ -31,12 +29,8 @@ def make_report(
     request: ReportRequest, snapshot: Snapshot, queue: Queue, today: date, view: View | None = None
 ) -> Report:
     """Makes a report under Fava's filters, `view`. Writes nothing. Raises ReportError."""
-    doubts = [snapshot.warning] if snapshot.warning else []
-    try:
-        taught = queue.store.taught()
-    except StoreError as error:
-        taught = Taught()
-        doubts.append(f"{error} Its aliases and roles do not apply.")
+    taught, warnings = queue.store.taught_or_warning()
+    doubts = [snapshot.warning, *warnings] if snapshot.warning else warnings
     runner = Runner(Linker(snapshot, taught).context(today), view or View())
     runner.doubts |= dict.fromkeys(doubts)
     match request:

@@ -141,6 +141,7 @@ class ReviewSession:
         return self.take(f"Fixed {_named(items)}", items, changes)
 
     def step(self, step_id: str) -> Step | None:
+        """The step with this id, if it can still be undone."""
         return self._steps.rows().get(step_id)
 
     def last_step(self) -> Step | None:

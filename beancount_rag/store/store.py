@@ -52,6 +52,13 @@ class Store:
         """The owner's aliases and roles."""
         return self.folder.read(TAUGHT, taught.parse)
 
+    def taught_or_warning(self) -> tuple[Taught, list[str]]:
+        """The same, or where their file is damaged none of them and a warning."""
+        try:
+            return self.taught(), []
+        except StoreError as error:
+            return Taught(), [f"{error} Its aliases and roles do not apply."]
+
     def teach(self, phrase: str, alias: Alias) -> None:
         """Takes the place of whatever the phrase meant, in any of its spellings."""
         phrase = _required(phrase, "An alias")

@@ -72,6 +72,7 @@ SWAPS = Swaps(
 
 
 def train_sentences(job: Job) -> dict[str, float]:
+    """Writes the tagger, and returns its figures on unseen lines."""
     lines = read_lines(sorted(FOLDER.glob("*.txt")), SCHEME)
     patterns = frozenset(read_lines([FOLDER / "patterns.txt"], SCHEME))
     questions = _questions(job.files())

@@ -48,6 +48,7 @@ class Open:
 
     @property
     def outstanding(self) -> Decimal:
+        """The sum that is open."""
         return sum((invoice.outstanding for invoice in self.invoices), Decimal(0))
 
     @property
@@ -68,6 +69,8 @@ def _is_named_after(account: str, name: str) -> bool:
 
 
 class Debts:
+    """Finds the receivables and payables of a party."""
+
     def __init__(self, chart: Chart, taught: Taught) -> None:
         self._chart, self._taught = chart, taught
         self.receivable, self.payable = self._of_role("receivable"), self._of_role("payable")

@@ -68,9 +68,9 @@ _MEANS = {
 
 
 def _booked(
-    reading: Reading, replies: Replies, ledger: Linkers, case: Case
+    reading: Reading, replies: Replies, linkers: Linkers, case: Case
 ) -> tuple[Statement, Booked]:
-    said = with_parties(composed(reading, replies, case), claimant(reading, ledger), ledger, case)
+    said = with_parties(composed(reading, replies, case), claimant(reading, linkers), linkers, case)
     is_incoming = OUTGOING.get(said.kind) is False or said.kind == "sold"
     if replies.paid_from:
         paid = (replies.paid_from,)
@@ -79,17 +79,17 @@ def _booked(
         sides = ((), paid) if is_target else (paid, () if is_incoming else said.target)
         said = replace(said, source=sides[0], target=sides[1])
     if said.kind in TRADES:
-        return said, Trade(said, ledger, case).booked()
-    if moved := as_transfer(said, ledger):
-        return moved, Transfer(moved, ledger, case).booked()
-    return said, Payment(said, ledger, case).booked()
+        return said, Trade(said, linkers, case).booked()
+    if moved := as_transfer(said, linkers):
+        return moved, Transfer(moved, linkers, case).booked()
+    return said, Payment(said, linkers, case).booked()
 
 
 def _outcome(said: Statement, booked: Booked) -> tuple[date, set[tuple[str, object]]]:
     return said.day, {(posting.account, posting.units) for posting in booked.postings}
 
 
-def _doubt_of(rival: Reading, outcome: object, replies: Replies, ledger: Linkers) -> str | None:
+def _doubt_of(rival: Reading, outcome: object, replies: Replies, linkers: Linkers) -> str | None:
     """What to say of another reading, unless it gives the same entry or an odd one."""
     doubt = f"It is not clear what “{rival.differing}” means here."
     doubt = doubt if rival.differing else f"It may also mean {_MEANS[rival.kind]}."
@@ -97,10 +97,10 @@ def _doubt_of(rival: Reading, outcome: object, replies: Replies, ledger: Linkers
         return doubt
     case = Case()
     try:
-        said, booked = _booked(rival, replies, ledger, case)
+        said, booked = _booked(rival, replies, linkers, case)
     except DraftError:
         return doubt if rival.chance >= _STILL_LIKELY else None
-    is_from_shop = rival.kind == "received" and booked.guess.account in ledger.books.under(
+    is_from_shop = rival.kind == "received" and booked.guess.account in linkers.books.under(
         "expenses"
     )
     is_odd = case.needs or case.doubts or (is_from_shop and not rival.differing)
@@ -109,6 +109,8 @@ def _doubt_of(rival: Reading, outcome: object, replies: Replies, ledger: Linkers
 
 
 class Drafter:
+    """Drafts entries from sentences, for one version of a ledger."""
+
     def __init__(
         self,
         predictor: AccountPredictor,
@@ -125,6 +127,7 @@ class Drafter:
         return self._books.derived("names", lambda: Names(self._books))
 
     def draft(self, sentence: str, today: date, taught: Taught) -> Draft:
+        """The draft of the likeliest reading, with a doubt for each rival that differs."""
         if len(sentence) > MAX_SENTENCE:
             length = len(sentence)
             return no_draft(f"The sentence has {length:,} characters. The limit is {MAX_SENTENCE}.")
@@ -137,21 +140,21 @@ class Drafter:
         (best, *rivals), case = readings(read, taught), Case()
         if text.endswith("?") or sum(read.classes[kind] for kind in NO_STATEMENTS) >= _ASKING:
             case.doubts.append("It reads like a question.")
-        ledger = Linkers(self._predictor, self._scorer, self._names, taught)
+        linkers = Linkers(self._predictor, self._scorer, self._names, taught)
         # That somebody else paid is news to books that keep what they owe that person.
-        if read.classes[NOTHING] >= _UNREAL and not claimant(best, ledger):
+        if read.classes[NOTHING] >= _UNREAL and not claimant(best, linkers):
             case.doubts.append("It reads as if none of your money has moved.")
         elif strange := unfamiliar(best.tagged):
             case.doubts.append(f"“{' '.join(strange)}” was not understood.")
         try:
-            said, booked = _booked(best, replies, ledger, case)
-            entry = self._transaction(said, booked, ledger.parties.has_payees, tags, links)
+            said, booked = _booked(best, replies, linkers, case)
+            entry = self._transaction(said, booked, linkers.parties.has_payees, tags, links)
             check_digits(entry)
         except MissingError as error:
             return no_draft(" ".join([*case.doubts, error.need.question]), [error.need], case.cited)
         except DraftError as error:
             return no_draft(" ".join([*case.doubts, str(error)]))
-        doubts = (_doubt_of(rival, _outcome(said, booked), replies, ledger) for rival in rivals)
+        doubts = (_doubt_of(rival, _outcome(said, booked), replies, linkers) for rival in rivals)
         case.doubts = [*dict.fromkeys([*case.doubts, *filter(None, doubts)])]
         if original := Originals(self._books).originals([entry])[0]:
             case.note_duplicate(original)

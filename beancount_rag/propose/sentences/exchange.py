@@ -41,7 +41,7 @@ def paid_in(said: Statement, stated: str | None, home: str) -> str | None:
 
 
 def came_to(sum_: Figure, said: Statement, into: str, books: Books, case: Case) -> Decimal:
-    """By the statement's total, which is checked against its rate, or else by that rate."""
+    """What a foreign sum came to: the stated total, checked against the rate, or by the rate."""
     if said.total is None:
         assert said.rate is not None
         return _converted(sum_, said.rate, into, said.day, books, case)

@@ -24,6 +24,8 @@ _INCIDENTAL = ("tips", "taxes", "fees", "shipping")
 
 @dataclass(frozen=True)
 class Extras:
+    """Finds the accounts of tips, fees, taxes and deductions."""
+
     predictor: AccountPredictor
     purposes: Purposes
 
@@ -68,7 +70,7 @@ class Extras:
     def of_purchase(
         self, extra: Extra, said: Statement, usual: Collection[str], currency: str, case: Case
     ) -> str | None:
-        """None for a tip or a discount that only changes what the purchase cost."""
+        """A purchase's extra's account. None for one that only changes what it cost."""
         chart, label = self.predictor.chart, extra.label
         if (account := self._stated(extra, said)) or not label:
             return account

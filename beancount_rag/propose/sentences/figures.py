@@ -115,7 +115,7 @@ def _cuts(words: str) -> Iterator[tuple[str, str, str]]:
 
 
 def figure_of(said: str, sentence: str, books: Books) -> Figure:
-    """Raises MissingError unless the words are a sum. The sentence tells 1.234 from 1,234."""
+    """The sum in these words, or MissingError. The sentence tells 1.234 from 1,234."""
     words = _SPLIT_CENTS.sub(r"\1.\3\2", re.sub(r"[.,]-+", "", said).lstrip(" =+-(").rstrip(" .,)"))
     for before, digits, after in (*_cuts(words), *_cuts(_bare(words, "article"))):
         unit = _named(after, "unit")
@@ -135,7 +135,7 @@ def figure_of(said: str, sentence: str, books: Books) -> Figure:
 
 
 def rate_of(said: str, books: Books) -> Figure:
-    """Raises MissingError unless the words are a rate, with its currency or without."""
+    """The rate in these words, with its currency or without. Raises MissingError."""
     if found := _RATE.fullmatch(said):
         words = (found[1] + found[3]).strip()
         number, currency = Decimal(found[2].replace(",", ".")), words and _currency(words, books)
@@ -168,7 +168,7 @@ def _plain_number(said: str) -> Fraction | None:
 
 
 def size_of(said: str, sentence: str, books: Books) -> Size:
-    """Raises MissingError unless the words are a share or a sum."""
+    """The share or the sum in these words. Raises MissingError."""
     return share_of(said) or figure_of(said, sentence, books)
 
 

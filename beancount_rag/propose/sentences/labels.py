@@ -73,7 +73,7 @@ def _is_saving(label: str, day: date, predictor: AccountPredictor) -> bool:
 def labelled(
     label: str, among: Collection[str], day: date, predictor: AccountPredictor
 ) -> list[str]:
-    """Those of these accounts that fit a label best: one, if it is clear which is meant."""
+    """The accounts `among` these that fit a label best: one, if it is clear which is meant."""
     if not label or not among:
         return []
     scores, ids = _scores(label, day, predictor), predictor.chart.ids

@@ -22,7 +22,7 @@ from beancount_rag.text.words import content_terms, terms
 
 
 class Linkers:
-    """One for each kind of word, in the light of what was taught."""
+    """A linker for each kind of word, which knows the ledger and what was taught."""
 
     def __init__(
         self, predictor: AccountPredictor, scorer: Scorer, names: Names, taught: Taught
@@ -36,7 +36,7 @@ class Linkers:
         self.extras = Extras(predictor, self.purposes)
 
     def commodity(self, words: str) -> str | None:
-        """The one with this symbol, or with all these words in its name."""
+        """The commodity with this symbol, or with all these words in its name."""
         if symbols := self._commodities.by_case.get(words.casefold()):
             return symbols[0]
         fit = self._commodities.index.cover(content_terms(words) or terms(words)).phrase

@@ -38,6 +38,7 @@ class Party:
 
     @property
     def is_known(self) -> bool:
+        """Whether the ledger has entries with it."""
         return bool(self.earlier)
 
     def is_in(self, account: str) -> bool:
@@ -72,6 +73,8 @@ def _is_respelt(said: str, payee: str) -> bool:
 
 
 class Parties:
+    """Links names to the ledger's payees."""
+
     def __init__(self, predictor: AccountPredictor, names: Names, taught: Taught) -> None:
         self._predictor, self._payees, self._taught = predictor, names.catalogues["payees"], taught
         latest = [bool(precedent.entry.payee) for precedent in predictor.precedents.all[-200:]]
@@ -116,6 +119,7 @@ class Parties:
         return Party(name, [precedents.all[row] for row in rows])
 
     def linked(self, said: str) -> Party:
+        """The payee that a name means, or else a new party of that name."""
         if not name_key(said):
             return Party(said)
         if (alias := self._taught.alias(said)) and alias.source == "payees":

@@ -22,7 +22,7 @@ NO_GUESS = Guess("", 1, [], 0, [], [])
 
 
 def currency_of(wallet: str, guess: Guess, day: date, chart: Chart) -> str:
-    """The merchant's usual one if the wallet holds that, and otherwise the wallet's."""
+    """The merchant's usual currency if the wallet holds that, and otherwise the wallet's."""
     held = chart.held_in(wallet)
     wanted = [*(precedent.currency for precedent in guess.own[:1]), chart.books.currency, *held]
     fitting = (c for c in wanted if chart.takes(wallet, day, c) and (c in held or not held))
@@ -36,11 +36,13 @@ def holding(currency: str, chart: Chart) -> Mask:
 
 
 class Paying:
+    """Chooses the account that paid or received."""
+
     def __init__(self, predictor: AccountPredictor, wallets: Wallets) -> None:
         self._predictor, self._chart, self._wallets = predictor, predictor.chart, wallets
 
     def usual(self, guess: Guess, day: date, allowed: Mask) -> list[tuple[str, float]]:
-        """Best first. Of a broker's accounts, money is in the one that holds no lots."""
+        """The usual wallets, best first. A broker's money is in the account without lots."""
         books = self._chart.books
         money = [
             not held or any(books.is_money(c) and c not in books.held_at_cost for c in held)
@@ -68,7 +70,7 @@ class Paying:
         case: Case,
         among: Mask | None = None,
     ) -> str:
-        """The one that is `said`, or else the usual one `among` these. Raises MissingError."""
+        """The account that is `said`, or else the usual one `among` these. Raises MissingError."""
         chart, words = self._chart, " ".join(said)
         usable = chart.usable(day, None, [guess.account])
         allowed = usable & (self._wallets.no_debts if among is None else among)

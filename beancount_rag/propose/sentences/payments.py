@@ -30,20 +30,20 @@ _LATEST = 6
 class Payment:
     """Works out one statement's postings. Raises DraftError."""
 
-    def __init__(self, said: Statement, ledger: Linkers, case: Case) -> None:
-        self._said, self._ledger, self._case = said, ledger, case
-        self._chart, self._books = ledger.chart, ledger.books
-        self._party = ledger.parties.linked(said.who)
-        self._side = Sides(said, self._party, ledger, case).found()
+    def __init__(self, said: Statement, linkers: Linkers, case: Case) -> None:
+        self._said, self._linkers, self._case = said, linkers, case
+        self._chart, self._books = linkers.chart, linkers.books
+        self._party = linkers.parties.linked(said.who)
+        self._side = Sides(said, self._party, linkers, case).found()
         self._guess, self._sign = self._side.guesses[0], 1 if self._side.is_outgoing else -1
-        self._owed_on = ledger.purposes.stated(said.owed_on) if said.owed_on else None
+        self._owed_on = linkers.purposes.stated(said.owed_on) if said.owed_on else None
 
     def _wallet(self, currency: str | None) -> str:
         """The account that paid or received, or in which the sum is now owed."""
-        said, ledger, is_outgoing = self._said, self._ledger, self._side.is_outgoing
+        said, linkers, is_outgoing = self._said, self._linkers, self._side.is_outgoing
         if said.kind in ("invoiced", "billed") or (said.kind == "borrowed" and is_outgoing):
             name = self._party.name
-            return self._owed_on or ledger.debts.account(
+            return self._owed_on or linkers.debts.account(
                 name,
                 said.day,
                 currency,
@@ -52,14 +52,14 @@ class Payment:
             )
         own, other = (said.source, said.target)[:: self._sign]
         # "Charged to the Visa" names what paid, and "paid it to savings" does not.
-        is_asset = other and "assets" in self._chart.roots[ledger.wallets.meant(other)]
+        is_asset = other and "assets" in self._chart.roots[linkers.wallets.meant(other)]
         is_paid = said.kind == "received" and self._books.root(self._guess.account) != "income"
         if other and (own or is_paid or (is_asset and said.kind == "spent")):
             self._case.doubts.append(f"“{' '.join(other)}” has no place in the entry.")
         sides = [(one.debit, one.credit) for one in self._guess.own[:1]]
-        if said.kind == "noted" and not own and any(map(ledger.debts.has_invoice, sides)):
+        if said.kind == "noted" and not own and any(map(linkers.debts.has_invoice, sides)):
             self._case.doubts.append("Such entries are invoices. Say if this is one, or was paid.")
-        return ledger.paying.wallet(self._guess, own or other, currency, said.day, self._case)
+        return linkers.paying.wallet(self._guess, own or other, currency, said.day, self._case)
 
     def _currencies(self, costs: list[Figure]) -> tuple[str, str, str]:
         """That of the prices, the wallet, and the wallet's."""
@@ -79,7 +79,7 @@ class Payment:
         return stated or currency, wallet, currency
 
     def _is_shared(self, legs: Iterable[tuple[str, str]]) -> bool:
-        receivable, ids = self._ledger.debts.receivable, self._chart.ids
+        receivable, ids = self._linkers.debts.receivable, self._chart.ids
         others = (account for account, _ in legs if account != self._guess.account)
         is_bought = self._books.root(self._guess.account) == "expenses"
         return is_bought and any(receivable[ids[account]] for account in others)
@@ -88,7 +88,7 @@ class Payment:
         """A fee, a tax or a payslip is copied. What a friend owes is, only if that never varies."""
         said, number = self._said, as_usual(self._sign * paid, currency, self._books)
         query = PartialEntry(said.day, self._party.name, said.narration, wallet, -number, currency)
-        copied = split(self._guess, query, self._ledger.predictor)
+        copied = split(self._guess, query, self._linkers.predictor)
         shared = [self._is_shared(one.legs) for one in self._guess.own[:_LATEST]]
         is_shared, plain = self._is_shared(copied.legs), {(self._guess.account, currency): number}
         if (said.is_alone or not self._side.is_outgoing) and (is_shared or any(shared)):
@@ -105,7 +105,7 @@ class Payment:
         if said.share and (len(parts) > 1 or not self._side.is_outgoing):
             self._case.doubts.append("The part that is owed was left out.")
         elif said.share and said.kind != "lent":
-            debts = self._ledger.debts
+            debts = self._linkers.debts
             owed = owed_parts(said, parts[main], currency, debts, self._owed_on, self._case)
             parts = {main: parts[main] - sum(owed.values())} | owed
         return {
@@ -152,10 +152,11 @@ class Payment:
         return postings_of(self._legs(scaled, paid.currency))
 
     def booked(self) -> Booked:
+        """Its postings, with the payee and the links of what it settles."""
         said, side, books, case = self._said, self._side, self._books, self._case
         costs = costs_of(said, side, self._chart, case)
         stated, wallet, currency = self._currencies(costs)
-        parts = parts_of(said, side, costs, stated, self._ledger, case)
+        parts = parts_of(said, side, costs, stated, self._linkers, case)
         if stated == currency:
             rest = self._at_home(parts, wallet, currency)
             units = (p.units for p in rest if p.units and p.units.currency == currency)

@@ -51,17 +51,17 @@ def costs_of(said: Statement, side: Side, chart: Chart, case: Case) -> list[Figu
 
 
 def _account_of(
-    extra: Extra, said: Statement, side: Side, currency: str, ledger: Linkers, case: Case
+    extra: Extra, said: Statement, side: Side, currency: str, linkers: Linkers, case: Case
 ) -> str | None:
     """None for what only changes the price."""
     main = side.guesses[0]
-    usual = beside(main, said.day, currency, ledger.chart)
+    usual = beside(main, said.day, currency, linkers.chart)
     if side.debt or not (side.is_outgoing or said.kind == "refund"):
-        return ledger.extras.apart(extra, said, usual, currency, case)
+        return linkers.extras.apart(extra, said, usual, currency, case)
     among = {*usual, main.account} if extra.how == "part" and usual else ()
-    if labelled(extra.label, among, said.day, ledger.predictor) == [main.account]:
+    if labelled(extra.label, among, said.day, linkers.predictor) == [main.account]:
         return main.account  # the interest in a loan's instalment
-    return ledger.extras.of_purchase(extra, said, usual, currency, case)
+    return linkers.extras.of_purchase(extra, said, usual, currency, case)
 
 
 def _notice_unclear(said: Statement, side: Side, case: Case) -> None:
@@ -73,19 +73,19 @@ def _notice_unclear(said: Statement, side: Side, case: Case) -> None:
 
 
 def parts_of(
-    said: Statement, side: Side, costs: list[Figure], currency: str, ledger: Linkers, case: Case
+    said: Statement, side: Side, costs: list[Figure], currency: str, linkers: Linkers, case: Case
 ) -> Parts:
-    """In the currency of the prices. Raises MissingError."""
+    """Each account's part of the payment, in the prices' currency. Raises MissingError."""
     _notice_unclear(said, side, case)
     parts: Parts = defaultdict(Decimal)
     for guess, cost in zip(side.guesses, costs, strict=True):
         parts[guess.account] += cost.number
     main, whole, kept = side.guesses[0].account, sum(parts.values(), Decimal(0)), Decimal(0)
     for extra in said.extras:
-        account = _account_of(extra, said, side, currency, ledger, case)
+        account = _account_of(extra, said, side, currency, linkers, case)
         how, size = extra.how, part_of(whole, extra.size, currency)
-        is_deduction = not side.is_outgoing and account in ledger.books.under("expenses")
-        if side.is_outgoing and how == "minus" and account in ledger.books.under("expenses"):
+        is_deduction = not side.is_outgoing and account in linkers.books.under("expenses")
+        if side.is_outgoing and how == "minus" and account in linkers.books.under("expenses"):
             case.doubts.append(f"“{extra.label}” is taken to come off it, and lowers an expense.")
         if is_deduction and how == "plus":
             case.doubts.append(f"“{extra.label}” is taken to come off it, and not on top.")
@@ -100,7 +100,7 @@ def parts_of(
             parts[main] -= size
             parts[account] += size
     if kept and kept != parts[main]:  # "the mortgage, of which 700 interest"
-        others = beside(side.guesses[0], said.day, currency, ledger.chart) - parts.keys()
+        others = beside(side.guesses[0], said.day, currency, linkers.chart) - parts.keys()
         if len(others) != 1:
             raise MissingError(need_amount("It does not say what the rest was for. What was paid?"))
         parts[others.pop()], parts[main] = parts[main] - kept, kept

@@ -30,11 +30,14 @@ _LIKELY = 0.83
 
 
 class Purposes:
+    """Finds the account of what was bought or earned."""
+
     def __init__(self, predictor: AccountPredictor, scorer: Scorer, taught: Taught) -> None:
         self._predictor, self._scorer, self._taught = predictor, scorer, taught
         self._chart = predictor.chart
 
     def ranking(self, query: PartialEntry, but: Collection[str]) -> Ranking:
+        """The likeliest accounts for an entry, other than `but`."""
         meanings = self._predictor.meanings([query])[0]
         return self._predictor.rank(query, meanings, self._scorer, but)
 

@@ -59,7 +59,7 @@ def without_marks(text: str, books: Books) -> tuple[str, set[str], set[str]]:
 def tagged_text(
     text: str, today: date, books: Books, names: Names, models: Models
 ) -> Tagged | None:
-    """None for a normalised text without words, or with more than the encoder reaches."""
+    """A normalised text with its tags. None without words, or with too many for the encoder."""
     words = words_of(text, models.encoder.pieces)
     if not is_taggable(words):
         return None

@@ -65,23 +65,27 @@ def without_replies(text: str) -> tuple[str, Replies]:
 
 
 def need_amount(question: str, choices: Iterable[object] = (), currency: str = "") -> Need:
+    """A question about the amount. With a `currency`, the reply is in that."""
     wording = f", amount {{}} {currency}".rstrip()
     return Need("amount", question, [*dict.fromkeys(map(str, choices))], wording)
 
 
 def need_day(question: str, choices: Collection[date] = ()) -> Need:
+    """A question about the day."""
     return Need("date", question, [day.isoformat() for day in sorted(choices)], ", dated {}")
 
 
 def need_account(question: str, choices: Iterable[str] = (), item: str = "") -> Need:
-    """With an `item`, the reply is for that one alone."""
+    """A question about the account. With an `item`, the reply is for that one alone."""
     wording = f', "{item_key(item)}" booked to {{}}' if item_key(item) else ", booked to {}"
     return Need("account", question, [*dict.fromkeys(choices)][:_MOST_CHOICES], wording)
 
 
 def need_wallet(question: str, choices: Iterable[str] = ()) -> Need:
+    """A question about the account that paid or received."""
     return Need("paid-from", question, [*choices][:_MOST_CHOICES], ", paid from {}")
 
 
 def need_debt(question: str, choices: Iterable[str] = ()) -> Need:
+    """A question about the account that holds what is owed."""
     return Need("owed-on", question, [*choices][:_MOST_CHOICES], ", owed on {}")

@@ -18,7 +18,7 @@ _LONGEST_NAME = 8
 
 
 def retagged(read: Tagged, places: Sequence[int], tag: str, *, apart: bool = False) -> Tagged:
-    """With these words sure to have a tag. They join their like neighbours, unless kept `apart`."""
+    """The text with these words tagged so. They join like neighbours, unless kept `apart`."""
     tags, begins = read.chances.tags.copy(), read.chances.begins.copy()
     tags[places] = np.array(read.tagger.tags) == tag
     begins[places] = 0
@@ -39,8 +39,7 @@ def _with_notation(read: Tagged) -> Tagged:
             tag = "what" if root in FLOW_ROOTS else _likeliest(read, [place], ("from", "to"))
             read = retagged(read, [place], tag, apart=True)
     for found in _QUOTED.finditer(question.text):
-        start, end = found.span()
-        places = [at for at, word in enumerate(question.words) if start <= word.start < end]
+        places = question.words_within(*found.span())
         if inner := places[1:-1]:
             tag = _likeliest(read, inner, ("what", "who", "note"))
             read = retagged(retagged(read, places, FRAME), inner, tag, apart=True)
@@ -110,7 +109,7 @@ def _with_taught(read: Tagged, taught: Taught) -> Tagged:
 
 
 def corrected(read: Tagged, taught: Taught) -> Tagged:
-    """With all of these corrections, the surest last."""
+    """The text with all of this module's corrections, the surest last."""
     for correct in (_with_a_sum, _with_places, _with_payees, _with_whole_names):
         read = correct(read)
     return _with_notation(_with_taught(read, taught))

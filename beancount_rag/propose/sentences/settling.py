@@ -55,10 +55,10 @@ def settled(
 
 
 def loan_account(
-    said: Statement, name: str, earlier: Sequence[Precedent], ledger: Linkers, case: Case
+    said: Statement, name: str, earlier: Sequence[Precedent], linkers: Linkers, case: Case
 ) -> str | None:
-    """None unless the sentence is of a loan and no more. Raises MissingError."""
-    books, debts = ledger.books, ledger.debts
+    """The account of a loan, if the sentence is of that and no more. Raises MissingError."""
+    books, debts = linkers.books, linkers.debts
     if said.kind not in LOANS or (said.kind == "borrowed" and (said.what or said.other_party)):
         return None
     is_shop = any(books.root(one.debit) == "expenses" for one in earlier)
@@ -66,7 +66,7 @@ def loan_account(
         return None  # a refund
     is_owed_to_us = said.kind in ("lent", "collected")
     if said.owed_on:
-        return ledger.purposes.stated(said.owed_on)
+        return linkers.purposes.stated(said.owed_on)
     account = debts.account(name, said.day, said.currency, is_owed_to_us=is_owed_to_us)
     balance = sum(leg.number for leg in books.legs_in.get(account, ()))
     if said.kind in ("collected", "repaid") and (balance if is_owed_to_us else -balance) <= 0:

@@ -30,7 +30,7 @@ def _owed(share: Share, whole: Decimal, currency: str, case: Case) -> Decimal:
 def owed_parts(
     said: Statement, whole: Decimal, currency: str, debts: Debts, account: str | None, case: Case
 ) -> dict[str, Decimal]:
-    """By account: the one given, or each debtor's. Raises MissingError."""
+    """What is owed, in the account given or else in each debtor's. Raises MissingError."""
     assert said.share is not None
     owed = _owed(said.share, whole, currency, case)
     if not 0 < owed <= whole:

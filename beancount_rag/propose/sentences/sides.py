@@ -21,12 +21,14 @@ _ELSEWHERE = 0.8
 
 
 class Sides:
-    def __init__(self, said: Statement, party: Party, ledger: Linkers, case: Case) -> None:
-        self._said, self._party, self._ledger, self._case = said, party, ledger, case
-        self._chart, self._books = ledger.chart, ledger.books
+    """Finds the side of one payment that is not the wallet's."""
+
+    def __init__(self, said: Statement, party: Party, linkers: Linkers, case: Case) -> None:
+        self._said, self._party, self._linkers, self._case = said, party, linkers, case
+        self._chart, self._books = linkers.chart, linkers.books
 
     def _query(self, item: Item, outgoing: bool | None) -> PartialEntry:
-        said, name, wallets = self._said, self._party.name, self._ledger.wallets
+        said, name, wallets = self._said, self._party.name, self._linkers.wallets
         words = said.source or said.target
         named = np.flatnonzero(wallets.meant(words) if words else [])
         is_pay = said.kind == "received" and not name and not said.notes  # "got paid"
@@ -37,7 +39,7 @@ class Sides:
             self._chart.accounts[named[0]] if len(named) == 1 else None,
             item.price.number if item.price else None,
             outgoing=outgoing,
-            anonymous=self._ledger.parties.has_payees and not name,
+            anonymous=self._linkers.parties.has_payees and not name,
         )
 
     def _unfit(self) -> set[str]:
@@ -48,7 +50,7 @@ class Sides:
         if said.kind == "invoiced":
             unfit |= {*chart.accounts} - books.under("income")
         words = f"{said.asset} {said.who} {said.what}".upper().split()
-        if named := books.held_at_cost & {*words, self._ledger.commodity(said.asset)}:
+        if named := books.held_at_cost & {*words, self._linkers.commodity(said.asset)}:
             others = books.held_at_cost - named
             unfit |= {a for a in books.under("income") if not others.isdisjoint(a.split(":"))}
         return unfit
@@ -63,7 +65,7 @@ class Sides:
         return not (price and is_expense) or min(sizes) * 3 <= price.number * 4 <= max(sizes) * 5
 
     def _guessed(self, item: Item, query: PartialEntry, name: str) -> Guess:
-        purposes, alone = self._ledger.purposes, replace(query, payee="", anonymous=True)
+        purposes, alone = self._linkers.purposes, replace(query, payee="", anonymous=True)
         if name:  # the merchant's usual account would drown out the item's own words
             return purposes.guessed(alone, Party(), "", self._unfit(), self._case, name)
         note = " ".join(self._said.notes)
@@ -75,7 +77,7 @@ class Sides:
         return guess
 
     def _of_item(self, item: Item, outgoing: bool | None) -> Guess:
-        said, purposes = self._said, self._ledger.purposes
+        said, purposes = self._said, self._linkers.purposes
         query, name = self._query(item, outgoing), item.words if said.items[1:] else ""
         reply = said.accounts.get(item_key(name)) or said.accounts.get("")
         stated = purposes.stated(reply, name) if reply else None
@@ -88,7 +90,7 @@ class Sides:
 
     def _notice_odd(self, guess: Guess, is_outgoing: bool, is_refund: bool) -> None:
         """Money that runs against its account's nature, or settles what nobody owes."""
-        account, debts = guess.account, self._ledger.debts
+        account, debts = guess.account, self._linkers.debts
         is_against = self._books.root(account) == ("income" if is_outgoing else "expenses")
         has_precedent = any((one.debit == account) == is_outgoing for one in guess.own)
         if is_against and not (is_refund or has_precedent):
@@ -102,13 +104,13 @@ class Sides:
             self._case.doubts.append(f"A refund is no income of the kind in {account}.")
 
     def _of_debt(self) -> Side | None:
-        said, party, purposes, case = self._said, self._party, self._ledger.purposes, self._case
-        if found := settled(said, party.name, party.earlier, self._ledger.debts, case):
+        said, party, purposes, case = self._said, self._party, self._linkers.purposes, self._case
+        if found := settled(said, party.name, party.earlier, self._linkers.debts, case):
             debt, invoice = found
             guess = purposes.named(self._query(said.items[0], debt.is_ours), debt.account)
             case.cited += citations(guess)
             return Side([guess], debt.is_ours, debt, invoice)
-        if account := loan_account(said, party.name, party.earlier, self._ledger, case):
+        if account := loan_account(said, party.name, party.earlier, self._linkers, case):
             guess = purposes.named(self._query(said.items[0], OUTGOING[said.kind]), account)
             return Side([guess] * len(said.items), OUTGOING[said.kind])
         return None
@@ -124,7 +126,7 @@ class Sides:
         return model[0].debit == guess.account
 
     def found(self) -> Side:
-        """Raises MissingError."""
+        """The debt that it settles, or else each item's account. Raises MissingError."""
         said, earlier = self._said, self._party.earlier
         if not said.accounts.get("") and (side := self._of_debt()):
             return side

@@ -51,10 +51,12 @@ class Item:
 
     @property
     def price(self) -> Figure | None:
+        """The price that is stated, be it of all or of each."""
         return self.amount or self.each
 
     @property
     def words(self) -> str:
+        """What it is, in the sentence's words."""
         return ", ".join(self.what)
 
 
@@ -79,6 +81,8 @@ class Share:
 
 @dataclass(frozen=True)
 class Statement:
+    """A sentence's spans as values, before any is linked to the ledger."""
+
     #: The sentence's class, as the corpus of sentences describes them.
     kind: str
     day: date
@@ -108,6 +112,7 @@ class Statement:
 
     @property
     def what(self) -> str:
+        """What all its items are, in the sentence's words."""
         return ", ".join(filter(None, (item.words for item in self.items)))
 
     @property

@@ -22,13 +22,13 @@ ROUNDING = Decimal("0.011")
 
 
 def as_usual(number: Decimal, currency: str, books: Books) -> Decimal:
-    """With the decimals that the ledger gives this currency, and never fewer than it needs."""
+    """The number with the ledger's decimals for its currency, and never fewer than it needs."""
     padded = number.quantize(usual_unit(currency, books), context=EXACT)
     return padded if padded == number else number
 
 
 def times(number: Decimal, factor: Fraction) -> Decimal:
-    """Rounded to cents, or to the number's own last place if that is finer."""
+    """The product, rounded to cents, or to the number's own last place if that is finer."""
     product = EXACT.divide(EXACT.multiply(number, factor.numerator), factor.denominator)
     unit = min(CENT, Decimal(10) ** int(number.as_tuple().exponent))
     rounded = product.quantize(unit, ROUND_HALF_UP, EXACT)
@@ -36,7 +36,7 @@ def times(number: Decimal, factor: Fraction) -> Decimal:
 
 
 def part_of(whole: Decimal, size: Size, currency: str | None) -> Decimal:
-    """Raises MissingError for a sum in another currency than the whole's."""
+    """A share of the whole, or a sum as it is. Raises MissingError for another currency."""
     if isinstance(size, Fraction):
         return times(whole, size)
     if size.currency not in (None, currency):

@@ -36,11 +36,11 @@ _LATEST = 12
 class Trade:
     """Works out one statement's postings. Raises DraftError."""
 
-    def __init__(self, said: Statement, ledger: Linkers, case: Case) -> None:
-        self._said, self._ledger, self._case = said, ledger, case
-        self._chart, self._books, self._is_sale = ledger.chart, ledger.books, said.kind == "sold"
+    def __init__(self, said: Statement, linkers: Linkers, case: Case) -> None:
+        self._said, self._linkers, self._case = said, linkers, case
+        self._chart, self._books, self._is_sale = linkers.chart, linkers.books, said.kind == "sold"
         words = said.asset or said.what or said.who
-        if not (ticker := ledger.commodity(words)):
+        if not (ticker := linkers.commodity(words)):
             raise DraftError(
                 f"The ledger has no commodity “{words}”. Book its first trade yourself."
             )
@@ -48,7 +48,7 @@ class Trade:
         #: The words for the broker or its accounts.
         self._place = {*said.source, *said.target, said.who} - {"", words}
         self._holding = self._held_in()
-        every = reversed(ledger.predictor.precedents.all)
+        every = reversed(linkers.predictor.precedents.all)
         trades = [one for one in every if one.is_priced and one.entry.date <= said.day]
         self._earlier = [one for one in trades if (self._holding, ticker) in one.legs]
         #: Those, and then the trades of the accounts beside this one.
@@ -61,12 +61,12 @@ class Trade:
     def _held_in(self) -> str:
         said, chart = self._said, self._chart
         if reply := said.accounts.get(""):
-            return self._ledger.purposes.stated(reply)
-        usable = chart.usable(said.day, self._ticker) & self._ledger.wallets.every
+            return self._linkers.purposes.stated(reply)
+        usable = chart.usable(said.day, self._ticker) & self._linkers.wallets.every
         having = [
             a for a in chart.accounts if usable[chart.ids[a]] and self._ticker in chart.held_in(a)
         ]
-        meant = [self._ledger.wallets.meant([words]) for words in self._place]
+        meant = [self._linkers.wallets.meant([words]) for words in self._place]
         having = [a for a in having if any(mask[chart.ids[a]] for mask in meant)] or having
         if len(having) != 1:
             raise MissingError(need_account(f"Which account holds the {self._ticker}?", having))
@@ -102,7 +102,7 @@ class Trade:
             account = (
                 min(usual)
                 if is_usual
-                else self._ledger.extras.apart(extra, said, usual, currency, self._case)
+                else self._linkers.extras.apart(extra, said, usual, currency, self._case)
             )
             size = sums.as_usual(sums.part_of(value, extra.size, currency), currency, self._books)
             fees[account, currency] = fees.get((account, currency), Decimal(0)) + size
@@ -140,7 +140,7 @@ class Trade:
 
     def _gains(self) -> str:
         if reply := self._said.accounts.get("gain"):
-            return self._ledger.purposes.stated(reply, "gain")
+            return self._linkers.purposes.stated(reply, "gain")
         sales = [one for one in self._nearby if any(p.cost and p.price for p in one.entry.postings)]
         usual = self._usual_of("income", [one for one in sales if one in self._earlier] or sales)
         chances = self._chart.being("investment-income.gains") * self._chart.usable(
@@ -169,7 +169,7 @@ class Trade:
 
     def _cash(self) -> Guess:
         """The holding, with precedents that say which account pays for it."""
-        ids, is_held = self._chart.ids, self._ledger.wallets.every
+        ids, is_held = self._chart.ids, self._linkers.wallets.every
         paid = [
             replace(one, debit=self._holding, credit=account)
             for one in self._nearby
@@ -202,12 +202,13 @@ class Trade:
             doubts.append(f"{price} is far from the last price of {self._ticker}.")
 
     def booked(self) -> Booked:
+        """Its postings: the lots, any gain, the fees and the money."""
         said, case, guess, units = self._said, self._case, self._cash(), self._units()
-        row, meant = self._chart.ids[self._holding], self._ledger.wallets.meant
+        row, meant = self._chart.ids[self._holding], self._linkers.wallets.meant
         elsewhere = sorted(words for words in self._place if not meant([words])[row])
         usual = np.isin(self._chart.accounts, [one.credit for one in guess.own])
         among = usual if usual.any() else None
-        wallet = self._ledger.paying.wallet(guess, elsewhere, said.currency, said.day, case, among)
+        wallet = self._linkers.paying.wallet(guess, elsewhere, said.currency, said.day, case, among)
         currency = said.currency or currency_of(wallet, guess, said.day, self._chart)
         price, value = self._price(units, currency)
         fees = self._fees(value, currency)

@@ -28,9 +28,9 @@ from beancount_rag.reflection import Citation
 _IN_USE = 0.02
 
 
-def as_transfer(said: Statement, ledger: Linkers) -> Statement | None:
+def as_transfer(said: Statement, linkers: Linkers) -> Statement | None:
     """The statement with its two sides, if it is a transfer. "Paid Amex 300" is one."""
-    named = ledger.wallets.meant([said.who]) & bool(said.who)
+    named = linkers.wallets.meant([said.who]) & bool(said.who)
     if said.kind in TRANSFERS:
         if not named.any() or (said.source and said.target):
             return said
@@ -41,8 +41,8 @@ def as_transfer(said: Statement, ledger: Linkers) -> Statement | None:
         return None
     if said.target and not said.who:
         return replace(said, kind="moved")
-    is_card = (named & ledger.wallets.of_kind(CARD) & (ledger.chart.roots == "liabilities")).any()
-    if is_card and not said.target and not ledger.parties.linked(said.who).is_known:
+    is_card = (named & linkers.wallets.of_kind(CARD) & (linkers.chart.roots == "liabilities")).any()
+    if is_card and not said.target and not linkers.parties.linked(said.who).is_known:
         return replace(said, kind="moved", who="", target=(said.who,))
     return None
 
@@ -50,19 +50,19 @@ def as_transfer(said: Statement, ledger: Linkers) -> Statement | None:
 class Transfer:
     """Works out one statement's postings. Raises DraftError."""
 
-    def __init__(self, said: Statement, ledger: Linkers, case: Case) -> None:
-        self._said, self._ledger, self._case = said, ledger, case
+    def __init__(self, said: Statement, linkers: Linkers, case: Case) -> None:
+        self._said, self._linkers, self._case = said, linkers, case
         self._chart, self._books, self._cash = (
-            ledger.chart,
-            ledger.books,
-            ledger.wallets.of_kind(CASH),
+            linkers.chart,
+            linkers.books,
+            linkers.wallets.of_kind(CASH),
         )
-        self._banks = ledger.wallets.no_debts & (ledger.chart.roots == "assets") & ~self._cash
+        self._banks = linkers.wallets.no_debts & (linkers.chart.roots == "assets") & ~self._cash
 
     def _targets(self) -> Mask:
         said = self._said
         if said.target:
-            meant = self._ledger.wallets.meant(said.target)
+            meant = self._linkers.wallets.meant(said.target)
         else:
             meant = self._cash if said.kind == "withdrew" else self._banks
         wanted = said.total.currency if said.total else None if said.rate else said.currency
@@ -70,11 +70,11 @@ class Transfer:
         return fitting if fitting.any() else meant
 
     def _target(self, source: str | None) -> str:
-        said, ledger, words = self._said, self._ledger, " ".join(self._said.target)
+        said, linkers, words = self._said, self._linkers, " ".join(self._said.target)
         if reply := said.accounts.get(""):
-            return ledger.purposes.stated(reply)
+            return linkers.purposes.stated(reply)
         usable = self._chart.usable(said.day, None, [source or ""])
-        if not (some := ledger.paying.usual(NO_GUESS, said.day, self._targets() & usable)):
+        if not (some := linkers.paying.usual(NO_GUESS, said.day, self._targets() & usable)):
             lead = f"No account called “{words}”" if words else "No account for it"
             raise MissingError(need_account(f"{lead} is open on {said.day}. Where did it go?"))
         # The busiest of several accounts need not be the one.
@@ -86,21 +86,21 @@ class Transfer:
     def _sides(self) -> tuple[str, Guess]:
         """The source, and the target with the earlier transfers into it."""
         said, chart, words = self._said, self._chart, self._said.source
-        named = self._ledger.wallets.meant(words) & bool(words)
+        named = self._linkers.wallets.meant(words) & bool(words)
         if said.kind == "withdrew" and named.any() and self._cash[named].all():
             words, named = (), named & False  # "withdrew 50 in cash"
         sole = chart.accounts[named.argmax()] if named.sum() == 1 else None
         target = self._target(sole)
         arriving = [
             one
-            for one in reversed(self._ledger.predictor.precedents.all)
+            for one in reversed(self._linkers.predictor.precedents.all)
             if one.debit == target and not chart.is_flow[chart.ids[one.credit]]
         ]
         guess = Guess(target, 1, arriving, len(arriving), arriving, [])
         is_abroad = said.kind == "withdrew" and said.total
         among = self._cash if said.kind == "deposited" else self._banks
         currency = None if is_abroad else said.currency
-        return self._ledger.paying.wallet(
+        return self._linkers.paying.wallet(
             guess, words, currency, said.day, self._case, among
         ), guess
 
@@ -109,7 +109,7 @@ class Transfer:
         said, fees, left = self._said, Legs(), sent
         usual = beside(guess, said.day, currency, self._chart)
         for extra in said.extras:
-            key = self._ledger.extras.apart(extra, said, usual, currency, self._case), currency
+            key = self._linkers.extras.apart(extra, said, usual, currency, self._case), currency
             size = as_usual(part_of(sent, extra.size, currency), currency, self._books)
             fees[key] = fees.get(key, Decimal(0)) + size
             left -= size * (extra.how != "plus")
@@ -142,11 +142,12 @@ class Transfer:
         # A loan's instalment is split as the earlier ones were.
         plain = replace(guess, own=[one for one in guess.own if not one.is_priced], others=[])
         query = PartialEntry(said.day, account=source, number=-number, currency=currency)
-        copied = split(plain, query, self._ledger.predictor)
+        copied = split(plain, query, self._linkers.predictor)
         self._case.weigh_split(copied)
         return copied.legs
 
     def booked(self) -> Booked:
+        """Its postings: what arrives, the fees and what leaves."""
         said, case = self._said, self._case
         source, guess = self._sides()
         unused = [said.who, said.asset, *(str(item.price) for item in said.items[1:])]

@@ -70,6 +70,8 @@ def _end_of_name(sentence: Sentence, at: int) -> int:
 
 
 class Wallets:
+    """Finds the owner's accounts that some words can mean."""
+
     def __init__(
         self, predictor: AccountPredictor, names: Names, taught: Taught, debts: Debts
     ) -> None:
@@ -90,7 +92,7 @@ class Wallets:
         return spelt
 
     def of_kind(self, concept: str) -> Mask:
-        """By their names, and by what they are used for."""
+        """The accounts of a kind, such as cards, by their names and what they are used for."""
         chart = self._chart
         fitting: Mask = (chart.being(concept) > _LIKELY) & self.no_debts
         paying = self._pays & self.no_debts
