@@ -17,7 +17,7 @@ from beancount_rag.ask.recall import Recalled, awaiting_review, recalled
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.ask.tell.prose.writing import with_prose
 from beancount_rag.errors import CorrectionError, StoreError
-from beancount_rag.history.taught import Alias, Taught
+from beancount_rag.history.taught import Alias
 from beancount_rag.index.vector_cache import VectorCache
 from beancount_rag.ledger import files
 from beancount_rag.ledger.answerable import check_answerable
@@ -70,11 +70,8 @@ def build_snapshot(
 
 def answer_with(store: Store, snapshot: Snapshot, settings: Settings, request: Request) -> Answer:
     """Answers in the light of what was taught. A fault in the store is a warning, no more."""
-    try:
-        taught = store.taught()
-        warnings = taught_warnings(taught, snapshot.books)
-    except StoreError as error:
-        taught, warnings = Taught(), [f"{error} Its aliases and roles do not apply."]
+    taught, warnings = store.taught_or_warning()
+    warnings += taught_warnings(taught, snapshot.books)
     try:
         asked, rows = (*request.history, request.question), store.readings.rows().values()
         readings = recalled(rows, asked, request.today, snapshot.books)
@@ -101,10 +98,7 @@ def answer_by_llm(
     llm: SecondParser, store: Store, snapshot: Snapshot, request: Request, own: Answer
 ) -> Answer:
     """The answer to the LLM's query, or else the built-in parser's `own` with a note."""
-    try:
-        taught = store.taught()
-    except StoreError:  # every answer warns of it
-        taught = Taught()
+    taught, _ = store.taught_or_warning()  # every answer has the warning
     run = partial(answer_with, store, snapshot, llm.settings)
     return llm.answer(request, own, snapshot, taught, run)
 
@@ -114,6 +108,11 @@ def _texts(given: Sequence[Text], name: str) -> tuple[Text, ...]:
     if isinstance(given, str):
         raise TypeError(f"{name} must be a list of strings, not one string.")
     return tuple(given)
+
+
+def _day(today: date | None) -> date:
+    # By its ordinal, since a datetime passes for a date but cannot be compared with one.
+    return date.fromordinal((today or date.today()).toordinal())
 
 
 class Assistant:
@@ -138,7 +137,7 @@ class Assistant:
         self.snapshot()
 
     def snapshot(self) -> Snapshot:
-        """Of the files as they are now. It is for this package's own use."""
+        """The snapshot of the files as they are now. It is for this package's own use."""
         with self._lock:
             if not (self._current and self._current[0].is_current()):
                 self._current = None  # or two versions would be in memory at once
@@ -152,10 +151,12 @@ class Assistant:
 
     @property
     def is_indexed(self) -> bool:
+        """Whether every text is embedded, so that searches go by meaning too."""
         return self.snapshot().is_indexed
 
     @property
     def has_llm(self) -> bool:
+        """Whether the user's own language model is set up as a second parser."""
         return self._llm is not None
 
     def index(self) -> None:
@@ -176,13 +177,12 @@ class Assistant:
         before_prose: Callable[[Answer], object] | None = None,
         before_llm: Callable[[Answer], object] | None = None,
     ) -> Answer:
-        """Records nothing. `history` is oldest first: questions, or pairs with a correction.
+        """Answers, and records nothing. `history`: questions or corrected pairs, oldest first.
 
         For an open question, `before_prose` is given the entries before the sentences are written.
         `before_llm` is given the built-in parser's answer before an LLM is asked.
         """
-        # By its ordinal, since a datetime passes for a date but cannot be compared with one.
-        day = date.fromordinal((today or date.today()).toordinal())
+        day = _day(today)
         turns = [(t, None) if isinstance(t, str) else t for t in _texts(history, "history")]
         earlier = {index: given for index, (_, given) in enumerate(turns) if given}
         questions = [text for text, _ in turns]
@@ -208,8 +208,7 @@ class Assistant:
         from beancount_rag.reports.making import make_report  # no question waits for it
 
         asked = read_request(request) if isinstance(request, Mapping) else request
-        day = date.fromordinal((today or date.today()).toordinal())
-        return make_report(asked, self.snapshot(), Queue(self._path), day)
+        return make_report(asked, self.snapshot(), Queue(self._path), _day(today))
 
     def teach(
         self,
