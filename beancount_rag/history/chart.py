@@ -22,7 +22,11 @@ from beancount_rag.models.meanings import Taxonomy
 from beancount_rag.text.words import readable
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_DEBT = re.compile(r"receivable|payable|reimburs|:owed|debtors|creditors|splitwise", re.IGNORECASE)
+_DEBT = re.compile(
+    r"receivable|payable|reimburs|:owed|debtors|creditors|splitwise"
+    r"|forderung|verbindlichkeit|应收|应付",
+    re.IGNORECASE,
+)
 _DEBT_CHANCE = 0.7
 
 

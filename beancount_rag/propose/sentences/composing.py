@@ -11,6 +11,7 @@ from beancount_rag.ask.parse.tagged import Span, Tagged
 from beancount_rag.errors import DraftError
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
+from beancount_rag.propose.sentences.cues import cues
 from beancount_rag.propose.sentences.days import day_of, names_a_day
 from beancount_rag.propose.sentences.figures import count_of, figure_of, rate_of, size_of
 from beancount_rag.propose.sentences.reading import Reading
@@ -136,19 +137,28 @@ class _Composer:
             return (self._item(what, next(iter(prices), None), self.sole("count")),), total
         if len(self.texts("who")) > 1:
             raise DraftError("It tells of several transactions. Give each its own sentence.")
+        # In "dues: football 80, tennis 60" the first word holds for each item.
+        is_headed = len(what) > len(prices) and ":" in self._between(what[0], what[1])
+        heading, what = what[:is_headed], what[is_headed:]
         names = _paired(what, prices)
         if len(names) != len(prices) or len(what) != len(prices):
             choices = [span.text for span in prices]
             raise MissingError(need_amount("It names several amounts. Which was paid?", choices))
         counts = _paired(self.of("count"), [names[price] for price in prices])
         self.unused([span for span in self.of("count") if span not in counts.values()])
-        found = (self._item([names[price]], price, counts.get(names[price])) for price in prices)
+        found = (self._item([*heading, names[p]], p, counts.get(names[p])) for p in prices)
         return tuple(found), total
+
+    def _is_included(self, label: Span) -> bool:
+        """As in "92 including tip", which gives no sum to keep apart."""
+        found = cues(self._question.text, "included")
+        return any(0 <= label.start - end <= 1 or start - label.end == 1 for start, end in found)
 
     def extras(self) -> tuple[Extra, ...]:
         sizes = self.of("plus", "minus", "part")
         labels = _paired(self.of("label"), sizes)
-        self.unused([span for span in self.of("label") if span not in labels.values()])
+        alone = [span for span in self.of("label") if span not in labels.values()]
+        self.unused([span for span in alone if not self._is_included(span)])
         named = {size: label.text for size, label in labels.items()}
         return tuple(Extra(span.tag, self.size(span), named.get(span, "")) for span in sizes)
 

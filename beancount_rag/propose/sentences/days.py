@@ -36,7 +36,9 @@ _LEXICON = Lexicon(
     }
 )
 _CLOCK = re.compile(
-    r"\b(?:at |um |à )?\d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m| ?uhr|h\d\d)(?!\w)", re.I
+    r"\b(?:at |um |à )?\d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m| ?uhr|h\d\d)(?!\w)"
+    r"|[\d一二两三四五六七八九十]{1,3}点[半多钟]?",
+    re.I,
 )
 _DOTTED = re.compile(r"(?<![\d.])(\d{1,2})\.(\d{1,2})\.?(?![\d.])")
 #: Of two readings of 01/02, one within `_LATELY` days wins over one beyond `_LONG_AGO`.
@@ -123,6 +125,14 @@ def _day_of(said: str, today: date) -> tuple[date | None, Need | None]:
     if not mention.year_given and (today - day).days > _NEARLY_A_YEAR:
         return day, need_day(f"Which year is “{said}” in?", [day, day + relativedelta(years=1)])
     return day, None
+
+
+def is_one_day(said: str, today: date) -> bool:
+    """Whether these words are a day or a time of day, and no more."""
+    try:
+        return _day_of(said, today)[1] is None
+    except MissingError:
+        return False
 
 
 def names_a_day(said: str, today: date) -> bool:

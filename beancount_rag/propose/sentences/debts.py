@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from beancount_rag.history.chart import Chart
 from beancount_rag.history.settlements import Invoice, settlements
 from beancount_rag.history.taught import Taught
-from beancount_rag.ledger.books import BALANCE_ROOTS
+from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.sentences.replies import need_debt
 from beancount_rag.text.name_words import name_key
@@ -100,7 +100,17 @@ class Debts:
         )
         if alias := self._taught.alias(name) if name else None:
             return [account for account in accounts if account in alias.names]
-        return [account for account in accounts if _is_named_after(account, name)]
+        named = [account for account in accounts if _is_named_after(account, name)]
+        return named or [account for account in accounts if self._is_used_by(account, name)]
+
+    def _is_used_by(self, account: str, name: str) -> bool:
+        """Whether it is one person's, and its loans have this payee: XiaoLi's have 小李."""
+        row, flows = self._chart.ids[account], self._chart.books.under(*FLOW_ROOTS)
+        if not (self.receivable[row] or self.payable[row]) or not _own_words(account):
+            return False
+        entries = (leg.transaction for leg in self._chart.books.legs_in.get(account, ()))
+        loans = [one for one in entries if flows.isdisjoint(p.account for p in one.postings)]
+        return {name_key(one.payee) for one in loans if one.payee} == {name_key(name)}
 
     def is_claim(self, account: str) -> bool:
         """Whether it is owed to someone who has paid several shops for the owner."""

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from beancount.core import data
 
+from beancount_rag.ask.parse.tagged import Tagged
 from beancount_rag.errors import DraftError
 from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.duplicates.originals import Originals
@@ -21,16 +22,16 @@ from beancount_rag.propose.draft import Draft, MissingError, no_draft
 from beancount_rag.propose.judging import Case, in_usual_order, judged
 from beancount_rag.propose.sentences.composing import composed
 from beancount_rag.propose.sentences.linking import Booked, Linkers
-from beancount_rag.propose.sentences.naming import claimant, with_parties
+from beancount_rag.propose.sentences.naming import claimant, earner, is_with_supplier, with_parties
 from beancount_rag.propose.sentences.payments import Payment
 from beancount_rag.propose.sentences.reading import (
     Reading,
     readings,
     tagged_text,
-    unfamiliar,
     without_marks,
 )
 from beancount_rag.propose.sentences.replies import Replies, without_replies
+from beancount_rag.propose.sentences.retagging import unfamiliar
 from beancount_rag.propose.sentences.statement import (
     NO_STATEMENTS,
     NOTHING,
@@ -42,6 +43,7 @@ from beancount_rag.propose.sentences.telling import MAX_SENTENCE
 from beancount_rag.propose.sentences.trades import Trade
 from beancount_rag.propose.sentences.transfers import Transfer, as_transfer
 from beancount_rag.text.normalise import normalise
+from beancount_rag.text.words import is_cjk
 
 _EXAMPLE = "“paid Lyft 12.40 from checking yesterday”"
 #: From these chances it is a doubt that no money moved, and that it is no statement.
@@ -100,6 +102,8 @@ def _doubt_of(rival: Reading, outcome: object, replies: Replies, linkers: Linker
         said, booked = _booked(rival, replies, linkers, case)
     except DraftError:
         return doubt if rival.chance >= _STILL_LIKELY else None
+    if rival.kind == "noted" and not rival.differing and case.doubts:
+        return None  # it names no direction, and the ledger knows of none either
     is_from_shop = rival.kind == "received" and booked.guess.account in linkers.books.under(
         "expenses"
     )
@@ -137,10 +141,11 @@ class Drafter:
             return no_draft(f"The sentence is empty. Try {_EXAMPLE}.")
         if not (read := tagged_text(text, today, self._books, self._names, self._models)):
             return no_draft(f"The sentence has too many words to be read. Try {_EXAMPLE}.")
-        (best, *rivals), case = readings(read, taught), Case()
+        linkers = Linkers(self._predictor, self._scorer, self._names, taught)
+        (best, *rivals), case = self._readings(read, taught, linkers), Case()
+        read = best.tagged
         if text.endswith("?") or sum(read.classes[kind] for kind in NO_STATEMENTS) >= _ASKING:
             case.doubts.append("It reads like a question.")
-        linkers = Linkers(self._predictor, self._scorer, self._names, taught)
         # That somebody else paid is news to books that keep what they owe that person.
         if read.classes[NOTHING] >= _UNREAL and not claimant(best, linkers):
             case.doubts.append("It reads as if none of your money has moved.")
@@ -159,6 +164,15 @@ class Drafter:
         if original := Originals(self._books).originals([entry])[0]:
             case.note_duplicate(original)
         return judged(entry, case, self._checker, self._min_use)
+
+    def _readings(self, read: Tagged, taught: Taught, linkers: Linkers) -> list[Reading]:
+        """In the light of who the sentence names. What one of the owners did, "I" did."""
+        first, question = readings(read, taught)[0], read.question
+        if name := earner(first, linkers):
+            own = ("我" if is_cjk(name) else "I") + question.text.removeprefix(name)
+            read = tagged_text(own, question.today, self._books, self._names, self._models) or read
+            first = readings(read, taught)[0]
+        return readings(read, taught, is_with_supplier=is_with_supplier(first, linkers))
 
     def _transaction(
         self, said: Statement, booked: Booked, has_payees: bool, tags: set[str], links: set[str]

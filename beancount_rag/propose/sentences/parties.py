@@ -17,12 +17,13 @@ from beancount_rag.history.taught import Taught
 from beancount_rag.index.names import Names
 from beancount_rag.propose import habits
 from beancount_rag.text.name_words import is_bank_text, name_key, name_words, significant
-from beancount_rag.text.words import content_terms, terms
+from beancount_rag.text.words import content_terms, readable, terms
 
 #: The share of a name's words that a payee must have, typing slips counting for a little less.
 _SPELT = 0.8
 #: Of several payees that a name fits, the one meant has so many times the others' entries.
 _DOMINANT = 4
+_LATEST = 24
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,14 @@ class Party:
 
     def is_in(self, account: str) -> bool:
         """Whether it is no payee, and only a part of an account's name: "Al's salary"."""
-        own = {*terms(self.name)}
+        own = {*terms(self.name.removesuffix("'s"))}
         return bool(own) and not self.is_known and own <= {*terms(account.replace(":", " "))}
+
+    def is_told_by(self, words: str) -> bool:
+        """Whether its latest entries have all these words, in a narration or an account."""
+        told = (f"{p.entry.narration} {readable(p.debit)}" for p in self.earlier[-_LATEST:])
+        wanted = {*content_terms(words.removesuffix("'s"))}
+        return bool(wanted) and wanted <= {*terms(" ".join(told))}
 
 
 def _initials(name: str) -> set[str]:

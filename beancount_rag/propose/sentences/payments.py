@@ -42,7 +42,9 @@ class Payment:
         """The account that paid or received, or in which the sum is now owed."""
         said, linkers, is_outgoing = self._said, self._linkers, self._side.is_outgoing
         if said.kind in ("invoiced", "billed") or (said.kind == "borrowed" and is_outgoing):
-            name = self._party.name
+            name, moved = self._party.name, " ".join(said.source + said.target)
+            if moved and (linkers.wallets.meant([moved]) & linkers.wallets.no_debts).any():
+                self._case.doubts.append(f"“{moved}” has no place in what is still owed.")
             return self._owed_on or linkers.debts.account(
                 name,
                 said.day,
@@ -58,6 +60,10 @@ class Payment:
             self._case.doubts.append(f"“{' '.join(other)}” has no place in the entry.")
         sides = [(one.debit, one.credit) for one in self._guess.own[:1]]
         if said.kind == "noted" and not own and any(map(linkers.debts.has_invoice, sides)):
+            payer, *others = {one.credit for one in self._guess.own[:_LATEST]}
+            if not others and self._guess.own[2:] and linkers.debts.is_claim(payer):
+                self._case.reason += f" They were all paid for you, and are owed in {payer}."
+                return payer
             self._case.doubts.append("Such entries are invoices. Say if this is one, or was paid.")
         return linkers.paying.wallet(self._guess, own or other, currency, said.day, self._case)
 

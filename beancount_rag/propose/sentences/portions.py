@@ -58,7 +58,8 @@ def _account_of(
     usual = beside(main, said.day, currency, linkers.chart)
     if side.debt or not (side.is_outgoing or said.kind == "refund"):
         return linkers.extras.apart(extra, said, usual, currency, case)
-    among = {*usual, main.account} if extra.how == "part" and usual else ()
+    is_loan = usual and not linkers.books.under("liabilities").isdisjoint({*usual, main.account})
+    among = {*usual, main.account} if extra.how == "part" and is_loan else ()
     if labelled(extra.label, among, said.day, linkers.predictor) == [main.account]:
         return main.account  # the interest in a loan's instalment
     return linkers.extras.of_purchase(extra, said, usual, currency, case)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess, Ranking
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.history.taught import Taught
@@ -23,10 +25,16 @@ from beancount_rag.text.words import content_terms
 _NO_IDEA = 0.15
 #: From this chance, a part of the sentence that points to another account is a doubt.
 _RIVAL = 0.7
+#: The same where only the payee's habit speaks against those words.
+_WEAK_RIVAL = 0.4
 #: An account at least this likely, and vouched for in another way, gets that chance.
 _EVEN, _VOUCHED = 0.5, 0.93
 #: From this chance it is enough that the owner says what was bought.
 _LIKELY = 0.83
+#: The same for a payee with several accounts, and the share of its entries that makes a habit.
+_MOSTLY = 0.8
+#: An account is named by words of which it has this share.
+_SPELT = 0.85
 
 
 class Purposes:
@@ -86,19 +94,36 @@ class Purposes:
         best, others = first.guesses[0], [one.guesses[0] for one in rankings[1:] if one.guesses]
         said = search_terms(what)
         is_usual = any(said and said <= search_terms(p.entry.narration or "") for p in best.own)
-        rivals = [one for one in others if one.account != best.account and one.chance >= _RIVAL]
         chance = max(one.chance for one in (best, *others) if one.account == best.account)
+        least = _RIVAL if chance >= _LIKELY else _WEAK_RIVAL
+        ids = self._chart.ids
+        is_weak = what and chance < _LIKELY
+        spelt = self._chart.path_words.in_any_words(what) if is_weak else np.zeros(len(ids))
+        rivals = [
+            one
+            for one in others
+            if one.account != best.account
+            # "Costco gas" names an account that Costco's entries have never had.
+            and (
+                one.chance >= least or spelt[ids[one.account]] >= _SPELT > spelt[ids[best.account]]
+            )
+        ]
         guesses = [replace(best, chance=chance), *first.guesses[1:]]
         return replace(first, guesses=guesses), [] if is_usual else rivals
 
-    def _is_vouched_for(self, ranking: Ranking, query: PartialEntry, but: Collection[str]) -> bool:
+    def _is_vouched_for(
+        self, ranking: Ranking, query: PartialEntry, but: Collection[str], *, words_agree: bool
+    ) -> bool:
         """The scorer learnt from banks' rows. An owner's word for the account is surer than those,
         and so is a payee that they name and have always booked alike."""
         chart, (best, *others) = self._chart, ranking.guesses
-        if best.chance < _EVEN or any(one.own_count for one in others):
+        is_known = bool(best.own_count and query.narration) and words_agree
+        if any(one.own_count for one in others):
+            return best.chance >= _MOSTLY and (is_known or best.own_count >= _MOSTLY * ranking.seen)
+        if best.chance < _EVEN:
             return False
         largest = max((precedent.size for precedent in best.own), default=0)
-        if best.own_count >= 2 and (query.number or 0) <= 3 * largest:
+        if (best.own_count >= 2 or is_known) and (query.number or 0) <= 3 * largest:
             return True
         if query.narration and best.chance >= _LIKELY:
             return True
@@ -109,7 +134,7 @@ class Purposes:
         )
         among = [account for account, can in zip(chart.accounts, usable, strict=True) if can]
         is_named = labelled(words, among, query.day, self._predictor) == [best.account]
-        is_spelt = chart.path_words.in_any_words(words)[chart.ids[best.account]] >= 0.85
+        is_spelt = chart.path_words.in_any_words(words)[chart.ids[best.account]] >= _SPELT
         return is_named and bool(is_spelt or best.chance >= _RIVAL)
 
     def guessed(
@@ -130,7 +155,10 @@ class Purposes:
         if not rankings[0].guesses:
             raise MissingError(need_day(f"No account is open on {query.day}. Which day was it?"))
         ranking, rivals = self._weighed(rankings, what)
-        if not rivals and not party.namesake and self._is_vouched_for(ranking, query, but):
+        agree = len({one.guesses[0].account for one in rankings if one.guesses}) == 1
+        is_plain = not rivals and not party.namesake
+        is_theirs = party.is_in(ranking.guesses[0].account) and ranking.guesses[0].chance >= _RIVAL
+        if is_plain and (is_theirs or self._is_vouched_for(ranking, query, but, words_agree=agree)):
             best, *others = ranking.guesses
             ranking = replace(
                 ranking, guesses=[replace(best, chance=max(best.chance, _VOUCHED)), *others]

@@ -9,8 +9,6 @@ from datetime import date
 from itertools import groupby
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from beancount_rag.ask.parse.question import Question, words_of
 from beancount_rag.ask.parse.tagged import Tagged, is_taggable, tagged
@@ -18,16 +16,19 @@ from beancount_rag.history.taught import Taught
 from beancount_rag.index.names import Names
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import Models
-from beancount_rag.models.parser import FRAME
+from beancount_rag.propose.sentences.cues import cues
 from beancount_rag.propose.sentences.retagging import corrected, retagged
 from beancount_rag.propose.sentences.statement import NO_STATEMENTS, NOTHING
-from beancount_rag.text.words import fold, is_cjk
 
 TAGGER = "sentences"
 _MARK = re.compile(r"(?<!\S)([#^])([A-Za-z0-9_/.-]*[A-Za-z0-9])(?!\w)")
 #: Another class or tag counts from this chance.
 _RIVAL_CLASS, _RIVAL_TAG = 0.1, 0.25
 _MOST_RIVALS = 8
+#: What is left of a chance below `_OUTSPOKEN` that money came back, if no word says that it did.
+_UNSAID, _OUTSPOKEN = 0.2, 0.5
+#: Below this chance, an invoice that names a supplier is theirs.
+_OWN_INVOICE = 0.7
 
 
 @dataclass(frozen=True)
@@ -82,28 +83,22 @@ def _other_tags(best: Reading) -> Iterator[Reading]:
             yield Reading(best.kind, other, float(chances[places, rival[1]].max()), said)
 
 
-def readings(read: Tagged, taught: Taught) -> list[Reading]:
+def _kinds(read: Tagged, *, is_with_supplier: bool) -> dict[str, float]:
+    """The chance of each class of transaction, likeliest first, as far as words bear it out."""
+    kinds = {k: p for k, p in read.classes.items() if k not in (NOTHING, *NO_STATEMENTS)}
+    if not cues(read.question.text, "back"):
+        for kind in ("refund", "received") if is_with_supplier else ("refund",):
+            kinds[kind] *= _UNSAID if kinds[kind] < _OUTSPOKEN else 1
+    if is_with_supplier and kinds["invoiced"] < _OWN_INVOICE:
+        kinds |= {"billed": kinds["billed"] + kinds["invoiced"], "invoiced": 0}
+    return dict(sorted(kinds.items(), key=lambda pair: -pair[1]))
+
+
+def readings(read: Tagged, taught: Taught, *, is_with_supplier: bool = False) -> list[Reading]:
     """The likeliest as a transaction, and then those that differ from it in one thing."""
     read = corrected(read, taught)
-    kinds = {k: p for k, p in read.classes.items() if k not in (NOTHING, *NO_STATEMENTS)}
+    kinds = _kinds(read, is_with_supplier=is_with_supplier)
     whole = sum(kinds.values()) or 1
     best, *others = (Reading(kind, read, chance / whole) for kind, chance in kinds.items())
     rivals = [*(one for one in others if one.chance >= _RIVAL_CLASS), *_other_tags(best)]
     return [best, *sorted(rivals, key=lambda one: -one.chance)[:_MOST_RIVALS]]
-
-
-def _is_familiar(word: str, familiar: frozenset[str]) -> bool:
-    if any(word + ending in familiar for ending in ("", "d", "ed", "s")) or not any(
-        map(str.isalnum, word)
-    ):
-        return True
-    if is_cjk(word):
-        return familiar.issuperset(word)
-    is_long = len(word) > 5 and word.isalpha()
-    return is_long and bool(process.extractOne(word, familiar, scorer=OSA.distance, score_cutoff=1))
-
-
-def unfamiliar(read: Tagged) -> list[str]:
-    """The words taken for frame that no statement in training had there, slips of typing apart."""
-    frame = (w.text for w, tag in zip(read.question.words, read.tags, strict=True) if tag == FRAME)
-    return [word for word in frame if not _is_familiar(fold(word), read.tagger.familiar)]

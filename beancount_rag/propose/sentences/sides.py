@@ -47,6 +47,8 @@ class Sides:
         chart, books, said = self._chart, self._books, self._said
         money = {said.currency, *filter(books.is_money, books.commodities), books.currency}
         unfit = {a for a in chart.accounts if money.isdisjoint(chart.held_in(a) or money)}
+        if said.kind == "billed":
+            unfit |= books.under("liabilities")
         if said.kind == "invoiced":
             unfit |= {*chart.accounts} - books.under("income")
         words = f"{said.asset} {said.who} {said.what}".upper().split()

@@ -6,8 +6,9 @@ from datetime import date
 
 from beancount_rag.ask.parse.tagged import Tagged
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.propose.sentences.reading import tagged_text, unfamiliar, without_marks
+from beancount_rag.propose.sentences.reading import tagged_text, without_marks
 from beancount_rag.propose.sentences.replies import without_replies
+from beancount_rag.propose.sentences.retagging import unfamiliar
 from beancount_rag.propose.sentences.statement import NO_STATEMENTS
 from beancount_rag.text.normalise import normalise
 

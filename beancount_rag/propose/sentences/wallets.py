@@ -30,7 +30,7 @@ _KINDS = Lexicon(
             transferencia, domiciliación, tarjeta de débito, bizum, 银行, 银行卡, 借记卡, 储蓄卡,
             جاری, بانک, کارت به کارت""",
         f"kind:{CARD} {CHECKING}": """karte, carte, carte bleue, cb, tarjeta, 卡, 刷卡, کارت,
-            apple pay, google pay, contactless, tap, autopay""",
+            apple pay, google pay, contactless, tap, autopay, autopaid, auto-pay""",
         "kind:money.bank.savings": """savings, saving, sparkonto, tagesgeld, épargne, livret,
             ahorros, ahorro, 储蓄, 存款, پس انداز, سپرده""",
         f"kind:{CASH}": """cash, petty cash, cash box, wallet, bar, bargeld, barkasse, espèces,
@@ -49,6 +49,7 @@ _KINDS = Lexicon(
         "name:ccb": "建行, 建设银行",
         "name:boc": "中行, 中国银行",
         "idle": "account, acct, konto, compte, cuenta, 账户, حساب, own, usual, balance, statement",
+        "owner": "company, business, club, shop, 公司",
     }
 )
 _SPELT, _LIKELY = 0.8, 0.4
@@ -112,17 +113,26 @@ class Wallets:
         spelt = self._spelling(words)
         return next((m for m in (spelt & meant, meant) if m.any()), spelt & (concepts != CASH))
 
+    def _is_sole(self, owner: str) -> bool:
+        """Whether "the company card" is just the card, as it is not in an employee's books."""
+        has_pay = (self._chart.being("employment.salary") > _LIKELY) & (
+            self._chart.roots == "income"
+        )
+        return not self._spelling(owner).any() and not has_pay.any()
+
     def _by_words(self, said: str) -> tuple[list[Mask], list[Mask]]:
         """What each word for a kind of account can mean, and what each name can."""
         sentence, at, kinds, names = Sentence(said, _KINDS), 0, list[Mask](), list[Mask]()
         while at < len(sentence.words):
-            tags = ("kind", "name", "idle")
+            tags = ("kind", "name", "idle", "owner")
             found = ((end, tag, value) for tag in tags for value, end in sentence.find(at, tag))
             end, tag, value = max(found, default=(_end_of_name(sentence, at), "", ""))
             words, at = said[slice(*sentence.span(at, end))], end
             if tag == "kind":
                 kinds.append(self._by_kind(words, value))
-            elif tag == "name" or not (tag or is_filler(words) or words == "s"):
+            elif tag == "owner" and self._is_sole(words):
+                continue
+            elif tag in ("name", "owner") or not (tag or is_filler(words) or words in ("s", "'s")):
                 names.append(self._spelling(words) | self._spelling(value))
         return kinds, names
 

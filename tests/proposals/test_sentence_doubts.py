@@ -1,0 +1,80 @@
+"""What cannot change an entry is no doubt, and its near relative that can is one."""
+
+import pytest
+from proposal_ledger import habits
+from proposing import booked, say
+
+CARD, BANK, CASH = "Liabilities:Visa", "Assets:Bank:Checking", "Assets:Cash"
+FOOD, MEALS = "Expenses:Food:Groceries", "Expenses:Food:Restaurants"
+COFFEE, GYM, TAXI = "Expenses:Food:Coffee", "Expenses:Health:Gym", "Expenses:Transport:Taxi"
+THEO, LI = "Liabilities:Reimbursement:Theo", "Assets:Receivable:XiaoLi"
+CLAIM = '2025-{:02}-03 * "{}" "Reading"\n  Expenses:Books 9.00 USD\n  ' + THEO + "\n"
+LEDGER = (
+    habits()
+    + f"""
+2025-01-01 open Income:Salary:Renata
+2025-01-01 open {THEO}
+2025-01-01 open {LI}
+2025-01-01 open Liabilities:Verbindlichkeiten
+2025-01-01 open Expenses:Repairs
+2025-11-01 * "小李" "借款"
+  {LI} 500.00 USD
+  {CASH}
+2025-12-01 * "Zaunbau Heuer" "Zaun"
+  Expenses:Repairs 725.90 USD
+  Liabilities:Verbindlichkeiten
+"""
+    + "".join(map(CLAIM.format, range(5, 11), ["Powell's", "Strand", *["Audible"] * 4]))
+)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "source", "parts"),
+    [
+        ("went into Whole Foods and somehow spent 87.14", CARD, {FOOD: "87.14"}),
+        ("paid Iron Temple, same as always", CARD, {GYM: "45.00"}),
+        ("Sushi Kan 92.40 including tip", CARD, {MEALS: "92.40"}),
+        ("took the crew to Sushi Kan for dinner, came to 112.80", CARD, {MEALS: "112.80"}),
+        ("Iron Temple Membership 45", CARD, {GYM: "45.00"}),
+        (
+            "Whole Foods 60, of which 8 was coffee and the rest groceries",
+            CARD,
+            {FOOD: "52.00", COFFEE: "8.00"},
+        ),
+        ("$12 to Lyft from checking for the ride", BANK, {TAXI: "12.00"}),
+        ("Renata bought groceries at Whole Foods for 29.95", CARD, {FOOD: "29.95"}),
+        ("lunch at Sushi Kan 38.20, on Theo's card", THEO, {MEALS: "38.20"}),
+        ("Audible 9.50", THEO, {"Expenses:Books": "9.50"}),
+        ("借给小李 300 现金", CASH, {LI: "300.00"}),
+        (
+            "paid Zaunbau Heuer 725.90 from checking",
+            BANK,
+            {"Liabilities:Verbindlichkeiten": "725.90"},
+        ),
+    ],
+)
+def test_it_is_sure(sentence, source, parts):
+    draft = say(sentence, LEDGER)
+    postings = booked(draft)
+    assert (draft.status, postings.pop(source)[0], postings) == ("answered", "-", parts), draft.text
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Sushi Kan 92.40 plus tip",
+        "Iron Temple as usual but doubled",
+        "Whole Foods 60, of which 8 was coffee and the rest next month",
+        "Renata almost bought groceries at Whole Foods for 29.95",
+        "Sam bought groceries at Whole Foods for 29.95",
+        "Whole Foods 20 on the company card",
+        "Whole Foods books 20",
+    ],
+)
+def test_it_is_doubtful(sentence):
+    assert say(sentence, LEDGER).status != "answered"
+
+
+def test_a_number_that_completes_a_date_is_no_amount():
+    draft = say("Iron Temple jan 6", LEDGER)
+    assert (str(draft.transaction.date), booked(draft)[GYM]) == ("2026-01-06", "45.00")
