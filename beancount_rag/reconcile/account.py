@@ -141,11 +141,12 @@ class Account:
         how = "as in the file" if sign > 0 else "the reverse of the file's"
         doubts = [*self._doubts(found, sign)]
         is_guess = why == fitting.BY_HABIT and not any(one.matches for one in found)
+        has_several = len({statement.number for statement in reading.statements}) > 1
         layout = replace(
             reading.layout,
             dates=reading.layout.dates or remembered.dates,
             sign=None if is_guess else "same" if sign > 0 else "reversed",
-            number=own[0].number if len({s.number for s in reading.statements}) > 1 else None,
+            number=own[0].number if has_several else reading.layout.number,
         )
         return Reconciliation(
             self.name,

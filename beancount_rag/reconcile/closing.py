@@ -143,5 +143,6 @@ def assertion_for(
     is_there = any(
         (entry.account, entry.date, entry.amount.currency) == (account, day + ONE_DAY, currency)
         for entry in books.of_type(data.Balance)
+        if entry.diff_amount is None
     )
     return Assertion(account, day + ONE_DAY, number, currency, bool(closing), is_there, remark)

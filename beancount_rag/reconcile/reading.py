@@ -13,9 +13,12 @@ from beancount_rag.errors import StatementError
 from beancount_rag.ledger.encodings import guessed_encoding
 from beancount_rag.reconcile.evidence import Evidence
 from beancount_rag.reconcile.statement import MAX_MEGABYTES, Layout, Reading, check_size
+from beancount_rag.reconcile.tables.accounts import read_table
 from beancount_rag.reconcile.tables.grid import grid_of
-from beancount_rag.reconcile.tables.table import Table, signature_of
+from beancount_rag.reconcile.tables.table import signature_of
 
+#: The signature under which an encoding is remembered. A file's own is known only once decoded.
+ENCODING = "encoding"
 _OTHER_FORMATS = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a spreadsheet or a ZIP archive",
@@ -33,8 +36,10 @@ def content_of(file: Path) -> bytes:
         raise StatementError(f"Cannot read the statement {file}: {error.strerror}.") from error
     check_size(len(content))
     return content
+
+
 #: Beside the encodings of ledgers.
-_OF_BANKS = ("utf-8-sig", "utf-16-le", "utf-16-be", "cp1251")
+_OF_BANKS = ("utf-8-sig", "utf-16-le", "utf-16-be")
 
 
 def _decoded(content: bytes, named: str | None) -> tuple[str, str]:
@@ -60,7 +65,11 @@ def read(
 ) -> Reading:
     """With the file's own signs. `remembered` gives the layout that is kept for a signature."""
     check_size(len(content))
-    text, encoding = _decoded(content, given.encoding)
+    text, encoding = _decoded(content, named := given.encoding)
+    # The bank may have turned to Unicode since its encoding was named.
+    is_open = not (named or text.isascii() or encoding.lower().startswith("utf"))
+    if is_open and (named := remembered(ENCODING).encoding):
+        text, encoding = _decoded(content, named)
     if _OFX.match(text):
         from beancount_rag.reconcile.formats.ofx import read_ofx
 
@@ -71,7 +80,8 @@ def read(
         reading = read_camt(text)
     else:
         grid = grid_of(text)
-        reading = Table(grid, given, remembered(signature_of(grid)), evidence, today).reading()
+        reading = read_table(grid, given, remembered(signature_of(grid)), evidence, today)
     if text.isascii():
         return reading
-    return replace(reading, facts=[*reading.facts, ("Encoding", encoding)])
+    layout = replace(reading.layout, encoding=named)
+    return replace(reading, facts=[*reading.facts, ("Encoding", encoding)], layout=layout)

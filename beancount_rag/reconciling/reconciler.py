@@ -135,5 +135,8 @@ class Reconciler:
 
     def remember(self, found: Reconciliation, *, for_good: bool = True) -> None:
         """Keeps how a statement was read for the account's next, in the store or else the cache."""
+        keep = partial(self.remembered.keep, found.account, for_good=for_good)
         if found.signature:
-            self.remembered.keep(found.account, found.signature, found.layout, for_good=for_good)
+            keep(found.signature, found.layout)
+        if found.layout.encoding:
+            keep(reading.ENCODING, Layout(encoding=found.layout.encoding))

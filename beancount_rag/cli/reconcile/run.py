@@ -123,8 +123,7 @@ class ReconcileRun:
     def _add(self, mending: Mending, drafts: Sequence[RowDraft]) -> set[str]:
         """The ids of the sure ones, if they could be added."""
         sure = {own.id: own.text for own in drafts if own.draft.status == "answered"}
-        # A statement that may be misread, or of another account, is no ground for new entries.
-        if not sure or not self._found.is_trusted:
+        if not sure:
             return set()
         label = f"Added {counted(len(sure), 'entry')} from the statement of {self._found.account}"
         try:
@@ -137,6 +136,19 @@ class ReconcileRun:
         self._said.append(f"{label}.")
         return set(sure)
 
+    def _assert(self, mending: Mending) -> bool:
+        """Whether the `balance` lines could be added."""
+        label = f"Asserted the balance of {self._found.account}"
+        try:
+            mending.take(label, mending.assertion_changes())
+        except StaleError:
+            raise
+        except WriteError as error:
+            self._said.append(f"No balance was asserted. {error}")
+            return False
+        self._said += [f"Added: {line}" for line in mending.assertion_lines]
+        return True
+
     def _enqueue(self, mending: Mending, drafts: Sequence[RowDraft]) -> None:
         if count := mending.enqueue(drafts):
             self._said.append(f"Queued {counted(count, 'item')} for review.")
@@ -145,6 +157,10 @@ class ReconcileRun:
         """Does what was asked for, prints the result, and tells whether all agrees now."""
         found = now = self._found
         self._reconciler.remember(found, for_good=write or queue)
+        # A statement that may be misread, or of another account, is no ground for new entries.
+        if write and not found.is_trusted:
+            self._said.append("Nothing was added, since the statement may have been misread.")
+            write, queue = False, True
         made, added, is_changed = list[RowDraft](), set[str](), False
         if drafts or queue or write:
             made = self._drafts(mending := self._mending(found))
@@ -152,10 +168,7 @@ class ReconcileRun:
                 mending = self._mending(now := self._compare())
             if queue or write:
                 self._enqueue(mending, [own for own in made if own.id in mending.missing])
-            if write and mending.assertion_lines:
-                label = f"Asserted the balance of {found.account}"
-                mending.take(label, mending.assertion_changes())
-                self._said += [f"Added: {line}" for line in mending.assertion_lines]
+            if write and mending.assertion_lines and self._assert(mending):
                 now, is_changed = self._compare(), True
         if added or is_changed:
             self._said.append("`beancount-rag review LEDGER undo` takes the last change back.")

@@ -10,7 +10,7 @@ from itertools import combinations
 from beancount_rag.reconcile.tables.columns import Column
 from beancount_rag.reconcile.tables.figures import is_blank, signed
 from beancount_rag.reconcile.tables.running import Numbers
-from beancount_rag.reconcile.tables.words import is_word
+from beancount_rag.reconcile.tables.words import direction_of
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Amounts:
     rank: int
     #: Whether the file says which way the money went.
     is_sign_stated: bool = False
-    #: The row whose sign is a guess, where the running balance gives those of the others.
-    guessed: int | None = None
+    #: The rows whose sign the file does not give, though it gives those of the others.
+    guessed: Sequence[int] = ()
 
     @property
     def main(self) -> Column:
@@ -57,29 +57,28 @@ def _side(column: Column) -> int:
     return ("credit" in column.meanings) - ("debit" in column.meanings)
 
 
-def _direction(cell: str) -> int:
-    return is_word(cell, "inward") - is_word(cell, "outward")
-
-
 def _directed(single: Amounts, column: Column) -> Amounts | None:
     """With a column that says of each amount whether it is money in or out."""
     cells = {cell for cell, n in zip(column.cells, single.numbers, strict=True) if n}
     if len(cells) > 6:
         return None
-    signs = {cell: _direction(cell) for cell in cells}
+    signs = {cell: direction_of(cell) for cell in cells}
     known = set(signs.values()) - {0}
     if len(cells) == 2 and len(known) == 1 and 0 in signs.values():
         # One word and a blank, or a word that is not known, for the other way.
         signs = {cell: sign or -sum(known) for cell, sign in signs.items()}
     elif not known and len(cells) == 2 and not column.is_numeric:
         signs = dict(zip(sorted(cells), (-1, 1), strict=True))
-    if not cells or not all(signs.values()):
+    pairs = list(zip(column.cells, single.numbers, strict=True))
+    # Wallets call a move to the holder's own bank neither in nor out.
+    guessed = [row for row, (cell, n) in enumerate(pairs) if n and not signs[cell]]
+    if not cells or 2 * len(guessed) >= len(pairs) or (guessed and not known):
         return None
-    numbers = [n and n * signs[cell] for cell, n in zip(column.cells, single.numbers, strict=True)]
-    is_plain = bool(known) and all(_direction(cell) or is_blank(cell) for cell in cells)
+    numbers = [n and n * (signs[cell] or -1) for cell, n in pairs]
+    is_plain = bool(known) and all(direction_of(cell) or is_blank(cell) for cell in cells)
     is_headed = {"debit", "credit"} <= column.meanings
     rank = single.rank + (1 if is_plain or is_headed else -1)
-    return Amounts({**single.columns, "direction": column}, numbers, rank, bool(known))
+    return Amounts({**single.columns, "direction": column}, numbers, rank, bool(known), guessed)
 
 
 def _sizes(numbers: Numbers) -> Numbers:
@@ -121,12 +120,13 @@ def _ways(columns: Sequence[Column], mark: str) -> Iterator[Amounts]:
             sizes = [size and side * size for size in _sizes(own)]
             yield Amounts({"debit" if side < 0 else "credit": column}, sizes, 3, True)
             continue
-        yield (single := Amounts({"amount": column}, own, _rank(column), is_marked))
+        ways = [single := Amounts({"amount": column}, own, _rank(column), is_marked)]
         if single.is_unsigned:
-            yield from filter(None, (_directed(single, c) for c in columns if c is not column))
+            ways += filter(None, (_directed(single, c) for c in columns if c is not column))
+        yield from ways
         for fee in (c for c in numeric if "fee" in c.meanings and c is not column):
             if any(numbers[fee.at]):
-                yield _less_fee(single, fee, numbers[fee.at])
+                yield from (_less_fee(way, fee, numbers[fee.at]) for way in ways)
     yield from filter(None, (_paired(*pair, numbers) for pair in combinations(numeric, 2)))
 
 

@@ -35,7 +35,9 @@ def decimal_mark(columns: Sequence[Column], evidence: Evidence, remembered: str 
         c for c in numeric if c.meanings & (MONEY | {"balance"}) and "foreign" not in c.meanings
     ]
     figures = {one for column in money or numeric for one in column.figures if one}
-    votes = possible_marks(figures)
+    amounts = {one for c in money if "balance" not in c.meanings for one in c.figures if one}
+    if not any((votes := possible_marks(amounts)).values()):
+        votes = possible_marks(figures)
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
     unclear = sorted(one for one in figures if one.size(".") != one.size(","))
@@ -77,7 +79,9 @@ def _proved(
     # One balance through all currencies shows that they are only those of the purchases.
     splits = [choice, replace(choice, rows={"": every}, currency=None)][: len(choice.rows)]
     for column in headed or [c for c in free if not c.meanings & (MONEY | {"fee", "foreign"})][:4]:
-        balances = signed(column.figures, mark)
+        # Some banks write their balances with the other mark.
+        votes = possible_marks(filter(None, column.figures))
+        balances = signed(column.figures, max(votes, key=lambda own: (votes[own], own == mark)))
         for split in splits:
             orders = {currency: walks(rows, days) for currency, rows in split.rows.items()}
             tried = [way]
@@ -85,7 +89,7 @@ def _proved(
                 next(iter(orders.values())) if way.is_unsigned and len(orders) == 1 else ()
             ):
                 numbers = signs_from(order, way.numbers, balances)
-                tried.append(replace(way, numbers=numbers, guessed=order[0], rank=way.rank - 2))
+                tried.append(replace(way, numbers=numbers, guessed=order[:1], rank=way.rank - 2))
             for own in tried:
                 found = {c: proof_of(o, own.numbers, balances, days) for c, o in orders.items()}
                 proofs = {currency: proof for currency, proof in found.items() if proof}

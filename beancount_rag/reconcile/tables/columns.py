@@ -11,7 +11,7 @@ from beancount_rag.errors import StatementError
 from beancount_rag.reconcile.tables.days import Days
 from beancount_rag.reconcile.tables.figures import Figure, currency_codes, figure, is_blank
 from beancount_rag.reconcile.tables.grid import Grid, Line
-from beancount_rag.reconcile.tables.words import meanings_in, plain
+from beancount_rag.reconcile.tables.words import direction_of, meanings_in, plain
 
 #: What the user can call a column.
 ROLES = (
@@ -140,6 +140,8 @@ def text_columns(free: Sequence[Column], is_date: Callable[[str], Days]) -> list
         if "ignore" not in column.meanings and not column.is_currency
         if column.share(lambda cell: any(map(str.isalpha, cell)) and not is_date(cell)) > 0.2
     ]
+    # "DEBIT" and "CREDIT" say nothing of the party, whatever their heading.
+    wordy = [c for c in wordy if "named" in c.meanings or c.share(direction_of) <= 0.6] or wordy
     headed = [column for column in wordy if column.meanings & {"payee", "text"}]
     if not any("named" in column.meanings for column in headed):
         most = max((len(column.values) for column in wordy), default=0)
@@ -149,4 +151,9 @@ def text_columns(free: Sequence[Column], is_date: Callable[[str], Days]) -> list
             for column in wordy
             if column in headed or len(column.values) > min(most / 2, _KINDS)
         ]
+        # Some banks have one column for those who pay, and another for those who are paid.
+        rows = zip(*(column.cells for column in headed), strict=True)
+        bare = [row for row, cells in enumerate(rows) if not any(cells)]
+        others = (column for column in wordy if column not in headed)
+        headed += [c for c in others if len(c.filled) == sum(bool(c.cells[row]) for row in bare)]
     return sorted(headed, key=lambda column: "payee" not in column.meanings)

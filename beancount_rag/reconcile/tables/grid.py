@@ -57,6 +57,8 @@ class Grid:
     title: Sequence[Line]
     body: Sequence[Line]
     width: int
+    #: The rows under other headings, whose columns mean something else.
+    apart: Sequence[Line] = ()
 
     def name(self, column: int) -> str:
         heading = self.headings[column] if column < len(self.headings) else ""
@@ -138,6 +140,20 @@ def _headings_at(lines: Sequence[Line]) -> int | None:
     return None
 
 
+def _roles(cells: Sequence[str]) -> dict[int, frozenset[str]]:
+    return {at: own for at, cell in enumerate(cells) if (own := meanings_in(cell) & _KNOWN)}
+
+
+def _parted(lines: Sequence[Line], headings: Sequence[str]) -> tuple[list[Line], list[Line]]:
+    """The lines that are not the rows of a table with other headings, and those that are."""
+    own, apart, is_other = list[Line](), list[Line](), False
+    for line in lines:
+        if _known(line) > 2:
+            is_other = _roles(line.cells) != _roles(headings)
+        (apart if is_other and _is_row(line.cells) else own).append(line)
+    return own, apart
+
+
 def grid_of(text: str) -> Grid:
     text = text.replace("\0", "")
     check_rows(max(text.count("\n"), text.count("\r")) - _TOP)
@@ -146,14 +162,16 @@ def grid_of(text: str) -> Grid:
     if not lines:
         raise StatementError("The statement is empty.")
     if (at := _headings_at(lines)) is not None:
-        headings, title, body = lines[at].cells, lines[:at], lines[at + 1 :]
-        width = len(headings)
+        headings, width = lines[at].cells, len(lines[at].cells)
+        title, above = _parted(lines[:at], headings)
+        body, below = _parted(lines[at + 1 :], headings)
+        apart = above + below
     else:
         widths = Counter(len(line.cells) for line in lines[:_TOP] if _is_row(line.cells))
         width = widths.most_common(1)[0][0] if widths else 0
         is_first = (len(line.cells) >= width - 1 and _is_row(line.cells) for line in lines[:_TOP])
         at = next((at for at, is_so in enumerate(is_first) if is_so), 0)
-        headings, title, body = [], lines[:at], lines[at:]
+        headings, title, body, apart = [], lines[:at], lines[at:], []
     if width > MAX_COLUMNS:
         raise StatementError(f"The statement has more than {MAX_COLUMNS} columns.")
-    return Grid(separator, headings, title, body, width)
+    return Grid(separator, headings, title, body, width, apart)

@@ -79,7 +79,16 @@ def proof_of(
                     if (proof := _walked(order[:_TRIED], numbers, own, sign)) and proof.holds:
                         yield proof, order, own
 
-    tried = list(tries())
+    def before() -> Iterator[tuple[Proof, Sequence[int], Numbers]]:
+        """Where each row has the balance before it."""
+        pairs = zip(balances, numbers, strict=True)
+        own = [None if balance is None else balance + (n or 0) for balance, n in pairs]
+        for order in orders:
+            proof = _walked(order[:_TRIED], numbers, own, 1)
+            if proof and proof.steps > 2 and not proof.breaks:
+                yield proof, order, own
+
+    tried = list(tries()) or list(before())
     fewest = min((len(proof.breaks) for proof, _, _ in tried), default=0)
     whole = (_walked(o, numbers, own, p.sign) for p, o, own in tried if len(p.breaks) == fewest)
     return min(filter(None, whole), key=lambda proof: len(proof.breaks), default=None)

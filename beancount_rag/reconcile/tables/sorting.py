@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -49,43 +50,99 @@ def _check_width(line: Line, grid: Grid, last: Column) -> None:
         )
 
 
+def _sizes(line: Line, columns: Sequence[Column]) -> set[str]:
+    figures = (figure(line.cell(column.at)) for column in columns)
+    return {one.digits for one in figures if one and one.digits.strip("0.,")}
+
+
+def _stated_balances(
+    body: Sequence[Line],
+    columns: Sequence[Column],
+    money: Sequence[Column],
+    balances: Sequence[Column],
+    dated: Sequence[int],
+) -> set[int]:
+    """The lines that state a balance, and are no payment with the reference "Final balance"."""
+    wordy, has_date = [c for c in columns if not c.is_numeric], set(dated)
+    kinds = {
+        line.number: k for line in body for c in wordy if (k := balance_named(line.cell(c.at)))
+    }
+    counts = Counter(kinds.values())
+
+    def is_payment(line: Line) -> bool:
+        if line.number not in has_date or not (sizes := _sizes(line, money)):
+            return False
+        texts = (line.cell(c.at) for c in wordy if c.meanings & {"payee", "text"})
+        if any(not is_blank(text) and not meanings_in(text) & _SUMMARY for text in texts):
+            return True
+        is_alone = counts[kinds[line.number]] == 1 and dated[0] < line.number < dated[-1]
+        after = _sizes(line, balances)
+        return len(sizes) == 1 and (after != sizes if after else is_alone)
+
+    return {line.number for line in body if line.number in kinds and not is_payment(line)}
+
+
+def _unbooked(
+    body: Sequence[Line], columns: Sequence[Column], main: Column, balances: Sequence[Column]
+) -> dict[int, str]:
+    """The lines that are "pending" or "void", unless the running balance counts them."""
+    states = [c.at for c in columns if "status" in c.meanings]
+    # Without such a heading, a column of few words or the date's own cell may say "Pending".
+    few = [c.at for c in columns if len(c.values) <= 4 and not c.meanings & {"payee", "text"}]
+    marks, wordy = {*states, *few, main.at}, [c.at for c in columns if not c.is_numeric]
+    found = {}
+    for line in body:
+        prefixes = (marked[1] for at in wordy if (marked := _MARKED.match(line.cell(at))))
+        if any(is_word(line.cell(at), "void") for at in states):
+            found[line.number] = "void"
+        elif any(is_word(own, "pending") for own in (*map(line.cell, marks), *prefixes)):
+            found[line.number] = "pending"
+    stated = [(line.number, own) for line in body if found and (own := _sizes(line, balances))]
+    booked = [number for number, _ in stated if number not in found]
+    for (_, above), (number, own), (_, below) in zip(stated, stated[1:], stated[2:], strict=False):
+        if booked and booked[0] < number < booked[-1] and own not in (above, below):
+            found.pop(number, None)
+    return found
+
+
 def sorted_lines(
     grid: Grid, columns: Sequence[Column], dates: Sequence[Column], parse: Parse
 ) -> Sorted:
     found, main = Sorted(), dates[0]
-    money = [
-        c.at for c in columns if c.is_numeric and c not in dates and "balance" not in c.meanings
-    ]
-    states = [c.at for c in columns if "status" in c.meanings]
-    # Without such a heading, a column of few words or the date's own cell may say "Pending".
-    marks = [c.at for c in columns if c.at in states or len(c.values) <= 4 or c is main]
-    wordy = [c.at for c in columns if not c.is_numeric and c not in dates]
+    rest = [column for column in columns if column not in dates]
+    balances = [c for c in rest if c.is_numeric and "balance" in c.meanings]
+    money = [c for c in rest if c.is_numeric and c not in balances]
     dated = [line.number for line in grid.body if parse(line.cell(main.at))]
+    stated = _stated_balances(grid.body, rest, money, balances, dated)
+    unbooked, is_footer = _unbooked(grid.body, rest, main, balances), False
     for line in grid.body:
-        cell, texts = line.cell(main.at), [line.cell(at) for at in wordy]
+        cell, state = line.cell(main.at), unbooked.get(line.number)
         second = next((line.cell(c.at) for c in dates if parse(line.cell(c.at))), "")
         is_inside = dated[0] < line.number < dated[-1]
-        prefixes = (marked[1] for text in texts if (marked := _MARKED.match(text)))
-        if any(map(balance_named, texts)):
+        if line.number in stated:
             found.others.append(line)
-        elif any(is_word(line.cell(at), "void") for at in states):
+        elif state == "void":
             found.void.append(line)
-        elif any(is_word(own, "pending") for own in (*map(line.cell, marks), *prefixes)) or (
-            second and is_blank(cell) and "booked" in main.meanings
-        ):
+        elif state or (second and is_blank(cell) and "booked" in main.meanings):
             found.pending.append(_dated(line, main.at, second))
         elif parse(cell) or (second and is_blank(cell)):
             _check_width(line, grid, columns[-1])
             found.rows.append(line if parse(cell) else _dated(line, main.at, second))
-        elif not any(figure(line.cell(at)) for at in money) or _is_summary(line, cell, found):
+        elif not any(figure(line.cell(c.at)) for c in money):
             found.others.append(line)
+        elif _is_summary(line, cell, found):
+            is_plain = not is_inside or _is_total(line) or "total" not in meanings_in(line.text)
+            (found.others if is_plain else found.unexplained).append(line)  # "TOTAL WINE"
         elif is_blank(cell) and found.rows and (is_inside or _continues(line, found)):
             found.undated.append(line)
             found.rows.append(_dated(line, main.at, found.rows[-1].cell(main.at)))
         elif is_inside or _LIKE_A_DATE.match(cell):
             raise StatementError(f"Line {line.number} has an amount, but “{cell[:40]}” is no date.")
         else:
-            found.unexplained.append(line)
+            (found.others if is_footer else found.unexplained).append(line)
+        # The figures of a summary may be a line below its words.
+        if line.number > dated[-1] and found.others[-1:] == [line]:
+            is_footer = is_footer or bool(meanings_in(line.text) & _SUMMARY)
     return found
 
 
@@ -94,7 +151,11 @@ def _continues(line: Line, found: Sorted) -> bool:
     return bool(found.undated) and line.number == found.rows[-1].number + 1
 
 
+def _is_total(line: Line) -> bool:
+    return any(is_word(cell, "total") for cell in line.cells)
+
+
 def _is_summary(line: Line, date_cell: str, found: Sorted) -> bool:
     if found.undated and is_blank(date_cell):  # "TOTAL WINE" is then a row like any other
-        return any(is_word(cell, "total") for cell in line.cells)
+        return _is_total(line)
     return bool(meanings_in(line.text) & _SUMMARY) and not _LIKE_A_DATE.match(date_cell)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -16,11 +17,13 @@ from beancount_rag.reconcile.tables.words import is_word, meanings_in, plain
 #: A period or a balance that is further than this from the rows is about something else.
 _NEAR = timedelta(45)
 _NOT_BOOKED = ("available", "verfugbar", "disponible", "limit", "average", "minimum")
+#: As in "Balance on 31/03/2025 1,234.50 USD".
+_AFTER_A_DAY = re.compile(r".*\d[-/.]\d\d?[-/.]\d{2,4} ")
 
 
 def _number(line: Line, mark: str) -> Decimal | None:
     cells = (cell.rpartition(":")[2].strip() for cell in line.cells if not days_of(cell))
-    figures = [one for cell in cells if (one := figure(cell))]
+    figures = [one for cell in cells if (one := figure(_AFTER_A_DAY.sub("", cell[:200], 1)))]
     figures = [one for one in figures if not one.digits.isdigit()] or figures
     number = signed(figures[-1:], mark)[0] if figures else None
     is_overdrawn = any(is_word(cell, "outward") for cell in line.cells if cell != "-")

@@ -19,6 +19,7 @@ from beancount_rag.reconcile.tables.grid import SEPARATORS, Grid, Line
 from beancount_rag.reconcile.tables.running import walks
 from beancount_rag.reconcile.tables.sorting import sorted_lines
 from beancount_rag.reconcile.tables.summary import with_summary
+from beancount_rag.reconcile.tables.texts import Texts
 from beancount_rag.reconcile.tables.words import meanings_in, plain
 from beancount_rag.text.phrasing import counted, listed
 
@@ -74,6 +75,7 @@ class Table:
         self._cheques = [c for c in free if "cheque" in c.meanings and c is not self._id][:1]
         free = [c for c in free if c is not self._id and "status" not in c.meanings]
         self._texts = roles.text_columns([c for c in free if c not in self._cheques], self._parse)
+        self._words = Texts([*self._texts, *self._cheques])
         self._warnings: list[str] = []
 
     def _check_amounts(self) -> None:
@@ -87,14 +89,12 @@ class Table:
                     )
 
     def _row(self, line: Line, day: date, number: Decimal) -> Row:
-        texts = [line.cell(column.at) for column in (*self._texts, *self._cheques)]
-        has_payee = len(texts) > 1 and "payee" in self._texts[0].meanings
-        payee = texts.pop(0) if has_payee and "payee" not in self._texts[:2][-1].meanings else ""
+        payee, text = self._words.of(line)
         second = (self._parse(line.cell(column.at)).get(self._order) for column in self._dates[1:])
         other = next(
             (d for d in second if d and 0 < abs((d - day).days) <= _SECOND_DATE_DAYS), None
         )
-        text, bank_id = "\n".join(filter(None, texts)), line.cell(self._id.at) if self._id else ""
+        bank_id = line.cell(self._id.at) if self._id else ""
         return Row(
             day, number, text, "", payee, other_date=other, line=line.number, bank_id=bank_id
         )
@@ -112,14 +112,18 @@ class Table:
         choice, lines = self._choice, self._lines.rows
         proof, numbers = choice.proofs.get(currency), list(choice.amounts.numbers)
         opening, closing = (proof.opening, proof.closing) if proof else (None, None)
-        if (first := choice.amounts.guessed) is not None and (size := numbers[first]):
-            is_in, is_out = (self._evidence.has(self._days[first], n) for n in (size, -size))
-            numbers[first], opening = (size if is_in and not is_out else -size), None
-            if is_in == is_out:
-                self._warnings.append(
-                    f"Nothing says whether line {lines[first].number} is money in or out."
-                    " It was taken to be out."
-                )
+        unknown = []
+        # A running balance gives the sign of each row but the first.
+        for row in sorted({*choice.amounts.guessed} & {*(proof.order[:1] if proof else rows)}):
+            size = abs(numbers[row] or Decimal(0))
+            is_in, is_out = (self._evidence.has(self._days[row], n) for n in (size, -size))
+            numbers[row], opening = (size if is_in and not is_out else -size), None
+            unknown += [lines[row]] if size and is_in == is_out else []
+        if unknown:
+            self._warnings.append(
+                f"Nothing says whether the money came in or went out on {_numbered(unknown)}."
+                " It was taken to be out."
+            )
         order = sorted(
             proof.order if proof else walks(rows, self._days)[0], key=self._days.__getitem__
         )
@@ -147,10 +151,21 @@ class Table:
         choice, lines = self._choice, self._lines
         rows = zip(lines.rows, choice.amounts.numbers, strict=True)
         empty = [line for line, number in rows if number is None]
-        if empty := [line for line in empty if "balance" not in meanings_in(line.text)]:
-            yield f"Left out, with a date but no amount: {_numbered(empty)}."
-        if lines.unexplained:
-            yield f"Left out, with an amount but no date: {_numbered(lines.unexplained)}."
+        empty = [line for line in empty if "balance" not in meanings_in(line.text)]
+        # An unbroken running balance shows that no row is lacking between the first and the last.
+        is_whole = choice.proofs and not any(proof.breaks for proof in choice.proofs.values())
+        proved = range(lines.rows[0].number + 1, lines.rows[-1].number if is_whole else 0)
+        for why, left in (
+            ("without an amount", empty),
+            ("with an amount but no date", lines.unexplained),
+            ("in a table with other headings", self._grid.apart),
+        ):
+            if left := [line for line in left if line.number not in proved]:
+                yield f"Left out, {why}: {_numbered(left)}."
+        *above, last = lines.rows
+        widths = {len(line.cells) for line in above}
+        if len(above) > 2 and len(widths) == 1 and len(last.cells) < min(widths):
+            yield f"Line {last.number} is shorter than every other row. Is it one, and is it whole?"
         if lines.undated and not choice.proofs:
             yield f"Given the date of the row above: {_numbered(lines.undated)}."
         for column in self._columns if not choice.balance else ():
@@ -177,7 +192,7 @@ class Table:
         ):
             if names := [column.name for column in own if column]:
                 yield term, ", ".join(names)
-        kinds = {"pending": lines.pending, "declined": lines.void, "no row": lines.others}
+        kinds = {"pending": lines.pending, "not booked": lines.void, "no row": lines.others}
         if left := [f"{_numbered(own)} ({kind})" for kind, own in kinds.items() if own]:
             yield "Left out", "; ".join(left)
 

@@ -14,6 +14,8 @@ _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _IN_A_CURRENCY = re.compile(
     r"(?<![Pp]aid )(?<![Mm]oney )\b(?:in|In|IN) (?=[A-Z]{3}\b|[$€£]|[Ee]uro?\b|\w+ [Cc]urrency)"
 )
+#: "Amount (after fees)" is no fee.
+_BESIDE_FEES = re.compile(r"(?i)\b(?:after|before|incl\w*\.?|excl\w*\.?) fees?\b")
 _LETTERS = re.compile(r"[^\W\d_]+")
 #: From this length on a word is also found inside a compound, as in "Buchungsbetrag".
 _COMPOUND = 5
@@ -34,7 +36,8 @@ def _sections() -> dict[str, frozenset[str]]:
 @lru_cache(maxsize=4096)
 def meanings_in(text: str) -> frozenset[str]:
     """The sections of words.txt that have a word of `text`."""
-    own = f" {plain(_IN_A_CURRENCY.sub('', _CAMEL.sub(' ', text)))} "
+    text = _BESIDE_FEES.sub("", _IN_A_CURRENCY.sub("", _CAMEL.sub(" ", text)))
+    own = f" {plain(text)} "
     return frozenset(
         name
         for name, words in _sections().items()
@@ -48,6 +51,11 @@ def meanings_in(text: str) -> frozenset[str]:
 def is_word(text: str, section: str) -> bool:
     """Whether the whole of `text` is in that section."""
     return len(text) < 40 and plain(text) in _sections()[section]
+
+
+def direction_of(cell: str) -> int:
+    """1 if the cell says that money came in, -1 if that it went out, and else 0."""
+    return is_word(cell, "inward") - is_word(cell, "outward")
 
 
 def balance_named(text: str) -> str | None:
