@@ -21,7 +21,7 @@ _MARKED = re.compile(r"(?i)[(\[]?(pending|pendiente|vorgemerkt)[)\]]?(?: ?[-:*] 
 
 @dataclass
 class Sorted:
-    """The rows have a date in the column of dates, even where the file leaves it out."""
+    """A table's lines by kind. Each row has a date, even where the file leaves it out."""
 
     rows: list[Line] = field(default_factory=list)
     pending: list[Line] = field(default_factory=list)
@@ -108,6 +108,7 @@ def _unbooked(
 def sorted_lines(
     grid: Grid, columns: Sequence[Column], dates: Sequence[Column], parse: Parse
 ) -> Sorted:
+    """Sorts the table's body. Raises StatementError for a row that cannot be read."""
     found, main = Sorted(), dates[0]
     rest = [column for column in columns if column not in dates]
     balances = [c for c in rest if c.is_numeric and "balance" in c.meanings]
