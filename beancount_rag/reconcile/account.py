@@ -44,6 +44,12 @@ def likeliest_account(books: Books, reading: Reading) -> str:
     raise UnclearStatementError("Which account is this statement of?", "account", choices)
 
 
+def _without_balance(statement: Statement, warnings: list[str]) -> Statement:
+    day = statement.closing_day
+    warnings.append(f"Its balance is that of {day}, after its last day, and was not used.")
+    return replace(statement, opening=None, closing=None)
+
+
 class Account:
     """An asset or a liability, with its children."""
 
@@ -81,8 +87,7 @@ class Account:
         if statement.closing is None or (day := statement.closing_day) is None:
             return statement
         if register.within(last.toordinal() + 2, day.toordinal() + 1):
-            warnings.append(f"Its balance is that of {day}, after its last day, and was not used.")
-            return replace(statement, opening=None, closing=None)
+            return _without_balance(statement, warnings)
         after = sum(row.number for row in statement.rows if row.date > day)
         return replace(statement, closing=statement.closing + after)
 
@@ -96,7 +101,11 @@ class Account:
         is_alone = not statement.balance_sign and statement.opening is None
         if self._is_debt and is_alone and prepared.closing and found.carried:
             other = compare(self.books, register, replace(prepared, closing=-prepared.closing))
-            return found if other.carried else other
+            found = found if other.carried else other
+        # The books may end where the statement does, though the account has moved on since.
+        day = statement.closing_day
+        if found.carried and day and day > found.last + ONE_DAY:
+            return compare(self.books, register, _without_balance(prepared, warnings))
         return found
 
     def _doubts(self, found: Sequence[Comparison], sign: int) -> Iterator[str]:

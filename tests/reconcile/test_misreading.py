@@ -153,3 +153,25 @@ def test_a_named_encoding_is_remembered_until_the_bank_turns_to_unicode():
     for encoding in ("cp1251", "utf-8"):
         found = own.statement("s", account, content=text.encode(encoding))
         assert found.missing[0].text == "Пятёрочка"
+
+
+def ofx(*transactions, balance="1987.60", day="20250331"):
+    own = "".join(f"<STMTTRN><DTPOSTED>20250304{one}<NAME>AT&T</STMTTRN>" for one in transactions)
+    return reconciled(
+        f"<OFX><STMTRS><CURDEF>USD<BANKTRANLIST><DTSTART>20250301<DTEND>20250331{own}"
+        f"</BANKTRANLIST><LEDGERBAL><BALAMT>{balance}<DTASOF>{day}</LEDGERBAL></STMTRS></OFX>"
+    )
+
+
+def test_ofx_without_signs_or_ids_is_read_by_its_types():
+    found = ofx("<TRNTYPE>DEBIT<TRNAMT>12.40<FITID>", "<TRNTYPE>CREDIT<TRNAMT>5.00<FITID>7")
+    told = [(f"{row.number}", row.bank_id, row.text) for row in found.missing]
+    assert told == [("-12.40", "", "AT&T"), ("5.00", "7", "AT&T")]
+
+
+def test_a_balance_of_no_day_or_of_a_later_one_is_not_the_closing_balance():
+    paid = "<TRNTYPE>DEBIT<TRNAMT>-12.40"
+    assert ofx(paid, balance="0.00", day="00000000").closings == []
+    later = ofx(paid, balance="1500.00", day="20250515")
+    assert (later.closings, "that of 2025-05-15" in later.warnings[0]) == ([], True)
+    assert ofx(paid, day="20250515").closings[0].parts == {"missing": Decimal("12.40")}

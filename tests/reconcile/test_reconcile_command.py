@@ -113,6 +113,21 @@ def test_writing_adds_sure_drafts_queues_the_rest_and_at_last_asserts(ledger):
     assert ledger.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("booked", "stray", "why"),
+    [
+        ("", "Tea,,-3.00,\n", "may have been misread"),
+        ("2025-03-02 balance Assets:Bank 1.00 USD\n", "", "No balance was asserted"),
+    ],
+)
+def test_no_balance_is_asserted_after_a_warning_or_beside_another(ledger, booked, stray, why):
+    ledger.write_text(text := "".join([*BOOKS, booked]))
+    (ledger.parent / "day.csv").write_text("".join(STATEMENT.splitlines(True)[:2]) + stray)
+    found = reconcile(ledger, "--account", BANK, "--write", "--json", file="day.csv", status=0)
+    assert (ledger.read_text(), found["assertions"][0]["in_ledger"]) == (text, False)
+    assert why in found["done"][0]
+
+
 def test_a_row_that_is_booked_to_another_account_is_not_added_again(ledger):
     ledger.write_text(text := "".join([*BOOKS, entry("03-19", "Lyft", "-12.40", CARD)]))
     reconcile(ledger, "--account", BANK, "--write", status=1)

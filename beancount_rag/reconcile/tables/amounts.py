@@ -82,7 +82,7 @@ def _directed(single: Amounts, column: Column) -> Amounts | None:
     numbers = [n and n * (signs[cell] or -1) for cell, n in pairs]
     is_plain = bool(known) and all(direction_of(cell) or is_blank(cell) for cell in cells)
     is_headed = {"debit", "credit"} <= column.meanings
-    rank = single.rank + (1 if is_plain or is_headed else -1)
+    rank = single.rank + (1 if is_plain or is_headed or len(known) == 2 else -1)
     return Amounts({**single.columns, "direction": column}, numbers, rank, bool(known), guessed)
 
 
@@ -98,6 +98,10 @@ def _paired(one: Column, other: Column, numbers: Mapping[int, Numbers]) -> Amoun
     is_headed = _side(one) < 0 < _side(other)
     pairs = list(zip(_sizes(numbers[one.at]), _sizes(numbers[other.at]), strict=True))
     if not is_headed:
+        # A column of amounts with both signs is whole. The other may have a batch's parts.
+        for column in (one, other):
+            if "amount" in column.meanings and len({n > 0 for n in numbers[column.at] if n}) == 2:
+                return None
         is_used = any(out for out, _ in pairs) and any(in_ for _, in_ in pairs)
         if not is_used or any(out and in_ for out, in_ in pairs) or _side(one) == _side(other) != 0:
             return None

@@ -67,7 +67,7 @@ def _stated_balances(
     kinds = {
         line.number: k for line in body for c in wordy if (k := balance_named(line.cell(c.at)))
     }
-    counts = Counter(kinds.values())
+    counts, rows = Counter(kinds.values()), [number for number in dated if number not in kinds]
 
     def is_payment(line: Line) -> bool:
         if line.number not in has_date or not (sizes := _sizes(line, money)):
@@ -75,7 +75,8 @@ def _stated_balances(
         texts = (line.cell(c.at) for c in wordy if c.meanings & {"payee", "text"})
         if any(not is_blank(text) and not meanings_in(text) & _SUMMARY for text in texts):
             return True
-        is_alone = counts[kinds[line.number]] == 1 and dated[0] < line.number < dated[-1]
+        is_inside = bool(rows) and rows[0] < line.number < rows[-1]
+        is_alone = is_inside and counts[kinds[line.number]] == 1
         after = _sizes(line, balances)
         return len(sizes) == 1 and (after != sizes if after else is_alone)
 
@@ -85,7 +86,7 @@ def _stated_balances(
 def _unbooked(
     body: Sequence[Line], columns: Sequence[Column], main: Column, balances: Sequence[Column]
 ) -> dict[int, str]:
-    """The lines that are "pending" or "void", unless the running balance counts them."""
+    """The lines that are "void", or "pending" and not counted in the running balance."""
     states = [c.at for c in columns if "status" in c.meanings]
     # Without such a heading, a column of few words or the date's own cell may say "Pending".
     few = [c.at for c in columns if len(c.values) <= 4 and not c.meanings & {"payee", "text"}]
@@ -97,7 +98,8 @@ def _unbooked(
             found[line.number] = "void"
         elif any(is_word(own, "pending") for own in (*map(line.cell, marks), *prefixes)):
             found[line.number] = "pending"
-    stated = [(line.number, own) for line in body if found and (own := _sizes(line, balances))]
+    live = (line for line in body if found and found.get(line.number) != "void")
+    stated = [(line.number, own) for line in live if (own := _sizes(line, balances))]
     booked = [number for number, _ in stated if number not in found]
     for (_, above), (number, own), (_, below) in zip(stated, stated[1:], stated[2:], strict=False):
         if booked and booked[0] < number < booked[-1] and own not in (above, below):
