@@ -203,7 +203,7 @@ def test_history_is_newest_first_without_repeats_and_bounded(store, monkeypatch)
 def test_a_conversation_is_queued_once_with_its_latest_answer(store):
     store.doubts = replace(store.doubts, limit=2)
     flag(store, "cabs?", TODAY, [], DOUBTFUL)
-    flag(store, "cabs?", TODAY, ["rent"], DOUBTFUL)
+    flag(store, "cabs?", TODAY, ["rent"], replace(DOUBTFUL, follows=True))
     flag(store, "Cabs", date(2026, 2, 1), [], replace(DOUBTFUL, text="a\u2028b"))
     assert [(item.history, item.text) for item in store.flagged()] == [
         ((), "a\u2028b"),

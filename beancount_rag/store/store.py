@@ -127,7 +127,9 @@ class Store:
         """
         question = _required(question, "A flagged question")
         earlier = tuple(filter(None, map(_tidy, history[-MAX_HISTORY:])))
-        own = conversation_id(earlier if follows else (), question)
+        own = conversation_id(earlier, question)
+        if not follows and own not in self.doubts.rows():
+            own = conversation_id((), question)
         item = flagged.Flagged(own, question, today, earlier, text, reading, is_use, llm_query)
         self.doubts.put({own: item})
         return own
