@@ -1,1 +1,1 @@
-"""Measurements of accuracy and speed. docs/accuracy.md has the figures."""
+"""Measurements of accuracy and speed. docs/contributing/ has the figures."""

@@ -81,12 +81,12 @@ def test_json_is_as_documented(ledger):
     assert found["reading"]["period"] == {"first": "2025-01-01", "last": "2025-12-31"}
     assert {entry["lineno"] for entry in found["entries"]} == {22, 26}
     assert result.stderr == ""
-    page = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
     assert [name for name in found if f"`{name}`" not in page] == []
 
 
 def test_every_option_is_documented_and_every_setting_is_an_option():
-    page, options = (ROOT / "docs/command-line.md").read_text("utf-8"), main.commands["ask"].params
+    page, options = (ROOT / "docs/reference/commands.md").read_text("utf-8"), main.commands["ask"].params
     assert [o.opts for o in options if o.opts[0][0] == "-" and f"`{o.opts[0]}" not in page] == []
     parsed = main.commands["ask"].make_context("ask", ["ledger"]).params
     assert Settings(**{field.name: parsed[field.name] for field in fields(Settings)}) == Settings()

@@ -90,7 +90,7 @@ def test_every_collection_is_written_with_validators_and_indexes(load, mongo_uri
 
 
 def test_the_manual_lists_every_field():
-    page = (ROOT / "docs/mongodb.md").read_text()
+    page = (ROOT / "docs/reference/mongodb.md").read_text()
     for name, fields in FIELDS.items():
         listed = re.search(rf"^\| `{name}` \| (.*?) \|", page, re.MULTILINE)[1]
         assert listed.replace("*", "").split(", ") == list(fields)

@@ -153,7 +153,7 @@ def test_the_guide_names_the_whole_language():
 
 
 def test_every_example_of_the_guide_runs():
-    manual = Assistant(ROOT / "docs/queries.beancount")
+    manual = Assistant(ROOT / "docs/reference/queries.beancount")
     answers = {q: manual.query(query, today=date(2025, 6, 10)) for q, query in examples()}
     unanswered = [question for question, one in answers.items() if one.status != "answered"]
     assert unanswered == ["Should I sell my gold?"]

@@ -1,4 +1,4 @@
-"""docs/queries.md: its examples give what it shows, and it names all of the language."""
+"""docs/reference/queries.md: its examples give what it shows, and it names all of the language."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from beancount_rag.query.sources import SOURCES
 from beancount_rag.query.text_parser import STEPS, from_text
 from beancount_rag.text import money
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs/reference"
 PAGE = (DOCS / "queries.md").read_text()
 ROLES = {"Assets:Bank": "cash", "Assets:Broker": "investments", "Assets:Receivable": "receivable"}
 EXAMPLES = [

@@ -18,7 +18,7 @@ WITH_MONEY = [name for name, source in SOURCES.items() if source.main]
 
 @pytest.fixture(scope="module")
 def ledger(books_from):
-    manual = (Path(__file__).parents[2] / "docs" / "queries.beancount").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/queries.beancount").read_text()
     return books_from(f'{manual}\n2025-01-05 document Assets:Bank "{Path(__file__).as_posix()}"\n')
 
 

@@ -57,6 +57,6 @@ def test_the_totals_are_favas_and_beanquerys(studio, studio_snapshot):
 
 
 def test_so_are_those_of_the_manuals_ledger_in_its_fiscal_year():
-    path = ROOT / "docs" / "queries.beancount"
+    path = ROOT / "docs/reference/queries.beancount"
     snapshot = build_snapshot(files.load(path).books, Settings(), most=0)
     _assert_agreement(Peers(path, snapshot, TODAY), "2025-04", "FY2025")

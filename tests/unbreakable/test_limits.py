@@ -1,4 +1,4 @@
-"""The limits in docs/command-line.md: what fits is served, and what does not is told so."""
+"""The limits in docs/reference/commands.md: what fits is served, and what does not is told so."""
 
 import csv
 import io
@@ -51,7 +51,7 @@ def page(ledger):
 
 
 def test_the_manual_states_the_limits_that_hold():
-    manual = (Path(__file__).parents[2] / "docs/command-line.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text(encoding="utf-8")
     section = manual.split("\n## Limits\n")[1].split("\n## ")[0]
     rows = [line[2:].split(" | ") for line in section.splitlines() if line.startswith("| ")]
     assert {what: limit for what, limit, _ in rows[1:]} == {

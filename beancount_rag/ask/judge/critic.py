@@ -17,7 +17,8 @@ from beancount_rag.models.scorer import Scorer
 from beancount_rag.settings import Settings
 
 SUPPORT = ("none", "partial", "full")
-#: The chance of being right from which an answer gets IsUse 2, 3, 4 and 5: see docs/accuracy.md.
+#: The chance of being right from which an answer gets IsUse 2, 3, 4 and 5.
+#: See docs/contributing/accuracy.md.
 USE_LEVELS = (0.2, 0.5, 0.78, 0.92)
 #: The doubts about a reading that is so many times as likely hold for its answer, however reached.
 _FAR_LIKELIER = 20
