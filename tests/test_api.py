@@ -43,7 +43,7 @@ def test_importing_the_package_loads_no_model():
 
 
 def test_every_public_name_exists_and_is_documented():
-    page = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     for name in [*beancount_rag.__all__, "__version__"]:
         assert getattr(beancount_rag, name)
         assert f"`{name}" in page
@@ -51,7 +51,7 @@ def test_every_public_name_exists_and_is_documented():
 
 
 def test_the_documented_example_runs(ledger, monkeypatch, capsys):
-    page = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(ledger.parent)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert "73.50" in capsys.readouterr().out

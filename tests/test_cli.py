@@ -86,7 +86,8 @@ def test_json_is_as_documented(ledger):
 
 
 def test_every_option_is_documented_and_every_setting_is_an_option():
-    page, options = (ROOT / "docs/reference/commands.md").read_text("utf-8"), main.commands["ask"].params
+    pages = (ROOT / "docs/reference" / name for name in ("commands.md", "fava.md"))
+    page, options = "".join(path.read_text("utf-8") for path in pages), main.commands["ask"].params
     assert [o.opts for o in options if o.opts[0][0] == "-" and f"`{o.opts[0]}" not in page] == []
     parsed = main.commands["ask"].make_context("ask", ["ledger"]).params
     assert Settings(**{field.name: parsed[field.name] for field in fields(Settings)}) == Settings()

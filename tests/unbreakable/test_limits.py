@@ -21,6 +21,7 @@ from beancount_rag.cli.query import MAX_MEGABYTES as QUERY_MEGABYTES
 from beancount_rag.propose import incomplete_entries
 from beancount_rag.propose.checking import MAX_ENTRY
 from beancount_rag.propose.sentences.telling import MAX_SENTENCE
+from beancount_rag.reconcile import statement
 from beancount_rag.store.conversation import MAX_HISTORY, MAX_QUESTION
 from fava_ext.responses import MAX_POSTED
 
@@ -67,7 +68,8 @@ def test_the_manual_states_the_limits_that_hold():
         "The text of one drafted entry": f"{MAX_ENTRY:,} characters",
         "Entries in an `--entries` file": f"{incomplete_entries.MAX_ENTRIES:,}",
         "An `--entries` file": f"{MAX_MEGABYTES} MB",
-        "What a page sends to Fava": f"{MAX_POSTED // 1_000_000} MB",
+        "A bank statement": f"{statement.MAX_MEGABYTES} MB and {statement.MAX_ROWS:,} rows",
+        "Anything else that a page sends to Fava": f"{MAX_POSTED // 1_000_000} MB",
         "An amount in the ledger": "18 digits before the point",
     }
 
