@@ -68,7 +68,7 @@ def test_it_is_sure(sentence, source, parts):
         "Renata almost bought groceries at Whole Foods for 29.95",
         "Sam bought groceries at Whole Foods for 29.95",
         "Whole Foods 20 on the company card",
-        "Whole Foods books 20",
+        "Zaunbau Heuer hat die Dusche repariert, 245 Dollar",
     ],
 )
 def test_it_is_doubtful(sentence):

@@ -107,7 +107,10 @@ def _doubt_of(rival: Reading, outcome: object, replies: Replies, linkers: Linker
     is_from_shop = rival.kind == "received" and booked.guess.account in linkers.books.under(
         "expenses"
     )
-    is_odd = case.needs or case.doubts or (is_from_shop and not rival.differing)
+    sides = [(one.debit, one.credit) for one in booked.guess.own]
+    is_never_billed = sides and not any(map(linkers.debts.has_invoice, sides))
+    is_unlike = is_from_shop or (rival.kind == "billed" and is_never_billed)
+    is_odd = case.needs or case.doubts or (is_unlike and not rival.differing)
     is_other = _outcome(said, booked) != outcome
     return doubt if is_other and (rival.chance >= _STILL_LIKELY or not is_odd) else None
 

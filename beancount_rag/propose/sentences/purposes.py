@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess, Ranking
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.history.taught import Taught
@@ -19,6 +17,7 @@ from beancount_rag.propose.sentences.replies import need_account, need_day
 from beancount_rag.propose.sentences.wallets import account_named
 from beancount_rag.text.name_words import search_terms
 from beancount_rag.text.spellings import nearest
+from beancount_rag.text.thesaurus import senses_of
 from beancount_rag.text.words import content_terms
 
 #: Below this chance the best account is no better than any other, and none is offered as a draft.
@@ -96,18 +95,7 @@ class Purposes:
         is_usual = any(said and said <= search_terms(p.entry.narration or "") for p in best.own)
         chance = max(one.chance for one in (best, *others) if one.account == best.account)
         least = _RIVAL if chance >= _LIKELY else _WEAK_RIVAL
-        ids = self._chart.ids
-        is_weak = what and chance < _LIKELY
-        spelt = self._chart.path_words.in_any_words(what) if is_weak else np.zeros(len(ids))
-        rivals = [
-            one
-            for one in others
-            if one.account != best.account
-            # "Costco gas" names an account that Costco's entries have never had.
-            and (
-                one.chance >= least or spelt[ids[one.account]] >= _SPELT > spelt[ids[best.account]]
-            )
-        ]
+        rivals = [one for one in others if one.account != best.account and one.chance >= least]
         guesses = [replace(best, chance=chance), *first.guesses[1:]]
         return replace(first, guesses=guesses), [] if is_usual else rivals
 
@@ -123,7 +111,10 @@ class Purposes:
         if best.chance < _EVEN:
             return False
         largest = max((precedent.size for precedent in best.own), default=0)
-        if (best.own_count >= 2 or is_known) and (query.number or 0) <= 3 * largest:
+        # "Costco gas" names a thing that points elsewhere, however weakly.
+        is_other = not words_agree and best.chance < _RIVAL and senses_of(query.narration)[0]
+        is_habit = best.own_count >= 2 and not is_other
+        if (is_habit or is_known) and (query.number or 0) <= 3 * largest:
             return True
         if query.narration and best.chance >= _LIKELY:
             return True

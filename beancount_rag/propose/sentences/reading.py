@@ -89,7 +89,7 @@ def _kinds(read: Tagged, *, is_with_supplier: bool) -> dict[str, float]:
     if not cues(read.question.text, "back"):
         for kind in ("refund", "received") if is_with_supplier else ("refund",):
             kinds[kind] *= _UNSAID if kinds[kind] < _OUTSPOKEN else 1
-    if is_with_supplier and kinds["invoiced"] < _OWN_INVOICE:
+    if is_with_supplier and max(kinds.values()) == kinds["invoiced"] < _OWN_INVOICE:
         kinds |= {"billed": kinds["billed"] + kinds["invoiced"], "invoiced": 0}
     return dict(sorted(kinds.items(), key=lambda pair: -pair[1]))
 

@@ -174,7 +174,8 @@ def _with_the_rest(read: Tagged) -> Tagged:
 
 def _with_things(read: Tagged) -> Tagged:
     """A word passed over that names a thing has a say in the account: "Spende von Al"."""
-    strange = unfamiliar(read)
+    # In a sentence of another class it may be the verb that misled the tagger.
+    strange = unfamiliar(read) if next(iter(read.classes)) in ("noted", "spent") else []
     for place, word in enumerate(read.question.words):
         if word.text not in strange or read.tags[place] != FRAME:
             continue
