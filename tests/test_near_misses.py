@@ -23,6 +23,10 @@ LEDGER = (
     + paid("2025-05-03", "Income:Sponsors:USD", -500, "Alder")
     + paid("2025-05-04", "Income:Sponsors:USD", -400, "Birch")
     + paid("2025-05-05", "Income:Sponsors:EUR", "-600 EUR", "Cedar")
+    + paid("2025-05-06", "Expenses:Dental:Insurance", 3, "Employer")
+    + paid("2025-05-07", "Expenses:Vacation", "8 VACHR", "Employer")
+    + paid("2024-05-08", "Expenses:Taxes:Y2024", 900, "Employer")
+    + paid("2025-05-08", "Expenses:Taxes:Y2025", 901, "Employer")
     + "2025-01-01 price EUR 1 USD\n"
 )
 
@@ -40,6 +44,9 @@ def ask(books_from):
         "how much have we paid for car insurance?",
         "how much did we pay Riverstate Builders?",
         "how much did we spend on software at Paws Clinic?",
+        "when did I last go to the dentist?",
+        "how much did I spend on travel in 2025?",
+        "which category grew most this year?",
     ],
 )
 def test_a_near_miss_gives_no_sure_figure(ask, question):

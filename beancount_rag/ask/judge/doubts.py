@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from beancount_rag.ask.judge.account_doubts import account_doubts
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.link.lookup import accounts_in
@@ -110,6 +111,7 @@ def doubts(one: Attempt, attempts: Sequence[Attempt]) -> Iterator[str]:
         yield from _of_a_link(link)
         if link.is_nothing and not one.absent:
             yield f"Nothing in this ledger is “{link.words}”."
+    yield from account_doubts(one)
     if not one.candidate.caveats and _is_toss_up(one, attempts):
         yield "The dates can be read in two ways."
     if has_twin_sides(one.query):

@@ -1,0 +1,41 @@
+"""Doubts about accounts that have a phrase's words, and hold something else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from beancount.core.account import leaf
+
+from beancount_rag.ask.judge.attempts import Attempt
+from beancount_rag.ask.link.link import Link
+from beancount_rag.ask.link.tax_years import yearless
+from beancount_rag.index.term_index import NARROWER, TermIndex
+from beancount_rag.ledger.books import FLOW_ROOTS
+from beancount_rag.query import tree
+from beancount_rag.text.thesaurus import slots_of
+
+_OF_EVENTS = ("first", "last", "count")
+
+
+def _is_a_side_matter(link: Link, account: str, one: Attempt) -> bool:
+    """Whether only its parent has the phrase, as Dental:Insurance has "dentist"."""
+    name = leaf(account) or ""
+    is_own = TermIndex([name], names=True).in_any_words(link.words)[0] > 0
+    is_a_thing = any(slot.senses for slot in slots_of(name))
+    is_loose = not link.match.spelt or one.candidate.kind in _OF_EVENTS
+    return one.books.root(account) in FLOW_ROOTS and is_a_thing and is_loose and not is_own
+
+
+def account_doubts(one: Attempt) -> Iterator[str]:
+    """Each as a sentence."""
+    books, name = one.books, one.result.name
+    for link in (own for own in one.candidate.links if own.way in ("name", "meaning")):
+        used = [str(key) for key in link.conditions[0].keys if key in books.legs_in]
+        units = {unit for account in used for unit in books.legs_in[account].currencies.used()}
+        if units and link.cover <= NARROWER + 0.01 and not any(map(books.is_money, units)):
+            yield f"“{link.words}” was taken for an account that holds no money."
+        elif len(used) == 1 and link.cover >= NARROWER and _is_a_side_matter(link, used[0], one):
+            yield f"Of “{link.words}”, this has only what is booked to {used[0]}."
+    is_change = any(isinstance(part, tree.Arithmetic) for part in tree.walk(one.query))
+    if is_change and name in books.legs_in and yearless([name]) != {name}:
+        yield "That account is new each year, so its change is only its total."
