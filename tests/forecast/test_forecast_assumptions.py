@@ -75,6 +75,42 @@ def test_what_has_ended_is_not_expected_and_a_successor_is(books_from):
     assert {key: made.amount(key) for key in made.assumptions} == {"acme": 1000, "flats": -1200}
 
 
+@pytest.mark.parametrize("missed", [1, 2])
+def test_a_late_bill_is_still_expected_and_can_be_dropped(books_from, missed):
+    rent = monthly(3, "Expenses:Rent", 1000, "Landlord", range(1, 7 - missed))
+    books = books_from(opened(2000) + PAY + rent)
+    made = Forecast(books, amount="1500")
+    assert "It is late" in made.assumptions["landlord"].text
+    assert "still expected: Landlord" in made.doubts
+    assert "does not look affordable" in made.summary
+    made = Forecast(books)
+    # The books end on 28 June.
+    assert (made.change("2025-06-29"), made.change("2025-07-03")) == (-1000 * missed, -1000)
+    dropped = Forecast(books, drop=["landlord"])
+    assert dropped.on("2025-07-27") == dropped.on("2025-06-28")
+    assert "Landlord" not in dropped.doubts
+
+
+def test_stopped_income_and_a_lapsed_new_bill_are_named_and_left_out(books_from):
+    entries = monthly(5, "Income:Lodger", -400, "Lodger", range(1, 6))
+    entries += monthly(9, "Expenses:Gym", 30, "Gym", range(3, 6))
+    books = books_from(STEADY + entries)
+    made = Forecast(books)
+    assert "stopped: Lodger and Gym" in made.doubts
+    assert all(made.assumptions[key].is_dropped for key in ("lodger", "gym"))
+    assert made.on("2025-07-31") == made.on("2025-06-30")
+    kept = Forecast(books, keep=["lodger"])
+    assert (kept.change("2025-06-29"), kept.change("2025-07-05")) == (0, 400)
+
+
+def test_a_paid_off_loan_and_a_closed_account_are_not_late(books_from):
+    entries = paid("2025-01-01", "Assets:Car", 1000, source="Liabilities:Loan")
+    entries += monthly(5, "Liabilities:Loan", 200, "Lender", range(1, 6))
+    entries += monthly(9, "Expenses:Gym", 30, "Gym", range(1, 6))
+    made = Forecast(books_from(f"{STEADY}{entries}2025-05-31 close Expenses:Gym\n"))
+    assert {"lender", "gym"}.isdisjoint(made.assumptions)
+
+
 def test_currencies_are_valued_and_never_added(books_from):
     euro = paid("2025-01-01", "Assets:Euro", "100 EUR", source="Equity:Opening")
     assert "want of a price in USD: EUR" in Forecast(books_from(STEADY + euro)).doubts

@@ -48,6 +48,8 @@ class Assumption:
     query: Query
     payments: Sequence[Payment]
     is_counted: bool = True
+    #: The days on which a series was due, and of which the books have no payment.
+    missed: Sequence[date] = ()
     #: The name by which the user drops or changes it.
     key: str = ""
     is_changed: bool = False

@@ -56,6 +56,8 @@ def due_of(assumptions: Sequence[Assumption], routes: Routes) -> list[Due]:
                 to_cents(payment.amount),
                 one.pace or "already entered" * (one.kind == "dated"),
             )
+            if one.missed and (payment.day - routes.pool.start).days == 1:
+                remark = f"late; {remark}"
             if _is_on_card(payment, routes):
                 cards[payment.through or "", payment.cash_day] += payment.amount
                 if one.kind in ("recurring", "dated") and payment.amount * one.amount > 0:

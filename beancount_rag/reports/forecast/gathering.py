@@ -17,6 +17,7 @@ from beancount_rag.reports.forecast.assumptions import Assumption
 from beancount_rag.reports.forecast.cards import Card, cards_of, owed_on
 from beancount_rag.reports.forecast.caution import caution_of
 from beancount_rag.reports.forecast.dated import booked_ahead, dated_ahead
+from beancount_rag.reports.forecast.lapses import with_missed
 from beancount_rag.reports.forecast.movements import ZERO, Movement, movements, query_of
 from beancount_rag.reports.forecast.others import MOVED, others_since
 from beancount_rag.reports.forecast.pool import Pool, balances_before
@@ -117,10 +118,10 @@ def outlook_of(pool: Pool, end: date, context: Context) -> Outlook:
     routes = Routes(pool, {**terms, **{card.account: card for card in cards}})
 
     history = [m for m in moved if not routes.accounts.isdisjoint(m.amounts)]
-    habits = habits_of(history, routes, context)
-    running = (habit for habit in habits if habit.is_running)
-    found = [expected_of(habit, booked_ahead(habit, ahead), routes, end) for habit in running]
-    found.sort(key=lambda one: (one.amount < 0, -abs(one.amount)))
+    habits = [*with_missed(habits_of(history, routes, context), history, routes, books)]
+    shown = (habit for habit in habits if habit.is_running or habit.missed)
+    found = [expected_of(habit, booked_ahead(habit, ahead), routes, end) for habit in shown]
+    found.sort(key=lambda one: (not one.is_counted, one.amount < 0, -abs(one.amount)))
     found += [one for card in cards for one in _owed_on(card, history, pool, context)]
     found += invoices.open_invoices(written, terms, pool, last)
     found += dated_ahead([movement for movement in ahead if movement.day <= end], routes)

@@ -51,7 +51,7 @@ def _condition(sort: str, books: Books) -> list[tree.Expression]:
     return [*([earns] if sort == INCOME else [spends, tree.Not(earns)]), *map(tree.Not, trades)]
 
 
-def _still_comes(habit: Habit, loose: Sequence[Movement], routes: Routes) -> bool:
+def still_comes(habit: Habit, loose: Sequence[Movement], routes: Routes) -> bool:
     """Whether a series has only lost its rhythm, going by its account's `loose` entries."""
     after = sum((routes.net(m) for m in loose if m.day > habit.days[-1]), ZERO)
     missed = Decimal((routes.pool.start - habit.days[-1]).days / habit.rhythm.days)
@@ -81,7 +81,7 @@ def _apart_from(
             loose[account].append(movement)
     for habit in (habit for habit in habits if habit.days[-1] >= since):
         own, first = loose[habit.account], habit.days[0]
-        if not habit.is_running and _still_comes(habit, own, routes):
+        if not habit.is_running and still_comes(habit, own, routes):
             others += [movement for movement in habit.movements if movement.day >= since]
             continue
         known.append(habit.condition(since))

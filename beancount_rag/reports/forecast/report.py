@@ -66,6 +66,15 @@ def _doubts(pool: Pool, horizon: Horizon, left: Sequence[Assumption], today: dat
             yield f"{to_cents(total):,f} {pool.currency} {what} is long overdue, and is left out."
 
 
+def _lapses(assumptions: Sequence[Assumption]) -> Iterator[str]:
+    """Those that the user has decided on raise no doubt."""
+    lapsed = [one for one in assumptions if one.missed and not (one.is_changed or one.is_dropped)]
+    if late := [one.name for one in lapsed if one.is_counted]:
+        yield f"Late or not yet booked, and still expected: {listed(late)}."
+    if stopped := [one.name for one in lapsed if not one.is_counted]:
+        yield f"Left out, as the payments seem to have stopped: {listed(stopped)}."
+
+
 def _summary(request: ForecastRequest, answers: Answers, amount: Decimal | None) -> str:
     if amount is not None:
         return answers.afford(amount)
@@ -140,6 +149,7 @@ def _forecast(request: ForecastRequest, pool: Pool, runner: Runner, context: Con
         summary += f" You have dropped or changed {counted(own, 'assumption')}."
     left = [one for one in assumptions if not one.is_counted]
     runner.doubts |= dict.fromkeys(_doubts(pool, horizon, left, context.today))
+    runner.doubts |= dict.fromkeys(_lapses(assumptions))
 
     accounts = Note(f"The balance is that of {listed(names, 12)}.")
     assumed: list[Block] = [accounts, *sections.assumed(assumptions, currency, runner.context)]

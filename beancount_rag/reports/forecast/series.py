@@ -22,6 +22,7 @@ from beancount_rag.reports.forecast.movements import ZERO, Movement, query_of, r
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.text.money import to_cents
 from beancount_rag.text.periods import Period
+from beancount_rag.text.phrasing import counted
 
 _YEAR, _SEASON = timedelta(365), timedelta(91)
 #: A bill that varies is expected at the mean of this many, and of at least so many days.
@@ -42,6 +43,12 @@ class Habit:
     amounts: Sequence[Decimal]
     #: Whether nothing else has its account and payee.
     is_alone: bool
+    #: The days of all its payments, however old and however paid.
+    every_day: Sequence[date]
+    #: Whether it was paid from the pool to the last, and has fallen silent with no successor.
+    has_lapsed: bool
+    #: The days on which it has been due since, if that is worth saying.
+    missed: Sequence[date] = ()
 
     @property
     def averaged(self) -> int:
@@ -97,16 +104,28 @@ def habits_of(moved: Sequence[Movement], routes: Routes, context: Context) -> li
         amounts = [*sums.values()]
         drifts = [abs((b - a) / a) for a, b in pairwise(amounts) if a] or [ZERO]
         latest = series.days[-4:]
-        is_shared = row.is_running and 2 * len(sums.keys() & latest) <= len(latest)
+        is_shared = 2 * len(sums.keys() & latest) <= len(latest)
         # A steady fee may be part of transfers of any size.
-        if not own or is_shared or 2 * median(drifts) > 1:
+        if not own or (row.is_running and is_shared) or 2 * median(drifts) > 1:
             continue
         is_running = row.is_running and series.days[-1] in sums
+        is_own = series.days[-1] in sums and not is_shared
         name, account = series.name, row.leg.account
         is_named = all(movement.entry.payee for movement in own)
         is_alone = counts[(account, name) if is_named else (account,)] == len(own)
         found.append(
-            Habit(name, account, series.rhythm, is_running, own, [*sums], amounts, is_alone)
+            Habit(
+                name,
+                account,
+                series.rhythm,
+                is_running,
+                own,
+                [*sums],
+                amounts,
+                is_alone,
+                every_day=series.days,
+                has_lapsed=is_own and not row.is_running and not series.is_replaced,
+            )
         )
         for movement in own:
             del free[movement.id]
@@ -141,10 +160,23 @@ def _usual(habit: Habit) -> tuple[Decimal, str]:
 
 
 def _days_due(habit: Habit, start: date, end: date) -> Iterator[date]:
-    """One that is late is expected at once, unless the next is nearer, and it was skipped."""
+    """One that is late is expected at once, unless the next is nearer, and it was skipped.
+
+    A bill that runs on though it has lapsed is owed, or paid and not booked, so none is skipped.
+    """
+    is_owed = habit.is_running and habit.has_lapsed
     for day in takewhile(lambda day: day <= end, habit.rhythm.days_after(habit.days)):
-        if (start - day).days < min(habit.rhythm.days / 2, 2 * habit.rhythm.slack):
+        if is_owed or (start - day).days < min(habit.rhythm.days / 2, 2 * habit.rhythm.slack):
             yield max(day, start + timedelta(1))
+
+
+def _lateness(habit: Habit) -> str:
+    if not habit.missed:
+        return ""
+    what = f"the books lack {counted(len(habit.missed), 'payment')} due since {habit.missed[0]}"
+    if habit.is_running:
+        return f"It is late: {what}, now expected at once. Drop it if it has ended. "
+    return f"It seems to have stopped, and is left out: {what}. "
 
 
 def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date) -> Assumption:
@@ -177,7 +209,10 @@ def expected_of(habit: Habit, booked: Sequence[date], routes: Routes, end: date)
         amount=payments[0].amount if payments else to_cents(usual),
         monthly=usual * MONTH / Decimal(rhythm.mean_gap(habit.days)),
         pace="twice a month" if rhythm.is_twice_a_month(habit.days) else f"every {rhythm.name}",
-        basis=f"{basis}; last on {habit.days[-1]}{f', through {through}' if through else ''}.",
+        basis=_lateness(habit)
+        + f"{basis}; last on {habit.days[-1]}{f', through {through}' if through else ''}.",
         query=query_of("postings", Period(first, habit.days[-1]), conditions, pool.currency),
         payments=payments,
+        is_counted=habit.is_running,
+        missed=habit.missed,
     )
