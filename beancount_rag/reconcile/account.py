@@ -130,10 +130,14 @@ class Account:
         books, evidence = self.books, self.evidence
         own = fitting.of_one_account(reading.statements, evidence, given.number, remembered.number)
         if not evidence.currencies or given.currency:  # a new account takes any currency
-            new = {given.currency} if given.currency else {s.currency for s in own}
+            coded = {s.currency for s in own if s.currency.isupper()}
+            new = {given.currency} if given.currency else coded
             self._registers |= {c: Register.of(books, self.name, c) for c in new if c}
         own, warnings = fitting.in_currencies(own, self._registers, given.currency)
-        if given.sign:
+        is_whole, is_settled = reading.is_whole and not warnings, own[0].is_sign_settled
+        if is_settled:
+            sign, why = 1, "CR is money in, and DR money out"
+        elif given.sign:
             sign, why = (1 if given.sign == "same" else -1), "as you said"
         else:
             sign, why = fitting.sign_of(own, evidence, remembered, self._is_debt)
@@ -147,16 +151,18 @@ class Account:
         assertions = [
             assertion_for(books, self.name, one.statement.currency, balance, one)
             for one, balance in zip(found, closings, strict=True)
+            if is_whole
             if not (one.missing or one.extra or one.differing) and (not balance or balance.agrees)
         ]
         how = "as in the file" if sign > 0 else "the reverse of the file's"
         doubts = [*self._doubts(found, sign)]
         is_guess = why == fitting.BY_HABIT and not any(one.matches for one in found)
         has_several = len({statement.number for statement in reading.statements}) > 1
+        taken = "same" if sign > 0 else "reversed"
         layout = replace(
             reading.layout,
             dates=reading.layout.dates or remembered.dates,
-            sign=None if is_guess else "same" if sign > 0 else "reversed",
+            sign=remembered.sign if is_settled else None if is_guess else taken,
             number=own[0].number if has_several else reading.layout.number,
         )
         return Reconciliation(
@@ -168,7 +174,8 @@ class Account:
             [*reading.warnings, *warnings, *doubts],
             reading.signature,
             layout,
-            not (doubts or reading.warnings or is_guess),
+            is_whole and not (doubts or reading.warnings or is_guess),
+            is_whole,
         )
 
     def with_balance(self, number: Decimal, day: date, currency: str | None) -> Reconciliation:

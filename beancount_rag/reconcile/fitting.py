@@ -10,6 +10,7 @@ from beancount_rag.errors import StatementError, UnclearStatementError
 from beancount_rag.history.proof.usual import Register
 from beancount_rag.reconcile.evidence import Dated, Evidence, clear_winner
 from beancount_rag.reconcile.statement import Layout, Statement
+from beancount_rag.text.dates.money_words import CODES_NAMED
 from beancount_rag.text.phrasing import counted, listed
 
 BY_HABIT = "as is usual for such an account"
@@ -50,9 +51,28 @@ def in_currencies(
     def hits(statement: Statement, currency: str) -> int:
         return len(Evidence(registers[currency].legs).hits(dated([statement]), signed=False))
 
-    kept, warnings = [], []
+    def meant(statement: Statement) -> str:
+        """The account's currency that a symbol such as "$" stands for, or else the file's."""
+        codes = [code for code in CODES_NAMED.get(statement.currency, ()) if code in registers]
+        codes = [code for code in codes if all(code != own.currency for own in statements)] or codes
+        if given and given in codes:
+            return given
+        if given or not codes[1:]:
+            return next(iter(codes), statement.currency)
+        counts = [hits(statement, code) for code in codes]
+        if counts.count(max(counts)) > 1:
+            question = f"Which currency is “{statement.currency}”?"
+            raise UnclearStatementError(question, "currency", {code: code for code in codes})
+        return codes[counts.index(max(counts))]
+
+    kept, warnings, spelt = [], [], dict[str, str]()
     for own in statements:
-        currency = own.currency or max(registers, key=lambda currency: hits(own, currency))
+        currency = meant(own) or max(registers, key=lambda currency: hits(own, currency))
+        if spelt.setdefault(currency, own.currency) != own.currency:
+            raise StatementError(
+                f"The amounts name their currency in several ways, and two may be {currency}."
+                " Write each with its code."
+            )
         if currency == given or (currency in registers and not given):
             kept.append(replace(own, currency=currency))
         elif not given:

@@ -80,6 +80,8 @@ class Reconciliation:
     layout: Layout = field(default_factory=Layout)
     #: False where it may be misread or another account's, so that nothing is added unseen.
     is_trusted: bool = True
+    #: False where lines of the statement were left out with a warning.
+    is_whole: bool = True
 
     @property
     def matched(self) -> int:
@@ -121,9 +123,9 @@ class Reconciliation:
 
     @property
     def is_reconciled(self) -> bool:
-        """Whether nothing is missing, extra or different, and the balances agree."""
+        """Whether nothing is left out, missing, extra or different, and the balances agree."""
         has_differences = self.missing or self.extra or self.differing
-        return not has_differences and all(own.agrees for own in self.closings)
+        return self.is_whole and not has_differences and all(own.agrees for own in self.closings)
 
     def to_json(self) -> Json:
         """Plain values for `json.dumps`. Money is a decimal string, never a float."""

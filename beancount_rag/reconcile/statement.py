@@ -47,6 +47,8 @@ class Statement:
     balance_sign: int = 0
     #: Whether the file says which way the money went, as columns of debits and credits do.
     is_sign_stated: bool = False
+    #: Whether the rows have the ledger's sign already, whatever was said or remembered.
+    is_sign_settled: bool = False
     #: False where it tells two directions apart, in words or columns that are not known.
     has_signs: bool = True
     #: What the bank has not booked yet.
@@ -108,6 +110,8 @@ class Reading:
     layout: Layout = Layout()
     #: The ledger's account, where an importer names it.
     account: str | None = None
+    #: False where lines that may be rows were left out, with a warning.
+    is_whole: bool = True
 
 
 def check_size(size: int) -> None:

@@ -25,6 +25,7 @@ def verdict(found: Reconciliation) -> str:
         "with another amount": len(found.differing),
     }
     faults = [f"{count:,} {what}" for what, count in counts.items() if count] or off
+    faults += [] if found.is_whole else ["lines of the file left out"]
     matched = f"{counted(found.matched, 'row')} matched"
     if found.is_reconciled:
         waiting = f", {len(found.outstanding):,} outstanding" * bool(found.outstanding)

@@ -19,6 +19,25 @@ WITHOUT_BALANCE = {
     "a text that names a balance": [PLAIN, LYFT, ACME.replace("Acme", "FINAL BALANCE"), RENT],
     "a text that names a state": [PLAIN, LYFT.replace("Lyft", "Processing"), ACME, RENT],
     "a summary under its headings": [PLAIN, LYFT, ACME, RENT, ",,Total", ",,1087.60"],
+    "a dated total": [PLAIN, LYFT, ACME, RENT, "2025-03-31,Total,1087.60"],
+    "dated subtotals": [
+        *(PLAIN, LYFT, ACME, "2025-03-14,Subtotal,2987.60", RENT),
+        "2025-03-31,Total debits,1912.40",
+    ],
+    "a shop called Total": [PLAIN, LYFT, ACME.replace("Acme", "TOTAL"), RENT],
+    "a pending section below": [PLAIN, LYFT, ACME, RENT, "Pending", "2025-03-26,Tea,-3.00"],
+    "a pending section above": [
+        *("Pending transactions", PLAIN, "2025-03-26,Tea,-3.00"),
+        *("Posted transactions", PLAIN, LYFT, ACME, RENT),
+    ],
+    "a pending section with other headings": [
+        *(PLAIN, LYFT, ACME, RENT),
+        *("Pending:", "Date,Amount,Description", "2025-03-26,-3.00,Tea"),
+    ],
+    "a minus that repeats CR": [
+        *(PLAIN, "2025-03-04,Lyft,12.40", "2025-03-14,Acme,-3000.00 CR"),
+        "2025-03-25,Rent,1900.00",
+    ],
     "headings on each page": [PLAIN, LYFT, PLAIN, ACME, RENT],
 }
 WITH_BALANCE = {
@@ -108,6 +127,60 @@ def test_a_row_that_is_neither_in_nor_out_takes_its_sign_from_the_books():
     assert (rows(found), found.warnings) == ([*TRUE[:2], ("03-25", "50.00")], [])
 
 
+def asked(*lines, **options):
+    with pytest.raises(UnclearStatementError) as error:
+        read(*lines, **options)
+    return error.value.topic, [*error.value.choices]
+
+
+def test_a_credit_among_minus_signs_is_money_in():
+    lines = [PLAIN, "2025-03-04,Lyft,12.40", f"{ACME} CR", "2025-03-25,Refund,-5.00"]
+    card = [*TRUE[:2], ("03-25", "5.00")]
+    assert asked(*lines) == ("sign", ["same", "reversed"])
+    assert rows(read(*lines, sign="reversed")) == card
+    assert rows(read(*lines, entries=[entry("03-04", "Lyft", "-12.40")])) == card
+    assert rows(read(*lines, sign="same")) == [("03-04", "12.40"), TRUE[1], ("03-25", "-5.00")]
+    balances = ("Balance", "1987.60", "4987.60", "4992.60")
+    assert rows(read(*map(",".join, zip(lines, balances, strict=True)))) == card
+
+
+def test_symbols_in_one_column_are_currencies_apart():
+    lines = [PLAIN, "2025-03-04,Lyft,-$12.40", "2025-03-05,Tea,-€3.00"]
+    found = read(*lines)
+    assert (rows(found), found.is_trusted) == (TRUE[:1], False)
+    assert "1 row in EUR" in found.warnings[0]
+    held = [entry("01-05", "Tea", "-1.00", currency=code) for code in ("EUR", "CAD")]
+    found = read(*lines, entries=held[:1])
+    assert [(row.text, row.currency) for row in found.missing] == [("Lyft", "USD"), ("Tea", "EUR")]
+    assert asked(*lines, entries=held) == ("currency", ["USD", "CAD"])
+    assert rows(read(*lines, entries=held, currency="EUR")) == [("03-05", "-3.00")]
+
+
+def test_a_last_row_that_is_called_a_total_and_is_no_sum_is_not_trusted():
+    lines = [PLAIN, LYFT, ACME, "2025-03-25,Total,-1900.00"]
+    assert "Line 4 is called a total" in read(*lines).warnings[0]
+    assert read(*lines, entries=[entry("03-25", "Total", "-1900.00")]).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "roles"),
+    [
+        ([f"{PLAIN},Fee", "2025-03-04,Lyft,-12.00,0.40", f"{ACME},0.00"], "amount=3"),
+        (
+            ["Date,Text,Debit,Credit,Fee", "2025-03-04,Lyft,12.00,,0.40", "2025-03-14,A,,3000.00,"],
+            "debit=3,credit=4",
+        ),
+    ],
+)
+def test_a_fee_that_nothing_settles_is_asked_about(lines, roles):
+    topic, (without, less) = asked(*lines)
+    assert (topic, without) == ("columns", roles)
+    assert rows(read(*lines, columns=less)) == TRUE[:2]
+    assert rows(read(*lines, columns=without))[0] == ("03-04", "-12.00")
+    for number in ("-12.00", "-12.40"):
+        assert rows(read(*lines, entries=[entry("03-04", "Lyft", number)]))[0][1] == number
+
+
 def test_a_fee_can_be_named_beside_a_direction():
     lines = ["Date,Direction,Amount (after fees),Fee", "2025-03-04,OUT,12.00,0.40"]
     found = read(*lines, "2025-03-14,IN,3000.00,0.00", columns="amount=3,direction=2,fee=4")
@@ -129,9 +202,9 @@ def test_a_table_of_several_accounts_is_asked_about_once():
     own = (f"111,{line}" for line in (LYFT, ACME, RENT))
     content = "\n".join([f"Account Number,{PLAIN}", *own, "222,2025-03-05,Tea,-3.00"]).encode()
     books = [entry(day, "Shop", number) for day, number in TRUE]
-    with pytest.raises(UnclearStatementError) as asked:
+    with pytest.raises(UnclearStatementError) as error:
         reconciled(content, *books)
-    assert (asked.value.topic, [*asked.value.choices]) == ("number", ["111", "222", "all"])
+    assert (error.value.topic, [*error.value.choices]) == ("number", ["111", "222", "all"])
     assert len(rows(reconciled(content, number="all"))) == 4
     assert reconciled(content, *books, entry("03-05", "Tea", "-3.00")).matched == 4
     kept = reconciler()

@@ -114,18 +114,32 @@ def test_writing_adds_sure_drafts_queues_the_rest_and_at_last_asserts(ledger):
 
 
 @pytest.mark.parametrize(
-    ("booked", "stray", "why"),
+    ("booked", "stray", "why", "status"),
     [
-        ("", "Tea,,-3.00,\n", "may have been misread"),
-        ("2025-03-02 balance Assets:Bank 1.00 USD\n", "", "No balance was asserted"),
+        ("", "Tea,,-3.00,\n", "may have been misread", 1),
+        ("2025-03-02 balance Assets:Bank 1.00 USD\n", "", "No balance was asserted", 0),
     ],
 )
-def test_no_balance_is_asserted_after_a_warning_or_beside_another(ledger, booked, stray, why):
+def test_no_balance_is_asserted_after_a_warning_or_beside_another(
+    ledger, booked, stray, why, status
+):
     ledger.write_text(text := "".join([*BOOKS, booked]))
     (ledger.parent / "day.csv").write_text("".join(STATEMENT.splitlines(True)[:2]) + stray)
-    found = reconcile(ledger, "--account", BANK, "--write", "--json", file="day.csv", status=0)
-    assert (ledger.read_text(), found["assertions"][0]["in_ledger"]) == (text, False)
+    found = reconcile(ledger, "--account", BANK, "--write", "--json", file="day.csv", status=status)
+    offered = [own["in_ledger"] for own in found["assertions"]]
+    assert (ledger.read_text(), offered) == (text, [] if stray else [False])
     assert why in found["done"][0]
+
+
+def test_rows_in_a_currency_never_held_leave_it_unreconciled(ledger):
+    before = ledger.read_bytes()
+    (ledger.parent / "day.csv").write_text(
+        "Date,Text,Amount,Currency,Balance\n"
+        "2025-03-01,ALDI,-20.00,USD,1780.00\n2025-03-01,Tea,-3.00,EUR,50.00\n"
+    )
+    told = reconcile(ledger, "--account", BANK, "--write", file="day.csv", status=1)
+    assert ("lines of the file left out" in told, ledger.read_bytes()) == (True, before)
+    reconcile(ledger, "--account", BANK, "--currency", "USD", file="day.csv", status=0)
 
 
 def test_a_row_that_is_booked_to_another_account_is_not_added_again(ledger):

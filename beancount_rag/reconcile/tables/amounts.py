@@ -27,6 +27,8 @@ class Amounts:
     is_sign_stated: bool = False
     #: The rows whose sign the file does not give, though it gives those of the others.
     guessed: Sequence[int] = ()
+    #: Where "CR" is mixed with signs: whether those are taken the "same" or "reversed".
+    sign: str | None = None
 
     @property
     def main(self) -> Column:
@@ -117,9 +119,28 @@ def _less_fee(single: Amounts, fee: Column, fees: Numbers) -> Amounts:
     return replace(single, columns={**single.columns, "fee": fee}, numbers=numbers, rank=1)
 
 
+def _mixed(single: Amounts) -> list[Amounts]:
+    """Both readings of a column with 5 CR, -5 and 5. A card's minus is a credit, a bank's not."""
+    pairs = list(zip(single.main.figures, single.numbers, strict=True))
+    signs = {n > 0 for one, n in pairs if one and n and not one.side}
+    has_minus = any(one.is_negative and not one.side for one, _ in pairs if one)
+    if not (single.is_sign_stated and has_minus and len(signs) == 2):
+        return [single]
+    turned = [-n if one and n and not one.side else n for one, n in pairs]
+    return [replace(single, sign="same"), replace(single, numbers=turned, sign="reversed")]
+
+
 def _ways(columns: Sequence[Column], mark: str) -> Iterator[Amounts]:
     numeric = [c for c in columns if c.is_numeric and "balance" not in c.meanings][:8]
     numbers = {column.at: signed(column.figures, mark) for column in numeric}
+    fees = [column for column in numeric if "fee" in column.meanings and any(numbers[column.at])]
+
+    def with_fees(*ways: Amounts) -> Iterator[Amounts]:
+        yield from ways
+        for fee in fees:
+            free = (way for way in ways if fee not in way.columns.values())
+            yield from (_less_fee(way, fee, numbers[fee.at]) for way in free)
+
     for column in numeric:
         own, side = numbers[column.at], _side(column)
         is_marked = any(one.side for one in column.figures if one)
@@ -127,16 +148,15 @@ def _ways(columns: Sequence[Column], mark: str) -> Iterator[Amounts]:
         is_lone = all(_side(other) != -side for other in numeric)
         if side and not (is_lone and len({n > 0 for n in own if n}) == 2):
             sizes = [size and side * size for size in _sizes(own)]
-            yield Amounts({"debit" if side < 0 else "credit": column}, sizes, 3, True)
+            half = Amounts({"debit" if side < 0 else "credit": column}, sizes, 3, True)
+            yield from with_fees(half) if is_lone else [half]
             continue
-        ways = [single := Amounts({"amount": column}, own, _rank(column), is_marked)]
+        ways = _mixed(single := Amounts({"amount": column}, own, _rank(column), is_marked))
         if single.is_unsigned:
             ways += filter(None, (_directed(single, c) for c in columns if c is not column))
-        yield from ways
-        for fee in (c for c in numeric if "fee" in c.meanings and c is not column):
-            if any(numbers[fee.at]):
-                yield from (_less_fee(way, fee, numbers[fee.at]) for way in ways)
-    yield from filter(None, (_paired(*pair, numbers) for pair in combinations(numeric, 2)))
+        yield from with_fees(*ways)
+    pairs = (_paired(*pair, numbers) for pair in combinations(numeric, 2))
+    yield from with_fees(*filter(None, pairs))
 
 
 def ways_of(columns: Sequence[Column], mark: str) -> list[Amounts]:

@@ -9,14 +9,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from decimal import Decimal
 
 from beancount_rag.errors import StatementError, UnclearStatementError
 from beancount_rag.reconcile.evidence import Evidence, clear_winner
 from beancount_rag.reconcile.tables.amounts import Amounts
 from beancount_rag.reconcile.tables.columns import Column, currency_column, currency_in
-from beancount_rag.reconcile.tables.figures import possible_marks, signed
+from beancount_rag.reconcile.tables.figures import Figure, possible_marks, signed
 from beancount_rag.reconcile.tables.grid import MONEY
 from beancount_rag.reconcile.tables.running import Proof, proof_of, signs_from, walks
+from beancount_rag.text.dates.money_words import CODES_NAMED
 
 
 @dataclass(frozen=True)
@@ -58,15 +60,23 @@ def decimal_mark(columns: Sequence[Column], evidence: Evidence, remembered: str 
     raise UnclearStatementError(f"How much is “{unclear[0].digits}”?", "decimal", choices)
 
 
+def _currency(one: Figure, usual: str, is_mixed: bool) -> str:
+    """Its code, or a symbol that may be several. A symbol counts only beside another currency."""
+    codes = CODES_NAMED.get(one.symbol, [])
+    if one.currency or not one.symbol or usual in codes:
+        return one.currency
+    if len(codes) == 1 and (is_mixed or usual):
+        return codes[0]
+    return one.symbol if is_mixed else ""
+
+
 def _by_currency(amounts: Amounts, columns: Sequence[Column]) -> Choice:
     column, rows = currency_column(columns, amounts.main), defaultdict(list)
     usual = currency_in(amounts.main.name)
+    figures = [own.figures for own in amounts.columns.values() if own.is_numeric]
+    is_mixed = len({one.currency or one.symbol for own in figures for one in own if one} - {""}) > 1
     for row in range(len(amounts.numbers)):
-        own = (
-            one.currency
-            for c in amounts.columns.values()
-            if c.is_numeric and (one := c.figures[row])
-        )
+        own = (_currency(one, usual, is_mixed) for cells in figures if (one := cells[row]))
         rows[column.cells[row] if column else next(filter(None, own), usual)].append(row)
     if len(rows) == 2 and "" in rows and not any(amounts.numbers[row] for row in rows[""]):
         return Choice(amounts, {max(rows): list(range(len(amounts.numbers)))}, column)
@@ -114,6 +124,30 @@ def _hits(amounts: Amounts, days: Sequence[date], evidence: Evidence) -> int:
     return max(len(evidence.hits((day, sign * n) for day, n in rows)) for sign in (1, -1))
 
 
+def _by_sign(both: Sequence[Choice], days: Sequence[date], evidence: Evidence) -> Choice:
+    """Of the two readings of a column that mixes "CR" with signs, that of the books. Or it asks."""
+    by_sign = {choice.amounts.sign or "": choice for choice in both}
+    hits = {
+        sign: evidence.hits((d, n) for d, n in zip(days, own.amounts.numbers, strict=True) if n)
+        for sign, own in by_sign.items()
+    }
+    if winner := clear_winner(hits, 1):
+        return by_sign[winner]
+    name = both[0].amounts.main.name
+    question = f"{name} has both CR or DR and minus signs. Is a minus money in or out?"
+    raise UnclearStatementError(question, "sign", {"same": "money out", "reversed": "money in"})
+
+
+def _less_fees(plain: Amounts, ways: Sequence[Amounts]) -> list[list[Decimal | None]]:
+    """Its numbers less each column of fees, unless its heading says that they are net."""
+    return [
+        list(way.numbers)
+        for way in ways
+        if way.roles.startswith(f"{plain.roles},fee=") and way.sign == plain.sign
+        if "net" not in plain.main.meanings
+    ]
+
+
 def chosen_amounts(
     ways: Sequence[Amounts],
     columns: Sequence[Column],
@@ -145,6 +179,13 @@ def chosen_amounts(
         or (proved and "fee" in choice.amounts.columns)
     ]
     if len({choice.amounts.roles for choice in rivals}) == 1:
-        return left[0]
+        is_mixed = len({choice.amounts.sign for choice in rivals}) > 1
+        best = _by_sign(rivals, days, evidence) if is_mixed else left[0]
+        # No heading tells whether the amounts include the fees.
+        less = _less_fees(best.amounts, ways)
+        left = [best, *(choice for choice in left if list(choice.amounts.numbers) in less)]
+        hits = [_hits(choice.amounts, days, evidence) for choice in left]
+        if hits.count(max(hits)) == 1:
+            return left[hits.index(max(hits))]
     options = {choice.amounts.roles: choice.amounts.described for choice in left[:6]}
     raise UnclearStatementError("Which columns hold the amounts?", "columns", options)

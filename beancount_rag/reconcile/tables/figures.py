@@ -41,6 +41,8 @@ class Figure(NamedTuple):
     side: int
     has_plus: bool
     currency: str
+    #: Such as "€", in lower case.
+    symbol: str
 
     def size(self, mark: str) -> Decimal | None:
         """Its size with this decimal mark, or None if it cannot be read so."""
@@ -58,18 +60,21 @@ def is_blank(cell: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _affixes(text: str) -> tuple[bool, int, bool, str] | None:
+def _affixes(text: str) -> tuple[bool, int, bool, str, str] | None:
     pieces, side, currency = _AFFIX.findall(text.translate(_MINUSES)), 0, ""
+    symbol = ""
     for piece in pieces:
         if piece.rstrip(".").lower() in _SIDES and not side:
             side = _SIDES[piece.rstrip(".").lower()]
         elif piece in ISO_CODES:
             currency = piece
-        elif piece not in "-+()" and not _SYMBOL.fullmatch(piece):
+        elif _SYMBOL.fullmatch(piece):
+            symbol = piece.rstrip(".").lower()
+        elif piece not in "-+()":
             return None
     if pieces.count("(") != pieces.count(")") or pieces.count("-") > 1:
         return None
-    return "-" in pieces or "(" in pieces, side, "+" in pieces, currency
+    return "-" in pieces or "(" in pieces, side, "+" in pieces, currency, symbol
 
 
 def figure(cell: str) -> Figure | None:
@@ -100,11 +105,17 @@ def signed(figures: Sequence[Figure | None], mark: str) -> list[Decimal | None]:
     """A column's numbers. Where only credits are marked, as on a card, the others are debits."""
     given = [one for one in figures if one]
     has_credits = any(one.side > 0 or one.has_plus for one in given)
-    bare = -1 if has_credits and not any(one.side < 0 or one.is_negative for one in given) else 1
+    has_debits = any(one.side < 0 or (one.is_negative and not one.side) for one in given)
+    bare = -1 if has_credits and not has_debits else 1
+    # A minus on every "CR" only repeats it. One on a few of them marks a reversal.
+    unsigned = {one.side for one in given if not one.is_negative}
 
     def number(one: Figure) -> Decimal | None:
         size = one.size(mark)
-        sign = -1 if one.is_negative else one.side or (1 if one.has_plus else bare)
+        if one.side:
+            sign = -one.side if one.is_negative and one.side in unsigned else one.side
+        else:
+            sign = -1 if one.is_negative else 1 if one.has_plus else bare
         return -size if size and sign < 0 else size
 
     return [number(one) if one else None for one in figures]

@@ -12,6 +12,7 @@ from beancount_rag.reconcile.tables.columns import Column
 from beancount_rag.reconcile.tables.dating import Parse
 from beancount_rag.reconcile.tables.figures import figure, is_blank
 from beancount_rag.reconcile.tables.grid import Grid, Line
+from beancount_rag.reconcile.tables.sections import dated_totals, pending_section
 from beancount_rag.reconcile.tables.words import balance_named, is_word, meanings_in
 
 _SUMMARY = frozenset({"total", "opening", "closing", "balance"})
@@ -32,6 +33,9 @@ class Sorted:
     #: The rows that were given the date of the one above, and lines left out that have an amount.
     undated: list[Line] = field(default_factory=list)
     unexplained: list[Line] = field(default_factory=list)
+    #: The rows under other headings, by whether they are in a pending section.
+    apart: list[Line] = field(default_factory=list)
+    pending_apart: list[Line] = field(default_factory=list)
 
 
 def _dated(line: Line, column: int, cell: str) -> Line:
@@ -84,7 +88,11 @@ def _stated_balances(
 
 
 def _unbooked(
-    body: Sequence[Line], columns: Sequence[Column], main: Column, balances: Sequence[Column]
+    body: Sequence[Line],
+    columns: Sequence[Column],
+    main: Column,
+    balances: Sequence[Column],
+    section: set[int],
 ) -> dict[int, str]:
     """The lines that are "void", or "pending" and not counted in the running balance."""
     states = [c.at for c in columns if "status" in c.meanings]
@@ -96,7 +104,9 @@ def _unbooked(
         prefixes = (marked[1] for at in wordy if (marked := _MARKED.match(line.cell(at))))
         if any(is_word(line.cell(at), "void") for at in states):
             found[line.number] = "void"
-        elif any(is_word(own, "pending") for own in (*map(line.cell, marks), *prefixes)):
+        elif line.number in section or any(
+            is_word(own, "pending") for own in (*map(line.cell, marks), *prefixes)
+        ):
             found[line.number] = "pending"
     live = (line for line in body if found and found.get(line.number) != "void")
     stated = [(line.number, own) for line in live if (own := _sizes(line, balances))]
@@ -117,7 +127,10 @@ def sorted_lines(
     money = [c for c in rest if c.is_numeric and c not in balances]
     dated = [line.number for line in grid.body if parse(line.cell(main.at))]
     stated = _stated_balances(grid.body, rest, money, balances, dated)
-    unbooked, is_footer = _unbooked(grid.body, rest, main, balances), False
+    section = pending_section(grid)
+    unbooked, is_footer = _unbooked(grid.body, rest, main, balances, section), False
+    for line in grid.apart:
+        (found.pending_apart if line.number in section else found.apart).append(line)
     for line in grid.body:
         cell, state = line.cell(main.at), unbooked.get(line.number)
         second = next((line.cell(c.at) for c in dates if parse(line.cell(c.at))), "")
@@ -146,6 +159,9 @@ def sorted_lines(
         # The figures of a summary may be a line below its words.
         if line.number > dated[-1] and found.others[-1:] == [line]:
             is_footer = is_footer or bool(meanings_in(line.text) & _SUMMARY)
+    totals = dated_totals(found.rows, rest)
+    found.others = sorted([*found.others, *(row for row in found.rows if row.number in totals)])
+    found.rows = [row for row in found.rows if row.number not in totals]
     return found
 
 

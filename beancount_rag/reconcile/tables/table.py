@@ -20,7 +20,7 @@ from beancount_rag.reconcile.tables.running import walks
 from beancount_rag.reconcile.tables.sorting import sorted_lines
 from beancount_rag.reconcile.tables.summary import with_summary
 from beancount_rag.reconcile.tables.texts import Texts
-from beancount_rag.reconcile.tables.words import meanings_in, plain
+from beancount_rag.reconcile.tables.words import is_word, meanings_in, plain
 from beancount_rag.text.phrasing import counted, listed
 
 #: A second date that is further from the first is no date of the purchase.
@@ -58,6 +58,7 @@ class Table:
         self._columns = [column for column in columns if column not in self._dates]
         self._mark = given.decimal or decimal_mark(self._columns, evidence, remembered.decimal)
         ways = ways_of(self._columns, self._mark)
+        ways = [way for way in ways if not (way.sign and given.sign) or way.sign == given.sign]
         orders = fitting_orders(rows, [column.at for column in dates], self._parse)
         if given.dates and given.dates not in orders:
             raise StatementError(f"The dates cannot all be read with the {ORDERS[given.dates]}.")
@@ -144,11 +145,12 @@ class Table:
             closing=closing,
             balance_sign=proof.sign if proof else 0,
             is_sign_stated=choice.amounts.is_sign_stated,
+            is_sign_settled=bool(choice.amounts.sign),
             has_signs=choice.amounts.columns.keys().isdisjoint({"credit", "direction"}),
             pending=[*self._pending()],
         )
 
-    def _doubts(self) -> Iterator[str]:
+    def _left_out(self) -> Iterator[str]:
         choice, lines = self._choice, self._lines
         rows = zip(lines.rows, choice.amounts.numbers, strict=True)
         empty = [line for line, number in rows if number is None]
@@ -159,10 +161,18 @@ class Table:
         for why, left in (
             ("without an amount", empty),
             ("with an amount but no date", lines.unexplained),
-            ("in a table with other headings", self._grid.apart),
+            ("in a table with other headings", lines.apart),
         ):
             if left := [line for line in left if line.number not in proved]:
                 yield f"Left out, {why}: {_numbered(left)}."
+
+    def _doubts(self) -> Iterator[str]:
+        choice, lines = self._choice, self._lines
+        for at in sorted({0, len(lines.rows) - 1}) if not choice.proofs else ():
+            line, day, number = lines.rows[at], self._days[at], choice.amounts.numbers[at]
+            is_named = any(is_word(cell, "total") for cell in line.cells)
+            if number and is_named and not self._evidence.hits([(day, number)], signed=False):
+                yield f"Line {line.number} is called a total, but is no sum. Is it a payment?"
         *above, last = lines.rows
         widths = {len(line.cells) for line in above}
         if len(above) > 2 and len(widths) == 1 and len(last.cells) < min(widths):
@@ -193,7 +203,8 @@ class Table:
         ):
             if names := [column.name for column in own if column]:
                 yield term, ", ".join(names)
-        kinds = {"pending": lines.pending, "not booked": lines.void, "no row": lines.others}
+        pending = sorted([*lines.pending, *lines.pending_apart])
+        kinds = {"pending": pending, "not booked": lines.void, "no row": lines.others}
         if left := [f"{_numbered(own)} ({kind})" for kind, own in kinds.items() if own]:
             yield "Left out", "; ".join(left)
 
@@ -213,5 +224,6 @@ class Table:
         )
         order = None if is_moot else self._order
         layout = Layout(dates=order, decimal=self._mark, columns=self._named)
-        warnings = [*self._warnings, *self._doubts()]
-        return Reading(statements, [*self._facts()], warnings, signature_of(self._grid), layout)
+        left, signature = [*self._left_out()], signature_of(self._grid)
+        facts, warnings = [*self._facts()], [*self._warnings, *left, *self._doubts()]
+        return Reading(statements, facts, warnings, signature, layout, is_whole=not left)

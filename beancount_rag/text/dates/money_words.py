@@ -36,6 +36,10 @@ _COMMON_CODES = (
     f"{_DOLLARS} MXN EUR GBP CHF JPY CNY INR KRW BRL SEK NOK DKK PLN CZK IRR IRT BTC ETH"
 )
 ISO_CODES = frozenset(list_currencies())
+#: The codes that a name or a symbol can stand for.
+CODES_NAMED = {
+    name: codes.split() for codes, names in _CURRENCY_NAMES.items() for name in names.split(", ")
+}
 
 MONEY_WORDS = {
     **{f"currency:{codes}": names for codes, names in _CURRENCY_NAMES.items()},
