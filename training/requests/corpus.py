@@ -22,7 +22,7 @@ SCHEME = Scheme(
     ),
     tags=(
         *("period", "against", "amount", "item", "account", "cash", "accrual"),
-        *("aside", "topic", "cannot"),
+        *("shortfall", "aside", "topic", "cannot"),
     ),
     untagged=("question", "law"),
 )
