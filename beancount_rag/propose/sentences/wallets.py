@@ -1,116 +1,151 @@
-"""Takes out of a statement the owner's own accounts: "from checking", "on the Visa", "cash"."""
+"""Links words such as "checking" or "the Chase card" to the owner's accounts. Each word counts."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from beancount_rag.history.accounts.prediction import AccountPredictor
+from beancount_rag.history.taught import Taught
+from beancount_rag.index.names import Names
 from beancount_rag.ledger.books import BALANCE_ROOTS
-from beancount_rag.propose.sentences.scan import Run, Scan
+from beancount_rag.propose.sentences.debts import Debts
+from beancount_rag.text.dates.tokens import Lexicon, Sentence
 from beancount_rag.text.words import is_filler, terms
 
 Mask = NDArray[np.bool_]
 
-_SPELT, _LIKELY = 0.99, 0.4
+CASH, CARD, CHECKING = "money.cash", "credit-card", "money.bank.checking"
+#: Words for a kind of account, by the linker's categories. Any other word must be in its name.
+_KINDS = Lexicon(
+    {
+        f"kind:{CARD}": """card, cards, credit card, creditcard, credit, cc, kreditkarte,
+            carte de crédit, tarjeta de crédito, 信用卡, کارت اعتباری""",
+        f"kind:{CHECKING}": """checking, chequing, current, bank, debit, debit card, transfer,
+            bank transfer, direct debit, standing order, wire, wire transfer, ach, sepa, bacs, eft,
+            e-transfer, cheque, check, zelle, girokonto, giro, überweisung, lastschrift,
+            dauerauftrag, ec, ec-karte, girocard, courant, virement, chèque, prélèvement, corriente,
+            transferencia, domiciliación, tarjeta de débito, bizum, 银行, 银行卡, 借记卡, 储蓄卡,
+            جاری, بانک, کارت به کارت""",
+        f"kind:{CARD} {CHECKING}": """karte, carte, carte bleue, cb, tarjeta, 卡, 刷卡, کارت,
+            apple pay, google pay, contactless, tap, autopay""",
+        "kind:money.bank.savings": """savings, saving, sparkonto, tagesgeld, épargne, livret,
+            ahorros, ahorro, 储蓄, 存款, پس انداز, سپرده""",
+        f"kind:{CASH}": """cash, petty cash, cash box, wallet, bar, bargeld, barkasse, espèces,
+            liquide, efectivo, 现金, نقد, نقدی""",
+        "kind:investments.brokerage": "brokerage, broker, depot, 证券",
+        "kind:investments.retirement": "401k, 401(k), retirement, pension",
+        "kind:loans": "loan",
+        "kind:loans.mortgage": "mortgage",
+        # Their own accounts go by names in either script.
+        "name:amex": "american express",
+        "name:alipay": "支付宝",
+        "name:wechat": "微信, 微信支付, 微信零钱",
+        "name:huabei": "花呗",
+        "name:cmb": "招行, 招商银行",
+        "name:icbc": "工行, 工商银行",
+        "name:ccb": "建行, 建设银行",
+        "name:boc": "中行, 中国银行",
+        "idle": "account, acct, konto, compte, cuenta, 账户, حساب, own, usual, balance, statement",
+    }
+)
+_SPELT, _LIKELY = 0.8, 0.4
 
 
-@dataclass(frozen=True)
-class Mention:
-    run: Run
-    said: str
-    #: The preposition before it, if any, and where that starts.
-    link: str
-    start: int
-    #: The accounts that it can mean. None of them, if the ledger has nothing of that name.
-    accounts: Mask
-    #: Whether only a name says so, which might be a payee's as well.
-    by_name: bool
+def account_named(said: str, accounts: Sequence[str]) -> str | None:
+    """The one account whose name is this, or ends so."""
+    wanted = f":{said.casefold()}"
+    fitting = [name for name in accounts if f":{name.casefold()}".endswith(wanted)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _end_of_name(sentence: Sentence, at: int) -> int:
+    """A name may have several tokens: "N26", or a Chinese one."""
+    end = at + 1
+    while sentence.touches(end) and sentence.word(end).isalnum() and end not in sentence.starting:
+        end += 1
+    return end
 
 
 class Wallets:
-    def __init__(self, predictor: AccountPredictor) -> None:
+    def __init__(
+        self, predictor: AccountPredictor, names: Names, taught: Taught, debts: Debts
+    ) -> None:
+        self._names, self._taught = names, taught
         self._chart = chart = predictor.chart
-        self._held = np.isin(chart.roots, BALANCE_ROOTS)
-        self._debts = chart.is_debt("receivable") | chart.is_debt("payable")
+        self._debts = debts.receivable | debts.payable
+        self.every = np.isin(chart.roots, BALANCE_ROOTS)
+        self.no_debts = self.every & ~self._debts
         debit, credit = predictor.precedents.sides(2000).T
-        paid = np.bincount(credit[chart.roots[debit] == "expenses"], minlength=len(self._held))
-        self._pays = self._held & (paid > 0)
+        pairs = np.unique(np.stack([credit, debit], 1)[chart.roots[debit] == "expenses"], axis=0)
+        purposes = np.bincount(pairs[:, 0], minlength=len(self.every))
+        # A loan pays for its interest and little else.
+        self._pays = self.every & (purposes > 2 * (chart.being("loans") > _LIKELY))
 
-    def _spelling(self, word: str) -> Mask:
-        spelt: Mask = self._chart.path_words.cover(terms(word)).phrase >= _SPELT
-        return spelt & self._held
+    def _spelling(self, words: str) -> Mask:
+        fit = self._names.accounts.index.cover(terms(words)).phrase * self.every
+        spelt: Mask = fit >= max(_SPELT, fit.max(initial=0) - 0.01)
+        return spelt
 
     def of_kind(self, concept: str) -> Mask:
+        """By their names, and by what they are used for."""
         chart = self._chart
-        fitting: Mask = chart.being(concept) > _LIKELY
-        if concept == "credit-card":
-            fitting |= self._pays & (chart.roots == "liabilities") & ~self._debts
-        if concept == "money.cash":  # not a broker's Cash
-            fitting &= self._pays | np.array([account.count(":") < 3 for account in chart.accounts])
-        if not fitting.any() and concept in ("credit-card", "money.bank.checking"):
-            others = chart.being("money.cash", "money.payment-app", "money.bank.savings")
-            fitting = self._pays & (chart.roots == "assets") & (others < _LIKELY)
-        return fitting & self._held
+        fitting: Mask = (chart.being(concept) > _LIKELY) & self.no_debts
+        paying = self._pays & self.no_debts
+        if concept == CARD:
+            fitting |= paying & (chart.roots == "liabilities")
+        if concept == CASH:  # not a broker's Cash
+            fitting &= paying | np.array([account.count(":") < 3 for account in chart.accounts])
+            fitting &= chart.being("investments") < _LIKELY
+        if concept == CHECKING or (concept == CARD and not fitting.any()):
+            others = chart.being(CASH, "money.payment-app", "money.bank.savings", "investments")
+            fitting |= paying & (chart.roots == "assets") & (others < _LIKELY)
+        return fitting
 
-    def _word(self, scan: Scan, at: int) -> tuple[Mask, int, bool] | None:
-        """The accounts that the word at `at` can mean, its end, and whether it is just a name."""
-        if brand := scan.phrase(at, "brand"):
-            return (
-                self._spelling(brand[0]) | self._spelling(scan.said(at, brand[1])),
-                brand[1],
-                False,
-            )
-        if kind := scan.phrase(at, "wallet"):
-            spelt, meant = self._spelling(scan.said(at, kind[1])), self.of_kind(kind[0])
-            narrower = spelt & meant
-            # "Bank" is spelt in the savings account's name too, and "cash" in a broker's.
-            use_spelt = spelt if not meant.any() and kind[0] != "money.cash" else meant
-            return narrower if narrower.any() else use_spelt, kind[1], False
-        word = scan.said(at, at + 1) if scan.is_free(at) else ""
-        if len(word) > 2 and not is_filler(word) and (spelt := self._spelling(word)).any():
-            return spelt, at + 2 if scan.words[at + 1 : at + 3] == ["'", "s"] else at + 1, True
-        return None
+    def _by_kind(self, words: str, concepts: str) -> Mask:
+        meant: Mask = np.any([self.of_kind(concept) for concept in concepts.split()], 0)
+        # "Bank" is spelt in the savings account's name too, and "cash" in a broker's.
+        spelt = self._spelling(words)
+        return next((m for m in (spelt & meant, meant) if m.any()), spelt & (concepts != CASH))
 
-    def _mention(self, scan: Scan, at: int) -> Mention | None:
-        accounts, end, by_name = self._held.copy(), at, True
-        while found := self._word(scan, end):
-            both = accounts & found[0]
-            # In "Chase card" each word narrows it down.
-            accounts = both if both.any() or end == at or not by_name else accounts
-            end, by_name = found[1], by_name and found[2]
-            if scan.word(end) in "-:" and scan.touches(end) and self._word(scan, end + 1):
-                end += 1
-        if end == at:
-            return None
-        if noun := scan.phrase(end, "account"):
-            end, by_name = noun[1], False
-        link, start = scan.before(at, "link") or ("", scan.back(at, "the"))
-        # Somebody's account is meant only in "paid by Sam", and not in "dinner with Sam".
-        accounts &= ~self._debts | (self._pays if link == "by" else False)
-        follows = scan.is_free(end) and scan.word(end).isalpha() and not scan.is_break(end)
-        continued = follows and not any(scan.find(end, tag) for tag in ("link", "verb", "self"))
-        if by_name and not (accounts & self._pays).any() and link not in ("from", "to"):
-            return None
-        # "Bank fee" and "birthday card" name no account, and "at Chase" names a payee.
-        described = (
-            scan.is_free(at - 1) and not link and start == at and scan.word(at - 1).isalpha()
-        )
-        described = described and scan.word(at) != "cash" and not scan.follows(end, "verb")
-        is_han = scan.touches(end) and scan.is_free(end) and not scan.word(end).isascii()
-        if link in ("at", "for") or (by_name and not accounts.any()):
-            return None
-        if not is_han and (described or (continued and (link in ("", "on") or by_name))):
-            return None
-        return Mention(Run(at, end), scan.said(at, end), link, start, accounts, by_name)
+    def _by_words(self, said: str) -> tuple[list[Mask], list[Mask]]:
+        """What each word for a kind of account can mean, and what each name can."""
+        sentence, at, kinds, names = Sentence(said, _KINDS), 0, list[Mask](), list[Mask]()
+        while at < len(sentence.words):
+            tags = ("kind", "name", "idle")
+            found = ((end, tag, value) for tag in tags for value, end in sentence.find(at, tag))
+            end, tag, value = max(found, default=(_end_of_name(sentence, at), "", ""))
+            words, at = said[slice(*sentence.span(at, end))], end
+            if tag == "kind":
+                kinds.append(self._by_kind(words, value))
+            elif tag == "name" or not (tag or is_filler(words) or words == "s"):
+                names.append(self._spelling(words) | self._spelling(value))
+        return kinds, names
 
-    def mentions(self, scan: Scan) -> list[Mention]:
-        found: list[Mention] = []
-        at = 0
-        while at < len(scan.words):
-            mention = self._mention(scan, at)
-            found += filter(None, [mention])
-            at = mention.run.end if mention else at + 1
-        return found
+    def _meant(self, said: str) -> Mask:
+        chart, alias = self._chart, self._taught.alias(said)
+        if ":" in said:
+            return np.isin(chart.accounts, [account_named(said, chart.accounts) or ""])
+        kinds, names = self._by_words(said)
+        meant: Mask = np.all([self.every, *kinds, *names], 0)
+        if names and not meant.any():
+            # The "card" of "Monzo card" may be a debit card.
+            is_card = said.casefold().endswith(" card") and len(kinds) == 1
+            is_theirs = is_card and "'s" in said  # "Al's card" leaves a debt to Al
+            paying = self._debts if is_theirs else self._pays
+            meant = np.all([*names, paying], 0) if is_card else self._spelling(said)
+        if alias and alias.source == "accounts":
+            taught = np.isin(chart.accounts, [*chart.books.with_children(alias.names)])
+            # "Cash" is also the name of a role, which a bank account may have.
+            return meant & taught if (meant & taught).any() and not names else taught
+        return meant & self.no_debts if (meant & self.no_debts).any() else meant
+
+    def meant(self, spans: Sequence[str]) -> Mask:
+        """The accounts that all of these can mean: "by direct debit from Monzo"."""
+        # In "to CAD, into chequing" the first is no account.
+        named = [said for said in spans if said not in self._chart.books.commodities] or spans
+        masks = [*map(self._meant, named)]
+        meant: Mask = np.all([self.every, *masks], 0)
+        return meant

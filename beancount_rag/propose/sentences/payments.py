@@ -1,0 +1,174 @@
+"""Books a statement in which money passes between the owner and somebody else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from beancount.core import data
+from beancount.core.amount import Amount
+
+from beancount_rag.history.precedents.similarity import PartialEntry
+from beancount_rag.propose.draft import MissingError
+from beancount_rag.propose.judging import Case, postings_of
+from beancount_rag.propose.sentences import exchange
+from beancount_rag.propose.sentences.linking import Booked, Linkers
+from beancount_rag.propose.sentences.paying import currency_of
+from beancount_rag.propose.sentences.portions import Parts, costs_of, parts_of
+from beancount_rag.propose.sentences.replies import need_amount
+from beancount_rag.propose.sentences.shares import owed_parts
+from beancount_rag.propose.sentences.sides import Sides
+from beancount_rag.propose.sentences.statement import LOANS, Figure, Statement
+from beancount_rag.propose.sentences.sums import ROUNDING, as_usual, net_of
+from beancount_rag.propose.splits import Legs, split
+from beancount_rag.text.dates.money_words import ISO_CODES
+
+#: So many of a party's latest entries tell whether its bills are shared.
+_LATEST = 6
+
+
+class Payment:
+    """Works out one statement's postings. Raises DraftError."""
+
+    def __init__(self, said: Statement, ledger: Linkers, case: Case) -> None:
+        self._said, self._ledger, self._case = said, ledger, case
+        self._chart, self._books = ledger.chart, ledger.books
+        self._party = ledger.parties.linked(said.who)
+        self._side = Sides(said, self._party, ledger, case).found()
+        self._guess, self._sign = self._side.guesses[0], 1 if self._side.is_outgoing else -1
+        self._owed_on = ledger.purposes.stated(said.owed_on) if said.owed_on else None
+
+    def _wallet(self, currency: str | None) -> str:
+        """The account that paid or received, or in which the sum is now owed."""
+        said, ledger, is_outgoing = self._said, self._ledger, self._side.is_outgoing
+        if said.kind in ("invoiced", "billed") or (said.kind == "borrowed" and is_outgoing):
+            name = self._party.name
+            return self._owed_on or ledger.debts.account(
+                name,
+                said.day,
+                currency,
+                is_owed_to_us=not is_outgoing,
+                is_trade=said.kind != "borrowed",
+            )
+        own, other = (said.source, said.target)[:: self._sign]
+        # "Charged to the Visa" names what paid, and "paid it to savings" does not.
+        is_asset = other and "assets" in self._chart.roots[ledger.wallets.meant(other)]
+        is_paid = said.kind == "received" and self._books.root(self._guess.account) != "income"
+        if other and (own or is_paid or (is_asset and said.kind == "spent")):
+            self._case.doubts.append(f"“{' '.join(other)}” has no place in the entry.")
+        sides = [(one.debit, one.credit) for one in self._guess.own[:1]]
+        if said.kind == "noted" and not own and any(map(ledger.debts.has_invoice, sides)):
+            self._case.doubts.append("Such entries are invoices. Say if this is one, or was paid.")
+        return ledger.paying.wallet(self._guess, own or other, currency, said.day, self._case)
+
+    def _currencies(self, costs: list[Figure]) -> tuple[str, str, str]:
+        """That of the prices, the wallet, and the wallet's."""
+        said, home, debt = self._said, self._books.currency, self._side.debt
+        named = {cost.currency for cost in costs}
+        if len(named - {None}) > 1 or (None in named and named - {None, home}):
+            raise MissingError(need_amount("Its amounts are in several currencies. What was paid?"))
+        stated = next(filter(None, named), debt.currency if debt else None)
+        is_usual = not (said.items[0].price or said.total or debt)
+        is_chosen = is_usual and (said.source or said.target)
+        wanted = None if is_chosen else exchange.paid_in(said, stated, home)
+        wallet = self._wallet(wanted)
+        currency = wanted or currency_of(wallet, self._guess, said.day, self._chart)
+        if is_usual and currency != stated:
+            question = f"It is usually {costs[0]}. How much was it in {currency}?"
+            raise MissingError(need_amount(question))
+        return stated or currency, wallet, currency
+
+    def _is_shared(self, legs: Iterable[tuple[str, str]]) -> bool:
+        receivable, ids = self._ledger.debts.receivable, self._chart.ids
+        others = (account for account, _ in legs if account != self._guess.account)
+        is_bought = self._books.root(self._guess.account) == "expenses"
+        return is_bought and any(receivable[ids[account]] for account in others)
+
+    def _as_usually_split(self, paid: Decimal, wallet: str, currency: str) -> Legs:
+        """A fee, a tax or a payslip is copied. What a friend owes is, only if that never varies."""
+        said, number = self._said, as_usual(self._sign * paid, currency, self._books)
+        query = PartialEntry(said.day, self._party.name, said.narration, wallet, -number, currency)
+        copied = split(self._guess, query, self._ledger.predictor)
+        shared = [self._is_shared(one.legs) for one in self._guess.own[:_LATEST]]
+        is_shared, plain = self._is_shared(copied.legs), {(self._guess.account, currency): number}
+        if (said.is_alone or not self._side.is_outgoing) and (is_shared or any(shared)):
+            return plain
+        if is_shared and (len(shared) < 3 or not all(shared) or said.notes or said.has_asides):
+            self._case.doubts.append("Such bills were shared. Say “alone”, or who owes a part.")
+            return plain
+        self._case.weigh_split(copied)
+        return copied.legs
+
+    def _legs(self, parts: Parts, currency: str) -> Legs:
+        """With what others owe taken out."""
+        said, main = self._said, self._guess.account
+        if said.share and (len(parts) > 1 or not self._side.is_outgoing):
+            self._case.doubts.append("The part that is owed was left out.")
+        elif said.share and said.kind != "lent":
+            debts = self._ledger.debts
+            owed = owed_parts(said, parts[main], currency, debts, self._owed_on, self._case)
+            parts = {main: parts[main] - sum(owed.values())} | owed
+        return {
+            (account, currency): as_usual(self._sign * number, currency, self._books)
+            for account, number in parts.items()
+            if number
+        }
+
+    def _at_home(self, parts: Parts, wallet: str, currency: str) -> list[data.Posting]:
+        """Every posting but the wallet's, for prices in the wallet's currency."""
+        said, side, main = self._said, self._side, self._guess.account
+        whole = sum(parts.values(), Decimal(0))
+        total = said.total.number if said.total else whole
+        is_plain = [*parts] == [main] and not (said.share or side.debt or said.kind in LOANS)
+        if said.rate:
+            self._case.doubts.append(f"The rate of {said.rate} has no place in the entry.")
+        if is_plain and not side.is_outgoing and not said.extras:
+            net = total if said.total else net_of(whole, self._guess, said.day, self._chart)
+            legs = self._as_usually_split(net, wallet, currency)
+            if total != whole and legs[main, currency] != -whole:
+                gap = f"{abs(whole - total)} {currency}"
+                self._case.doubts.append(f"It does not say what became of {gap}.")
+            return postings_of(legs)
+        if abs(total - whole) > ROUNDING:
+            question = f"Its figures come to {whole}, not {total}. What was paid?"
+            self._case.needs.append(need_amount(question, [whole, total]))
+        if is_plain:
+            return postings_of(self._as_usually_split(whole, wallet, currency))
+        return postings_of(self._legs(parts, currency))
+
+    def _abroad(self, parts: Parts, stated: str, paid: Amount) -> list[data.Posting]:
+        """A foreign sum keeps its currency, at a price, if it has one account and that takes it."""
+        said, (main, *others), whole = self._said, parts, sum(parts.values(), Decimal(0))
+        is_code = stated in ISO_CODES or stated in self._books.commodities
+        if is_code and not others and not said.share and self._chart.takes(main, said.day, stated):
+            units = as_usual(self._sign * whole, stated, self._books)
+            return [exchange.priced(main, Amount(units, stated), paid)]
+        assert paid.number is not None
+        if said.share and isinstance(said.share.owed or said.share.mine, Figure):
+            self._case.doubts.append(f"The share is taken to be in {paid.currency}.")
+        self._case.reason += f" It is booked at what {whole} {stated} came to."
+        scaled = {a: (parts[a] * paid.number / whole).quantize(paid.number) for a in others}
+        scaled = {main: paid.number - sum(scaled.values())} | scaled
+        return postings_of(self._legs(scaled, paid.currency))
+
+    def booked(self) -> Booked:
+        said, side, books, case = self._said, self._side, self._books, self._case
+        costs = costs_of(said, side, self._chart, case)
+        stated, wallet, currency = self._currencies(costs)
+        parts = parts_of(said, side, costs, stated, self._ledger, case)
+        if stated == currency:
+            rest = self._at_home(parts, wallet, currency)
+            units = (p.units for p in rest if p.units and p.units.currency == currency)
+            number = -sum((own.number or Decimal(0) for own in units), Decimal(0))
+        else:
+            whole = Figure(sum(parts.values(), Decimal(0)), stated)
+            paid = as_usual(exchange.came_to(whole, said, currency, books, case), currency, books)
+            rest, number = self._abroad(parts, stated, Amount(paid, currency)), -self._sign * paid
+        links = side.invoice.leg.transaction.links if side.invoice else None
+        return Booked(
+            [*rest, *postings_of({(wallet, currency): number})],
+            self._guess,
+            "" if self._guess.own and self._party.is_in(self._guess.account) else self._party.name,
+            frozenset(links or ()),
+            "Refund" if said.kind == "refund" else "",
+        )
