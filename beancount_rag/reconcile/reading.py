@@ -33,6 +33,8 @@ def content_of(file: Path) -> bytes:
         raise StatementError(f"Cannot read the statement {file}: {error.strerror}.") from error
     check_size(len(content))
     return content
+
+
 #: Beside the encodings of ledgers.
 _OF_BANKS = ("utf-8-sig", "utf-16-le", "utf-16-be", "cp1251")
 

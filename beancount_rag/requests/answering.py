@@ -84,7 +84,8 @@ class _Desk:
         figures = self._statement(report) if wanted.kind in ("review", "statement") else None
         doubts = (*wanted.doubts, *[_UNLIKELY] * (not wanted.is_likely))
         answer = as_answer(report, figures, snapshot.warning, doubts, wanted.unused)
-        return replace(answer, follows=wanted.follows)
+        yes = None if answer.yes is None else answer.yes != wanted.asks_shortfall
+        return replace(answer, yes=yes, follows=wanted.follows)
 
     def _declined(self, text: str) -> Answer:
         warnings = [*filter(None, [self.pipeline.snapshot.warning])]

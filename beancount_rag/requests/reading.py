@@ -66,6 +66,8 @@ def _filled(wanted: Wanted, tag: str, extent: Extent, question: Question) -> Wan
         )
     elif tag == "account":
         return replace(wanted, account=said)
+    elif tag == "shortfall":
+        return replace(wanted, asks_shortfall=True)
     else:
         return replace(wanted, is_cash_basis=wanted.is_cash_basis or tag == "cash")
     return replace(wanted, doubts=(*wanted.doubts, *doubts))
@@ -89,7 +91,7 @@ def _wanted(kind: str, read: Tagged) -> Wanted:
         elif not all(map(is_grammar, WORD.findall(span.text))):
             left |= {*range(span.first, span.last + 1)}
             # A period or an account that has no place here makes it another question.
-            has_topic |= span.tag not in ("cannot", "cash")
+            has_topic |= span.tag not in ("cannot", "cash", "shortfall")
     for place, word in enumerate(question.words):
         if read.chance(place, _UNSAYABLE) >= _NARROWS and not is_grammar(word.text):
             left.add(place)

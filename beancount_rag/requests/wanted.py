@@ -16,7 +16,7 @@ LAW = "law"
 #: The tags that each kind has a place for.
 TAKES = {
     **dict.fromkeys(AHEAD, ("period", "account")),
-    "afford": ("period", "account", "amount", "item"),
+    "afford": ("period", "account", "amount", "item", "shortfall"),
     "review": ("period", "against", "accrual"),
     "statement": ("period", "against", "accrual"),
     "closing": ("period",),
@@ -36,6 +36,8 @@ class Wanted:
     currency: str | None = None
     account: str | None = None
     is_cash_basis: bool = False
+    #: Whether a yes means that the money falls short, as for "would it put me in the red?".
+    asks_shortfall: bool = False
     #: Words that bear on the answer and have no place in the request.
     unused: tuple[str, ...] = ()
     #: Whether those make it a question about something else, such as groceries.

@@ -1,6 +1,7 @@
 """What a forecast says, and how the user changes it."""
 
 import json
+import re
 from datetime import date
 
 import pytest
@@ -99,6 +100,20 @@ def test_books_that_are_behind_are_estimated_up_to_today(steady):
     assert "The 22 days since then are estimated too" in made.doubts
     assert made.due[-1] == ("Landlord", "2025-07-03", -1000)
     assert made.due[0] == ("Acme", "2025-07-28", 1000)
+
+
+@pytest.mark.parametrize(
+    ("question", "today", "said"),
+    [
+        ("runway", date(2025, 9, 20), "would have run out by now."),
+        ("balance", date(2025, 9, 20), "It would be below zero by now."),
+        ("runway", date(2025, 8, 20), "would last about 2 weeks, until around 2025-09-03."),
+    ],
+)
+def test_no_day_that_is_past_is_foretold(steady, question, today, said):
+    made = Forecast(steady, today=today, question=question, drop=["acme"])
+    assert said in made.summary
+    assert all(day >= str(today) for day in re.findall(r"\d{4}-\d\d-\d\d", made.summary))
 
 
 def test_books_long_behind_are_forecast_from_their_own_end(steady):

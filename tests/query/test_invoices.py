@@ -152,6 +152,16 @@ def test_paid_and_received_are_money_that_moved(trading, query, number):
     assert ask(trading, f"{query} | sum").amounts == usd(number)
 
 
+def test_a_refund_to_a_members_pocket_lowers_what_was_paid(books_from):
+    spent = [("01", "Taxi", 25), ("02", "Rail", 60), ("03", "Inn", 40), ("04", "Rail", -10)]
+    entries = (
+        paid(f"2025-03-{day}", "Expenses:Travel", amount, shop, source="Liabilities:Payable:Fern")
+        for day, shop, amount in spent
+    )
+    repaid = paid("2025-04-01", "Liabilities:Payable:Fern", 115, "Fern")
+    assert ask(books_from("".join(entries) + repaid), "paid | sum").amounts == usd(115)
+
+
 def test_a_payment_is_dated_and_cited_by_the_entry_that_moved_the_money(trading):
     result = ask(trading, 'received | where payee = "Ash" | last')
     assert result.date == date(2025, 1, 20)

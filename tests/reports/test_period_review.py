@@ -4,13 +4,16 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
-from ledgers import span
+from ledgers import USD, paid, span
 from report_ledger import HOSTILE, TODAY, numbers, rows, tables
 
+from beancount_rag.assistant import build_snapshot
 from beancount_rag.audit.run import audit_ledger
 from beancount_rag.errors import ReportError
 from beancount_rag.query.view import View
+from beancount_rag.reports.making import make_report
 from beancount_rag.reports.request import ReviewRequest
+from beancount_rag.review.queue import Queue
 from beancount_rag.settings import Settings
 
 STATEMENT = ("statement",)
@@ -80,6 +83,18 @@ def test_new_ended_and_dearer_payments_are_told_and_payslips_are_none(december):
     }
 
 
+@pytest.mark.parametrize(("years", "is_told"), [((2023, 2024), False), ((2022, 2023, 2024), True)])
+def test_two_payments_a_year_apart_do_not_end(books_from, tmp_path, years, is_told):
+    fees = "".join(paid(f"{year}-03-01", "Expenses:Fees", 25, "Registry") for year in years)
+    books = books_from(USD + fees + paid("2025-12-31", "Expenses:Food", 9))
+    request, snapshot = (
+        ReviewRequest(("recurring",), "2025"),
+        build_snapshot(books, Settings(), most=0),
+    )
+    report = make_report(request, snapshot, Queue(tmp_path / "main.beancount"), TODAY)
+    assert bool(tables(report, "recurring")) is is_told
+
+
 def test_what_is_left_to_close(december, reported, studio, studio_snapshot):
     assert [count for (count,) in rows(december, "to-close").values()] == [1, 1, 0]
     assert rows(december, "to-close", 1)["Assets:Bank:Savings"] == ["2025-12-01", 1]
@@ -90,8 +105,9 @@ def test_what_is_left_to_close(december, reported, studio, studio_snapshot):
     assert rows(earlier, "to-close")["Open findings of the audit"] == [0]
 
 
-def test_a_month_that_is_not_over_is_held_against_as_many_days(reported):
-    report = reported(ReviewRequest(STATEMENT, "this month"), today=date(2025, 12, 10))
+@pytest.mark.parametrize("against", [None, "2025-11"])
+def test_a_month_that_is_not_over_is_held_against_as_many_days(reported, against):
+    report = reported(ReviewRequest(STATEMENT, "this month", against), today=date(2025, 12, 10))
     assert tables(report, "statement")[0].columns[2] == "2025-11-01 to 2025-11-10"
     assert rows(report, "statement")["Spending"] == numbers("1114 1009 105 1000")
 

@@ -102,7 +102,11 @@ def _open(root: Root, sign: int, source: Source, context: Context) -> Items:
         whole = sum(map(_weight, booked_for(invoice, books)))
         deferred[invoice.leg.transaction_id] += _weight(invoice.leg) / whole if whole else 1
     # A bad debt is an expense, and a bill that is waived is income, but neither moves money.
+    bills = {*(invoices if root == "expenses" else billed("expenses", context))}
     for invoice in settled_by(date.max, context).invoices:
+        is_owed = books.root(invoice.leg.account) == "liabilities"
+        if is_owed and invoice not in bills and booked_for(invoice, books):
+            continue  # paid out of pocket, so a refund to that pocket counts as the purchase did
         unpaid = (leg for leg, _ in invoice.payments if not moves_money(leg, context))
         deferred |= dict.fromkeys((leg.transaction_id for leg in unpaid), Decimal(1))
     payments = [

@@ -54,13 +54,22 @@ class Answers:
     def _at(self, place: int) -> str:
         return f"{self._about(self.projection.line[place])}{self._range(place)}"
 
+    def _is_out(self, balances: Sequence[Decimal]) -> bool:
+        """Whether they went below zero since the books end, and have stayed there until now."""
+        place = self.projection.place(self.horizon.now)
+        return place > 0 and max(balances[place - 1 : place + 1]) < 0
+
     def _warning(self, last: date) -> str:
-        own = self.projection
+        own, now = self.projection, self.horizon.now
         if own.line[0] < 0:
             return ""
-        if day := own.below_zero(own.line, last):
+        if self._is_out(own.line):
+            return " It would be below zero by now."
+        if day := own.below_zero(own.line, now, last):
             return f" It would fall below zero around {day}."
-        day = own.below_zero(own.low, last)
+        if self._is_out(own.low):
+            return " If things have gone badly, it could be below zero by now."
+        day = own.below_zero(own.low, now, last)
         return f" If things go badly, it could fall below zero from {day}." if day else ""
 
     def balance(self) -> str:
@@ -97,7 +106,8 @@ class Answers:
         own, now, last = self.projection, self.horizon.now, self.horizon.last
         if own.line[0] < 0:
             return f"The books have {self.subject} below zero already. {self.balance()}"
-        out, early, late = (own.below_zero(edge, last) for edge in (own.line, own.low, own.high))
+        edges = own.line, own.low, own.high
+        out, early, late = (own.below_zero(edge, now, last) for edge in edges)
         if out is None:
             # Farther out, the range is too wide to warn by.
             risk = self._warning(min(last, now + timedelta(365)))
@@ -105,10 +115,15 @@ class Answers:
                 f"On these assumptions, {self.subject} would not run out by {last}, and would be"
                 f" {self._about(own.line[own.place(last)])} then.{risk}"
             )
-        lasts = f"last about {_in_time((out - now).days)}, until" if out > now else "have run out"
-        spread = f"as early as {early}, or " + (f"as late as {late}" if late else f"not by {last}")
-        likely = "" if early == late else f" It could run out {spread}."
-        return f"On these assumptions, {self.subject} would {lasts} around {out}.{likely}"
+        lasts = f"last about {_in_time((out - now).days)}, until around {out}"
+        soonest = "have run out by now" if early == now else f"run out as early as {early}"
+        latest = f"last until {late}" if late else f"last beyond {last}"
+        return (
+            f"On these assumptions, {self.subject} would"
+            f" {lasts if out > now else 'have run out by now'}."
+            + f" It could {soonest}, or {latest}."
+            * (early != late)
+        )
 
     def afford(self, amount: Decimal) -> str:
         """Whether an amount can be spent. The projection must have it spent already."""

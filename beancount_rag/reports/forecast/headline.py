@@ -32,9 +32,9 @@ def estimated(question: str | None, answers: Answers, *, is_spending: bool) -> H
         return Headline(_on(own.lowest(horizon.first, horizon.last), answers))
     if question != "runway":
         return Headline(_on(own.place(horizon.last), answers))
-    if not (out := own.below_zero(own.line, horizon.last)):
+    if not (out := own.below_zero(own.line, horizon.now, horizon.last)):
         return Headline(Figure())
-    months = round(max((out - horizon.now).days, 0) / _DAYS_A_MONTH, 1)
+    months = round((out - horizon.now).days / _DAYS_A_MONTH, 1)
     return Headline(Figure(count=months, date=out))
 
 

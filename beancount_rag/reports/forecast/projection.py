@@ -49,9 +49,9 @@ class Projection:
         """The place of the lowest balance from one day to another."""
         return min(range(self.place(first), self.place(last) + 1), key=self.line.__getitem__)
 
-    def below_zero(self, balances: Sequence[Decimal], last: date) -> date | None:
-        """The first day up to `last` on which the line, or an edge of the range, is negative."""
-        places = range(self.place(last) + 1)
+    def below_zero(self, balances: Sequence[Decimal], first: date, last: date) -> date | None:
+        """The first of these days on which the line, or an edge of the range, is negative."""
+        places = range(self.place(first), self.place(last) + 1)
         return next((self.day(place) for place in places if balances[place] < 0), None)
 
 

@@ -77,7 +77,8 @@ def _balance(
     request: ForecastRequest, outlook: Outlook, answers: Answers, now: Tile
 ) -> list[Block]:
     own, horizon, currency = answers.projection, answers.horizon, answers.currency
-    last, out = horizon.end, own.below_zero(own.line, horizon.end) if own.line[0] >= 0 else None
+    last = horizon.end
+    out = own.below_zero(own.line, horizon.now, last) if own.line[0] >= 0 else None
     if request.question == "runway" and out:
         last = min(last, max(out, horizon.first) + _LISTED)
     lowest = own.day(own.lowest(horizon.first, last))

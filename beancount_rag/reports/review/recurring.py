@@ -19,6 +19,8 @@ _PAYMENT = tree.And((tree.named("root", ["expenses"]), tree.Not(tree.With(_INCOM
 #: How long after its first payment a series may only just have shown its rhythm. Two
 #: payments a year apart are too often chance to be news.
 _SHOWS_WITHIN = {one.name: timedelta(min((one.least + 0.5) * one.days, 230)) for one in RHYTHMS}
+#: Nor is their end news: a series must have run for longer than one step.
+_ONE_STEP = {one.name: timedelta(one.days + one.slack) for one in RHYTHMS}
 
 
 def _rows(period: Period, kind: Expression, rose: str, runner: Runner) -> list[Row]:
@@ -43,10 +45,12 @@ def _rows(period: Period, kind: Expression, rose: str, runner: Runner) -> list[R
 
     new, ended, dearer = [], [], []
     for key in amounts:
-        shows_within = _SHOWS_WITHIN[str(rhythms[key].text)]
+        rhythm, start, stop = str(rhythms[key].text), began[key].date, latest[key].date
         if key not in running:
-            ended += [row(key, "Ended", latest)] * (key in ran or is_in(latest, key))
-        elif key not in ran and is_in(began, key, shows_within):
+            was_habit = bool(start and stop and stop - start > _ONE_STEP[rhythm])
+            if was_habit and (key in ran or is_in(latest, key)):
+                ended.append(row(key, "Ended", latest))
+        elif key not in ran and is_in(began, key, _SHOWS_WITHIN[rhythm]):
             new.append(row(key, "New", began))
         if is_in(repriced, key) and runner.size(rises[key]) > 0:
             dearer.append(row(key, rose, repriced))

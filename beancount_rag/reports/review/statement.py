@@ -29,21 +29,20 @@ SIDES = {"income": "Income", "spending": "Spending"}
 _TOTALS = SIDES | {"profit": "Result"}
 
 
+def _as_far_as(period: Period, other: Period, runner: Runner) -> Period:
+    """An earlier period of the same length, only as far as this one has come."""
+    today, (first, last), (start, stop) = runner.context.today, ends(period), ends(other)
+    if last <= today or stop >= first or abs((last - first) - (stop - start)).days > 3:
+        return other
+    runner.note("Earlier periods are taken only as far as this one has come.")
+    is_year = other == period.earlier("year")
+    return Period(start, min(stop, today - STEPS["year"] if is_year else start + (today - first)))
+
+
 def _earlier(period: Period, runner: Runner) -> list[Period]:
-    """The period before and a year earlier, each only as far as this one has come."""
-    context, (first, last) = runner.context, ends(period)
-    found = []
-    for other in dict.fromkeys([period.earlier(), period.earlier("year")]):
-        start, stop = ends(other)
-        if stop >= first or stop < context.opened:
-            continue
-        if last > context.today:
-            is_year = other == period.earlier("year")
-            day = context.today - STEPS["year"] if is_year else start + (context.today - first)
-            other = Period(start, min(stop, day))
-            runner.note("Earlier periods are taken only as far as this one has come.")
-        found.append(other)
-    return found
+    """The period before and a year earlier, where the books reach back to them."""
+    others = dict.fromkeys([period.earlier(), period.earlier("year")])
+    return [own for own in others if runner.context.opened <= ends(own)[1] < ends(period)[0]]
 
 
 class Statement:
@@ -51,7 +50,8 @@ class Statement:
 
     def __init__(self, period: Period, against: str | None, depth: int | None, runner: Runner):
         self.period, self._depth, self._runner = period, depth, runner
-        self.earlier = [named_period(against, runner)] if against else _earlier(period, runner)
+        others = [named_period(against, runner)] if against else _earlier(period, runner)
+        self.earlier = [_as_far_as(period, other, runner) for other in others]
         opened = runner.context.opened
         for other in self.earlier:
             if ends(other)[0] < opened:
