@@ -105,11 +105,13 @@ def test_what_is_left_to_close(december, reported, studio, studio_snapshot):
     assert rows(earlier, "to-close")["Open findings of the audit"] == [0]
 
 
-@pytest.mark.parametrize("against", [None, "2025-11"])
-def test_a_month_that_is_not_over_is_held_against_as_many_days(reported, against):
+@pytest.mark.parametrize(
+    ("against", "spent"), [(None, "1114 1009 105 1000"), ("2025-11", "1114 1009 105")]
+)
+def test_a_month_that_is_not_over_is_held_against_as_many_days(reported, against, spent):
     report = reported(ReviewRequest(STATEMENT, "this month", against), today=date(2025, 12, 10))
     assert tables(report, "statement")[0].columns[2] == "2025-11-01 to 2025-11-10"
-    assert rows(report, "statement")["Spending"] == numbers("1114 1009 105 1000")
+    assert rows(report, "statement")["Spending"] == numbers(spent)
 
 
 def test_any_two_periods_can_be_compared_at_a_depth(reported):
