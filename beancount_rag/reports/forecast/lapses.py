@@ -10,7 +10,7 @@ from itertools import takewhile
 from beancount.core import data
 
 from beancount_rag.ledger.books import Books
-from beancount_rag.reports.forecast.movements import Movement
+from beancount_rag.reports.forecast.movements import ZERO, Movement
 from beancount_rag.reports.forecast.others import still_comes
 from beancount_rag.reports.forecast.routes import Routes
 from beancount_rag.reports.forecast.series import Habit
@@ -42,7 +42,7 @@ def _is_wound_up(habit: Habit, routes: Routes, books: Books) -> bool:
     loans = (paid & books.under("liabilities")) - routes.accounts
     owed = [[leg.number for leg in books.legs_in[loan] if leg.date <= start] for loan in loans]
     # An account that was never in debt is a loan whose opening balance is not in the books.
-    return bool(owed) and all(min(own) < 0 and abs(sum(own)) < 1 for own in owed)
+    return bool(owed) and all(min(own) < 0 and abs(sum(own, ZERO)) < 1 for own in owed)
 
 
 def _marked(habit: Habit, start: date) -> Habit:
