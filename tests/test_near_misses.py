@@ -27,6 +27,7 @@ LEDGER = (
     + paid("2025-05-07", "Expenses:Vacation", "8 VACHR", "Employer")
     + paid("2024-05-08", "Expenses:Taxes:Y2024", 900, "Employer")
     + paid("2025-05-08", "Expenses:Taxes:Y2025", 901, "Employer")
+    + '2025-06-01 * "Dogwood" "Design"\n  Assets:Receivable:Clients  200 USD\n  Income:Design\n'
     + "2025-01-01 price EUR 1 USD\n"
 )
 
@@ -47,6 +48,7 @@ def ask(books_from):
         "when did I last go to the dentist?",
         "how much did I spend on travel in 2025?",
         "which category grew most this year?",
+        "who is my biggest client?",
     ],
 )
 def test_a_near_miss_gives_no_sure_figure(ask, question):

@@ -97,7 +97,10 @@ def _trial(case: Aligned, bench: Bench, linker: Linker, meant: dict[str, Hits]) 
         for one in attempts:
             own = one.candidate
             is_doubted = (
-                own.unused or own.caveats or one.result.log.doubts or any(doubts(one, attempts))
+                own.unused
+                or own.caveats
+                or one.result.log.doubts
+                or any(doubts(one, attempts, parse))
             )
             known, support = features(one, attempts, parse), _support(one, truths)
             tried.append(Tried(to_text(own.query), known, support, bool(is_doubted)))

@@ -9,10 +9,12 @@ from beancount.core.account import leaf
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.link.tax_years import yearless
+from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.index.term_index import NARROWER, TermIndex
 from beancount_rag.ledger.books import FLOW_ROOTS
+from beancount_rag.models.parser import ASIDE
 from beancount_rag.query import tree
-from beancount_rag.text.thesaurus import slots_of
+from beancount_rag.text.thesaurus import senses_of, slots_of
 
 _OF_EVENTS = ("first", "last", "count")
 
@@ -26,7 +28,21 @@ def _is_a_side_matter(link: Link, account: str, one: Attempt) -> bool:
     return one.books.root(account) in FLOW_ROOTS and is_a_thing and is_loose and not is_own
 
 
-def account_doubts(one: Attempt) -> Iterator[str]:
+def _counts_other_parties(one: Attempt, parse: Parse) -> bool:
+    """Whether it asks about clients, these books keep them apart, and it counts others too."""
+    books, clients = one.books, slots_of("client")[0].senses
+    is_said = parse.tagged(ASIDE) < 0.5
+    words = (word.text for word, said in zip(parse.question.words, is_said, strict=True) if said)
+    if all(clients.isdisjoint(senses_of(word)[0]) for word in words):
+        return False
+    named = [a for a in books.accounts if not clients.isdisjoint(senses_of(leaf(a) or "")[0])]
+    own = books.with_children(a for a in named if books.root(a) == "assets")
+    theirs = books.legs.where(books.columns.account.among(own)).transaction_mask
+    counted = one.result.evidence.legs(books).transaction_mask
+    return bool(theirs.any()) and not theirs[counted].all()
+
+
+def account_doubts(one: Attempt, parse: Parse) -> Iterator[str]:
     """Each as a sentence."""
     books, name = one.books, one.result.name
     for link in (own for own in one.candidate.links if own.way in ("name", "meaning")):
@@ -36,6 +52,8 @@ def account_doubts(one: Attempt) -> Iterator[str]:
             yield f"“{link.words}” was taken for an account that holds no money."
         elif len(used) == 1 and link.cover >= NARROWER and _is_a_side_matter(link, used[0], one):
             yield f"Of “{link.words}”, this has only what is booked to {used[0]}."
+    if _counts_other_parties(one, parse):
+        yield "This also counts entries that did not go through the account for clients."
     is_change = any(isinstance(part, tree.Arithmetic) for part in tree.walk(one.query))
     if is_change and name in books.legs_in and yearless([name]) != {name}:
         yield "That account is new each year, so its change is only its total."

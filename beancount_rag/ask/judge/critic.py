@@ -94,7 +94,7 @@ def judge(
     chances = chances_of(rows, models.scorer("is_use"))
     verdicts = []
     for one, support, chance in zip(attempts, supports, chances, strict=True):
-        caveats = (*one.candidate.caveats, *doubts(one, attempts))
+        caveats = (*one.candidate.caveats, *doubts(one, attempts, parse))
         doubted = replace(one, candidate=replace(one.candidate, caveats=caveats))
         is_use = 1 + sum(chance >= level for level in USE_LEVELS)
         verdict = Verdict(doubted, SUPPORT[support.argmax()], is_use, chance)

@@ -8,6 +8,7 @@ from beancount_rag.ask.judge.account_doubts import account_doubts
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.link.lookup import accounts_in
+from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.index.names import below_root
 from beancount_rag.query import tree
 from beancount_rag.query.parts import has_twin_sides, leading_conditions, selections
@@ -104,14 +105,14 @@ def _is_toss_up(one: Attempt, attempts: Sequence[Attempt]) -> bool:
     )
 
 
-def doubts(one: Attempt, attempts: Sequence[Attempt]) -> Iterator[str]:
+def doubts(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> Iterator[str]:
     """The doubts about one of a question's attempts, each as a sentence."""
     links, sides = one.candidate.links, [*selections(one.query)]
     for link in links:
         yield from _of_a_link(link)
         if link.is_nothing and not one.absent:
             yield f"Nothing in this ledger is “{link.words}”."
-    yield from account_doubts(one)
+    yield from account_doubts(one, parse)
     if not one.candidate.caveats and _is_toss_up(one, attempts):
         yield "The dates can be read in two ways."
     if has_twin_sides(one.query):
