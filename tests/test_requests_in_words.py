@@ -114,6 +114,18 @@ def test_a_bare_amount_or_date_asks_for_the_same_report_again(ask):
     assert request_of(ask("how was December?", history=[first]))["report"] == "review"
 
 
+@pytest.mark.parametrize(
+    ("question", "yes"),
+    [
+        ("would 200 in March put me in the red?", False),
+        ("would 9,000 in March put me in the red?", True),
+        ("can I spend 200 in March without going into the red?", True),
+    ],
+)
+def test_yes_answers_the_question_as_it_was_put(ask, question, yes):
+    assert ask(question).yes is yes
+
+
 def test_a_condition_that_is_left_out_leaves_a_doubt_and_no_headline(ask):
     answer = ask("how long will the money last if I lose my job?")
     assert (answer.status, answer.unused, answer.date) == ("flagged", ("if I lose my job",), None)

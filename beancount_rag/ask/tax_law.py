@@ -1,4 +1,8 @@
-"""Finds the terms in a question that only tax law can settle, so that no entry can answer it."""
+"""Finds the terms in a question that only tax law can settle, so that no entry can answer it.
+
+The tagger of requests knows such questions by their wording. It misses a term of law in an ordinary
+question, as in "total of qualified dividends".
+"""
 
 from __future__ import annotations
 

@@ -24,9 +24,9 @@ from beancount_rag.text.words import WORD, is_grammar
 
 TAGGER = "requests"
 #: From these chances a text is some request, and may be one. And its kind is sure.
-_IS_REQUEST, _MAY_BE_REQUEST, _IS_KIND = 0.9, 0.4, 0.5
+_IS_REQUEST, _MAY_BE_REQUEST, _IS_KIND = 0.9, 0.7, 0.5
 #: From these chances a question needs tax law, and may need it.
-_IS_LAW, _MAY_BE_LAW = 0.8, 0.5
+_IS_LAW, _MAY_BE_LAW = 0.9, 0.5
 #: From this chance a word narrows or changes the request, whatever its likeliest tag.
 _NARROWS = 0.3
 _UNSAYABLE = ("topic", "cannot")
