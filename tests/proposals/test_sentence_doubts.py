@@ -17,6 +17,14 @@ LEDGER = (
 2025-01-01 open {LI}
 2025-01-01 open Liabilities:Verbindlichkeiten
 2025-01-01 open Expenses:Repairs
+2025-01-01 open Assets:Loans:Owen
+2025-01-01 open Expenses:Purchases:TableSaw2
+2025-04-12 * "Owen" "Loan"
+  Assets:Loans:Owen 900.00 USD
+  {BANK}
+2025-07-01 * "Owen" "Part repayment"
+  Assets:Loans:Owen -300.00 USD
+  {BANK}
 2025-11-01 * "小李" "借款"
   {LI} 500.00 USD
   {CASH}
@@ -73,6 +81,30 @@ def test_it_is_sure(sentence, source, parts):
 )
 def test_it_is_doubtful(sentence):
     assert say(sentence, LEDGER).status != "answered"
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Owen sent $120 towards the loan", "Owen paid 120 into the loan"]
+)
+def test_the_loan_of_a_repayment_is_the_debt_and_not_the_mortgage(sentence):
+    assert booked(say(sentence, LEDGER)) == {BANK: "120.00", "Assets:Loans:Owen": "-120.00"}
+
+
+def test_a_sum_surely_comes_off_only_with_a_word_for_that():
+    assert "no word says so" in say("Whole Foods groceries 40 excluding 5", LEDGER).text
+    draft = say("Whole Foods 40 less 5 coupon", LEDGER)
+    assert (draft.status, booked(draft)[FOOD]) == ("answered", "35.00")
+
+
+def test_the_account_of_a_thing_that_is_named_rivals_the_merchants():
+    draft = say("Whole Foods groceries for the table saw 14.62", LEDGER)
+    assert draft.status == "flagged"
+    assert "Expenses:Purchases:TableSaw2" in draft.needs[0].choices
+
+
+def test_a_claim_is_no_refund():
+    draft = say("Theo put in a claim for 18.60, groceries", LEDGER)
+    assert (draft.status, "reads like a claim" in draft.text) == ("flagged", True)
 
 
 def test_a_number_that_completes_a_date_is_no_amount():

@@ -160,7 +160,9 @@ class _Composer:
         alone = [span for span in self.of("label") if span not in labels.values()]
         self.unused([span for span in alone if not self._is_included(span)])
         named = {size: label.text for size, label in labels.items()}
-        return tuple(Extra(span.tag, self.size(span), named.get(span, "")) for span in sizes)
+        text = self._question.text
+        is_less = bool(cues(text, "less") or re.search(r" [-−] ?[$€£]?\d", text))
+        return tuple(Extra(one.tag, self.size(one), named.get(one, ""), is_less) for one in sizes)
 
     def _is_size(self, span: Span) -> bool:
         try:

@@ -21,6 +21,7 @@ from beancount_rag.propose.checking import Checker, check_digits
 from beancount_rag.propose.draft import Draft, MissingError, no_draft
 from beancount_rag.propose.judging import Case, in_usual_order, judged
 from beancount_rag.propose.sentences.composing import composed
+from beancount_rag.propose.sentences.cues import cues
 from beancount_rag.propose.sentences.linking import Booked, Linkers
 from beancount_rag.propose.sentences.naming import claimant, earner, is_with_supplier, with_parties
 from beancount_rag.propose.sentences.payments import Payment
@@ -85,6 +86,15 @@ def _booked(
     if moved := as_transfer(said, linkers):
         return moved, Transfer(moved, linkers, case).booked()
     return said, Payment(said, linkers, case).booked()
+
+
+def _notice_unpaid(text: str, said: Statement, case: Case) -> None:
+    """Money that is only asked for has not moved, and a refund needs a word that says so."""
+    is_owed = said.kind in ("invoiced", "billed", "borrowed", "lent")
+    if cues(text, "claim") and not (is_owed or cues(text, "paid")):
+        case.doubts.append("It reads like a claim. Say who owes it, or that it was paid.")
+    elif said.kind == "refund" and not cues(text, "back"):
+        case.doubts.append("It is taken for a refund, though no word says that money came back.")
 
 
 def _outcome(said: Statement, booked: Booked) -> tuple[date, set[tuple[str, object]]]:
@@ -162,6 +172,7 @@ class Drafter:
             return no_draft(" ".join([*case.doubts, error.need.question]), [error.need], case.cited)
         except DraftError as error:
             return no_draft(" ".join([*case.doubts, str(error)]))
+        _notice_unpaid(text, said, case)
         doubts = (_doubt_of(rival, _outcome(said, booked), replies, linkers) for rival in rivals)
         case.doubts = [*dict.fromkeys([*case.doubts, *filter(None, doubts)])]
         if original := Originals(self._books).originals([entry])[0]:

@@ -22,6 +22,7 @@ from beancount_rag.propose.sentences.statement import LOANS, Figure, Statement
 from beancount_rag.propose.sentences.sums import ROUNDING, as_usual, net_of
 from beancount_rag.propose.splits import Legs, split
 from beancount_rag.text.dates.money_words import ISO_CODES
+from beancount_rag.text.words import readable, terms
 
 #: So many of a party's latest entries tell whether its bills are shared.
 _LATEST = 6
@@ -65,7 +66,19 @@ class Payment:
                 self._case.reason += f" They were all paid for you, and are owed in {payer}."
                 return payer
             self._case.doubts.append("Such entries are invoices. Say if this is one, or was paid.")
-        return linkers.paying.wallet(self._guess, own or other, currency, said.day, self._case)
+        return self._paying(own or other, currency)
+
+    def _paying(self, words: tuple[str, ...], currency: str | None) -> str:
+        """The wallet that the words name. In "towards the loan" they name the debt instead."""
+        guess, wallets = self._guess, self._linkers.wallets
+        is_debts_name = {*terms(" ".join(words))} <= {*terms(readable(guess.account))}
+        if self._side.debt and is_debts_name and not (wallets.meant(words) & ~wallets.loans).any():
+            words = ()
+        wallet = self._linkers.paying.wallet(guess, words, currency, self._said.day, self._case)
+        is_known = any(wallet in (one.debit, one.credit) for one in guess.own)
+        if wallets.loans[self._chart.ids[wallet]] and not is_known and wallet not in words:
+            self._case.doubts.append(f"{wallet} is a loan, which seldom pays or is paid so.")
+        return wallet
 
     def _currencies(self, costs: list[Figure]) -> tuple[str, str, str]:
         """That of the prices, the wallet, and the wallet's."""

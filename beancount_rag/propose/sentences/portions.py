@@ -88,6 +88,8 @@ def parts_of(
         is_deduction = not side.is_outgoing and account in linkers.books.under("expenses")
         if side.is_outgoing and how == "minus" and account in linkers.books.under("expenses"):
             case.doubts.append(f"“{extra.label}” is taken to come off it, and lowers an expense.")
+        if how == "minus" and not (account or extra.is_reduction):
+            case.doubts.append(f"{size} is taken to come off it, though no word says so.")
         if is_deduction and how == "plus":
             case.doubts.append(f"“{extra.label}” is taken to come off it, and not on top.")
         if is_deduction or how == "minus":

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+
+from beancount.core.account import leaf
 
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess, Ranking
 from beancount_rag.history.precedents.similarity import PartialEntry
@@ -18,7 +21,7 @@ from beancount_rag.propose.sentences.wallets import account_named
 from beancount_rag.text.name_words import search_terms
 from beancount_rag.text.spellings import nearest
 from beancount_rag.text.thesaurus import senses_of
-from beancount_rag.text.words import content_terms
+from beancount_rag.text.words import content_terms, readable
 
 #: Below this chance the best account is no better than any other, and none is offered as a draft.
 _NO_IDEA = 0.15
@@ -34,6 +37,12 @@ _LIKELY = 0.83
 _MOSTLY = 0.8
 #: An account is named by words of which it has this share.
 _SPELT = 0.85
+_FOR = re.compile(r"\b(?:for|für|pour|para) (?:the|our|my|d\w\w|l[ae]s?|el)\b", re.IGNORECASE)
+
+
+def _name_of(account: str) -> set[str]:
+    """The words of its last part, without the number of a second such thing."""
+    return {*content_terms(readable(re.sub(r"\d+$", "", leaf(account) or "")))}
 
 
 class Purposes:
@@ -128,6 +137,23 @@ class Purposes:
         is_spelt = chart.path_words.in_any_words(words)[chart.ids[best.account]] >= _SPELT
         return is_named and bool(is_spelt or best.chance >= _RIVAL)
 
+    def _things_named(
+        self, words: str, best: Guess, query: PartialEntry, but: Collection[str]
+    ) -> list[str]:
+        """Other accounts that the words spell: "a blade for the table saw" has TableSaw."""
+        chart, said = self._chart, {*content_terms(words)}
+        if not said or any(said <= {*content_terms(p.entry.narration or "")} for p in best.own):
+            return []
+        said -= {*content_terms(readable(best.account))}
+        # One word alone is too easily a part of another thing's name: "coffee filters".
+        served = {*content_terms(" ".join(_FOR.split(words)[1:]))}
+        usable = chart.usable(query.day, None, but) & (chart.roots == "expenses")
+        accounts = (account for account, can in zip(chart.accounts, usable, strict=True) if can)
+        names = {account: _name_of(account) for account in accounts}
+        return [
+            a for a, own in names.items() if own and own <= said and (own & served or len(own) > 1)
+        ]
+
     def guessed(
         self,
         query: PartialEntry,
@@ -162,6 +188,9 @@ class Purposes:
                 max((ranking, known), key=lambda one: min(one.guesses[0].chance, 0.5)),
             )
         best = ranking.guesses[0]
+        is_bought = self._chart.books.root(best.account) == "expenses"
+        things = self._things_named(f"{what} {note}", best, query, but) if is_bought else []
+        rivals = [*rivals, *(self.named(query, account) for account in things)]
         choices = [best, *rivals, *(guess for guess in ranking.guesses if guess.chance > 0.02)]
         subject = f"“{item}”" if item else "it"
         need = need_account(

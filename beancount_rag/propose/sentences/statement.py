@@ -67,6 +67,8 @@ class Extra:
     how: str
     size: Size
     label: str = ""
+    #: Whether the sentence has a word for taking something off, such as "less" or "coupon".
+    is_reduction: bool = False
 
 
 @dataclass(frozen=True)

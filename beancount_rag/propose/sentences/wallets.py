@@ -86,6 +86,7 @@ class Wallets:
         purposes = np.bincount(pairs[:, 0], minlength=len(self.every))
         # A loan pays for its interest and little else.
         self._pays = self.every & (purposes > 2 * (chart.being("loans") > _LIKELY))
+        self.loans = self.every & (chart.being("loans") > _LIKELY) & ~self._pays
 
     def _spelling(self, words: str) -> Mask:
         fit = self._names.accounts.index.cover(terms(words)).phrase * self.every
