@@ -16,7 +16,7 @@ from beancount_rag.ledger import files
 from beancount_rag.ledger.books import Books
 from beancount_rag.ledger.source import Change, LineEdit, SourceFile, checksum, read_bytes
 from beancount_rag.propose.checking import Checker, one_line, parse
-from beancount_rag.propose.judging import repeating
+from beancount_rag.propose.draft import repeating
 from beancount_rag.review import queued
 from beancount_rag.review.items import Item
 from beancount_rag.review.session import ReviewSession

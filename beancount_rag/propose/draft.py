@@ -110,3 +110,9 @@ def no_draft(text: str, needs: Sequence[Need] = (), entries: Sequence[Citation] 
     is_rel = max((citation.is_rel or 0 for citation in entries), default=None)
     reflection = Reflection(bool(entries), is_rel, "none", 1)
     return Draft("declined", text, reflection, entries=entries, needs=needs)
+
+
+def repeating(original: data.Transaction) -> str:
+    """The warning that a draft repeats this entry."""
+    name = original.payee or original.narration
+    return f"It seems to repeat the entry of {original.date}, “{name}”."

@@ -12,7 +12,7 @@ from beancount_rag.errors import DraftError
 from beancount_rag.history.accounts.prediction import Guess, Ranking
 from beancount_rag.ledger.draft_marks import GUESSES, REASON, guesses_text
 from beancount_rag.propose.checking import Checker
-from beancount_rag.propose.draft import USE_LEVELS, Draft, Need, no_draft
+from beancount_rag.propose.draft import USE_LEVELS, Draft, Need, no_draft, repeating
 from beancount_rag.propose.splits import Legs, Split
 from beancount_rag.reflection import Citation, Reflection
 
@@ -61,12 +61,6 @@ def _reason(ranking: Ranking, name: str, sure: float) -> str:
     if best.own_count == ranking.seen:
         count = "Both" if ranking.seen == 2 else f"All {ranking.seen}"
     return f"{count} earlier entries for {called} went to {best.account}{but}."
-
-
-def repeating(original: data.Transaction) -> str:
-    """The warning that a draft repeats this entry."""
-    name = original.payee or original.narration
-    return f"It seems to repeat the entry of {original.date}, “{name}”."
 
 
 @dataclass
