@@ -30,8 +30,9 @@ log = logging.getLogger(__name__)
 
 Stamp = tuple[int, int, int] | None
 
-#: An editor empties a file before it writes it, so a file must stand for so many seconds.
-_SETTLING, _TRIES = 0.05, 20
+#: An editor empties a file before it writes it, so a file must stand for so many seconds, and
+#: one that is empty for longer: on a busy machine the writing can be held up.
+_SETTLING, _SETTLING_EMPTY, _TRIES = 0.05, 1.5, 20
 # Beancount keeps the files that an include matched, but not the pattern.
 _INCLUDE = re.compile(rb'^include[ \t]*"([^"\n]*)"', re.MULTILINE)
 
@@ -111,8 +112,11 @@ class _Sources:
 
     def are_settled(self) -> bool:
         """Whether they are as they were read, and not caught in the middle of a save."""
-        newest = max((stamp[1] for stamp in self.stamps.values() if stamp), default=0)
-        time.sleep(min(max(_SETTLING - (time.time() - newest / 1e9), 0), _SETTLING))
+        now, wait = time.time(), 0.0
+        for _, changed, size in filter(None, self.stamps.values()):
+            least = _SETTLING if size else _SETTLING_EMPTY
+            wait = max(wait, min(least - (now - changed / 1e9), least))
+        time.sleep(wait)
         return _unchanged(self.stamps, self.matches)
 
 

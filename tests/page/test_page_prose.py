@@ -60,8 +60,9 @@ def test_eight_clients_get_one_version_each_while_fava_reloads(scratch):
     def version(number):
         return ledger("scratch").replace("950.00", f"{number}.00")
 
-    def client(_):
-        seen = set()
+    seen_by = [set() for _ in range(8)]
+
+    def client(seen):
         while 904 not in seen:
             reply = scratch.get("ask", q="how much was the rent in 2024?")
             if reply["ok"]:
@@ -81,7 +82,10 @@ def test_eight_clients_get_one_version_each_while_fava_reloads(scratch):
 
     scratch.rewrite(version(900))
     with ThreadPoolExecutor(8) as pool:
-        clients = pool.map(client, range(8))
-        for number in range(901, 905):
-            save(number)
+        clients = pool.map(client, seen_by)
+        try:
+            eventually(lambda: any(seen_by))
+        finally:
+            for number in range(901, 905):
+                save(number)
         assert len(set().union(*clients)) > 1

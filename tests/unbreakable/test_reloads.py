@@ -102,3 +102,15 @@ def test_two_ledgers_share_one_encoder(ledger, tmp_path):
     (tmp_path / "other.beancount").write_text(version(11))
     one, other = (Assistant(file).snapshot() for file in tmp_path.glob("*.beancount"))
     assert one.models.encoder is other.models.encoder
+
+
+def test_a_file_that_stays_empty_for_a_moment_is_waited_for(ledger):
+    from beancount_rag.ledger import files
+
+    files.load(ledger)
+    ledger.write_text("")
+    with ThreadPoolExecutor(1) as pool:
+        loading = pool.submit(files.load, ledger)
+        time.sleep(0.2)
+        ledger.write_text(version(11))
+        assert loading.result().books.legs[0].number == Decimal(11)
