@@ -83,14 +83,11 @@ def _is_half_a_result(query: tree.Query, one: Attempt) -> bool:
 
 def _is_dated_by_itself(query: tree.Query) -> bool:
     """Whether its period is that before or after its own latest or first entry."""
-    own = {*leading_conditions(query)[0]}
-    inner = (
-        (part for part in tree.walk(query.period) if isinstance(part, tree.Query))
-        if query.period
-        else ()
-    )
-    is_open = isinstance(query.period, tree.Call) and query.period.function in ("before", "after")
-    return is_open and bool(own) and any({*leading_conditions(one)[0]} == own for one in inner)
+    period, own = query.period, {*leading_conditions(query)[0]}
+    if not (own and isinstance(period, tree.Call) and period.function in ("before", "after")):
+        return False
+    inner = (part for part in tree.walk(period) if isinstance(part, tree.Query))
+    return any({*leading_conditions(one)[0]} == own for one in inner)
 
 
 def _is_toss_up(one: Attempt, attempts: Sequence[Attempt]) -> bool:
