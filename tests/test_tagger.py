@@ -1,7 +1,10 @@
+from random import Random
+
 import numpy as np
 import pytest
 
 from training.sentences.corpus import FOLDER, SCHEME
+from training.sentences.restyling import Restyling
 from training.tagging.markup import line_of, read_lines
 
 
@@ -25,6 +28,25 @@ def test_the_corpus_of_sentences_shows_every_class_and_tag():
     assert {part.tag for line in lines for part in line.parts} == {"frame", *SCHEME.tags}
 
 
+def test_a_restyled_line_keeps_its_class_and_the_spans_that_make_its_entry():
+    def facts(line):
+        spans = (part for part in line.parts if part.tag not in ("frame", "aside", "when"))
+        return line.kind, sorted((tag, text.lower().replace("'", "")) for tag, text in spans)
+
+    lines = read_lines([FOLDER / "woven.txt"], SCHEME)
+    restyled = [*map(Restyling(lines, Random(0)).of, lines)]
+    assert [*map(facts, restyled)] == [*map(facts, lines)]
+    assert sum(new != old for new, old in zip(restyled, lines, strict=True)) > len(lines) / 3
+
+
+def test_the_sentence_tagger_was_trained_on_the_hints_that_it_is_given():
+    from beancount_rag.models.loading import WEIGHTS
+    from beancount_rag.models.tagger import Labels
+    from beancount_rag.propose.sentences.hints import SENTENCE_HINTS
+
+    assert Labels.load(WEIGHTS / "sentences.json").hints == [*SENTENCE_HINTS]
+
+
 def test_the_exported_tagger_gives_torchs_chances_for_a_text_of_any_length(tmp_path):
     import torch
 
@@ -34,7 +56,7 @@ def test_the_exported_tagger_gives_torchs_chances_for_a_text_of_any_length(tmp_p
     from training.tagging.network import Network, export
 
     torch.manual_seed(0)
-    export(network := Network(3, 5), (1, 1), tmp_path / "tagger.onnx")
+    export(network := Network(len(HINTS), 3, 5), (1, 1), tmp_path / "tagger.onnx")
     session = session_of(tmp_path / "tagger.onnx")
     for places in (2, 19):
         vectors, hints = torch.rand(places, WORD_WIDTH), torch.rand(places, len(HINTS))

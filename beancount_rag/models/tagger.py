@@ -68,22 +68,24 @@ class Chances(NamedTuple):
 
 @dataclass(frozen=True)
 class Labels:
-    """The names of a tagger's outputs, and the words that training showed as frame."""
+    """The names of a tagger's inputs and outputs, and the words that training showed as frame."""
 
+    #: The parser's, and then any of its own.
+    hints: list[str]
     classes: list[str]
     tags: list[str]
     familiar: list[str]
 
     def save(self, path: Path) -> None:
         """Writes them as JSON."""
-        text = json.dumps({"hints": HINTS, **vars(self)}, ensure_ascii=False, indent=0)
+        text = json.dumps(vars(self), ensure_ascii=False, indent=0)
         path.write_text(text + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path) -> Labels:
         """Reads them. Raises ValueError if the tagger was trained on other hints."""
         listed = json.loads(path.read_bytes())
-        if tuple(listed.pop("hints")) != HINTS:
+        if tuple(listed["hints"][: len(HINTS)]) != HINTS:
             raise ValueError(f"{path.name} is of a tagger that was trained on other hints")
         return cls(**listed)
 
@@ -93,7 +95,7 @@ class Tagger:
 
     def __init__(self, folder: Path, name: str, words: WordEncoder) -> None:
         labels = Labels.load(folder / f"{name}.json")
-        self.classes, self.tags = labels.classes, labels.tags
+        self.hints, self.classes, self.tags = labels.hints, labels.classes, labels.tags
         self.familiar = frozenset(labels.familiar)
         self._words, self._session = words, session_of(folder / f"{name}.onnx", threads=1)
 

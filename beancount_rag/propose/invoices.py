@@ -1,10 +1,10 @@
-"""The open invoices or bills that an imported payment settles."""
+"""The open invoices or bills that a payment settles."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -72,13 +72,27 @@ def _quotes(text: str, reference: str) -> tuple[bool, bool]:
     return True, len(reference) >= _LONG or bool(re.search(rf"\b{_CALLED}[a-z]*\W?{whole}", text))
 
 
+def is_quoted(invoice: Invoice, text: str) -> bool:
+    """Whether a text has the invoice's number or link."""
+    return any(_quotes(text.casefold(), reference)[0] for reference in _references(invoice))
+
+
 class OpenInvoices:
     """The open invoices during one statement. What one row paid is not open for the next."""
 
-    def __init__(self, chart: Chart) -> None:
-        self._books = chart.books
+    def __init__(
+        self, chart: Chart, accounts: Collection[str] | None = None, day: date = date.max
+    ) -> None:
+        """Up to `day`, in these accounts or else in all that seem to be for debts."""
+        self._books, self._day = chart.books, day
         is_debt = chart.is_debt("receivable") | chart.is_debt("payable")
-        self.accounts = {chart.accounts[row] for row in np.flatnonzero(is_debt)}
+        guessed = {chart.accounts[row] for row in np.flatnonzero(is_debt)}
+        self.accounts = guessed if accounts is None else accounts
+
+    @property
+    def unpaid(self) -> list[Invoice]:
+        """Those of which something is open, oldest first."""
+        return [invoice for invoice, rest in self._open.items() if rest]
 
     @cached_property
     def _open(self) -> dict[Invoice, Decimal]:
@@ -86,7 +100,7 @@ class OpenInvoices:
 
     @cached_property
     def _all(self) -> list[Invoice]:
-        return settlements(self._books, self.accounts, date.max).invoices
+        return settlements(self._books, self.accounts, self._day).invoices
 
     @cached_property
     def _by_reference(self) -> dict[str, list[Invoice]]:
@@ -127,12 +141,12 @@ class OpenInvoices:
         text = f"{query.payee} {query.narration}".casefold()
         squeezed, found = re.sub(r"[\W_]", "", text), []
         for reference in (own for own in self._by_reference if own in squeezed):
-            is_quoted, is_telling = _quotes(text, reference)
+            is_there, is_telling = _quotes(text, reference)
             own = [one for one in self._by_reference[reference] if self._fits(query, one)]
             theirs = [one for one in own if self._is_from(query, one)]
             exact = [one for one in own if self._open.get(one) == paid]
             # Suppliers number their bills alike, and a short number may be a shop's.
-            if is_quoted and (is_telling or (theirs and len(reference) > 2)):
+            if is_there and (is_telling or (theirs and len(reference) > 2)):
                 found += theirs or exact or (own if len(reference) >= _LONG else [])
         return sorted(set(found), key=lambda invoice: invoice.leg.id)
 
@@ -156,7 +170,8 @@ class OpenInvoices:
                 doubt = "It is less than is open."
         return Settling(parts, reason, doubt)
 
-    def _by_amount(self, theirs: Sequence[Invoice], paid: Decimal) -> Settling | None:
+    def by_amount(self, theirs: Sequence[Invoice], paid: Decimal) -> Settling | None:
+        """Those of a party's open invoices that come to just what was paid."""
         oldest = theirs[:_TOGETHER]
         pairs, triples = combinations(oldest, 2), combinations(oldest, 3)
         for sets in ([one] for one in theirs), [theirs], pairs, triples:
@@ -181,8 +196,8 @@ class OpenInvoices:
         if quoted := self._quoted(query, paid):
             found = self._by_number(query, quoted, paid)
         else:
-            fitting = (one for one, rest in self._open.items() if rest and self._fits(query, one))
-            found = self._by_amount([one for one in fitting if self._is_from(query, one)], paid)
+            fitting = (one for one in self.unpaid if self._fits(query, one))
+            found = self.by_amount([one for one in fitting if self._is_from(query, one)], paid)
         for invoice, part in found.parts if found else ():
             self._open[invoice] = max(self._open.get(invoice, Decimal(0)) - part, Decimal(0))
         return found

@@ -76,6 +76,14 @@ def test_it_is_sure(sentence, source, parts):
         "Renata almost bought groceries at Whole Foods for 29.95",
         "Sam bought groceries at Whole Foods for 29.95",
         "Whole Foods 20 on the company card",
+        "Theo will buy groceries for 29.95",
+        "Theo's groceries 29.95",
+        "joe got the bill at Sushi Kan, 48",
+        "dinner at Sushi Kan 60, great evening and we tipped well",
+        "paid 300 into the bank from the jumble sale",
+        "Audible charged 9.50",
+        "did I pay Lyft 12.40",
+        "took 300 out for the boat fund",
         "Zaunbau Heuer hat die Dusche repariert, 245 Dollar",
     ],
 )
@@ -104,7 +112,44 @@ def test_the_account_of_a_thing_that_is_named_rivals_the_merchants():
 
 def test_a_claim_is_no_refund():
     draft = say("Theo put in a claim for 18.60, groceries", LEDGER)
-    assert (draft.status, "reads like a claim" in draft.text) == ("flagged", True)
+    assert (draft.status, booked(draft)) == ("answered", {FOOD: "18.60", THEO: "-18.60"})
+    assert say("Vera put in a claim for 18.60, groceries", LEDGER).status != "answered"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "parts"),
+    [
+        ("Theo bought groceries for 12.30 out of his own pocket", {FOOD: "12.30", THEO: "-12.30"}),
+        ("Theo took a Lyft, 9.80", {TAXI: "9.80", THEO: "-9.80"}),
+        (
+            "Theo is claiming 20 for groceries and 4 coffee",
+            {FOOD: "20.00", COFFEE: "4.00", THEO: "-24.00"},
+        ),
+        ("Whole Foods refunded Theo 6.10", {FOOD: "-6.10", THEO: "6.10"}),
+        ("Theo bought groceries for 12.30 with the Visa", {FOOD: "12.30", CARD: "-12.30"}),
+        ("paid Theo back 54 from checking", {THEO: "54.00", BANK: "-54.00"}),
+    ],
+)
+def test_what_a_claimant_paid_is_owed_to_them(sentence, parts):
+    assert booked(say(sentence, LEDGER)) == parts
+
+
+@pytest.mark.parametrize(
+    ("sentence", "parts"),
+    [
+        ("Lyft hit yesterday, 12.40", {TAXI: "12.40", CARD: "-12.40"}),
+        (
+            "Iron Temple put their prices up again, of course, and I paid 49",
+            {GYM: "49.00", CARD: "-49.00"},
+        ),
+        ("Whole Foods: 30 groceries and 6 coffee", {FOOD: "30.00", COFFEE: "6.00", CARD: "-36.00"}),
+        ("Sushi Kan 40 plus 10% service", {MEALS: "44.00", CARD: "-44.00"}),
+        ("paid Vera back 21 for groceries", {FOOD: "21.00", CARD: "-21.00"}),
+        ("wf 31.20", {FOOD: "31.20", CARD: "-31.20"}),
+    ],
+)
+def test_the_ledger_settles_what_the_words_leave_open(sentence, parts):
+    assert booked(say(sentence, LEDGER)) == parts
 
 
 def test_a_number_that_completes_a_date_is_no_amount():

@@ -14,6 +14,12 @@ SHARED = """2025-{:02}-14 * "Nopa" "Dinner"
   Assets:Receivable:Friends {half}.00 USD
   Liabilities:Visa
 """
+AWAY = '2025-08-{} * "Tasca {}" "Dinner"\n  Expenses:Travel:Meals 30.00 USD\n  Liabilities:Visa\n'
+WIRED = """2025-{:02}-11 * "Dr Voss" "Treatment"
+  Expenses:Health:Dentist {}.00 USD
+  Expenses:Bank:Fees 3.00 USD
+  Assets:Bank:Checking
+"""
 LEDGER = (
     habits()
     + f"""
@@ -35,7 +41,13 @@ LEDGER = (
 2026-01-02 * "Nordwind" "Logo" ^inv-17
   Assets:Receivable:Nordwind 740.00 USD
   Income:Freelance
+2026-01-04 * "Nordwind" "Icons" ^inv-18
+  Assets:Receivable:Nordwind 215.00 USD
+  Income:Freelance
+2025-01-01 open Expenses:Travel:Meals
 """
+    + "".join(map(AWAY.format, range(10, 16), ["Alba", "Brisa", "Caju", "Duna", "Eira", "Faro"]))
+    + "".join(map(WIRED.format, range(7, 12), range(310, 360, 10)))
     + "".join(SHARED.format(month, half=20 + month) for month in range(8, 13))
 )
 
@@ -71,6 +83,23 @@ def test_a_payment_settles_the_invoice_of_its_amount_and_takes_its_link():
     draft = say("Nordwind paid 740 less a 15 bank fee", LEDGER)
     assert booked(draft) == {"Assets:Receivable:Nordwind": "-740.00", FEES: "15.00", BANK: "725.00"}
     assert draft.transaction.links == {"inv-17"}
+
+
+def test_a_payment_of_several_invoices_takes_the_links_of_those():
+    assert say("Nordwind paid 955", LEDGER).transaction.links == {"inv-17", "inv-18"}
+    assert say("Nordwind paid 100 for invoice INV-18", LEDGER).transaction.links == {"inv-18"}
+
+
+def test_a_meal_is_booked_to_travel_only_with_a_sign_of_a_trip():
+    assert "Expenses:Food:Restaurants" in booked(say("dinner at Tasca Nova 30", LEDGER))
+    assert "Expenses:Travel:Meals" in booked(say("dinner at Tasca Nova on the trip, 30", LEDGER))
+
+
+def test_the_banks_usual_fee_is_not_taken_out_of_a_price():
+    assert booked(say("paid Dr Voss 200", LEDGER)) == {
+        "Expenses:Health:Dentist": "200.00",
+        BANK: "-200.00",
+    }
 
 
 def test_a_dinner_alone_is_not_split_as_the_shared_ones_were():

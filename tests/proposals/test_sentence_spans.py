@@ -93,6 +93,11 @@ def test_a_day_is_read(said, day):
     assert day_of([said], THURSDAY) == (date(2026, 1, day), [])
 
 
+def test_a_month_beside_a_day_is_what_was_paid_for():
+    assert day_of(["december", "on the 2nd"], THURSDAY) == (date(2026, 1, 2), [])
+    assert day_of(["december"], THURSDAY)[1]
+
+
 def test_a_day_that_is_not_read_whole_is_asked_for():
     for spans in (["last week"], ["monday the 6th"], ["monday", "yesterday"]):
         assert day_of(spans, THURSDAY)[1]

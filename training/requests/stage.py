@@ -11,7 +11,7 @@ from training.bench import FOLDS
 from training.job import Job
 from training.requests.corpus import SCHEME, question_lines, request_lines, telling_sample
 from training.tagging.markup import Line
-from training.tagging.stage import train_tagger
+from training.tagging.stage import Recipe, train_tagger
 from training.tagging.variation import Swaps
 
 #: No question of this fold's ledgers is learnt from.
@@ -46,4 +46,4 @@ def train_requests(job: Job) -> dict[str, float]:
     sample = telling_sample(questions, labelled, _QUESTIONS, job.random("questions"))
     # Lines without spans get no variants, and these are few beside the questions.
     again = [line for line in labelled if line.kind in SCHEME.untagged] * 2
-    return train_tagger(job, "requests", [*labelled, *again, *sample], SCHEME, SWAPS, epochs=5)
+    return train_tagger(job, "requests", [*labelled, *again, *sample], SCHEME, Recipe(SWAPS))

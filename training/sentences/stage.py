@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from beancount.core.account import leaf
 from beancount_rag.ask.parse.question import Question
 from beancount_rag.ledger.books import BALANCE_ROOTS
 from beancount_rag.models.parser import FRAME
+from beancount_rag.propose.sentences.hints import SENTENCE_HINTS
 from beancount_rag.text.name_words import is_bank_text
 from beancount_rag.text.normalise import normalise
 from beancount_rag.text.words import readable
@@ -19,12 +22,23 @@ from training.corpus.case_files import STYLES
 from training.corpus.concepts import concepts
 from training.job import Job
 from training.sentences.corpus import FOLDER, SCHEME
+from training.sentences.knowing import known_hints
+from training.sentences.restyling import Restyling
 from training.tagging.markup import Line, Part, read_lines
-from training.tagging.stage import train_tagger
+from training.tagging.stage import Recipe, train_tagger
 from training.tagging.variation import Swaps
 
 _QUESTION = re.compile(rf"^[{''.join(STYLES)}]\+? (\S.*)$", re.MULTILINE)
-_QUESTIONS, _VARIANTS, _EPOCHS = 2000, 2, 5
+_QUESTIONS = 3000
+#: These files are never held out.
+_KEPT = ("patterns", "contrasts", "woven")
+#: Of the day, the month and the whole date.
+_DAYS = {
+    "en": "{2}, {1}/{0}, {0}/{1}, on {1}/{0}, {2:%b} {0}, {0} {2:%b}, on {2:%B} {0}, {2:%a},"
+    " {2:%A}, on {2:%A}, last {2:%A}, {2:%a} {1}/{0}, yesterday, today, this morning, last night",
+    "de": "{0}.{1}., am {0}.{1}., {2:%d.%m.%Y}, gestern, heute, montag, Mittwoch, samstag, sonntag",
+    "zh": "{1}/{0}, {1}月{0}日, {1}月{0}号, 昨天, 今天, 前天",
+}
 _PURCHASES = ("noted", "spent", "refund", "billed", "nothing")
 
 
@@ -64,19 +78,42 @@ def _wallets(line: Line, ledger: Question) -> Sequence[str]:
     return [readable(" ".join(name.split(":")[1:][-size:])) for name in kept for size in (1, 2)]
 
 
+def _days(line: Line, ledger: Question) -> Sequence[str]:
+    """Dates in figures, and weekdays, as people type them."""
+    if line.kind == "nothing" or line.language not in _DAYS:
+        return ()
+    day = date(2024, 1, 1) + timedelta(zlib.crc32(line.text.encode()) % 1000)
+    return [one.format(day.day, day.month, day) for one in _DAYS[line.language].split(", ")]
+
+
 SWAPS = Swaps(
     freely=("amount", "each", "total", "rate", "asset", "debtor", "mark"),
     within_class=("who", "what", "when", "from", "to", "note", "label", "plus", "minus", "part"),
-    from_ledger={"who": _parties, "what": _purchases, "from": _wallets, "to": _wallets},
+    from_ledger={
+        "who": _parties,
+        "what": _purchases,
+        "from": _wallets,
+        "to": _wallets,
+        "when": _days,
+    },
+)
+RECIPE = Recipe(
+    SWAPS,
+    variants=3,
+    epochs=4,
+    hidden=0.1,
+    restyling=lambda lines, random: Restyling(lines, random).of,
+    hints=SENTENCE_HINTS,
+    hinted=known_hints,
 )
 
 
 def train_sentences(job: Job) -> dict[str, float]:
     """Writes the tagger, and returns its figures on unseen lines."""
     lines = read_lines(sorted(FOLDER.glob("*.txt")), SCHEME)
-    patterns = frozenset(read_lines([FOLDER / "patterns.txt"], SCHEME))
+    patterns, *telling = (read_lines([FOLDER / f"{name}.txt"], SCHEME) for name in _KEPT)
+    # Their kinds are rare in the rest, so they count twice.
+    lines += (again := [line for own in telling for line in own])
     questions = _questions(job.files())
     lines += job.random("questions").sample(questions, min(_QUESTIONS, len(questions)))
-    return train_tagger(
-        job, "sentences", lines, SCHEME, SWAPS, variants=_VARIANTS, epochs=_EPOCHS, kept=patterns
-    )
+    return train_tagger(job, "sentences", lines, SCHEME, RECIPE, kept={*patterns, *again})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -26,6 +26,9 @@ from training.tagging.markup import Line, Scheme
 #: The target of a word that teaches nothing.
 UNTAUGHT = -100
 _AT_ONCE = 2000
+
+#: The hints of a line. The question is the line, on its ledger.
+Hinted = Callable[[Line, Question], Floats]
 
 
 class Example(NamedTuple):
@@ -59,14 +62,18 @@ def ledgers_for(
     return [random.choice(alike[_script(line.text)] or ledgers) for line in lines]
 
 
-def _targets(line: Line, question: Question, scheme: Scheme) -> tuple[list[int], list[bool]]:
-    """A word that reaches over several parts, as Chinese ones may, goes with its middle."""
+def owners(line: Line, question: Question) -> list[int]:
+    """Each word's part. A Chinese one may reach over several, and goes with its middle."""
     ends = [*accumulate(len(part.text) for part in line.parts)]
     middles = [(word.start + word.end - 1) // 2 for word in question.words]
-    owners = np.searchsorted(ends, middles, side="right").tolist()
+    return [*np.searchsorted(ends, middles, side="right").tolist()]
+
+
+def _targets(line: Line, question: Question, scheme: Scheme) -> tuple[list[int], list[bool]]:
+    own = owners(line, question)
     names = (FRAME, *scheme.tags)
-    tags = [names.index(line.parts[owner].tag) for owner in owners]
-    begins = [owner != before for owner, before in zip(owners, [-1, *owners], strict=False)]
+    tags = [names.index(line.parts[owner].tag) for owner in own]
+    begins = [owner != before for owner, before in zip(own, [-1, *own], strict=False)]
     return [UNTAUGHT] * len(tags) if line.kind in scheme.untagged else tags, begins
 
 
@@ -75,7 +82,11 @@ def _asked(line: Line, ledger: Question, pieces: Pieces) -> Question:
 
 
 def examples_of(
-    lines: Sequence[Line], ledgers: Sequence[Question], scheme: Scheme, models: Models
+    lines: Sequence[Line],
+    ledgers: Sequence[Question],
+    scheme: Scheme,
+    models: Models,
+    hinted: Hinted,
 ) -> list[Example]:
     """Each line on its ledger. One that is too long for the encoder is left out."""
     examples = []
@@ -86,7 +97,8 @@ def examples_of(
         vectors = models.word_encoder.vectors([[w.tokens for w in one.words] for _, one in asked])
         for (line, question), own in zip(asked, vectors, strict=True):
             kind, targets = scheme.classes.index(line.kind), _targets(line, question, scheme)
-            examples.append(Example(own.astype(np.float16), question.hints, kind, *targets))
+            hints = hinted(line, question)
+            examples.append(Example(own.astype(np.float16), hints, kind, *targets))
     return examples
 
 

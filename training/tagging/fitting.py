@@ -46,9 +46,12 @@ def _loss(network: Network, batch: Sequence[Example]) -> Tensor:
     return (of_classes + of_tags / 2 + of_starts / 4) / _BATCH
 
 
-def fitted(examples: Sequence[Example], scheme: Scheme, epochs: int, random: Random) -> Network:
-    """A new network, trained."""
-    network = Network(len(scheme.classes), len(scheme.tags) + 1)
+def fitted(
+    examples: Sequence[Example], scheme: Scheme, epochs: int, hidden: float, random: Random
+) -> Network:
+    """A new network, trained with the share `hidden` of words hidden."""
+    hints = examples[0].hints.shape[1]
+    network = Network(hints, len(scheme.classes), len(scheme.tags) + 1, hidden)
     batches = [batch for _ in range(epochs) for batch in _batches(examples, random)]
     fit(network, batches, lambda batch: _loss(network, batch), _RATE, only=[*network.parameters()])
     return network

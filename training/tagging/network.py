@@ -8,14 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from beancount_rag.models.parser import HINTS
 from beancount_rag.models.tagger import WORD_WIDTH, Chances
 from training.exporting import exported
 from training.parsing.network import Dropout
 
 _WIDTH, _HEADS = 192, 4
-#: The share of words whose vector is hidden in training, so that their neighbours count too.
-_HIDDEN_WORDS = 0.04
 
 
 class _Recurrent(nn.Module):
@@ -67,9 +64,11 @@ class _Attention(nn.Module):
 class Network(nn.Module):
     """Takes texts of one length, so nothing is padded."""
 
-    def __init__(self, classes: int, tags: int) -> None:
+    def __init__(self, hints: int, classes: int, tags: int, hidden: float = 0.0) -> None:
+        """In training the share `hidden` of words is hidden, so that their neighbours count too."""
         super().__init__()
-        self.words, self.hints = nn.Linear(WORD_WIDTH, _WIDTH), nn.Linear(len(HINTS), _WIDTH)
+        self._hidden = hidden
+        self.words, self.hints = nn.Linear(WORD_WIDTH, _WIDTH), nn.Linear(hints, _WIDTH)
         self.norm, self.dropout = nn.LayerNorm(_WIDTH), Dropout()
         self.context = nn.Sequential(_Recurrent(), _Attention(), _Recurrent())
         self.tags, self.classes = nn.Linear(_WIDTH, tags + 1), nn.Linear(2 * _WIDTH, classes)
@@ -79,7 +78,7 @@ class Network(nn.Module):
         halves = vectors.unflatten(2, (2, -1))
         words = self.words(self.dropout(functional.layer_norm(halves, halves.shape[3:]).flatten(2)))
         if self.training:
-            words = words * (torch.rand(*words.shape[:2], 1) > _HIDDEN_WORDS)
+            words = words * (torch.rand(*words.shape[:2], 1) > self._hidden)
         states = self.context(self.dropout(self.norm(functional.gelu(words + self.hints(hints)))))
         whole = torch.cat([states[:, 0], states.amax(1)], 1)
         tags = self.tags(self.dropout(states[:, 1:]))
@@ -102,7 +101,7 @@ def export(network: Network, temperatures: tuple[float, float], path: Path) -> N
     """Writes the graph that `Tagger` loads. The temperatures are the classes' and the tags'."""
     inputs = {
         "vectors": (torch.rand(7, WORD_WIDTH), [0]),
-        "hints": (torch.rand(7, len(HINTS)), [0]),
+        "hints": (torch.rand(7, network.hints.in_features), [0]),
     }
     model = exported(_Calibrated(network, temperatures), inputs, Chances._fields)
     path.write_bytes(model.SerializeToString())

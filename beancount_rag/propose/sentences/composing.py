@@ -12,7 +12,7 @@ from beancount_rag.errors import DraftError
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
 from beancount_rag.propose.sentences.cues import cues
-from beancount_rag.propose.sentences.days import day_of, names_a_day
+from beancount_rag.propose.sentences.days import day_of, has_a_day, names_a_day
 from beancount_rag.propose.sentences.figures import count_of, figure_of, rate_of, size_of
 from beancount_rag.propose.sentences.reading import Reading
 from beancount_rag.propose.sentences.replies import Replies, need_amount
@@ -50,7 +50,10 @@ def _joined(read: Tagged) -> list[Span]:
     spans: list[Span] = []
     for span in read.spans:
         last = spans[-1] if spans else None
-        is_phrase = last and last.tag == span.tag and span.tag in _PHRASES
+        # "150 DAI" is one sum, and "12.40 13.50" two.
+        has_figures = last and all(re.search(r"\d", one.text) for one in (last, span))
+        is_sum = span.tag in ("amount", "total", "rate") and not has_figures
+        is_phrase = last and last.tag == span.tag and (span.tag in _PHRASES or is_sum)
         if last and is_phrase and last.last + 1 == span.first and ":" not in last.text + span.text:
             text = read.question.said(last.first, span.last)
             spans[-1] = replace(last, text=text, last=span.last, end=span.end)
@@ -210,32 +213,43 @@ class _Composer:
             text, last = text + between + span.text, span
         return re.sub(r"^an? ", "", text)
 
-    def notice_hidden(self) -> None:
+    def notice_hidden(self, *, has_day: bool) -> None:
         """A day or a sum among words that were passed over may be the entry's."""
         question = self._question
         sums = [m.start for m in question.amounts if m.currency or (m.low or 0) % 1]
         for span in self.of("note", "aside", "what"):
-            has_day = not self.of("when") and names_a_day(span.text, question.today)
+            is_dated = not has_day and names_a_day(span.text, question.today)
             has_sum = span.tag != "what" and any(span.start <= at < span.end for at in sums)
+            has_sum |= span.tag == "aside" and bool(cues(span.text, "changes"))
             is_quoted = question.text[: span.start].endswith('"')
-            if not is_quoted and (has_day or has_sum):
+            if not is_quoted and (is_dated or has_sum):
                 self._case.doubts.append(f"Not all of “{span.text}” was understood.")
+        if (
+            self.of("amount")
+            and cues(question.text, "each")
+            and not self.of("each", "owed", "mine", "ways")
+        ):
+            self._case.doubts.append("It is not clear whether the price is of each or of all.")
+        is_bare = self.of("count") and self.of("each") and not self.of("what", "asset")
+        if is_bare and not (cues(question.text, "times") or cues(question.text, "each")):
+            self._case.doubts.append("No word says that its two numbers are multiplied.")
         # A day after "Al owes me 30" may be when that is due, or since when.
         self.unused(
             [day for day in self.of("when") for owed in self.of("owed") if day.first > owed.last]
         )
 
-    def notice_unsayable(self, *, is_replied: bool) -> None:
+    def notice_unsayable(self, limits: Case, *, is_replied: bool) -> None:
         """A word beside the amount, and a count with none, are settled by saying what was paid."""
         prices = self.of("amount", "each", "total")
         passed = [] if prices or self.of("count") else self.of("note", "aside", "what")
         counted = [span for span in passed if any(map(_is_count, span.text.split()))]
         for span in [*self.of("cannot"), *counted]:
-            doubt = f"The entry does not allow for “{span.text}”."
+            rest = [one.text for one in self.of("what") if one.first == span.last + 1]
+            doubt = f"The entry does not allow for “{' '.join([span.text, *rest])}”."
             if span not in counted and not any(_gap(span, price) == 1 for price in prices):
-                self._case.doubts.append(doubt)
+                limits.doubts.append(doubt)
             elif not is_replied:
-                self._case.needs.append(need_amount(f"{doubt} How much was paid?"))
+                limits.needs.append(need_amount(f"{doubt} How much was paid?"))
 
 
 def _with_amount(said: Statement, figure: Figure, stated: Sequence[Item]) -> Statement:
@@ -247,15 +261,19 @@ def _with_amount(said: Statement, figure: Figure, stated: Sequence[Item]) -> Sta
     return replace(said, items=(replace(said.items[0], amount=figure),))
 
 
-def composed(reading: Reading, replies: Replies, case: Case) -> Statement:
-    """Doubts and questions about it are added to `case`. Raises DraftError."""
+def composed(reading: Reading, replies: Replies, case: Case, limits: Case) -> Statement:
+    """What is odd about it is added to `case`, and what no entry can express to `limits`.
+
+    Raises DraftError.
+    """
     spans, question = _Composer(reading, case), reading.tagged.question
-    spans.notice_hidden()
-    spans.notice_unsayable(is_replied=bool(replies.amount))
-    day, needs = day_of([replies.dated] if replies.dated else spans.texts("when"), question.today)
+    spans.notice_unsayable(limits, is_replied=bool(replies.amount))
+    days = [replies.dated] if replies.dated else spans.texts("when")
+    day, needs = day_of(days, question.today)
+    spans.notice_hidden(has_day=has_a_day(days, question.today))
     case.needs += needs
     if day > question.today and not replies.dated:
-        case.doubts.append(f"Its day, {day}, has not come yet.")
+        limits.doubts.append(f"Its day, {day}, has not come yet.")
     named = [span for span in spans.of("what") if _ACCOUNT.fullmatch(span.text)]
     what = [span for span in spans.of("what") if span not in named]
     spans.unused(named[1:])
@@ -264,6 +282,7 @@ def composed(reading: Reading, replies: Replies, case: Case) -> Statement:
     spans.unused([span for span in spans.of("who") if span.text not in (who, other_party)])
     said = Statement(
         reading.kind,
+        question.text,
         day,
         (Item(tuple(span.text for span in what)),),
         who=who,

@@ -6,10 +6,15 @@ from beancount_rag.text.dates.tokens import Lexicon, Sentence
 
 _LEXICON = Lexicon(
     {
-        "usual": """as always, as usual, same as always, same as usual, like always, as ever,
-            same amount as always, same amount as usual, the usual amount, usual amount,
-            wie immer, wie üblich, wie gewohnt, comme d'habitude, como siempre, 照常, 照旧,
-            老样子, 跟平时一样, 和平时一样, 跟往常一样, 和往常一样, مثل همیشه""",
+        "asks": "did I, did we, do I, do we, have I, have we, was there, is the, was the",
+        "changes": """on top, tip, tipped, double, doubled, halved, fiver, tenner, instalments,
+            installments, owes me, pay me back, his half, her half, trinkgeld, pourboire, propina,
+            小费, 一半""",
+        "times": "x, ×, *, @, at, for, per, à, zu, für, a, 每",
+        "each": "each, ea, apiece, a piece, jeweils, chacun, chacune, cada uno, cada una",
+        "plus": "plus, +, on top, extra, zzgl, zuzüglich, más, 加, 另加",
+        "refund": """refund, refunded, chargeback, charge-back, reversal, rückerstattung,
+            gutschrift, reembolso, 退款""",
         "back": """back, bak, refund, refunds, refunded, return, returned, returning, credit,
             credited, reversed, reversal, chargeback, charge-back, reimbursed, reimbursement,
             rebate, cancelled, canceled, compensation, cashback, overcharged, overpaid, got,
@@ -28,20 +33,31 @@ _LEXICON = Lexicon(
             申请""",
         "paid": """paid, repaid, settled, reimbursed, refunded, received, got, arrived, came,
             payout, bezahlt, ausgezahlt, erstattet, überwiesen, payé, remboursé, pagado, 到账""",
-        "filler": """somehow, literally, basically, honestly, obviously, eventually, quickly,
-            really, totally, simply, naturally, luckily, sadly, unfortunately, thankfully, anyway,
-            promptly, online, endlich, leider, natürlich, schnell, einfach, eigentlich, mal,
-            enfin, por fin, 就, 才, 也, 总算, 顺便, 只好, 然后, 于是, 所以, 吧, 啦, 啊, 呢, 呀""",
-        "rest": """the rest, rest, the remainder, der rest, le reste, el resto, 其余, 剩下,
-            剩下的, بقیه""",
+        "pays": """paid, pays, bought, got, picked up, covered, ordered, booked, treated, put,
+            spent, grabbed, fronted, shouted, took care, hat, zahlte, a payé, a acheté, pagó,
+            compró, 买, 付, 请, 垫, 先垫, 代垫""",
+        "trip": """trip, travel, travelling, traveling, vacation, holiday, airport, hotel, abroad,
+            conference, road, flight, urlaub, reise, dienstreise, voyage, vacances, viaje, 旅游,
+            旅行, 出差, 机场, سفر""",
+        "own": "own, his, her, their, personal, personally, eigene, eigenen, privat, 自己",
+        "in full": """everything, all, in full, whole, what I owe, what we owe, what I owed,
+            what we owed, alles, komplett, tout, todo, 全部, 还清""",
+        "wages": "paid, pay, payday, gross, net, brutto, netto, brut, bruto, neto, 税前, 税后",
+        "by way of": """in, on, on the, on my, on our, with, with the, with my, by, via, from,
+            from the, from my, into, to the, mit, mit der, per, vom, aus der, par, en, con, 用""",
         "included": """including, included, includes, incl, inc, with, inkl, inklusive, mit, samt,
             compris, inclus, incluida, incluido, con, 含, 包含, 包括""",
     }
 )
 
 
+def phrases(text: str, lexicon: Lexicon, *tags: str) -> list[tuple[int, int]]:
+    """Where each phrase with one of these tags begins and ends."""
+    sentence = Sentence(text, lexicon)
+    ends = ((at, sentence.past(at, tag)) for at in sentence.starting for tag in tags)
+    return [sentence.span(at, end) for at, end in ends if end]
+
+
 def cues(text: str, kind: str) -> list[tuple[int, int]]:
     """Where each phrase of this kind begins and ends."""
-    sentence = Sentence(text, _LEXICON)
-    ends = {at: sentence.past(at, kind) for at in sentence.starting}
-    return [sentence.span(at, end) for at, end in ends.items() if end]
+    return phrases(text, _LEXICON, kind)

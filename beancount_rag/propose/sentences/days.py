@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 
 from beancount_rag.propose.draft import MissingError, Need
+from beancount_rag.propose.sentences.cues import phrases
 from beancount_rag.propose.sentences.replies import need_day
 from beancount_rag.text.dates import DateMention, find_dates
 from beancount_rag.text.dates.names import NAMES
@@ -41,10 +42,15 @@ _CLOCK = re.compile(
     re.I,
 )
 _DOTTED = re.compile(r"(?<![\d.])(\d{1,2})\.(\d{1,2})\.?(?![\d.])")
-#: Of two readings of 01/02, one within `_LATELY` days wins over one beyond `_LONG_AGO`.
-_LATELY, _LONG_AGO = 35, 150
+#: Of two readings of 01/02, one within `_LATELY` days wins over one that is `_LONG_AGO` before it.
+_LATELY, _LONG_AGO = 35, 75
 #: A day without a year that falls further back than this may be meant for the days ahead.
 _NEARLY_A_YEAR = 300
+
+
+def day_words(text: str) -> list[tuple[int, int]]:
+    """Where a text has a weekday or a short word for a day."""
+    return phrases(text, _LEXICON, "weekday", "short", "short for")
 
 
 def _written_out(said: str, today: date) -> str:
@@ -117,7 +123,7 @@ def _day_of(said: str, today: date) -> tuple[date | None, Need | None]:
     days = [period.first, *(own.first for own in mention.alternatives if own.first)]
     days = [day for day in days if day.weekday() == weekday] or days
     ages = sorted(((today - day).days, day) for day in days)
-    if 0 <= ages[0][0] <= _LATELY and all(age > _LONG_AGO for age, _ in ages[1:]):
+    if 0 <= ages[0][0] <= _LATELY and all(age - ages[0][0] > _LONG_AGO for age, _ in ages[1:]):
         days = [ages[0][1]]
     day = days[0]
     if days[1:] or weekday not in (None, day.weekday()):
@@ -127,12 +133,16 @@ def _day_of(said: str, today: date) -> tuple[date | None, Need | None]:
     return day, None
 
 
-def is_one_day(said: str, today: date) -> bool:
-    """Whether these words are a day or a time of day, and no more."""
-    try:
-        return _day_of(said, today)[1] is None
-    except MissingError:
-        return False
+def _is_a_month(said: str, today: date) -> bool:
+    period = getattr(_mention(said, today)[0], "period", None)
+    return bool(
+        period and period.first and period.last and 27 <= (period.last - period.first).days < 31
+    )
+
+
+def has_a_day(spans: Sequence[str], today: date) -> bool:
+    """Whether these dates are more than a time of day. Raises MissingError."""
+    return any(_day_of(said, today)[0] for said in spans)
 
 
 def names_a_day(said: str, today: date) -> bool:
@@ -146,6 +156,8 @@ def names_a_day(said: str, today: date) -> bool:
 
 def day_of(spans: Sequence[str], today: date) -> tuple[date, list[Need]]:
     """The day that these words name, today if none, and what to ask about it."""
+    # In "March rent, paid on the 2nd" the month is what was paid for.
+    spans = [said for said in spans if not _is_a_month(said, today)] or spans
     read = [_day_of(said, today) for said in spans]
     days = [*dict.fromkeys(day for day, _ in read if day)] or [today]
     if days[1:]:

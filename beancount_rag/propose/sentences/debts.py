@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 from beancount.core.account import leaf, parent
 from numpy.typing import NDArray
 
 from beancount_rag.history.chart import Chart
-from beancount_rag.history.settlements import Invoice, settlements
+from beancount_rag.history.settlements import Invoice
 from beancount_rag.history.taught import Taught
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS
 from beancount_rag.propose.draft import MissingError
+from beancount_rag.propose.invoices import OpenInvoices, is_quoted
 from beancount_rag.propose.sentences.replies import need_debt
 from beancount_rag.text.name_words import name_key
 from beancount_rag.text.words import content_terms, readable, terms
@@ -33,6 +36,7 @@ _ANYONE = _OF_TRADE.union(
         creances dettes cobrar pagar por debtors creditors current 应收 应付 应收款 应付款"""
     ),
 )
+_OF_CLAIMS = re.compile(r"(?:claim|reimburs|auslage|erstattung|frais|报销|代墊|垫付).*:", re.I)
 #: An account with the entries of so many payees is anybody's, whatever it is called.
 _MANY_PAYEES = 3
 _NO_PARTYS = ("money", "credit-card", "investments", "property", "vehicle", "loans.mortgage")
@@ -45,6 +49,13 @@ class Open:
     account: str
     currency: str
     invoices: Sequence[Invoice]
+    among: OpenInvoices
+
+    def settled_by(self, references: Sequence[str], paid: Decimal | None) -> list[Invoice]:
+        """Those that have one of these numbers, or else those that come to this sum."""
+        quoted = [one for one in self.invoices if is_quoted(one, " ".join(references))]
+        equal = self.among.by_amount(self.invoices, paid) if paid else None
+        return quoted or [invoice for invoice, _ in (equal.parts if equal else ())]
 
     @property
     def outstanding(self) -> Decimal:
@@ -113,9 +124,26 @@ class Debts:
         return {name_key(one.payee) for one in loans if one.payee} == {name_key(name)}
 
     def is_claim(self, account: str) -> bool:
-        """Whether it is owed to someone who has paid several shops for the owner."""
-        is_owed = self._chart.books.root(account) == "liabilities"
-        return is_owed and bool(_own_words(account)) and len(self._payees(account)) >= _MANY_PAYEES
+        """Whether it is owed to someone who pays shops for the owner."""
+        return account in self.claims
+
+    @cached_property
+    def claims(self) -> set[str]:
+        """The accounts of what is owed to people who pay shops for the owner."""
+        chart = self._chart
+        is_other = (chart.being(*_NO_PARTYS, "taxes-owed", "funds-held") > 0.5) & ~self.payable
+        accounts = filter(_own_words, self._listed((chart.roots == "liabilities") & ~is_other))
+        return {a for a in accounts if _OF_CLAIMS.search(a) or len(self._payees(a)) >= _MANY_PAYEES}
+
+    def claims_of(self, word: str, day: date) -> list[str]:
+        """The accounts for the claims of people who have this word in their name."""
+        named = (one for one in sorted(self.claims) if _own_words(one) & {*terms(word)})
+        return [
+            account
+            for account in named
+            if (self.payable[self._chart.ids[account]] or _OF_CLAIMS.search(account))
+            and self._chart.takes(account, day, None)
+        ]
 
     def _payees(self, account: str) -> set[str]:
         legs = self._chart.books.legs_in.get(account, ())
@@ -159,27 +187,21 @@ class Debts:
         raise MissingError(need_debt(f"Which account holds {whose}?", fitting or accounts))
 
     def still_open(self, name: str, references: Sequence[str], day: date) -> list[Open]:
-        """A party's unpaid invoices and loans, and any that has one of these numbers."""
+        """A party's unpaid invoices and loans. Without a name, any with one of these numbers."""
         chart = self._chart
         # A bank's loan is no invoice: its instalments carry interest.
         is_loan = (chart.roots == "liabilities") & (chart.being("loans") > 0.5) & ~self.payable
         own = [account for account in self.own(name, day) if not is_loan[chart.ids[account]]]
-        accounts = self._listed(self.receivable | self.payable)
-        expenses, claims = chart.books.under("expenses"), {*filter(self.is_claim, accounts)}
+        accounts = frozenset([*self._listed(self.receivable | self.payable), *own])
+        every = chart.books.derived(
+            ("open invoices", accounts, day), lambda: OpenInvoices(chart, accounts, day)
+        )
         found: dict[tuple[str, str], list[Invoice]] = {}
-        for invoice in settlements(chart.books, {*accounts, *own}, day).invoices:
-            leg, entry = invoice.leg, invoice.leg.transaction
-            # On a friend's share of a dinner or a member's claim, the payee is the shop.
-            is_share = leg.number > 0 and any(p.account in expenses for p in entry.postings)
-            payee = None if is_share or leg.account in claims else entry.payee
-            is_theirs = leg.account in own or (name and name_key(payee or "") == name_key(name))
-            if invoice.outstanding and (is_theirs or (not name and is_quoted(invoice, references))):
+        for invoice in every.unpaid:
+            leg, payee = invoice.leg, name_key(every.payee_of(invoice) or "")
+            is_theirs = (
+                payee == name_key(name) if name else is_quoted(invoice, " ".join(references))
+            )
+            if leg.account in own or (is_theirs and not self.is_claim(leg.account)):
                 found.setdefault((leg.account, leg.currency), []).append(invoice)
-        return [Open(*key, invoices) for key, invoices in found.items()]
-
-
-def is_quoted(invoice: Invoice, references: Sequence[str]) -> bool:
-    """Whether one of these is its number, or the end of its link."""
-    names = [*(invoice.leg.transaction.links or ()), invoice.number or ""]
-    wanted = [own for own in map(terms, references) if own]
-    return any(terms(name)[-len(own) :] == own for name in names for own in wanted)
+        return [Open(*key, invoices, every) for key, invoices in found.items()]

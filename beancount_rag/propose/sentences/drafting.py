@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -22,17 +23,20 @@ from beancount_rag.propose.draft import Draft, MissingError, no_draft
 from beancount_rag.propose.judging import Case, in_usual_order, judged
 from beancount_rag.propose.sentences.composing import composed
 from beancount_rag.propose.sentences.cues import cues
+from beancount_rag.propose.sentences.known_words import mentions, with_known_words
 from beancount_rag.propose.sentences.linking import Booked, Linkers
-from beancount_rag.propose.sentences.naming import claimant, earner, is_with_supplier, with_parties
+from beancount_rag.propose.sentences.naming import with_parties
+from beancount_rag.propose.sentences.payers import Payer, payer_of
 from beancount_rag.propose.sentences.payments import Payment
 from beancount_rag.propose.sentences.reading import (
     Reading,
-    readings,
+    first_reading,
+    rivals_of,
     tagged_text,
+    unfamiliar,
     without_marks,
 )
 from beancount_rag.propose.sentences.replies import Replies, without_replies
-from beancount_rag.propose.sentences.retagging import unfamiliar
 from beancount_rag.propose.sentences.statement import (
     NO_STATEMENTS,
     NOTHING,
@@ -40,40 +44,22 @@ from beancount_rag.propose.sentences.statement import (
     TRADES,
     Statement,
 )
-from beancount_rag.propose.sentences.telling import MAX_SENTENCE
+from beancount_rag.propose.sentences.telling import MAX_SENTENCE, is_asking
 from beancount_rag.propose.sentences.trades import Trade
 from beancount_rag.propose.sentences.transfers import Transfer, as_transfer
+from beancount_rag.propose.sentences.weighing import Attempt, weighed
 from beancount_rag.text.normalise import normalise
-from beancount_rag.text.words import is_cjk
 
 _EXAMPLE = "“paid Lyft 12.40 from checking yesterday”"
 #: From these chances it is a doubt that no money moved, and that it is no statement.
 _UNREAL, _ASKING = 0.2, 0.5
-#: A reading that gives another entry is a doubt. One that is itself in doubt is, from this chance.
-_STILL_LIKELY = 0.4
-_MEANS = {
-    "noted": "a payment",
-    "spent": "a payment",
-    "received": "money that came in",
-    "refund": "a refund",
-    "moved": "a transfer",
-    "withdrew": "a withdrawal",
-    "deposited": "a deposit",
-    "invoiced": "an invoice that you sent",
-    "billed": "a bill that is unpaid",
-    "lent": "a loan that you gave",
-    "borrowed": "a debt of yours",
-    "collected": "a loan that was paid back",
-    "repaid": "a debt that you paid back",
-    "bought": "a trade",
-    "sold": "a trade",
-}
+#: From this chance that no money moved, an unfamiliar word may be what says so.
+_MAY_DENY = 0.05
 
 
 def _booked(
-    reading: Reading, replies: Replies, linkers: Linkers, case: Case
+    said: Statement, replies: Replies, linkers: Linkers, case: Case
 ) -> tuple[Statement, Booked]:
-    said = with_parties(composed(reading, replies, case), claimant(reading, linkers), linkers, case)
     is_incoming = OUTGOING.get(said.kind) is False or said.kind == "sold"
     if replies.paid_from:
         paid = (replies.paid_from,)
@@ -88,41 +74,35 @@ def _booked(
     return said, Payment(said, linkers, case).booked()
 
 
-def _notice_unpaid(text: str, said: Statement, case: Case) -> None:
-    """Money that is only asked for has not moved, and a refund needs a word that says so."""
-    is_owed = said.kind in ("invoiced", "billed", "borrowed", "lent")
-    if cues(text, "claim") and not (is_owed or cues(text, "paid")):
-        case.doubts.append("It reads like a claim. Say who owes it, or that it was paid.")
-    elif said.kind == "refund" and not cues(text, "back"):
-        case.doubts.append("It is taken for a refund, though no word says that money came back.")
-
-
-def _outcome(said: Statement, booked: Booked) -> tuple[date, set[tuple[str, object]]]:
-    return said.day, {(posting.account, posting.units) for posting in booked.postings}
-
-
-def _doubt_of(rival: Reading, outcome: object, replies: Replies, linkers: Linkers) -> str | None:
-    """What to say of another reading, unless it gives the same entry or an odd one."""
-    doubt = f"It is not clear what “{rival.differing}” means here."
-    doubt = doubt if rival.differing else f"It may also mean {_MEANS[rival.kind]}."
-    if any(span.tag == "cannot" and span.text in rival.differing for span in rival.tagged.spans):
-        return doubt
-    case = Case()
+def _attempt(reading: Reading, payer: Payer, replies: Replies, linkers: Linkers) -> Attempt:
+    made = Attempt(reading)
     try:
-        said, booked = _booked(rival, replies, linkers, case)
-    except DraftError:
-        return doubt if rival.chance >= _STILL_LIKELY else None
-    if rival.kind == "noted" and not rival.differing and case.doubts:
-        return None  # it names no direction, and the ledger knows of none either
-    is_from_shop = rival.kind == "received" and booked.guess.account in linkers.books.under(
-        "expenses"
-    )
-    sides = [(one.debit, one.credit) for one in booked.guess.own]
-    is_never_billed = sides and not any(map(linkers.debts.has_invoice, sides))
-    is_unlike = is_from_shop or (rival.kind == "billed" and is_never_billed)
-    is_odd = case.needs or case.doubts or (is_unlike and not rival.differing)
-    is_other = _outcome(said, booked) != outcome
-    return doubt if is_other and (rival.chance >= _STILL_LIKELY or not is_odd) else None
+        said = payer.applied(composed(reading, replies, made.case, made.limits))
+        made.result = _booked(with_parties(said, linkers, made.case), replies, linkers, made.case)
+    except DraftError as error:
+        made.result = error
+    return made
+
+
+def _doubts_of_text(best: Reading, payer: Payer) -> Iterator[str]:
+    """What speaks against there being any entry, and words that are not accounted for."""
+    read, text = best.tagged, best.tagged.question.text
+    if is_asking(text) or sum(read.classes[kind] for kind in NO_STATEMENTS) >= _ASKING:
+        yield "It reads like a question."
+    strange = [
+        read.question.words[at].text
+        for at in unfamiliar(read)
+        if read.classes[NOTHING] > _MAY_DENY or any(map(str.isdigit, read.question.words[at].text))
+    ]
+    if read.classes[NOTHING] >= _UNREAL:
+        yield "It reads as if none of your money has moved."
+    elif strange:
+        yield f"“{' '.join(strange)}” was not understood."
+    is_owed = payer.claim or best.kind in ("invoiced", "billed", "borrowed", "lent")
+    if cues(text, "claim") and not (is_owed or cues(text, "paid")):
+        yield "It reads like a claim. Say who owes it, or that it was paid."
+    if payer.doubt:
+        yield payer.doubt
 
 
 class Drafter:
@@ -152,41 +132,35 @@ class Drafter:
         text, tags, links = without_marks(text, self._books)
         if not any(character.isalnum() for character in text):
             return no_draft(f"The sentence is empty. Try {_EXAMPLE}.")
-        if not (read := tagged_text(text, today, self._books, self._names, self._models)):
+
+        def tag(words: str) -> Tagged | None:
+            read = tagged_text(words, today, self._books, self._names, self._models)
+            return read and with_known_words(read, taught)
+
+        if not (read := tag(text)):
             return no_draft(f"The sentence has too many words to be read. Try {_EXAMPLE}.")
         linkers = Linkers(self._predictor, self._scorer, self._names, taught)
-        (best, *rivals), case = self._readings(read, taught, linkers), Case()
-        read = best.tagged
-        if text.endswith("?") or sum(read.classes[kind] for kind in NO_STATEMENTS) >= _ASKING:
-            case.doubts.append("It reads like a question.")
-        # That somebody else paid is news to books that keep what they owe that person.
-        if read.classes[NOTHING] >= _UNREAL and not claimant(best, linkers):
-            case.doubts.append("It reads as if none of your money has moved.")
-        elif strange := unfamiliar(best.tagged):
-            case.doubts.append(f"“{' '.join(strange)}” was not understood.")
+        payer = Payer(read) if replies.paid_from else payer_of(read, linkers, tag)
+        best, rivalry = weighed(
+            first_reading(payer.read),
+            lambda reading: [*mentions(reading, linkers), *rivals_of(reading)],
+            lambda reading: _attempt(reading, payer, replies, linkers),
+        )
+        case, limits = best.case, best.limits
+        doubts = [*_doubts_of_text(best.reading, payer), *limits.doubts, *case.doubts, *rivalry]
+        case.doubts, case.needs = [*dict.fromkeys(doubts)], limits.needs + case.needs
         try:
-            said, booked = _booked(best, replies, linkers, case)
-            entry = self._transaction(said, booked, linkers.parties.has_payees, tags, links)
+            if isinstance(best.result, DraftError):
+                raise best.result
+            entry = self._transaction(*best.result, linkers.parties.has_payees, tags, links)
             check_digits(entry)
         except MissingError as error:
             return no_draft(" ".join([*case.doubts, error.need.question]), [error.need], case.cited)
         except DraftError as error:
             return no_draft(" ".join([*case.doubts, str(error)]))
-        _notice_unpaid(text, said, case)
-        doubts = (_doubt_of(rival, _outcome(said, booked), replies, linkers) for rival in rivals)
-        case.doubts = [*dict.fromkeys([*case.doubts, *filter(None, doubts)])]
         if original := Originals(self._books).originals([entry])[0]:
             case.note_duplicate(original)
         return judged(entry, case, self._checker, self._min_use)
-
-    def _readings(self, read: Tagged, taught: Taught, linkers: Linkers) -> list[Reading]:
-        """In the light of who the sentence names. What one of the owners did, "I" did."""
-        first, question = readings(read, taught)[0], read.question
-        if name := earner(first, linkers):
-            own = ("我" if is_cjk(name) else "I") + question.text.removeprefix(name)
-            read = tagged_text(own, question.today, self._books, self._names, self._models) or read
-            first = readings(read, taught)[0]
-        return readings(read, taught, is_with_supplier=is_with_supplier(first, linkers))
 
     def _transaction(
         self, said: Statement, booked: Booked, has_payees: bool, tags: set[str], links: set[str]

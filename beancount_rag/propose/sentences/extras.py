@@ -11,15 +11,20 @@ from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
+from beancount_rag.propose.sentences.cues import cues
 from beancount_rag.propose.sentences.labels import labelled
 from beancount_rag.propose.sentences.parties import Party
 from beancount_rag.propose.sentences.purposes import Purposes
 from beancount_rag.propose.sentences.replies import item_key, need_account
 from beancount_rag.propose.sentences.statement import Extra, Statement
+from beancount_rag.propose.sentences.wallets import wallet_words
 from beancount_rag.text.words import content_terms
 
 #: Unless the ledger keeps them apart, these are a part of what the thing cost.
 _INCIDENTAL = ("tips", "taxes", "fees", "shipping")
+_OF_BANKS = ("fees.bank", "fees.currency-exchange")
+#: From this chance of an account, what comes on top may be a thing of its own.
+_ELSEWHERE = 0.4
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,21 @@ class Extras:
         name = self._name(extra)
         raise MissingError(need_account(f"Which account is “{name}”?", sorted(usual), name))
 
+    def _is_apart(self, extra: Extra, query: PartialEntry, text: str) -> bool:
+        """As the wine is in "40 food and 12 wine", and the service in "40 plus 4 service" not."""
+        concepts, within = (
+            self.predictor.meanings([query])[0][0].concepts,
+            self.predictor.chart.taxonomy.within,
+        )
+        is_thing = bool(concepts @ within(*_INCIDENTAL) < 0.4)
+        if extra.how != "plus":
+            return is_thing and extra.how == "part"
+        has_account = any(
+            one.chance >= _ELSEWHERE for one in self.purposes.ranking(query, ()).guesses
+        )
+        is_item = is_thing and not cues(text, "plus")
+        return has_account and bool(is_item or concepts @ within(*_OF_BANKS) > 0.5)
+
     def of_purchase(
         self, extra: Extra, said: Statement, usual: Collection[str], currency: str, case: Case
     ) -> str | None:
@@ -83,9 +103,9 @@ class Extras:
             for account in self._open(said, currency, *roots)
             if min(spelt.text[chart.ids[account]], spelt.phrase[chart.ids[account]]) > 0.8
         ]
-        query = PartialEntry(said.day, "", label, outgoing=True, anonymous=True)
-        meaning = self.predictor.meanings([query])[0][0]
-        if extra.how == "part" and meaning.concepts @ chart.taxonomy.within(*_INCIDENTAL) < 0.4:
+        words = f"{label} fee" if wallet_words(label) else label  # "25 for the wire"
+        query = PartialEntry(said.day, "", words, outgoing=True, anonymous=True)
+        if self._is_apart(extra, query, said.text):
             return self.purposes.guessed(query, Party(), "", (), case, label).account
         if named:
             question = f"Does “{label}” have a posting of its own?"

@@ -14,6 +14,7 @@ from babel.numbers import get_currency_name, get_territory_currencies
 
 from beancount_rag.ledger.books import Books
 from beancount_rag.propose.draft import MissingError
+from beancount_rag.propose.sentences.cues import phrases
 from beancount_rag.propose.sentences.replies import need_amount
 from beancount_rag.propose.sentences.statement import Figure, Size
 from beancount_rag.text.amounts import AmountMention, find_amounts
@@ -50,6 +51,11 @@ _FRACTION = re.compile(r"(\d{1,3})/([1-9]\d{0,2})")
 _SPLIT_CENTS = re.compile(r"(\d+) ?([€$£块元]|euros?) ?(\d\d$|(?<=[块元])\d$)")
 _RATE = re.compile(r"(\D*?)(\d{0,9}[.,]?\d{1,9})([^\d/]*?)(?: ?(?:/|per |to the |pro )\D+)?")
 _CODE = re.compile(r"[A-Za-z]{3,5}")
+
+
+def money_words(text: str) -> list[tuple[int, int]]:
+    """Where a text has a word or a sign for money."""
+    return phrases(text, _LEXICON, "currency", "unit", "sum")
 
 
 @cache
@@ -160,7 +166,7 @@ def share_of(said: str) -> Fraction | None:
 def _plain_number(said: str) -> Fraction | None:
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", said):
         return Fraction(said.replace(",", ""))
-    if re.fullmatch(r"\d{0,12}[.,]?\d{1,12}", said):
+    if re.fullmatch(r"\d{0,12}\.?\d{1,12}|\d{0,2},\d{1,12}|\d{1,12},\d{1,3}", said):
         return Fraction(said.replace(",", "."))
     sentence = Sentence(said, _LEXICON)
     number = whole_number(sentence, 0)

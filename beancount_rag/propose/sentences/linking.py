@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,9 +52,9 @@ class Side:
     #: For each item.
     guesses: list[Guess]
     is_outgoing: bool
-    #: What is open, if it settles a debt, and the one invoice that it is for.
+    #: What is open, if it settles a debt, and the invoices that it is for.
     debt: Open | None = None
-    invoice: Invoice | None = None
+    invoices: Sequence[Invoice] = ()
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ class Party:
 
 def _initials(name: str) -> set[str]:
     words = name_words(name)
-    ways = words, [word for word in words if significant([word])]
+    ways = words, [word for word in words if significant([word])], readable(name).split()
     return {"".join(word[0] for word in own) for own in ways if len(own) > 1}
 
 
@@ -110,8 +110,9 @@ class Parties:
         # A part of a name must be spelt right: Brandt is not Sport Brandes.
         is_meant = (cover.phrase > 0.99) | ((cover.phrase >= _SPELT) & (cover.text >= 0.6))
         found = [every[row] for row in np.flatnonzero(is_meant)]
+        short = said.casefold().removesuffix("'s")
         found = found or [payee for payee in every if _is_respelt(said, payee)]
-        found = found or [payee for payee in every if said.casefold() in _initials(payee)]
+        found = found or [payee for payee in every if short in _initials(payee)]
         return [payee for payee in found if not are_numbered_apart(said, payee)]
 
     def is_payee(self, words: str) -> bool:

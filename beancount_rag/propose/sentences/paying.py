@@ -16,6 +16,7 @@ from beancount_rag.propose.judging import Case
 from beancount_rag.propose.sentences.replies import need_amount, need_wallet
 from beancount_rag.propose.sentences.wallets import Mask, Wallets
 
+_USUAL = 0.7
 _QUESTION = "Which account was it paid from or into?"
 #: Of an account that nothing is known about.
 NO_GUESS = Guess("", 1, [], 0, [], [])
@@ -91,7 +92,8 @@ class Paying:
         wallet, chance = some[0]
         if chance < SURE and guess.own and all(wallet in (p.debit, p.credit) for p in guess.own):
             chance = max(chance, self._constancy(min(len(guess.own), 3)))
-        if chance < SURE:
+        # Whoever paid in another way than usual says so.
+        if chance < (SURE if said else _USUAL):
             choices = [account for account, share in some if share > 0.01]
             case.needs.append(need_wallet(_QUESTION, choices))
             case.chance *= chance

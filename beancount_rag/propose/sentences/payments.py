@@ -15,7 +15,7 @@ from beancount_rag.propose.sentences import exchange
 from beancount_rag.propose.sentences.linking import Booked, Linkers
 from beancount_rag.propose.sentences.paying import currency_of
 from beancount_rag.propose.sentences.portions import Parts, costs_of, parts_of
-from beancount_rag.propose.sentences.replies import need_amount
+from beancount_rag.propose.sentences.replies import need_amount, need_wallet
 from beancount_rag.propose.sentences.shares import owed_parts
 from beancount_rag.propose.sentences.sides import Sides
 from beancount_rag.propose.sentences.statement import LOANS, Figure, Statement
@@ -26,6 +26,8 @@ from beancount_rag.text.words import readable, terms
 
 #: So many of a party's latest entries tell whether its bills are shared.
 _LATEST = 6
+#: From this chance that it is not split, the sentence would have said so if it were.
+_MOSTLY_PLAIN = 0.75
 
 
 class Payment:
@@ -66,6 +68,11 @@ class Payment:
                 self._case.reason += f" They were all paid for you, and are owed in {payer}."
                 return payer
             self._case.doubts.append("Such entries are invoices. Say if this is one, or was paid.")
+        payers = [one.credit for one in self._guess.own[:_LATEST]]
+        if not (own or other) and 2 * sum(map(linkers.debts.is_claim, payers)) > len(payers):
+            self._case.needs.append(
+                need_wallet("Others mostly pay these. Who paid?", sorted({*payers}))
+            )
         return self._paying(own or other, currency)
 
     def _paying(self, words: tuple[str, ...], currency: str | None) -> str:
@@ -115,7 +122,12 @@ class Payment:
         if is_shared and (len(shared) < 3 or not all(shared) or said.notes or said.has_asides):
             self._case.doubts.append("Such bills were shared. Say “alone”, or who owes a part.")
             return plain
-        self._case.weigh_split(copied)
+        # A bank's row has the bank's fee in it. The price that the owner names does not.
+        fees, others = self._chart.being("fees") > 0.5, copied.legs.keys() - plain.keys()
+        if others and self._side.is_outgoing and all(fees[self._chart.ids[a]] for a, _ in others):
+            return plain
+        if others or copied.doubt or copied.chance < _MOSTLY_PLAIN:
+            self._case.weigh_split(copied)
         return copied.legs
 
     def _legs(self, parts: Parts, currency: str) -> Legs:
@@ -184,11 +196,10 @@ class Payment:
             whole = Figure(sum(parts.values(), Decimal(0)), stated)
             paid = as_usual(exchange.came_to(whole, said, currency, books, case), currency, books)
             rest, number = self._abroad(parts, stated, Amount(paid, currency)), -self._sign * paid
-        links = side.invoice.leg.transaction.links if side.invoice else None
         return Booked(
             [*rest, *postings_of({(wallet, currency): number})],
             self._guess,
             "" if self._guess.own and self._party.is_in(self._guess.account) else self._party.name,
-            frozenset(links or ()),
+            frozenset(link for one in side.invoices for link in one.leg.transaction.links or ()),
             "Refund" if said.kind == "refund" else "",
         )

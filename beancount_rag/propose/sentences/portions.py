@@ -39,9 +39,9 @@ def costs_of(said: Statement, side: Side, chart: Chart, case: Case) -> list[Figu
     if said.total and not first.price:
         return [_before_extras(said.total, said)]
     if side.debt and not first.price:
-        owed = side.invoice.outstanding if side.invoice else side.debt.outstanding
+        owed = sum((one.outstanding for one in side.invoices or side.debt.invoices), Decimal(0))
         cost = cost_of(first, (Figure(owed, side.debt.currency), True), Case())
-        if not side.invoice or said.kind == "noted":
+        if not side.invoices or said.kind == "noted":
             case.needs.append(need_amount(f"Was it {cost}?", [cost.number]))
         return [cost]
     return [
@@ -102,8 +102,10 @@ def parts_of(
             kept += size * (account == main)
             parts[main] -= size
             parts[account] += size
-    if kept and kept != parts[main]:  # "the mortgage, of which 700 interest"
-        others = beside(side.guesses[0], said.day, currency, linkers.chart) - parts.keys()
+    usual = beside(side.guesses[0], said.day, currency, linkers.chart)
+    is_loan = not linkers.books.under("liabilities").isdisjoint({*usual, main})
+    if kept and kept != parts[main] and is_loan:  # "the mortgage, of which 700 interest"
+        others = usual - parts.keys()
         if len(others) != 1:
             raise MissingError(need_amount("It does not say what the rest was for. What was paid?"))
         parts[others.pop()], parts[main] = parts[main] - kept, kept

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import date
 
-from beancount.core.account import leaf
+from beancount.core.account import leaf, parent
 
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess, Ranking
 from beancount_rag.history.precedents.similarity import PartialEntry
@@ -14,13 +15,14 @@ from beancount_rag.history.taught import Taught
 from beancount_rag.models.scorer import Scorer
 from beancount_rag.propose.draft import SURE, MissingError, Need
 from beancount_rag.propose.judging import Case, citations
+from beancount_rag.propose.sentences.cues import cues
 from beancount_rag.propose.sentences.labels import labelled
 from beancount_rag.propose.sentences.parties import Party
 from beancount_rag.propose.sentences.replies import need_account, need_day
 from beancount_rag.propose.sentences.wallets import account_named
 from beancount_rag.text.name_words import search_terms
 from beancount_rag.text.spellings import nearest
-from beancount_rag.text.thesaurus import senses_of
+from beancount_rag.text.thesaurus import is_a_place, senses_of, slots_of
 from beancount_rag.text.words import content_terms, readable
 
 #: Below this chance the best account is no better than any other, and none is offered as a draft.
@@ -31,8 +33,11 @@ _RIVAL = 0.7
 _WEAK_RIVAL = 0.4
 #: An account at least this likely, and vouched for in another way, gets that chance.
 _EVEN, _VOUCHED = 0.5, 0.93
-#: From this chance it is enough that the owner says what was bought.
-_LIKELY = 0.83
+#: With this lead over the next account it is enough that the owner says what was bought.
+_LEAD, _LIKELY = 0.55, 0.83
+#: From this chance it is enough that their words name the account.
+_LEAST = 0.3
+_TRIP_DAYS = 4
 #: The same for a payee with several accounts, and the share of its entries that makes a habit.
 _MOSTLY = 0.8
 #: An account is named by words of which it has this share.
@@ -43,6 +48,10 @@ _FOR = re.compile(r"\b(?:for|für|pour|para) (?:the|our|my|d\w\w|l[ae]s?|el)\b",
 def _name_of(account: str) -> set[str]:
     """The words of its last part, without the number of a second such thing."""
     return {*content_terms(readable(re.sub(r"\d+$", "", leaf(account) or "")))}
+
+
+def _differ(one: Ranking, other: Ranking) -> bool:
+    return one.guesses[0].account != other.guesses[0].account
 
 
 class Purposes:
@@ -111,23 +120,34 @@ class Purposes:
     def _is_vouched_for(
         self, ranking: Ranking, query: PartialEntry, but: Collection[str], *, words_agree: bool
     ) -> bool:
-        """The scorer learnt from banks' rows. An owner's word for the account is surer than those,
-        and so is a payee that they name and have always booked alike."""
+        """The scorer learnt from banks' rows, and leaves much to "none of these". An owner's word
+        for the thing is surer than those, and so is a payee that they have always booked alike."""
         chart, (best, *others) = self._chart, ranking.guesses
-        is_known = bool(best.own_count and query.narration) and words_agree
-        if any(one.own_count for one in others):
-            return best.chance >= _MOSTLY and (is_known or best.own_count >= _MOSTLY * ranking.seen)
-        if best.chance < _EVEN:
-            return False
-        largest = max((precedent.size for precedent in best.own), default=0)
+        # What was received is no expense, if some income fits it as well.
+        against = {True: "income", False: "expenses", None: ""}[query.outgoing]
+        odd = [
+            one
+            for one in others
+            if chart.books.root(one.account) == against != chart.books.root(best.account)
+        ]
+        second = max((one.chance for one in others if one not in odd), default=0)
+        lead = (best.chance - second) / max(1 - sum(one.chance for one in odd), best.chance)
         # "Costco gas" names a thing that points elsewhere, however weakly.
         is_other = not words_agree and best.chance < _RIVAL and senses_of(query.narration)[0]
-        is_habit = best.own_count >= 2 and not is_other
-        if (is_habit or is_known) and (query.number or 0) <= 3 * largest:
+        if (
+            lead >= (_LEAD if query.narration else _MOSTLY if best.own_count else 1)
+            and not is_other
+        ):
             return True
-        if query.narration and best.chance >= _LIKELY:
+        if any(one.own_count for one in others):
+            is_habit = best.own_count >= _MOSTLY * ranking.seen
+            return best.chance >= _MOSTLY and (is_habit or bool(query.narration))
+        largest = max((precedent.size for precedent in best.own), default=0)
+        is_habit = best.own_count >= 2 - (bool(query.narration) and words_agree) and not is_other
+        if is_habit and best.chance >= _EVEN and (query.number or 0) <= 3 * largest:
             return True
-        if not (words := query.narration or ("" if ranking.seen else query.payee)):
+        words = query.narration or ("" if ranking.seen else query.payee)
+        if not words or best.chance < max(_LEAST, 2 * second):
             return False
         usable = chart.usable(query.day, None, but) & (
             chart.roots == chart.books.root(best.account)
@@ -135,7 +155,18 @@ class Purposes:
         among = [account for account, can in zip(chart.accounts, usable, strict=True) if can]
         is_named = labelled(words, among, query.day, self._predictor) == [best.account]
         is_spelt = chart.path_words.in_any_words(words)[chart.ids[best.account]] >= _SPELT
-        return is_named and bool(is_spelt or best.chance >= _RIVAL)
+        return is_named and bool(is_spelt or best.chance >= _EVEN)
+
+    def for_trips(self, text: str, day: date) -> set[str]:
+        """The accounts for meals and shopping on a trip, unless there is a sign of one."""
+        chart, legs = self._chart, self._chart.books.legs_in
+        under = {a for a, p in zip(chart.accounts, chart.being("travel"), strict=True) if p > _EVEN}
+        has_place = any(is_a_place(slot.text) for slot in slots_of(text))
+        is_away = any(abs(day - legs[a][-1].date).days <= _TRIP_DAYS for a in under & legs.keys())
+        if has_place or is_away or cues(text, "trip"):
+            return set()
+        is_everyday = chart.leaves.concepts @ chart.taxonomy.within("food", "shopping") > _EVEN
+        return {account for account in under if is_everyday[chart.ids[account]]}
 
     def _things_named(
         self, words: str, best: Guess, query: PartialEntry, but: Collection[str]
@@ -154,6 +185,17 @@ class Purposes:
             a for a, own in names.items() if own and own <= said and (own & served or len(own) > 1)
         ]
 
+    def _siblings_named(self, words: str, best: Guess, day: date) -> list[str]:
+        """Those beside an account that the words spell, if not it: Tickets:Door for "the door"."""
+        said, above = {*content_terms(words)}, parent(best.account) or ""
+        beside = [
+            a
+            for a in self._chart.accounts
+            if parent(a) == above and self._chart.takes(a, day, None)
+        ]
+        named = [account for account in beside if set() < _name_of(account) <= said]
+        return [] if best.own or best.account in named or ":" not in above else named
+
     def guessed(
         self,
         query: PartialEntry,
@@ -162,8 +204,12 @@ class Purposes:
         but: Collection[str],
         case: Case,
         item: str = "",
+        text: str = "",
     ) -> Guess:
-        """The likeliest account. `item` names what a question is about, where there are several."""
+        """The likeliest account. `item` names what a question is about, where there are several.
+
+        Another account that is spelt anywhere in `text` is a rival.
+        """
         what = query.narration
         if not query.payee and not content_terms(f"{what} {note}"):
             raise MissingError(Need("account", "What was it for?", wording=", for {}"))
@@ -180,16 +226,18 @@ class Purposes:
             ranking = replace(
                 ranking, guesses=[replace(best, chance=max(best.chance, _VOUCHED)), *others]
             )
-        if party.namesake and ranking.guesses[0].chance < SURE:
+        known = self.ranking(replace(query, payee=party.namesake), but) if party.namesake else None
+        if known and (ranking.guesses[0].chance < SURE or _differ(known, ranking)):
             case.doubts.append(f"“{party.name}” may not be {party.namesake}.")
-            known = self.ranking(replace(query, payee=party.namesake), but)
             rivals, ranking = (
                 [*known.guesses[:1], *ranking.guesses[:1]],
                 max((ranking, known), key=lambda one: min(one.guesses[0].chance, 0.5)),
             )
         best = ranking.guesses[0]
         is_bought = self._chart.books.root(best.account) == "expenses"
-        things = self._things_named(f"{what} {note}", best, query, but) if is_bought else []
+        words = text or f"{what} {note}"
+        things = self._things_named(words, best, query, but) if is_bought else []
+        things += self._siblings_named(words, best, query.day)
         rivals = [*rivals, *(self.named(query, account) for account in things)]
         choices = [best, *rivals, *(guess for guess in ranking.guesses if guess.chance > 0.02)]
         subject = f"“{item}”" if item else "it"

@@ -3,32 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
 
 import numpy as np
 
 from beancount_rag.ask.parse.question import Question, words_of
-from beancount_rag.ask.parse.tagged import Tagged, is_taggable, tagged
-from beancount_rag.history.taught import Taught
+from beancount_rag.ask.parse.tagged import Tagged, is_taggable
 from beancount_rag.index.names import Names
 from beancount_rag.ledger.books import Books
 from beancount_rag.models.loading import Models
-from beancount_rag.propose.sentences.cues import cues
-from beancount_rag.propose.sentences.retagging import corrected, retagged
+from beancount_rag.models.parser import ASIDE, FRAME
+from beancount_rag.propose.sentences.hints import hints_of
 from beancount_rag.propose.sentences.statement import NO_STATEMENTS, NOTHING
+from beancount_rag.text.words import fold, is_cjk
 
 TAGGER = "sentences"
+#: The tags of words that have no say in the postings.
+IDLE = (FRAME, ASIDE, "note")
 _MARK = re.compile(r"(?<!\S)([#^])([A-Za-z0-9_/.-]*[A-Za-z0-9])(?!\w)")
-#: Another class or tag counts from this chance.
-_RIVAL_CLASS, _RIVAL_TAG = 0.1, 0.25
-_MOST_RIVALS = 8
-#: What is left of a chance below `_OUTSPOKEN` that money came back, if no word says that it did.
-_UNSAID, _OUTSPOKEN = 0.2, 0.5
-#: Below this chance, an invoice that names a supplier is theirs.
-_OWN_INVOICE = 0.7
+#: Another class or tag is tried from these odds.
+_WORTH_TRYING, _MOST_RIVALS = 0.04, 8
+#: An unfamiliar word is so many times as likely to have a job as the tagger thinks.
+_STRANGE = 4
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,18 @@ class Reading:
 
     kind: str
     tagged: Tagged
-    chance: float = 1.0
-    #: The words that it tags otherwise than the likeliest reading does.
+    #: How likely it is, if the tagger's first choice has 1.
+    odds: float = 1.0
+    #: The words that it tags otherwise than the reading that it came from.
     differing: str = ""
+    #: Whether it passes over words that had a say in that one.
+    drops: bool = False
+
+    def with_tag(self, places: Sequence[int], tag: str, odds: float) -> Reading:
+        """The reading in which these words have another tag, at these odds against this one."""
+        said = self.tagged.question.said(places[0], places[-1])
+        drops = tag in IDLE and self.tagged.tags[places[0]] not in IDLE
+        return Reading(self.kind, retagged(self.tagged, places, tag), self.odds * odds, said, drops)
 
 
 def without_marks(text: str, books: Books) -> tuple[str, set[str], set[str]]:
@@ -64,41 +72,69 @@ def tagged_text(
     words = words_of(text, models.encoder.pieces)
     if not is_taggable(words):
         return None
-    return tagged(Question(text, words, today, books, names), models.tagger(TAGGER))
+    question, tagger = Question(text, words, today, books, names), models.tagger(TAGGER)
+    chances = tagger.read([word.tokens for word in words], hints_of(question))
+    # A word that is surely idle may have its chance spread over the ways of being so.
+    idle, tags = np.flatnonzero(np.isin(tagger.tags, IDLE)), chances.tags.copy()
+    tags[:, idle] = 0
+    tags[range(len(tags)), idle[chances.tags[:, idle].argmax(1)]] = chances.tags[:, idle].sum(1)
+    return Tagged(question, tagger, chances._replace(tags=tags))
 
 
-def _other_tags(best: Reading) -> Iterator[Reading]:
-    read = best.tagged
-    chances = read.chances.tags
-    seconds = np.argsort(-chances, axis=1, kind="stable")[:, 1]
-    rivals = [
-        (read.tags[place], second) if chances[place, second] >= _RIVAL_TAG else None
-        for place, second in enumerate(seconds.tolist())
-    ]
-    for rival, run in groupby(range(len(rivals)), rivals.__getitem__):
-        places = [*run]
-        said = read.question.said(places[0], places[-1])
-        if rival and any(map(str.isalnum, said)):
-            other = retagged(read, places, read.tagger.tags[rival[1]])
-            yield Reading(best.kind, other, float(chances[places, rival[1]].max()), said)
+def retagged(read: Tagged, places: Sequence[int], tag: str, *, apart: bool = False) -> Tagged:
+    """The text with these words tagged so. They join like neighbours, unless kept `apart`."""
+    tags, begins = read.chances.tags.copy(), read.chances.begins.copy()
+    tags[places] = np.array(read.tagger.tags) == tag
+    begins[places] = 0
+    begins[[at for at in (places[0], places[-1] + 1) if at < len(begins)]] = apart
+    return replace(read, chances=read.chances._replace(tags=tags, begins=begins))
 
 
-def _kinds(read: Tagged, *, is_with_supplier: bool) -> dict[str, float]:
-    """The chance of each class of transaction, likeliest first, as far as words bear it out."""
-    kinds = {k: p for k, p in read.classes.items() if k not in (NOTHING, *NO_STATEMENTS)}
-    if not cues(read.question.text, "back"):
-        for kind in ("refund", "received") if is_with_supplier else ("refund",):
-            kinds[kind] *= _UNSAID if kinds[kind] < _OUTSPOKEN else 1
-    if is_with_supplier and max(kinds.values()) == kinds["invoiced"] < _OWN_INVOICE:
-        kinds |= {"billed": kinds["billed"] + kinds["invoiced"], "invoiced": 0}
-    return dict(sorted(kinds.items(), key=lambda pair: -pair[1]))
+def unfamiliar(read: Tagged) -> list[int]:
+    """The places of the words taken for frame that no statement in training had there."""
+    familiar = read.tagger.familiar
+
+    def is_known(word: str) -> bool:
+        is_spelt = is_cjk(word) and familiar.issuperset(word)
+        return word in familiar or is_spelt or not any(map(str.isalnum, word))
+
+    words = enumerate(read.question.words)
+    return [at for at, word in words if read.tags[at] == FRAME and not is_known(fold(word.text))]
 
 
-def readings(read: Tagged, taught: Taught, *, is_with_supplier: bool = False) -> list[Reading]:
-    """The likeliest as a transaction, and then those that differ from it in one thing."""
-    read = corrected(read, taught)
-    kinds = _kinds(read, is_with_supplier=is_with_supplier)
-    whole = sum(kinds.values()) or 1
-    best, *others = (Reading(kind, read, chance / whole) for kind, chance in kinds.items())
-    rivals = [*(one for one in others if one.chance >= _RIVAL_CLASS), *_other_tags(best)]
-    return [best, *sorted(rivals, key=lambda one: -one.chance)[:_MOST_RIVALS]]
+def _kinds(read: Tagged) -> dict[str, float]:
+    return {k: p for k, p in read.classes.items() if k not in (NOTHING, *NO_STATEMENTS)}
+
+
+def first_reading(read: Tagged) -> Reading:
+    """The tagger's own, as a transaction."""
+    return Reading(next(iter(_kinds(read))), read)
+
+
+def _other_tags(reading: Reading) -> Iterator[Reading]:
+    """With one run of words that share a tag given another."""
+    read = reading.tagged
+    odds = read.chances.tags / read.chances.tags.max(1, keepdims=True)
+    strange = unfamiliar(read)
+    odds[strange] = np.minimum(odds[strange] * _STRANGE, 1)
+    for column, tag in enumerate(read.tagger.tags):
+        keys = [
+            own * (odds[at, column] >= _WORTH_TRYING).item() for at, own in enumerate(read.tags)
+        ]
+        for own, run in groupby(range(len(keys)), keys.__getitem__):
+            places = [*run]
+            has_word = any(map(str.isalnum, read.question.said(places[0], places[-1])))
+            if own not in ("", tag) and has_word:
+                yield reading.with_tag(places, tag, float(odds[places, column].mean()))
+
+
+def rivals_of(reading: Reading) -> list[Reading]:
+    """The likeliest readings that differ from it in the class, or in one tag."""
+    kinds = _kinds(reading.tagged)
+    others = (
+        Reading(kind, reading.tagged, reading.odds * chance / kinds[reading.kind])
+        for kind, chance in kinds.items()
+        if kind != reading.kind
+    )
+    rivals = (one for one in (*others, *_other_tags(reading)) if one.odds >= _WORTH_TRYING)
+    return sorted(rivals, key=lambda one: -one.odds)[:_MOST_RIVALS]

@@ -8,7 +8,8 @@ from decimal import Decimal
 from beancount_rag.history.precedents.table import Precedent
 from beancount_rag.history.settlements import Invoice
 from beancount_rag.propose.judging import Case
-from beancount_rag.propose.sentences.debts import Debts, Open, is_quoted
+from beancount_rag.propose.sentences.cues import cues
+from beancount_rag.propose.sentences.debts import Debts, Open
 from beancount_rag.propose.sentences.linking import Linkers
 from beancount_rag.propose.sentences.statement import LOANS, OUTGOING, Statement
 from beancount_rag.propose.sentences.sums import times
@@ -32,26 +33,25 @@ def _is_about(said: Statement, debt: Open) -> bool:
 
 def settled(
     said: Statement, name: str, earlier: Sequence[Precedent], debts: Debts, case: Case
-) -> tuple[Open, Invoice | None] | None:
-    """The party's open debt that the money runs against, and the one invoice that it is for."""
+) -> tuple[Open, Sequence[Invoice]] | None:
+    """The party's open debt that the money runs against, and the invoices that it is for."""
     if said.kind in ("invoiced", "billed", "lent", "borrowed") or said.items[1:] or said.share:
         return None
     every, price = debts.still_open(name, said.references, said.day), _price(said)
     owing = [debt for debt in every if OUTGOING.get(said.kind) in (None, debt.is_ours)]
     if not owing:
         return None
-    debt = max(owing, key=lambda one: any(own.outstanding == price for own in one.invoices))
-    fitting = [one for one in debt.invoices if is_quoted(one, said.references)]
-    fitting += [one for one in debt.invoices if one.outstanding == price]
+    pairs = ((one, one.settled_by(said.references, price)) for one in owing)
+    debt, fitting = max(pairs, key=lambda pair: bool(pair[1]))
     is_part = said.kind != "noted" and (price or 0) <= debt.outstanding and _is_about(said, debt)
     state = f"{debt.outstanding} {debt.currency} is open in {debt.account}"
-    if not (fitting or is_part or price == debt.outstanding):
+    if not (fitting or is_part):
         if not all(debt.account in (one.debit, one.credit) for one in earlier[-_LATEST:]):
             case.doubts.append(f"{state}, and this may settle it.")
             return None
         case.doubts.append("It is not the amount of an open invoice.")
-    case.reason = f"{state}."
-    return debt, next(iter(fitting), None if debt.invoices[1:] else debt.invoices[0])
+    case.reason, is_whole = f"{state}.", price is None and cues(said.text, "in full")
+    return debt, fitting or (debt.invoices if is_whole or not debt.invoices[1:] else [])
 
 
 def loan_account(
@@ -61,9 +61,12 @@ def loan_account(
     books, debts = linkers.books, linkers.debts
     if said.kind not in LOANS or (said.kind == "borrowed" and (said.what or said.other_party)):
         return None
+    own = debts.own(name, said.day)
     is_shop = any(books.root(one.debit) == "expenses" for one in earlier)
-    if said.kind == "collected" and is_shop and not debts.own(name, said.day):
+    if said.kind == "collected" and is_shop and not own:
         return None  # a refund
+    if said.kind == "repaid" and said.what and not any(map(debts.is_claim, own)):
+        return None  # what was never booked as owed is bought now
     is_owed_to_us = said.kind in ("lent", "collected")
     if said.owed_on:
         return linkers.purposes.stated(said.owed_on)
@@ -71,5 +74,7 @@ def loan_account(
     balance = sum(leg.number for leg in books.legs_in.get(account, ()))
     if said.kind in ("collected", "repaid") and (balance if is_owed_to_us else -balance) <= 0:
         case.doubts.append(f"Nothing is open in {account}.")
+    if said.kind == "lent" and books.root(account) != "assets" and balance <= 0:
+        case.doubts.append(f"{account} is for what you owe.")
     case.reason = f"What is owed is kept in {account}."
     return account

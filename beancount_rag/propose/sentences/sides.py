@@ -10,6 +10,7 @@ from beancount_rag.history.accounts.prediction import Guess
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.propose import habits
 from beancount_rag.propose.judging import Case, citations
+from beancount_rag.propose.sentences.cues import cues
 from beancount_rag.propose.sentences.linking import Linkers, Side
 from beancount_rag.propose.sentences.parties import Party
 from beancount_rag.propose.sentences.replies import item_key
@@ -31,7 +32,7 @@ class Sides:
         said, name, wallets = self._said, self._party.name, self._linkers.wallets
         words = said.source or said.target
         named = np.flatnonzero(wallets.meant(words) if words else [])
-        is_pay = said.kind == "received" and not name and not said.notes  # "got paid"
+        is_pay = said.kind == "received" and not name and bool(cues(said.text, "wages"))
         return PartialEntry(
             said.day,
             name,
@@ -49,6 +50,10 @@ class Sides:
         unfit = {a for a in chart.accounts if money.isdisjoint(chart.held_in(a) or money)}
         if said.kind == "billed":
             unfit |= books.under("liabilities")
+        if said.what and said.kind == "spent":  # a debt that it settles would have been found
+            unfit |= self._linkers.debts.claims
+        if not self._party.is_known:
+            unfit |= self._linkers.purposes.for_trips(said.text, said.day)
         if said.kind == "invoiced":
             unfit |= {*chart.accounts} - books.under("income")
         words = f"{said.asset} {said.who} {said.what}".upper().split()
@@ -71,7 +76,8 @@ class Sides:
         if name:  # the merchant's usual account would drown out the item's own words
             return purposes.guessed(alone, Party(), "", self._unfit(), self._case, name)
         note = " ".join(self._said.notes)
-        guess = purposes.guessed(query, self._party, note, self._unfit(), self._case)
+        text = "" if self._said.has_asides else self._said.text.replace(self._said.who, "", 1)
+        guess = purposes.guessed(query, self._party, note, self._unfit(), self._case, text=text)
         for what in item.what if item.what[1:] else ():
             own = purposes.ranking(replace(alone, narration=what), ()).guesses
             if any(one.account != guess.account and one.chance > _ELSEWHERE for one in own):
@@ -97,6 +103,10 @@ class Sides:
         has_precedent = any((one.debit == account) == is_outgoing for one in guess.own)
         if is_against and not (is_refund or has_precedent):
             self._case.doubts.append(f"Money seldom goes this way in {account}.")
+        elif is_refund and not cues(self._said.text, "back"):
+            self._case.doubts.append("It is taken for a refund, though no word says so.")
+        elif is_outgoing and self._said.kind == "noted" and cues(self._said.text, "refund"):
+            self._case.doubts.append("It may be a refund.")
         if (debts.payable if is_outgoing else debts.receivable)[self._chart.ids[account]]:
             self._case.doubts.append(f"Nothing of this party's is open in {account}.")
         meant = self._chart.being("tax-refund", "cashback", "other-income")[
@@ -108,10 +118,10 @@ class Sides:
     def _of_debt(self) -> Side | None:
         said, party, purposes, case = self._said, self._party, self._linkers.purposes, self._case
         if found := settled(said, party.name, party.earlier, self._linkers.debts, case):
-            debt, invoice = found
+            debt, invoices = found
             guess = purposes.named(self._query(said.items[0], debt.is_ours), debt.account)
             case.cited += citations(guess)
-            return Side([guess], debt.is_ours, debt, invoice)
+            return Side([guess], debt.is_ours, debt, invoices)
         if account := loan_account(said, party.name, party.earlier, self._linkers, case):
             guess = purposes.named(self._query(said.items[0], OUTGOING[said.kind]), account)
             return Side([guess] * len(said.items), OUTGOING[said.kind])

@@ -87,6 +87,7 @@ class Statement:
 
     #: The sentence's class, as the corpus of sentences describes them.
     kind: str
+    text: str
     day: date
     items: tuple[Item, ...]
     who: str = ""

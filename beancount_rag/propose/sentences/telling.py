@@ -6,9 +6,9 @@ from datetime import date
 
 from beancount_rag.ask.parse.tagged import Tagged
 from beancount_rag.ask.snapshot import Snapshot
-from beancount_rag.propose.sentences.reading import tagged_text, without_marks
+from beancount_rag.propose.sentences.cues import cues
+from beancount_rag.propose.sentences.reading import tagged_text, unfamiliar, without_marks
 from beancount_rag.propose.sentences.replies import without_replies
-from beancount_rag.propose.sentences.retagging import unfamiliar
 from beancount_rag.propose.sentences.statement import NO_STATEMENTS
 from beancount_rag.text.normalise import normalise
 
@@ -20,12 +20,20 @@ _IN_DOUBT = 0.5
 _OF_A_SEARCH = frozenset(("to", "on", "at", "for", "from"))
 
 
+def is_asking(text: str) -> bool:
+    """Whether a text ends or begins as a question does."""
+    return text.endswith("?") or 0 in dict(cues(text, "asks"))
+
+
 def _is_whole(read: Tagged) -> bool:
     """Not so "the 86.40 on the card", which names nothing, nor "paid to Lyft" and "did I pay"."""
     tags, words, kind = read.tags, read.question.words, next(iter(read.classes))
-    if words[0].text in unfamiliar(read) or words[0].text == "<":
+    if 0 in unfamiliar(read) or words[0].text == "<" or is_asking(read.question.text):
         return False
     if {"amount", "each", "total"}.isdisjoint(tags):
+        periods = (one.period for one in read.question.dates)
+        if any(period and period.first != period.last for period in periods):
+            return False
         return kind != "noted" and _OF_A_SEARCH.isdisjoint(word.text for word in words[1:2])
     if words[0].text.casefold() == "the" and tags[1:2] == ["amount"]:
         return False

@@ -14,13 +14,14 @@ from beancount_rag.propose import habits
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case, postings_of
 from beancount_rag.propose.sentences import exchange
+from beancount_rag.propose.sentences.cues import cues
 from beancount_rag.propose.sentences.labels import beside
 from beancount_rag.propose.sentences.linking import Booked, Linkers
 from beancount_rag.propose.sentences.paying import NO_GUESS, currency_of, holding
 from beancount_rag.propose.sentences.replies import need_account, need_amount
 from beancount_rag.propose.sentences.statement import TRANSFERS, Figure, Statement
 from beancount_rag.propose.sentences.sums import as_usual, cost_of, part_of
-from beancount_rag.propose.sentences.wallets import CARD, CASH, Mask
+from beancount_rag.propose.sentences.wallets import CARD, CASH, Mask, wallet_words
 from beancount_rag.propose.splits import Legs, split
 from beancount_rag.reflection import Citation
 
@@ -66,6 +67,10 @@ class Transfer:
         else:
             meant = self._cash if said.kind == "withdrew" else self._banks
         wanted = said.total.currency if said.total else None if said.rate else said.currency
+        # A bank's name is its card's too, and money is sent to the account.
+        assets = meant & (self._chart.roots == "assets")
+        is_bank = assets.any() and not wallet_words(" ".join(said.target))
+        meant = assets if is_bank and not cues(said.text, "paid") else meant
         fitting = meant & holding(wanted, self._chart) if wanted else meant
         return fitting if fitting.any() else meant
 
@@ -97,6 +102,13 @@ class Transfer:
             if one.debit == target and not chart.is_flow[chart.ids[one.credit]]
         ]
         guess = Guess(target, 1, arriving, len(arriving), arriving, [])
+        if (
+            said.kind == "withdrew"
+            and said.notes
+            and not (arriving or said.target or said.accounts)
+        ):
+            question = f"No withdrawal has gone to {target} before. Where did it go?"
+            self._case.needs.append(need_account(question, [target]))
         is_abroad = said.kind == "withdrew" and said.total
         among = self._cash if said.kind == "deposited" else self._banks
         currency = None if is_abroad else said.currency
@@ -152,7 +164,8 @@ class Transfer:
         source, guess = self._sides()
         unused = [said.who, said.asset, *(str(item.price) for item in said.items[1:])]
         case.doubts += [f"“{words}” has no place in a transfer." for words in filter(None, unused)]
-        if said.share or (said.what and said.kind == "withdrew"):
+        is_takings = said.kind == "deposited" and (said.what or said.notes) and not said.source
+        if said.share or is_takings or (said.what and said.kind == "withdrew"):
             case.doubts.append("It may be a payment, and no transfer.")
         cost, currency = (
             cost_of(said.items[0], None, case),

@@ -11,6 +11,7 @@ from beancount_rag.history.accounts.prediction import AccountPredictor
 from beancount_rag.history.taught import Taught
 from beancount_rag.index.names import Names
 from beancount_rag.ledger.books import BALANCE_ROOTS
+from beancount_rag.propose.sentences.cues import phrases
 from beancount_rag.propose.sentences.debts import Debts
 from beancount_rag.text.dates.tokens import Lexicon, Sentence
 from beancount_rag.text.words import is_filler, terms
@@ -25,7 +26,8 @@ _KINDS = Lexicon(
             carte de crédit, tarjeta de crédito, 信用卡, کارت اعتباری""",
         f"kind:{CHECKING}": """checking, chequing, current, bank, debit, debit card, transfer,
             bank transfer, direct debit, standing order, wire, wire transfer, ach, sepa, bacs, eft,
-            e-transfer, cheque, check, zelle, girokonto, giro, überweisung, lastschrift,
+            e-transfer, cheque, check, zelle, upi, neft, imps, interac, bpay, 转账, 轉帳, 汇款,
+            匯款, 网银, girokonto, giro, überweisung, lastschrift,
             dauerauftrag, ec, ec-karte, girocard, courant, virement, chèque, prélèvement, corriente,
             transferencia, domiciliación, tarjeta de débito, bizum, 银行, 银行卡, 借记卡, 储蓄卡,
             جاری, بانک, کارت به کارت""",
@@ -34,7 +36,8 @@ _KINDS = Lexicon(
         "kind:money.bank.savings": """savings, saving, sparkonto, tagesgeld, épargne, livret,
             ahorros, ahorro, 储蓄, 存款, پس انداز, سپرده""",
         f"kind:{CASH}": """cash, petty cash, cash box, wallet, bar, bargeld, barkasse, espèces,
-            liquide, efectivo, 现金, نقد, نقدی""",
+            liquide, efectivo, till, float, register, cash tin, cash drawer, kasse, caisse, caja,
+            现金, 付现, 零用金, نقد, نقدی""",
         "kind:investments.brokerage": "brokerage, broker, depot, 证券",
         "kind:investments.retirement": "401k, 401(k), retirement, pension",
         "kind:loans": "loan",
@@ -48,11 +51,17 @@ _KINDS = Lexicon(
         "name:icbc": "工行, 工商银行",
         "name:ccb": "建行, 建设银行",
         "name:boc": "中行, 中国银行",
-        "idle": "account, acct, konto, compte, cuenta, 账户, حساب, own, usual, balance, statement",
+        "idle": """account, acct, konto, compte, cuenta, 账户, 帐户, 帳戶, 賬戶, حساب, own, usual,
+            balance, statement""",
         "owner": "company, business, club, shop, 公司",
     }
 )
 _SPELT, _LIKELY = 0.8, 0.4
+
+
+def wallet_words(text: str) -> list[tuple[int, int]]:
+    """Where a text has words for a kind of account, or for a way of paying."""
+    return phrases(text, _KINDS, "kind", "name")
 
 
 def account_named(said: str, accounts: Sequence[str]) -> str | None:
@@ -86,6 +95,7 @@ class Wallets:
         purposes = np.bincount(pairs[:, 0], minlength=len(self.every))
         # A loan pays for its interest and little else.
         self._pays = self.every & (purposes > 2 * (chart.being("loans") > _LIKELY))
+        self.paying = self._pays & self.no_debts
         self.loans = self.every & (chart.being("loans") > _LIKELY) & ~self._pays
 
     def _spelling(self, words: str) -> Mask:
@@ -97,7 +107,7 @@ class Wallets:
         """The accounts of a kind, such as cards, by their names and what they are used for."""
         chart = self._chart
         fitting: Mask = (chart.being(concept) > _LIKELY) & self.no_debts
-        paying = self._pays & self.no_debts
+        paying = self.paying
         if concept == CARD:
             fitting |= paying & (chart.roots == "liabilities")
         if concept == CASH:  # not a broker's Cash
@@ -148,7 +158,11 @@ class Wallets:
             is_card = said.casefold().endswith(" card") and len(kinds) == 1
             is_theirs = is_card and "'s" in said  # "Al's card" leaves a debt to Al
             paying = self._debts if is_theirs else self._pays
-            meant = np.all([*names, paying], 0) if is_card else self._spelling(said)
+            meant = (
+                np.all([*names, paying], 0)
+                if is_card
+                else self._spelling(said.removesuffix(" wallet"))
+            )
         if alias and alias.source == "accounts":
             taught = np.isin(chart.accounts, [*chart.books.with_children(alias.names)])
             # "Cash" is also the name of a role, which a bank account may have.
