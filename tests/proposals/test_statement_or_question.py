@@ -43,6 +43,8 @@ def test_statements_are_told(snapshot, text):
         "did I pay Lyft 12.40 yesterday",
         "spent on coffee",
         "paid to Lyft",
+        "bank fees paid out of the Wells Fargo savings account",
+        "donations paid into checking",
         "top 5 payees",
         "last 3 rides",
         "groceries 2025",

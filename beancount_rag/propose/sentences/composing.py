@@ -19,6 +19,7 @@ from beancount_rag.propose.sentences.replies import Replies, need_amount
 from beancount_rag.propose.sentences.statement import Extra, Figure, Item, Share, Size, Statement
 
 _PHRASES = ("who", "what", "when", "from", "to", "label", "asset", "note", "aside", "cannot")
+_NO_PLACE_AFTER = {"paid by": ("note", "aside", "what"), "not": ("what", "from", "when")}
 _ACCOUNT = re.compile(r"[^\W\d_][\w-]*(?::[\w-]+)+")
 
 
@@ -76,6 +77,9 @@ class _Composer:
             )
             if is_own and not self.of("label") and self.of("what", "who")[1:]:
                 self._every[self._every.index(span)] = replace(span, tag="label")
+        # In a list of sums that has no extra, a label names one more item.
+        if self.of("amount")[2:] and not self.of("plus", "minus", "part"):
+            self._every = [replace(s, tag="what") if s.tag == "label" else s for s in self._every]
 
     def of(self, *tags: str) -> list[Span]:
         return [span for span in self._every if span.tag in tags]
@@ -147,6 +151,9 @@ class _Composer:
         if len(names) != len(prices) or len(what) != len(prices):
             choices = [span.text for span in prices]
             raise MissingError(need_amount("It names several amounts. Which was paid?", choices))
+        # In "dentist 240, insurance covered 190" the second is no item.
+        verbs = [start for start, _ in cues(self._question.text, "pays")]
+        self.unused([p for p in prices if any(names[p].end <= at < p.start for at in verbs)])
         counts = _paired(self.of("count"), [names[price] for price in prices])
         self.unused([span for span in self.of("count") if span not in counts.values()])
         found = (self._item([*heading, names[p]], p, counts.get(names[p])) for p in prices)
@@ -230,9 +237,13 @@ class _Composer:
             and not self.of("each", "owed", "mine", "ways")
         ):
             self._case.doubts.append("It is not clear whether the price is of each or of all.")
-        is_bare = self.of("count") and self.of("each") and not self.of("what", "asset")
+        is_bare = self.of("count") and self.of("each") and not self.of("asset", "total")
         if is_bare and not (cues(question.text, "times") or cues(question.text, "each")):
             self._case.doubts.append("No word says that its two numbers are multiplied.")
+        # "Paid by Dad" names who paid, and "not groceries" what it was not for.
+        for cue, tags in _NO_PLACE_AFTER.items():
+            ends = [end + 1 for _, end in cues(question.text, cue)]
+            self.unused([span for span in self.of(*tags) if span.start in ends])
         # A day after "Al owes me 30" may be when that is due, or since when.
         self.unused(
             [day for day in self.of("when") for owed in self.of("owed") if day.first > owed.last]

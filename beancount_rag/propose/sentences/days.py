@@ -26,9 +26,10 @@ _LEXICON = Lexicon(
         "short for:today": "tdy, 2day, tonite",
         "short for:new year's eve": "nye",
         "short for:days ago": "nights ago, days back, d ago",
-        "hour": """morning, afternoon, arvo, evening, eve, night, noon, lunchtime, lunch, midday,
-            midnight, am, pm, just now, now, just, right now, earlier, early, late, a moment ago,
-            an hour ago, heute morgen, früh, vormittag, mittag, nachmittag, abend, nacht, eben,
+        "hour": """morning, morn, afternoon, arvo, evening, eve, night, noon, lunchtime, lunch,
+            midday, midnight, am, pm, just now, now, just, right now, earlier, early, late,
+            a moment ago, an hour ago, heute morgen, früh, vormittag, mittag, nachmittag, abend,
+            nacht, eben,
             gerade, vorhin, matin, midi, après-midi, soir, tout à l'heure, esta mañana,
             por la mañana, tarde, noche, mediodía, ahora, hace un rato, 今早, 今晚, 早上, 上午,
             中午, 下午, 晚上, 刚才, 刚刚, 刚, صبح, ظهر, عصر, شب, الان""",
@@ -79,6 +80,7 @@ def _mention(text: str, today: date) -> tuple[DateMention | None, str]:
     bare = text[sentence.tokens[start].start :] if start < len(sentence.words) else text
     # "Oct 25" would be read as a month of 2025.
     bare = re.sub(r"^([^\W\d]+\.? \d\d)$", r"\1th", bare)
+    text = re.sub(r"(?i)^(\w+day,?) (?=\d+/\d)", r"\1 on ", text)  # "Sunday 3/15"
     tries = [text, f"on {text}", f"on {bare}", f"on the {bare}"]
     tries += [f"on {found[0]}" for found in re.finditer(r"the \d+\w*", text) if found.start()]
     read = [

@@ -23,9 +23,10 @@ from beancount_rag.propose.draft import Draft, MissingError, no_draft
 from beancount_rag.propose.judging import Case, in_usual_order, judged
 from beancount_rag.propose.sentences.composing import composed
 from beancount_rag.propose.sentences.cues import cues
+from beancount_rag.propose.sentences.itemised import itemised
 from beancount_rag.propose.sentences.known_words import mentions, with_known_words
 from beancount_rag.propose.sentences.linking import Booked, Linkers
-from beancount_rag.propose.sentences.naming import with_parties
+from beancount_rag.propose.sentences.naming import with_kind, with_parties
 from beancount_rag.propose.sentences.payers import Payer, payer_of
 from beancount_rag.propose.sentences.payments import Payment
 from beancount_rag.propose.sentences.reading import (
@@ -49,6 +50,7 @@ from beancount_rag.propose.sentences.trades import Trade
 from beancount_rag.propose.sentences.transfers import Transfer, as_transfer
 from beancount_rag.propose.sentences.weighing import Attempt, weighed
 from beancount_rag.text.normalise import normalise
+from beancount_rag.text.words import is_cjk
 
 _EXAMPLE = "“paid Lyft 12.40 from checking yesterday”"
 #: From these chances it is a doubt that no money moved, and that it is no statement.
@@ -71,14 +73,15 @@ def _booked(
         return said, Trade(said, linkers, case).booked()
     if moved := as_transfer(said, linkers):
         return moved, Transfer(moved, linkers, case).booked()
-    return said, Payment(said, linkers, case).booked()
+    return said, itemised(said, linkers, case) or Payment(said, linkers, case).booked()
 
 
 def _attempt(reading: Reading, payer: Payer, replies: Replies, linkers: Linkers) -> Attempt:
     made = Attempt(reading)
     try:
         said = payer.applied(composed(reading, replies, made.case, made.limits))
-        made.result = _booked(with_parties(said, linkers, made.case), replies, linkers, made.case)
+        said = with_kind(with_parties(said, linkers, made.case), linkers)
+        made.result = _booked(said, replies, linkers, made.case)
     except DraftError as error:
         made.result = error
     return made
@@ -89,10 +92,15 @@ def _doubts_of_text(best: Reading, payer: Payer) -> Iterator[str]:
     read, text = best.tagged, best.tagged.question.text
     if is_asking(text) or sum(read.classes[kind] for kind in NO_STATEMENTS) >= _ASKING:
         yield "It reads like a question."
+    # A terse note has no verb, and no word to spare.
+    is_terse = best.kind == "noted" and "count" not in read.tags and not any(map(is_cjk, text))
+    may_deny = read.classes[NOTHING] > _MAY_DENY or is_terse
+    terms = [end + 1 for _, end in cues(text, "terms")]  # the 30 of "due in 30 days"
     strange = [
-        read.question.words[at].text
-        for at in unfamiliar(read)
-        if read.classes[NOTHING] > _MAY_DENY or any(map(str.isdigit, read.question.words[at].text))
+        word.text
+        for word in (read.question.words[at] for at in unfamiliar(read))
+        if may_deny or any(map(str.isdigit, word.text))
+        if not (word.start in terms and best.kind in ("invoiced", "billed"))
     ]
     if read.classes[NOTHING] >= _UNREAL:
         yield "It reads as if none of your money has moved."
@@ -101,6 +109,8 @@ def _doubts_of_text(best: Reading, payer: Payer) -> Iterator[str]:
     is_owed = payer.claim or best.kind in ("invoiced", "billed", "borrowed", "lent")
     if cues(text, "claim") and not (is_owed or cues(text, "paid")):
         yield "It reads like a claim. Say who owes it, or that it was paid."
+    if cues(text, "unpaid") and not is_owed:
+        yield "It reads as if it is still to be paid."
     if payer.doubt:
         yield payer.doubt
 

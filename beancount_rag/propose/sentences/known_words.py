@@ -73,6 +73,22 @@ def _with_whole_names(read: Tagged) -> Tagged:
     return read
 
 
+def _with_whole_wallets(read: Tagged) -> Tagged:
+    """The words between "with the" and "card" say which card: "gift", or "Al's own"."""
+    question = read.question
+    for _, end in cues(question.text, "by way of"):
+        places = question.words_within(end, len(question.text))[:3]
+        count = next((n for n, at in enumerate(places) if read.tags[at] not in IDLE), 0)
+        idle = places[:count]
+        after = read.tags[places[count]] if count else ""
+        words = [question.words[at].text for at in idle]
+        is_name = all(w == "own" or (w[0].isalpha() and not is_filler(w)) for w in words)
+        if after in ("from", "to") and is_name and not is_cjk(words[0]):
+            is_kind = question.words[idle[-1] + 1].text in ("card", "account")
+            read = retagged(read, [*idle, idle[-1] + 1], after) if is_kind else read
+    return read
+
+
 def _with_taught(read: Tagged, taught: Taught) -> Tagged:
     """A word that the owner taught for a payee or for one of their own accounts names it."""
     for place, word in enumerate(read.question.words):
@@ -89,7 +105,7 @@ def _with_taught(read: Tagged, taught: Taught) -> Tagged:
 
 def with_known_words(read: Tagged, taught: Taught) -> Tagged:
     """The text with those tags that are not for the tagger to choose."""
-    read = _with_whole_names(_with_payees(read))
+    read = _with_whole_wallets(_with_whole_names(_with_payees(read)))
     return _with_notation(_with_taught(read, taught))
 
 

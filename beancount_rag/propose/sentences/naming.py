@@ -1,13 +1,16 @@
-"""Settles who a statement is with. The ledger knows its payees better than the tagger does."""
+"""Settles who a statement is with, and whether it is a trade, by the ledger's own names."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from beancount_rag.propose.judging import Case
 from beancount_rag.propose.sentences.linking import Linkers
 from beancount_rag.propose.sentences.statement import LOANS, OUTGOING, TRADES, TRANSFERS, Statement
 from beancount_rag.text.name_words import name_words
+
+_FOR = r"(?i)\b(?:for|für|pour|para) "
 
 
 def _parted(words: str, linkers: Linkers) -> tuple[str, str] | None:
@@ -21,11 +24,23 @@ def _parted(words: str, linkers: Linkers) -> tuple[str, str] | None:
     return None
 
 
+def _is_for(said: Statement, linkers: Linkers) -> bool:
+    """In "a course for Sabine" she is not paid, even if she is a payee."""
+    if not (said.what and re.search(_FOR + re.escape(said.who), said.text)):
+        return False
+    party, is_bought = linkers.parties.linked(said.who), said.kind in ("noted", "spent")
+    is_theirs = party.is_told_by(said.what) or linkers.debts.own(said.who, said.day)
+    return is_bought and party.is_known and not is_theirs
+
+
 def _with_payee(said: Statement, linkers: Linkers) -> Statement:
     """A payee's name may have been taken for a thing, or for an account."""
     item = said.items[0]
     if said.items[1:] or said.kind in TRADES:
         return said
+    if said.who and _is_for(said, linkers):
+        narration = f"{said.narration} {said.who}"
+        return replace(said, who="", notes=(*said.notes, said.who), narration=narration)
     if said.who:
         is_new = said.kind not in TRANSFERS and not linkers.parties.linked(said.who).is_known
         if not (parted := _parted(said.who, linkers) if is_new else None):
@@ -37,6 +52,17 @@ def _with_payee(said: Statement, linkers: Linkers) -> Statement:
     if OUTGOING.get(said.kind) and name and not linkers.wallets.meant(said.target).any():
         is_known = linkers.parties.linked(name).is_known
         return replace(said, kind="spent", who=name, target=()) if is_known else said
+    return said
+
+
+def with_kind(said: Statement, linkers: Linkers) -> Statement:
+    """What has a price of each is a trade if the ledger holds it in lots, and else it is none."""
+    item, ticker = said.items[0], linkers.commodity(said.asset or said.what or said.who)
+    is_priced = said.asset and item.count and item.each
+    if said.kind in ("noted", "spent") and is_priced and ticker in linkers.books.held_at_cost:
+        return replace(said, kind="bought")
+    if said.kind in TRADES and said.what and not (said.asset or ticker or said.what.isupper()):
+        return replace(said, kind="received" if said.kind == "sold" else "spent")
     return said
 
 

@@ -57,7 +57,8 @@ class Party:
 def _initials(name: str) -> set[str]:
     words = name_words(name)
     ways = words, [word for word in words if significant([word])], readable(name).split()
-    return {"".join(word[0] for word in own) for own in ways if len(own) > 1}
+    found = {"".join(word[0] for word in own) for own in ways if len(own) > 1}
+    return found | {f"{one}s" for one in found if name.endswith("'s")}
 
 
 def _abbreviates(short: str, word: str) -> bool:

@@ -93,7 +93,8 @@ class Paying:
         if chance < SURE and guess.own and all(wallet in (p.debit, p.credit) for p in guess.own):
             chance = max(chance, self._constancy(min(len(guess.own), 3)))
         # Whoever paid in another way than usual says so.
-        if chance < (SURE if said else _USUAL):
+        is_rare = not self._wallets.paying[chart.ids[wallet]] and len(guess.own) == 1
+        if chance < (SURE if said else _USUAL) or (is_rare and not said and some[1:]):
             choices = [account for account, share in some if share > 0.01]
             case.needs.append(need_wallet(_QUESTION, choices))
             case.chance *= chance

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from beancount.core import data
+from beancount.core.account import leaf, root
 from beancount.core.amount import Amount
 
 from beancount_rag.history.precedents.similarity import PartialEntry
@@ -85,7 +86,20 @@ class Payment:
         is_known = any(wallet in (one.debit, one.credit) for one in guess.own)
         if wallets.loans[self._chart.ids[wallet]] and not is_known and wallet not in words:
             self._case.doubts.append(f"{wallet} is a loan, which seldom pays or is paid so.")
+        is_earned = self._books.root(guess.account) == "income" and self._said.kind != "refund"
+        if is_earned and not is_known and self._books.root(wallet) == "liabilities":
+            self._case.doubts.append(f"Income is seldom paid into {wallet}.")
+        if words and self._side.is_outgoing and (group := self._kept_for(wallet)):
+            self._case.doubts.append(f"{wallet} is for what belongs in {group}.")
         return wallet
+
+    def _kept_for(self, wallet: str) -> str | None:
+        """The group of expenses that a wallet is for, such as a business's, if this is outside."""
+        account, expenses = self._guess.account, self._books.under("expenses")
+        if account not in expenses or any(one.credit == wallet for one in self._guess.own):
+            return None
+        groups = {root(2, one) for one in expenses if one.count(":") > 1} - {root(2, account)}
+        return min((group for group in groups if leaf(group) == leaf(wallet)), default=None)
 
     def _currencies(self, costs: list[Figure]) -> tuple[str, str, str]:
         """That of the prices, the wallet, and the wallet's."""
@@ -150,7 +164,9 @@ class Payment:
         said, side, main = self._said, self._side, self._guess.account
         whole = sum(parts.values(), Decimal(0))
         total = said.total.number if said.total else whole
-        is_plain = [*parts] == [main] and not (said.share or side.debt or said.kind in LOANS)
+        is_bought = said.kind == "repaid" and self._books.root(main) == "expenses"
+        is_loan = side.debt or (said.kind in LOANS and not is_bought)
+        is_plain = [*parts] == [main] and not (said.share or is_loan)
         if said.rate:
             self._case.doubts.append(f"The rate of {said.rate} has no place in the entry.")
         if is_plain and not side.is_outgoing and not said.extras:

@@ -7,12 +7,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 from beancount.core.account import leaf, parent
 
 from beancount_rag.history.accounts.prediction import AccountPredictor, Guess, Ranking
 from beancount_rag.history.precedents.similarity import PartialEntry
 from beancount_rag.history.taught import Taught
 from beancount_rag.models.scorer import Scorer
+from beancount_rag.propose import habits
 from beancount_rag.propose.draft import SURE, MissingError, Need
 from beancount_rag.propose.judging import Case, citations
 from beancount_rag.propose.sentences.cues import cues
@@ -42,6 +44,7 @@ _TRIP_DAYS = 4
 _MOSTLY = 0.8
 #: An account is named by words of which it has this share.
 _SPELT = 0.85
+_OF_THINGS = ("expenses", "liabilities")
 _FOR = re.compile(r"\b(?:for|für|pour|para) (?:the|our|my|d\w\w|l[ae]s?|el)\b", re.IGNORECASE)
 
 
@@ -105,9 +108,11 @@ class Purposes:
             if view.payee or view.narration
         ]
 
-    def _weighed(self, rankings: Sequence[Ranking], what: str) -> tuple[Ranking, list[Guess]]:
+    def _weighed(
+        self, rankings: Sequence[Ranking], query: PartialEntry
+    ) -> tuple[Ranking, list[Guess]]:
         """The first ranking, as sure as any that agrees with it; and what the others prefer."""
-        first = rankings[0]
+        first, what = rankings[0], query.narration
         best, others = first.guesses[0], [one.guesses[0] for one in rankings[1:] if one.guesses]
         said = search_terms(what)
         is_usual = any(said and said <= search_terms(p.entry.narration or "") for p in best.own)
@@ -115,6 +120,11 @@ class Purposes:
         least = _RIVAL if chance >= _LIKELY else _WEAK_RIVAL
         rivals = [one for one in others if one.account != best.account and one.chance >= least]
         guesses = [replace(best, chance=chance), *first.guesses[1:]]
+        sizes = {precedent.size for precedent in best.own[:3]}
+        is_fixed = len(sizes) == 1 and habits.is_regular(best.own)
+        if what and is_fixed and query.number and 2 * query.number < min(sizes):
+            # A small sum for another thing is not the wage or the rent that this payee gets.
+            rivals = [one for one in others if one.account != best.account]
         return replace(first, guesses=guesses), [] if is_usual else rivals
 
     def _is_vouched_for(
@@ -155,7 +165,7 @@ class Purposes:
         among = [account for account, can in zip(chart.accounts, usable, strict=True) if can]
         is_named = labelled(words, among, query.day, self._predictor) == [best.account]
         is_spelt = chart.path_words.in_any_words(words)[chart.ids[best.account]] >= _SPELT
-        return is_named and bool(is_spelt or best.chance >= _EVEN)
+        return is_named and bool(is_spelt or best.chance >= min(_EVEN, 5 * second))
 
     def for_trips(self, text: str, day: date) -> set[str]:
         """The accounts for meals and shopping on a trip, unless there is a sign of one."""
@@ -178,7 +188,7 @@ class Purposes:
         said -= {*content_terms(readable(best.account))}
         # One word alone is too easily a part of another thing's name: "coffee filters".
         served = {*content_terms(" ".join(_FOR.split(words)[1:]))}
-        usable = chart.usable(query.day, None, but) & (chart.roots == "expenses")
+        usable = chart.usable(query.day, None, but) & np.isin(chart.roots, _OF_THINGS)
         accounts = (account for account, can in zip(chart.accounts, usable, strict=True) if can)
         names = {account: _name_of(account) for account in accounts}
         return [
@@ -217,7 +227,7 @@ class Purposes:
         rankings = [self.ranking(view, but) for view in self._views(query, party, note)]
         if not rankings[0].guesses:
             raise MissingError(need_day(f"No account is open on {query.day}. Which day was it?"))
-        ranking, rivals = self._weighed(rankings, what)
+        ranking, rivals = self._weighed(rankings, query)
         agree = len({one.guesses[0].account for one in rankings if one.guesses}) == 1
         is_plain = not rivals and not party.namesake
         is_theirs = party.is_in(ranking.guesses[0].account) and ranking.guesses[0].chance >= _RIVAL

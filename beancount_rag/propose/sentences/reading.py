@@ -46,7 +46,9 @@ class Reading:
     def with_tag(self, places: Sequence[int], tag: str, odds: float) -> Reading:
         """The reading in which these words have another tag, at these odds against this one."""
         said = self.tagged.question.said(places[0], places[-1])
-        drops = tag in IDLE and self.tagged.tags[places[0]] not in IDLE
+        own = self.tagged.tags[places[0]]
+        is_payee = own == "who" and self.tagged.question.names.hints(said)["payees"] == 1
+        drops = (tag in IDLE and own not in IDLE) or (is_payee and tag == "what")
         return Reading(self.kind, retagged(self.tagged, places, tag), self.odds * odds, said, drops)
 
 

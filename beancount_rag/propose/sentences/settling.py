@@ -63,15 +63,19 @@ def loan_account(
         return None
     own = debts.own(name, said.day)
     is_shop = any(books.root(one.debit) == "expenses" for one in earlier)
-    if said.kind == "collected" and is_shop and not own:
-        return None  # a refund
+    if said.kind in ("collected", "repaid") and is_shop and not own:
+        return None  # a refund, or a payment like the others
     if said.kind == "repaid" and said.what and not any(map(debts.is_claim, own)):
         return None  # what was never booked as owed is bought now
     is_owed_to_us = said.kind in ("lent", "collected")
     if said.owed_on:
         return linkers.purposes.stated(said.owed_on)
     account = debts.account(name, said.day, said.currency, is_owed_to_us=is_owed_to_us)
-    balance = sum(leg.number for leg in books.legs_in.get(account, ()))
+    legs = books.legs_in.get(account, ())
+    balance = sum(leg.number for leg in legs)
+    told = " ".join(f"{leg.transaction.payee} {leg.transaction.narration}" for leg in legs)
+    if said.kind == "repaid" and not own and not search_terms(name) <= search_terms(told):
+        case.doubts.append(f"Nothing of this party's is open in {account}.")
     if said.kind in ("collected", "repaid") and (balance if is_owed_to_us else -balance) <= 0:
         case.doubts.append(f"Nothing is open in {account}.")
     if said.kind == "lent" and books.root(account) != "assets" and balance <= 0:

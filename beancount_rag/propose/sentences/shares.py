@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from beancount_rag.propose.draft import MissingError
 from beancount_rag.propose.judging import Case
+from beancount_rag.propose.sentences.cues import cues
 from beancount_rag.propose.sentences.debts import Debts
 from beancount_rag.propose.sentences.replies import need_amount
 from beancount_rag.propose.sentences.statement import Share, Statement
@@ -35,6 +36,8 @@ def owed_parts(
     owed = _owed(said.share, whole, currency, case)
     if not 0 < owed <= whole:
         raise MissingError(need_amount("The part that is owed must be a part of what you paid."))
+    if cues(said.text, "settled"):
+        case.doubts.append("The part that is owed may have been paid already.")
     company = [word for note in said.notes for word in note.split() if debts.own(word, said.day)]
     names = said.share.debtors or company or [""]
     accounts = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -46,12 +47,16 @@ class Sides:
     def _unfit(self) -> set[str]:
         """Such as an account for days of leave, or for the dividends of another fund."""
         chart, books, said = self._chart, self._books, self._said
-        money = {said.currency, *filter(books.is_money, books.commodities), books.currency}
+        money = {*filter(books.is_money, books.commodities)} - books.held_at_cost
+        money |= {said.currency or books.currency, books.currency}
         unfit = {a for a in chart.accounts if money.isdisjoint(chart.held_in(a) or money)}
         if said.kind == "billed":
             unfit |= books.under("liabilities")
         if said.what and said.kind == "spent":  # a debt that it settles would have been found
             unfit |= self._linkers.debts.claims
+        if said.what:  # a thing that is named is no wallet
+            wallets = self._linkers.wallets.paying & (chart.roots == "assets")
+            unfit |= {chart.accounts[row] for row in np.flatnonzero(wallets)}
         if not self._party.is_known:
             unfit |= self._linkers.purposes.for_trips(said.text, said.day)
         if said.kind == "invoiced":
@@ -96,6 +101,14 @@ class Sides:
         is_usual = not guess.own and self._is_the_usual(guess, item.price)
         return replace(guess, own=guess.others) if is_usual else guess
 
+    def _is_recipient(self) -> bool:
+        """As the food bank is in "donation 100 to the food bank"."""
+        said = self._said
+        after_sum = (end for _, end in cues(said.text, "to") if re.search(r"\d", said.text[:end]))
+        ends = (said.text[end:].lstrip() for end in after_sum)
+        is_open = said.who and said.kind in ("noted", "received") and not cues(said.text, "sold")
+        return bool(is_open) and any(rest.startswith(said.who) for rest in ends)
+
     def _notice_odd(self, guess: Guess, is_outgoing: bool, is_refund: bool) -> None:
         """Money that runs against its account's nature, or settles what nobody owes."""
         account, debts = guess.account, self._linkers.debts
@@ -105,15 +118,27 @@ class Sides:
             self._case.doubts.append(f"Money seldom goes this way in {account}.")
         elif is_refund and not cues(self._said.text, "back"):
             self._case.doubts.append("It is taken for a refund, though no word says so.")
-        elif is_outgoing and self._said.kind == "noted" and cues(self._said.text, "refund"):
+        elif self._said.kind == "noted" and cues(self._said.text, "refund"):
             self._case.doubts.append("It may be a refund.")
         if (debts.payable if is_outgoing else debts.receivable)[self._chart.ids[account]]:
             self._case.doubts.append(f"Nothing of this party's is open in {account}.")
+        elif is_refund and debts.payable[self._chart.ids[account]]:
+            self._case.doubts.append("It may be a credit note, with no money paid.")
+        elif not (is_outgoing or is_refund) and self._is_recipient():
+            self._case.doubts.append(f"The money may have gone to “{self._said.who}”.")
         meant = self._chart.being("tax-refund", "cashback", "other-income")[
             self._chart.ids[account]
         ]
         if is_refund and self._books.root(account) == "income" and meant < 0.5:
             self._case.doubts.append(f"A refund is no income of the kind in {account}.")
+
+    def _notice_debtor(self, guess: Guess) -> None:
+        """What is bought for someone who has a receivable may be owed, unless it is a gift."""
+        said, debts, ids = self._said, self._linkers.debts, self._chart.ids
+        for name in re.findall(r"\b(?:for|für) (\w+)(?:$|[,.])", said.text):
+            is_debtor = any(debts.receivable[ids[one]] for one in debts.own(name, said.day))
+            if is_debtor and self._chart.being("gifts")[ids[guess.account]] < 0.5:
+                self._case.doubts.append(f"It does not say whether {name} owes it.")
 
     def _of_debt(self) -> Side | None:
         said, party, purposes, case = self._said, self._party, self._linkers.purposes, self._case
@@ -151,4 +176,6 @@ class Sides:
         is_outgoing = self._runs_out(guesses[0]) if way is None else way
         for guess in () if said.accounts else guesses:
             self._notice_odd(guess, is_outgoing, is_refund)
+        if is_outgoing and not (said.share or said.accounts):
+            self._notice_debtor(guesses[0])
         return Side(guesses, is_outgoing)

@@ -17,12 +17,18 @@ MAX_SENTENCE = 500
 #: a question, which changes nothing.
 STATEMENT, MAY_BE_STATEMENT = 0.7, 0.03
 _IN_DOUBT = 0.5
+#: The chance that a text needs to be taken for a statement if it has no amount.
+_WITHOUT_A_SUM = 0.93
 _OF_A_SEARCH = frozenset(("to", "on", "at", "for", "from"))
 
 
 def is_asking(text: str) -> bool:
     """Whether a text ends or begins as a question does."""
     return text.endswith("?") or 0 in dict(cues(text, "asks"))
+
+
+def _chance(read: Tagged) -> float:
+    return 1 - sum(read.classes[kind] for kind in NO_STATEMENTS)
 
 
 def _is_whole(read: Tagged) -> bool:
@@ -33,6 +39,10 @@ def _is_whole(read: Tagged) -> bool:
     if {"amount", "each", "total"}.isdisjoint(tags):
         periods = (one.period for one in read.question.dates)
         if any(period and period.first != period.last for period in periods):
+            return False
+        # "Fees paid from savings" looks for entries.
+        is_plural = any(s.first == 0 and s.tag == "what" and s.text[-1] == "s" for s in read.spans)
+        if _chance(read) < _WITHOUT_A_SUM or (is_plural and not {"from", "to"}.isdisjoint(tags)):
             return False
         return kind != "noted" and _OF_A_SEARCH.isdisjoint(word.text for word in words[1:2])
     if words[0].text.casefold() == "the" and tags[1:2] == ["amount"]:
@@ -48,5 +58,4 @@ def statement_chance(text: str, today: date, snapshot: Snapshot) -> float:
     read = tagged_text(text, today, snapshot.books, snapshot.names, snapshot.models)
     if read is None:
         return 0
-    chance = 1 - sum(read.classes[kind] for kind in NO_STATEMENTS)
-    return chance if _is_whole(read) else min(chance, _IN_DOUBT)
+    return min(_chance(read), 1 if _is_whole(read) else _IN_DOUBT)

@@ -205,7 +205,9 @@ class Trade:
         """Its postings: the lots, any gain, the fees and the money."""
         said, case, guess, units = self._said, self._case, self._cash(), self._units()
         row, meant = self._chart.ids[self._holding], self._linkers.wallets.meant
-        elsewhere = sorted(words for words in self._place if not meant([words])[row])
+        broker = self._linkers.parties.linked(said.who).name
+        is_usual = any(broker == one.entry.payee for one in self._nearby)
+        elsewhere = sorted(w for w in self._place - {said.who * is_usual} if not meant([w])[row])
         usual = np.isin(self._chart.accounts, [one.credit for one in guess.own])
         among = usual if usual.any() else None
         wallet = self._linkers.paying.wallet(guess, elsewhere, said.currency, said.day, case, among)

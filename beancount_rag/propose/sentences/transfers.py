@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 
@@ -27,11 +28,24 @@ from beancount_rag.reflection import Citation
 
 #: An account that has this share of the use of those which some words fit may be meant too.
 _IN_USE = 0.02
+_LATEST = 3
+
+
+def _drawings(said: Statement, linkers: Linkers) -> str | None:
+    """The equity that an owner's money "for myself" has come out of, if there is one such."""
+    if said.kind == "deposited" or not cues(said.text, "myself"):
+        return None
+    debits = (one.debit for one in linkers.predictor.precedents.all)
+    drawn = Counter(account for account in debits if linkers.books.root(account) == "equity")
+    usual = [account for account, count in drawn.items() if count >= _LATEST]
+    return usual[0] if len(usual) == 1 else None
 
 
 def as_transfer(said: Statement, linkers: Linkers) -> Statement | None:
     """The statement with its two sides, if it is a transfer. "Paid Amex 300" is one."""
     named = linkers.wallets.meant([said.who]) & bool(said.who)
+    if said.kind in TRANSFERS and not said.target and (drawn := _drawings(said, linkers)):
+        return replace(said, kind="moved", accounts={"": drawn, **said.accounts})
     if said.kind in TRANSFERS:
         if not named.any() or (said.source and said.target):
             return said
@@ -156,6 +170,12 @@ class Transfer:
         query = PartialEntry(said.day, account=source, number=-number, currency=currency)
         copied = split(plain, query, self._linkers.predictor)
         self._case.weigh_split(copied)
+        is_loan = self._linkers.wallets.loans[self._chart.ids[guess.account]]
+        if is_loan and all(one.size != number for one in plain.own[:_LATEST]):
+            # A bank's name may be only in its loan's, and mean the current account.
+            is_named = said.kind == "moved" and wallet_words(" ".join(said.target))
+            if len(copied.legs) > 1 or not is_named:
+                self._case.doubts.append(f"It is not the usual instalment of {guess.account}.")
         return copied.legs
 
     def booked(self) -> Booked:
@@ -167,6 +187,9 @@ class Transfer:
         is_takings = said.kind == "deposited" and (said.what or said.notes) and not said.source
         if said.share or is_takings or (said.what and said.kind == "withdrew"):
             case.doubts.append("It may be a payment, and no transfer.")
+        is_owed = self._linkers.debts.receivable[self._chart.ids[guess.account]]
+        if is_owed and ":" not in "".join([*said.target, *said.accounts.values()]):
+            case.doubts.append(f"It would add to what is owed in {guess.account}.")
         cost, currency = (
             cost_of(said.items[0], None, case),
             currency_of(source, NO_GUESS, said.day, self._chart),
