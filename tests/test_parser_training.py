@@ -18,6 +18,7 @@ from training.parsing import fitting
 from training.parsing.examples import aligned, examples_of, vocabulary_of
 from training.parsing.export import export
 from training.parsing.network import NEVER, Network
+from training.parsing.restoring import restored
 from training.parsing.variation import Variation
 
 #: Everyday questions with follow-ups, and rare operators.
@@ -175,6 +176,13 @@ def graphs(network, vocabulary, tmp_path_factory):
     for folder in folders.values():
         vocabulary.save(folder)
     return folders
+
+
+def test_an_exported_parser_is_restored_beside_a_new_action(graphs, network, vocabulary):
+    again = restored(graphs["int8"], ["step:new", *vocabulary.actions]).state_dict()
+    for name, saved in network.state_dict().items():
+        own = again[name][len(again[name]) - len(saved) :]
+        assert (own - saved).abs().max() <= saved.abs().max() / 100, name
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float", 1e-3), ("int8", 0.2)])

@@ -28,12 +28,16 @@ log = logging.getLogger("training")
 )
 @click.option("--scale", default=1.0, show_default=True, help="Multiplies the amount of data.")
 @click.option("--gpu", "on_gpu", is_flag=True, help="Use a CUDA or Apple GPU, if there is one.")
+@click.option("--resume", is_flag=True, help="Train the parser on from its present weights.")
 @click.argument("stages", nargs=-1, type=click.Choice(list(STAGES)))
-def main(seed: int, out: Path, scale: float, on_gpu: bool, stages: tuple[str, ...]) -> None:
+def main(
+    seed: int, out: Path, scale: float, on_gpu: bool, resume: bool, stages: tuple[str, ...]
+) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     out.mkdir(parents=True, exist_ok=True)
     device = torch.device((gpu() if on_gpu else None) or "cpu")
-    job, report = Job(load_encoder(), out, SCRATCH, seed, scale, device), out / "report.json"
+    job = Job(load_encoder(), out, SCRATCH, seed, scale, device, resume)
+    report = out / "report.json"
     for name in stages or STAGES:
         started = time.monotonic()
         torch.manual_seed(seed)

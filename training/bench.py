@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +18,9 @@ from beancount_rag.ask.link.place import Place, with_phrases
 from beancount_rag.ask.link.route_wording import Wording
 from beancount_rag.ask.link.routes import collection_of, route_from, target_of
 from beancount_rag.ask.parse.actions import WHOLE, Slot
+from beancount_rag.ask.parse.leaves import with_leaves
 from beancount_rag.ask.snapshot import Snapshot
+from beancount_rag.errors import QueryError
 from beancount_rag.ledger.legs import Legs
 from beancount_rag.models.encoder import WIDTH, Encoder
 from beancount_rag.models.loading import Models
@@ -31,13 +34,15 @@ from training.parsing.examples import Aligned, aligned
 from training.scorers import PARTS
 
 FOLDS = 5
+#: Beside the folds: the ledgers that only the critic learns from, so that it meets real mistakes.
+HELD_OUT = FOLDS
 #: The router learns wordings from the first of these, and whole cases from the second.
 ROUTER_FOLDS = (2, 3)
 
 
 def fold_of(ledger: str) -> int:
     """Each model learns from the mistakes that those below it make on other ledgers."""
-    return zlib.crc32(ledger.encode()) % FOLDS
+    return HELD_OUT if ledger.endswith("_held_out") else zlib.crc32(ledger.encode()) % FOLDS
 
 
 class RememberingModels(Models):
@@ -76,6 +81,14 @@ class Meant:
     #: What the condition selects. None if the ledger has no such thing.
     legs: Legs | None
     route: Route
+    #: What the question's other fair readings have in its place.
+    others: tuple[Meant, ...] = ()
+
+
+def _topics(query: tree.Expression) -> set[tree.Expression]:
+    found: dict[tree.Expression, None] = {}
+    with_leaves(query, lambda kind, v: found.setdefault(v) or v if kind == "topic" else v)
+    return {*found}
 
 
 @dataclass(frozen=True)
@@ -126,7 +139,21 @@ class Bench:
                 question.said(slot.first, slot.last),
             )
             if is_absent or legs:
-                yield Meant(text, place, wording, condition, legs, route_from(source, target))
+                meant = Meant(text, place, wording, condition, legs, route_from(source, target))
+                yield replace(meant, others=tuple(self._others(meant, case)))
+
+    def _others(self, meant: Meant, case: Aligned) -> Iterator[Meant]:
+        """From each reading that differs from the first in just this name."""
+        first, *labels = case.case.labels()
+        own = _topics(first.query)
+        for label in labels:
+            theirs = _topics(label.query)
+            if own - theirs == {meant.condition} and len(added := theirs - own) == 1:
+                lookup = Lookup(self.file.context(label, self.snapshot.mirror))
+                with suppress(QueryError):
+                    yield replace(
+                        meant, condition=tree.all_of(added), legs=lookup.legs(added) or None
+                    )
 
     @cached_property
     def phrases(self) -> list[Meant]:
@@ -147,7 +174,10 @@ class Bench:
         return frozenset((own or legs).transaction_ids.tolist())
 
     def is_right(self, link: Link, meant: Meant) -> bool:
-        """Whether a link selects what was meant, as far as that bears on its query."""
+        """Whether a link selects what a fair reading means, as far as that bears on its query."""
+        return any(self._selects(link, own) for own in (meant, *meant.others))
+
+    def _selects(self, link: Link, meant: Meant) -> bool:
         books = self.file.books
         if meant.legs is None or link.is_nothing:
             return meant.legs is None and link.is_nothing

@@ -37,8 +37,8 @@ class Tried:
     query: str
     features: dict[str, float]
     support: str
-    #: Whether code doubts it, whatever the critic says.
-    is_doubted: bool
+    #: The unused words and the doubts that code raises, whatever the critic says.
+    doubts: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -96,14 +96,14 @@ def _trial(case: Aligned, bench: Bench, linker: Linker, meant: dict[str, Hits]) 
         attempts = attempts_at(request, parse, linker, replace(context, search=search))
         for one in attempts:
             own = one.candidate
-            is_doubted = (
-                own.unused
-                or own.caveats
-                or one.result.log.doubts
-                or any(doubts(one, attempts, parse))
+            raised = (
+                *own.unused,
+                *own.caveats,
+                *one.result.log.doubts,
+                *doubts(one, attempts, parse),
             )
             known, support = features(one, attempts, parse), _support(one, truths)
-            tried.append(Tried(to_text(own.query), known, support, bool(is_doubted)))
+            tried.append(Tried(to_text(own.query), known, support, raised))
     is_unanswerable = not truths or bool(truths[0].absent and truths[0].candidate.kind != "exists")
     return Trial(
         bench.part, case.case.style, request.question, case.case.written, is_unanswerable, tried

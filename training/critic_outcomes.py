@@ -16,7 +16,7 @@ def outcome(trial: Trial, is_use: Scorer) -> str:
     best = trial.tried[chances.index(max(chances))] if chances else None
     if (
         best is None
-        or best.is_doubted
+        or best.doubts
         or max(chances) < USE_LEVELS[2]
         or best.features["absent"] > best.features["asks whether"]
     ):

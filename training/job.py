@@ -11,7 +11,6 @@ from typing import TypeVar
 import torch
 
 from beancount_rag.models.encoder import Encoder
-from beancount_rag.models.parser import ParserModel
 from beancount_rag.models.scorer import Scorer
 from training.bench import FOLDS, Bench, RememberingModels, fold_of
 from training.corpus.case_files import CASES
@@ -20,8 +19,6 @@ from training.scorers import PARTS
 
 Output = TypeVar("Output")
 SCRATCH = Path("runs/training")
-#: The ledgers that the critic learns from. For each fold, a parser is trained without it.
-CRITIC_FOLDS = (0,)
 
 
 @dataclass
@@ -36,6 +33,8 @@ class Job:
     scale: float
     #: For the parser and the layers of the linker and the generator. All else stays on the CPU.
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
+    #: Whether the parser goes on from the one in `out`.
+    resume: bool = False
 
     def random(self, purpose: str) -> Random:
         """A generator of its own for each purpose, so that one stage does not shift another's."""
@@ -59,19 +58,10 @@ class Job:
         self.random("files").shuffle(paths)
         return paths[: max(self.many(len(paths)), len(PARTS))]
 
-    def parser_folder(self, fold: int) -> Path:
-        """That of the parser which was trained without a fold."""
-        return self.scratch / f"parser without fold {fold}"
-
     def on_benches(self, work: Callable[[Bench], Output], folds: Collection[int]) -> list[Output]:
-        """`work` done on each ledger of these folds, with a parser that has not seen it, if any."""
-        models, parsers = self.models(), dict[int, ParserModel]()
-
-        def on_a_bench(numbered: tuple[int, Path]) -> Output:
-            if (fold := fold_of(numbered[1].stem)) in CRITIC_FOLDS:
-                models.parser = parsers[fold] = parsers.get(fold) or ParserModel(
-                    self.parser_folder(fold), 1
-                )
-            return work(Bench.of(numbered[1], numbered[0], models))
-
-        return in_parallel(on_a_bench, [*enumerate(self.files(folds))])
+        """`work` done on each ledger of these folds."""
+        models = self.models()
+        return in_parallel(
+            lambda numbered: work(Bench.of(numbered[1], numbered[0], models)),
+            [*enumerate(self.files(folds))],
+        )

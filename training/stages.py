@@ -11,10 +11,11 @@ from beancount_rag.ask.link.relevance import POSSIBLE
 from beancount_rag.settings import Settings
 from router.arrays import write_weights
 from training import categories, link_labels
+from training.bench import HELD_OUT
 from training.critic_labels import critic_labels, trials
 from training.critic_outcomes import outcomes
 from training.encoder_graphs import write_graphs
-from training.job import CRITIC_FOLDS, Job
+from training.job import Job
 from training.linker_tower import is_nearest, train_linker, write_taxonomy
 from training.loop import weights_of
 from training.parser_stage import train_parser
@@ -26,7 +27,7 @@ from training.sentences.stage import train_sentences
 
 Figures = dict[str, float]
 #: Those of the ledgers that the matchers, and then the chooser and the gate, learn from.
-_MATCHER_FOLDS, _CHOOSER_FOLDS = (1, 2, 3), (1, 2, 3, 4)
+_MATCHER_FOLDS, _CHOOSER_FOLDS = (1, 2, 3), (0, 1, 2, 3, 4)
 
 
 def _linker(job: Job) -> Figures:
@@ -65,7 +66,7 @@ def _chooser_and_gate(job: Job) -> Figures:
 
 
 def _critic(job: Job) -> Figures:
-    made = [*chain.from_iterable(job.on_benches(trials, CRITIC_FOLDS))]
+    made = [*chain.from_iterable(job.on_benches(trials, (HELD_OUT,)))]
     supports, uses = critic_labels(made)
     # Many labels are one fair reading among several, and a sharper fit learns them.
     trained = partial(train_scorer, steps=job.many(4000), noise=0.5)

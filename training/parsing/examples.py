@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -35,6 +35,8 @@ _TELLING = ("from", "call", "text", "column", "node", "step", "arithmetic", "com
 _UNTELLING = ("where", "sum", "by", "of", "=", "amount", "value", "role", "root", "in", "has")
 #: An action is learnt once this many questions have it.
 _LEAST_USES = 3
+#: A word is familiar if more than this share of its uses are outside a slot.
+_FRAMING = 0.3
 
 
 @dataclass(frozen=True)
@@ -182,15 +184,15 @@ def examples_of(file: CaseFile, pieces: Pieces) -> Examples:
 
 
 def vocabulary_of(made: Iterable[Examples]) -> Vocabulary:
-    """The actions that are used often enough, and the words that have framed a question."""
+    """The actions that are used often enough, and the words that often frame a question."""
     uses: Counter[str] = Counter()
-    familiar: dict[str, int] = defaultdict(int)
+    said, framing = Counter[str](), Counter[str]()
     for own in made:
         for example, texts in zip(own.examples, own.texts, strict=True):
             uses.update({step.action for step in example.steps})
             for word, text in zip(example.words, texts, strict=True):
-                familiar[text] += word.tag != ASIDE and not word.tag.startswith("slot:")
+                said[text] += word.tag != ASIDE
+                framing[text] += word.tag != ASIDE and not word.tag.startswith("slot:")
     actions = sorted(name for name, count in uses.items() if count >= _LEAST_USES)
-    return Vocabulary(
-        [*SPECIAL, *actions], sorted(text for text, n in familiar.items() if text and n)
-    )
+    familiar = (text for text, count in framing.items() if text and count > _FRAMING * said[text])
+    return Vocabulary([*SPECIAL, *actions], sorted(familiar))

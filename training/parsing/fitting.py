@@ -26,8 +26,10 @@ from training.parsing.variation import Variation
 log = logging.getLogger(__name__)
 
 BATCH, RATE, NEW_RATE = 96, 3e-4, 7e-4
+#: The share of these rates at which a trained parser goes on.
+_RESUMED_PACE = 0.3
 #: So many batches are made at once, and their examples sorted by shape to spare padding.
-_ROUND = 60
+_ROUND = 150
 _IGNORED = -100
 #: An example is shown once more for each of these counts that its rarest action falls short of.
 _RARE = (250, 100, 40, 20)
@@ -135,8 +137,8 @@ def _loss(network: Network, batch: Batch, vectors: Tensor) -> Tensor:
 def _shape(example: Example) -> tuple[int, int, int]:
     tokens = sum(len(word.tokens) for word in example.words)
     return (
-        round(3 * math.log(tokens + 4)),
-        len(example.earlier) // 8 + bool(example.earlier[1:]),
+        len(example.earlier) // 12 + bool(example.earlier[1:]),
+        round(8 * math.log(tokens + 4)),
         len(example.steps),
     )
 
@@ -187,17 +189,23 @@ def fitted(
     seed: int,
     device: torch.device,
     now_and_then: Callable[[Network], object] = lambda _: None,
+    start: Network | None = None,
 ) -> Network:
-    """A running average of the weights, which does better than the last of them."""
+    """A running average of the weights, which does better than the last of them.
+
+    It begins at `start`, which it changes, or else at the encoder's layers.
+    """
     torch.manual_seed(seed)
-    network, batches = Network(len(actions)), _Rounds(examples, actions, epochs, seed)
-    network.start_from(checkpoint)
+    network, batches = start or Network(len(actions)), _Rounds(examples, actions, epochs, seed)
+    if start is None:
+        network.start_from(checkpoint)
+    pace = 1 if start is None else _RESUMED_PACE
     vectors = checkpoint["embeddings.word_embeddings.weight"].to(device)
     named = {name: own for name, own in network.to(device).named_parameters() if own.requires_grad}
     old = [name for name in named if name.startswith("layers.")]
     groups = [
-        {"params": [named[name] for name in old], "lr": RATE},
-        {"params": [own for name, own in named.items() if name not in old], "lr": NEW_RATE},
+        {"params": [named[name] for name in old], "lr": pace * RATE},
+        {"params": [own for name, own in named.items() if name not in old], "lr": pace * NEW_RATE},
     ]
     optimiser, steps = (
         torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.03, fused=True),
