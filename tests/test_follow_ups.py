@@ -91,6 +91,7 @@ def test_only_narrows_every_side(after):
 def test_a_new_grouping_keeps_the_measure_and_both_sides(after):
     assert after(MEDIAN, "by month").reading.query.endswith("median by month")
     assert figures(after(SURPLUS, "by month"))[:2] == [3100, -950]
+    assert sum(figures(after(RENT_RISE, "by month"))) == 50
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,6 @@ def test_a_new_grouping_keeps_the_measure_and_both_sides(after):
     [
         ("2 + 3", "in 2024"),
         (SHOPS, "and rent?"),
-        (RENT_RISE, "by month"),
         ("prices | where commodity = VWCE | last", "excluding Lidl"),
         ("budgets in 2025-03 | sum left", "at Lidl"),
         ("accounts", "over 100"),

@@ -72,6 +72,7 @@ def eur(number):
         ("when did Marlow Studio last pay me?", "date", date(2025, 7, 25)),
         ("did Marlow Studio pay the September invoice?", "yes", False),
         ("did I pay rent in March 2025?", "yes", False),
+        ("How much did I spend on food excluding restaurants in Oslo?", "amounts", eur("220.75")),
         ("did I record the tent?", "yes", True),
         ("compare my rent in 2025 with 2024", "amounts", eur("50")),
         ("how much did I spend in the month I bought the tent?", "amounts", eur("324.50")),
@@ -121,7 +122,6 @@ def test_nothing_said_is_lost(ask, history, question, field, expected):
     [
         "How much did I spend in the month after I bought the tent?",
         "What was my average monthly spending in March and May 2025?",
-        "How much did I spend on food excluding restaurants in Oslo?",
         "How much did I spend on rent, groceries, restaurants, Decathlon, Aldi, Lidl or taxis",
     ],
 )

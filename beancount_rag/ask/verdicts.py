@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from beancount_rag.ask.judge.attempts import Attempt, attempt
 from beancount_rag.ask.judge.critic import Verdict, checked, judge
-from beancount_rag.ask.judge.redundancy import without_redundant_words
+from beancount_rag.ask.judge.redundancy import with_overlooked_names, without_redundant_words
 from beancount_rag.ask.judge.searches import search_caveats
 from beancount_rag.ask.link.candidates import Candidate, Composer, linked, wording_of
 from beancount_rag.ask.link.linker import Linker
@@ -85,7 +85,8 @@ def attempts_at(request: Request, parse: Parse, linker: Linker, context: Context
             # Not every outline makes a valid query.
             with suppress(QueryError):
                 ran = attempt(candidate, context, request.view)
-                attempts.append(without_redundant_words(ran, parse, linker))
+                ran = without_redundant_words(ran, parse, linker)
+                attempts.append(with_overlooked_names(ran, parse, linker))
     except OverflowError as error:
         raise DeclinedError("That period lies outside the calendar.") from error
     if not attempts:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from beancount_rag.models.meanings import SORTS, Meanings
-from beancount_rag.text.thesaurus import slots_of
+from beancount_rag.text.thesaurus import names_a_firm, slots_of
 from beancount_rag.text.words import fold, key_terms
 
 
@@ -21,6 +21,12 @@ class Phrase:
         """The words to search for."""
         return key_terms(self.text)
 
+    @property
+    def is_proper(self) -> bool:
+        """Whether it is a well-known firm, or has capitals and no common word."""
+        is_marked = self.text[:1].isupper() or names_a_firm(self.text)
+        return is_marked and not any(slot.is_common for slot in slots_of(self.text))
+
     def features(self) -> dict[str, float]:
         """What the scorers know of the phrase itself."""
         slots = slots_of(self.text)
@@ -29,6 +35,6 @@ class Phrase:
             "has a category": float(self.meaning.concepts.sum()),
             "terms": min(len(self.terms), 4),
             "things": min(len(slots), 4),
-            "in the thesaurus": sum(bool(slot.senses) for slot in slots) / max(len(slots), 1),
+            "in the thesaurus": sum(slot.is_common for slot in slots) / max(len(slots), 1),
             "other script": not fold(self.text).isascii(),
         }

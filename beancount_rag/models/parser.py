@@ -65,7 +65,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The names of the actions and tags, and the words that training showed outside any slot."""
+    """The names of the actions and tags, and the words that often stand outside a slot."""
 
     actions: list[str]
     familiar: list[str]

@@ -9,6 +9,7 @@ from beancount_rag.errors import ReportError
 from beancount_rag.query.context import Context
 from beancount_rag.reports.runner import Runner
 from beancount_rag.text.dates import find_dates
+from beancount_rag.text.fiscal import TAX_YEAR_STARTS
 from beancount_rag.text.normalise import normalise
 from beancount_rag.text.periods import ONE_DAY, STEPS, Period, period_of
 
@@ -19,13 +20,17 @@ _SPLIT_YEAR = re.compile(
     r"(?:(?!tax |fy |the )(?P<country>[a-z ]+?) )??(?:tax year )?"
     r"(?P<first>[12]\d{3})[-/](?P<second>(?:\d\d){1,2})"
 )
-#: The month and day on which a personal tax year begins, where that is not in January.
-_TAX_YEAR_STARTS = {
-    **dict.fromkeys(("uk", "united kingdom"), (4, 6)),
-    **dict.fromkeys(("au", "australia", "pakistan", "bangladesh"), (7, 1)),
-    **dict.fromkeys(("nz", "new zealand", "india", "hk", "hong kong"), (4, 1)),
-    **dict.fromkeys(("za", "south africa"), (3, 1)),
+_COUNTRIES = {
+    "GBP": ("uk", "united kingdom"),
+    "AUD": ("au", "australia"),
+    "PKR": ("pakistan",),
+    "BDT": ("bangladesh",),
+    "NZD": ("nz", "new zealand"),
+    "INR": ("india",),
+    "HKD": ("hk", "hong kong"),
+    "ZAR": ("za", "south africa"),
 }
+_TAX_YEAR_STARTS = {name: TAX_YEAR_STARTS[own] for own in _COUNTRIES for name in _COUNTRIES[own]}
 
 
 def _split_year(text: str, runner: Runner) -> Period | None:

@@ -6,6 +6,14 @@ from functools import lru_cache
 
 from beancount_rag.text.periods import ONE_DAY, Period
 
+#: By currency: the month and day on which a personal tax year begins, where not in January.
+TAX_YEAR_STARTS = {
+    "GBP": (4, 6),
+    **dict.fromkeys(("AUD", "PKR", "BDT"), (7, 1)),
+    **dict.fromkeys(("NZD", "INR", "HKD"), (4, 1)),
+    "ZAR": (3, 1),
+}
+
 
 @lru_cache(maxsize=1024)
 def fiscal_year(number: int, year_end: tuple[int, int]) -> Period | None:

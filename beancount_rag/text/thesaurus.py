@@ -31,6 +31,7 @@ def source() -> str:
     """One meaning to a line: `category: name | name < broader, broader`, the ends optional.
 
     After a leading `*` the names are rivals, such as brands, and only the broader word finds them.
+    After a leading `=` they are those of one firm.
     """
     listed = sorted(files(__package__).joinpath("synonyms").iterdir(), key=lambda file: file.name)
     return "\n".join(file.read_text(encoding="utf-8") for file in listed)
@@ -42,6 +43,12 @@ class Slot:
 
     text: str
     senses: frozenset[int]
+    is_firm: bool = False
+
+    @property
+    def is_common(self) -> bool:
+        """Whether it is a known word, and no proper name."""
+        return bool(self.senses) and not self.is_firm
 
 
 class Thesaurus:
@@ -52,7 +59,9 @@ class Thesaurus:
         heads, above = defaultdict(list), []
         self._parts = lru_cache(maxsize=65536)(self._known_ends)
         self._rivals: set[int] = set()
-        text = _CATEGORY.sub("", text)
+        lines = [*filter(None, _CATEGORY.sub("", text).splitlines())]
+        self._firms = {sense for sense, line in enumerate(lines) if line.startswith("=")}
+        text = "\n".join(line.removeprefix("=") for line in lines)
         self._plainest = [_AFTER_A_NAME.split(line, 1)[0] for line in text.splitlines() if line]
         keys = re.sub(r"[^\w|<,*\n]", "", plain_form(text))
         for sense, line in enumerate(filter(None, keys.splitlines())):
@@ -122,7 +131,8 @@ class Thesaurus:
             elif not senses and is_cjk(said) and slots and not slots[-1].senses:
                 slots[-1] = Slot(slots[-1].text + said, frozenset())
             else:
-                slots.append(Slot(said, frozenset(senses) - self._rivals))
+                own = frozenset(senses) - self._rivals
+                slots.append(Slot(said, own, bool(own) and own <= self._firms))
             start = end
         return tuple(slot for slot in slots if content_terms(slot.text)) or tuple(slots)
 
@@ -152,6 +162,11 @@ def senses_of(text: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The meanings that a text names, and those that they lie within."""
     senses = thesaurus().senses_in(text)
     return tuple(senses), tuple(thesaurus().broader(senses))
+
+
+def names_a_firm(text: str) -> bool:
+    """Whether a well-known firm is among the things that it names."""
+    return any(slot.is_firm for slot in slots_of(text))
 
 
 def are_rivals(phrase: str, name: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from beancount_rag.ask.link.candidates import Candidate
+from beancount_rag.ask.parse.kinds import unconverted
 from beancount_rag.ask.parse.leaves import subject_of
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
@@ -24,6 +25,11 @@ _ASKED_FOR = {
     "find": ("evidence",),
     **dict.fromkeys(("first", "last"), ("date", "amounts", "name", "count")),
     **dict.fromkeys(("exceeds", "share"), ("percent", "yes")),
+}
+#: The field that holds the value of each column that is no figure.
+_OF_COLUMNS = {
+    **dict.fromkeys(("payee", "party", "account"), "name"),
+    **dict.fromkeys(("date", "due"), "date"),
 }
 _HEADLINE = ("amounts", "count", "percent", "yes", "rows")
 
@@ -44,9 +50,25 @@ class Attempt:
         """The words that the query needs and the ledger lacks."""
         return list(dict.fromkeys(self.result.log.absent))
 
+    def _of_one_row(self) -> list[str]:
+        """The fields that tell all of a result with a single name, day or row."""
+        result, step = self.result, last_step(self.query, (tree.Aggregate, tree.Get))
+        is_plain = isinstance(unconverted(self.query), tree.Query) and result.yes is None
+        if step is None or len(result.rows) > 1 or not is_plain:
+            return []
+        is_picked = isinstance(step, tree.Aggregate) and step.measure in ("first", "last")
+        value = step.value if isinstance(step, tree.Get) else step.of if is_picked else None
+        if isinstance(value, tree.Column) and value.name in _OF_COLUMNS:
+            return [_OF_COLUMNS[value.name]]
+        if result.rows and result.amounts:
+            return ["amounts"] if isinstance(step, tree.Get) else ["name", "amounts"]
+        return []
+
     @cached_property
     def _asked_for(self) -> list[str]:
         top, result = last_step(self.query, tree.Top), self.result
+        if own := self._of_one_row():
+            return own
         if top and (top.count or top.within):
             return ["rows"]
         usual = _ASKED_FOR.get(self.candidate.kind, _HEADLINE)

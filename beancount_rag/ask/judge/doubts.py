@@ -8,12 +8,15 @@ from beancount_rag.ask.judge.account_doubts import account_doubts
 from beancount_rag.ask.judge.attempts import Attempt
 from beancount_rag.ask.link.link import Link
 from beancount_rag.ask.link.lookup import accounts_in
+from beancount_rag.ask.link.shaping import NOT_IN_UNITS
+from beancount_rag.ask.parse.caveats import sums_a_pick
 from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.index.names import below_root
+from beancount_rag.ledger.books import FLOW_ROOTS
 from beancount_rag.query import tree
 from beancount_rag.query.parts import has_twin_sides, leading_conditions, selections
 from beancount_rag.text.spellings import TYPO
-from beancount_rag.text.thesaurus import are_rivals, is_a_place, slots_of
+from beancount_rag.text.thesaurus import are_rivals, is_a_place, names_a_firm, slots_of
 from beancount_rag.text.words import content_terms, fold, is_grammar, terms
 
 _PROPER_NAMES = ("payees", "links", "metadata")
@@ -30,7 +33,7 @@ def _of_a_link(link: Link) -> Iterator[str]:
     elif link.way == "payees" and link.name_cover < 0.6 and is_a_place(link.words):
         yield f"“{link.words}” is a place, and only a part of the name that it was taken for."
     elif is_near and all(
-        slot.senses and slot.text in link.words.split() for slot in slots_of(link.words)
+        slot.is_common and slot.text in link.words.split() for slot in slots_of(link.words)
     ):
         yield f"“{link.words}” is only spelt like the name that it was taken for."
     elif link.way in _BY_MEANING and (name := next(_missed_names(link), None)):
@@ -50,6 +53,7 @@ def _missed_names(link: Link) -> Iterator[str]:
     named = {*terms(" ".join(word for word in others if word[0].isupper() and len(word) > 1))}
     for thing in match.things:
         is_name = (is_merchant or thing.words[:1].isupper()) and not thing.is_common
+        is_name |= names_a_firm(thing.words)
         is_marked = not named.isdisjoint(terms(thing.words)) or thing.words.isupper()
         if thing.is_missed and (is_marked or is_name) and not is_grammar(thing.words):
             yield thing.words
@@ -102,16 +106,65 @@ def _is_toss_up(one: Attempt, attempts: Sequence[Attempt]) -> bool:
     )
 
 
+def _is_confirmed(one: Attempt, attempts: Sequence[Attempt]) -> bool:
+    """Whether the same outline, linked beyond doubt in another way, cites the same entries."""
+    return bool(one.result.evidence) and any(
+        other is not one
+        and other.candidate.outline is one.candidate.outline
+        and all(link.cover > TYPO and not any(_of_a_link(link)) for link in other.candidate.links)
+        and other.result.evidence.is_same(one.result.evidence, one.books)
+        for other in attempts
+    )
+
+
+def _is_also_a_party(link: Link, one: Attempt, attempts: Sequence[Attempt]) -> bool:
+    """Whether a firm was taken for an account, as Amazon for its web services, and is elsewhere."""
+    if link.way != "name" or link.name_cover >= 0.5 or not names_a_firm(link.words):
+        return False
+    return one.books.root(str(min(link.conditions[0].keys))) in FLOW_ROOTS and any(
+        own.way == "text" and own.words == link.words and not other.is_answered_by(one)
+        for other in attempts
+        for own in other.candidate.links
+    )
+
+
+def _is_a_past_price(one: Attempt, parse: Parse) -> bool:
+    """Whether "a month" became the average of all time, for a fixed charge that is now another."""
+    query, amounts = one.query, [*(one.result.amounts or {}).values()]
+    if not isinstance(query, tree.Query) or query.period or parse.speaks_of("average"):
+        return False
+    if query.steps[-1:] != (tree.Aggregate("sum", per="month"),) or len(amounts) != 1:
+        return False
+    latest = {abs(leg.number) for leg in [*one.result.evidence.legs(one.books)][-3:]}
+    return len(latest) == 1 and latest != {amounts[0]}
+
+
+def _lacks_its_units(one: Attempt, parse: Parse) -> bool:
+    """Whether it was asked for units of a holding, and counted something else."""
+    named = one.books.held_at_cost & {word.text for word in parse.question.words}
+    is_other = one.result.amounts and named and named.isdisjoint(one.result.amounts)
+    return one.candidate.kind == "units" and bool(is_other) and not one.candidate.caveats
+
+
 def doubts(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> Iterator[str]:
     """The doubts about one of a question's attempts, each as a sentence."""
     links, sides = one.candidate.links, [*selections(one.query)]
     for link in links:
-        yield from _of_a_link(link)
+        yield from () if _is_confirmed(one, attempts) else _of_a_link(link)
+        if _is_also_a_party(link, one, attempts):
+            yield f"“{link.words}” is a part of an account's name, and other entries name it too."
         if link.is_nothing and not one.absent:
             yield f"Nothing in this ledger is “{link.words}”."
     yield from account_doubts(one, parse)
     if not one.candidate.caveats and _is_toss_up(one, attempts):
         yield "The dates can be read in two ways."
+    outline, is_several = one.candidate.outline, one.result.evidence.count(one.books) > 1
+    if outline and one.candidate.follows and is_several and sums_a_pick(outline, parse):
+        yield "This adds up all such entries, and not just the one that was last shown."
+    if _is_a_past_price(one, parse):
+        yield "This is the average of all time, and not what is charged now."
+    if _lacks_its_units(one, parse):
+        yield NOT_IN_UNITS
     if has_twin_sides(one.query):
         yield "This holds a figure against itself."
     if any(map(_is_dated_by_itself, sides)):

@@ -154,6 +154,9 @@ def features(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> dict[st
     sides, entries = [*selections(candidate.query)], result.evidence.count(one.books)
     family = Place(str(sides[0].source), kind).family
     selected = [len(own.every_leg) for own in result.log.selected.values()]
+    # "No" is as likely an answer as "yes", so there an empty result says nothing against a reading.
+    if kind == "exists":
+        entries, selected = 1, []
     return (
         _of_words(candidate.outline, candidate.left_out, parse)
         | _of_its_parts(candidate.outline, parse)

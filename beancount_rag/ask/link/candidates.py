@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from beancount_rag.ask.link.billings import EARNINGS
 from beancount_rag.ask.link.directives import key_link
 from beancount_rag.ask.link.lifting import UNCHANGED, lifted
 from beancount_rag.ask.link.link import Link
@@ -30,7 +31,7 @@ from beancount_rag.errors import QueryError
 from beancount_rag.query import tree
 from beancount_rag.query.execute import NothingFoundError
 from beancount_rag.query.parts import selections
-from beancount_rag.text.words import content_terms
+from beancount_rag.text.words import content_terms, is_grammar
 from router.paths import Route
 
 MAX_CANDIDATES = 6
@@ -168,7 +169,9 @@ class Composer:
             return tree.all_of(chosen[parse.said(slot), place].filters)
 
         parties = self.linker.snapshot.accounts.parties
-        shaper = Shaper(self.lookup, parties, bool(parse.question.tax_years))
+        is_earned = all(side.source in EARNINGS for side in selections(draft.query))
+        is_of_billings = is_earned and any(map(parse.speaks_of, ("client", "invoice")))
+        shaper = Shaper(self.lookup, parties, bool(parse.question.tax_years), is_of_billings)
         query = shaper.shaped(tree.rewritten(with_phrases(draft.query, link), keyed))
         has_earlier, is_kept = parse.earlier.actions[1:], any(s.is_kept for s in outline.slots)
         follows = bool(has_earlier) and (is_kept or parse.follows > 0.5)
@@ -215,6 +218,9 @@ class Composer:
         """Nobody follows up to hear the same again, so such a one may lift a limit."""
         same = [one for one in found if one.follows and one.query == self.parse.earlier.query]
         if not same or self.parse.follows <= 0.5:
+            return found
+        is_bare = all(is_grammar(word.text) for word in self.parse.question.words)
+        if is_bare and same[0].kind in ("first", "last"):  # "how much was it" asks for a detail
             return found
         doubted = replace(same[0], caveats=(UNCHANGED,))
         queries = lifted(doubted.query, names_a_topic=bool(doubted.links))

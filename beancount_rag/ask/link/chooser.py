@@ -14,6 +14,7 @@ from beancount_rag.ask.link.tax_years import unnumbered_leaf, yearless
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.index.phrase import Phrase
 from beancount_rag.ledger.books import BALANCE_ROOTS, FLOW_ROOTS, ROOTS, Books
+from beancount_rag.ledger.legs import Legs, Mask
 from beancount_rag.text.words import content_terms
 
 
@@ -42,6 +43,10 @@ def _missed_elsewhere(link: Link, phrase: Phrase, snapshot: Snapshot) -> float:
     return max((best - thing.found for thing, best in pairs), default=0)
 
 
+def _money(legs: Legs, among: Mask) -> float:
+    return float(np.abs(legs.sizes[among[legs.ids]]).sum())
+
+
 def link_features(
     links: Sequence[Link],
     phrase: Phrase,
@@ -63,6 +68,7 @@ def link_features(
             own.add(books.root(str(min(link.conditions[0].keys))))
     fits = [float(not own.isdisjoint(place.roots)) for own in roots]
     expected = books.columns.account.among(books.under(*place.roots))
+    whole = _money(books.legs, expected) or 1.0
     by_root = {
         root: float(snapshot.models.taxonomy.of_root(root) @ phrase.meaning.concepts)
         for root in ROOTS
@@ -97,6 +103,7 @@ def link_features(
             "literal": link.way == "text" and link.name_cover == 1,
             "no payees": link.way == "text" and not snapshot.names.catalogues["payees"].names,
             "postings that fit": math.log1p(expected[legs[index].ids].sum()),
+            "share of the money": math.sqrt(_money(legs[index], expected) / whole),
             "one entry": own_size == 1,
             "best of its way": link.likeness
             - max(other.likeness for other in links if other.way == link.way),

@@ -11,6 +11,7 @@ from beancount_rag.index.names import Names
 from beancount_rag.ledger.books import Books
 from beancount_rag.query import tree
 from beancount_rag.text.spellings import TYPO
+from beancount_rag.text.thesaurus import slots_of
 from beancount_rag.text.words import LIST_SIGN, content_terms
 from router.query import Condition, Key
 
@@ -30,7 +31,11 @@ def split_at_name(text: str, names: Names) -> list[str]:
     for size in range(len(words) - 1, 0, -1):
         for name, rest in ((words[:size], words[size:]), (words[-size:], words[:-size])):
             wanted = content_terms(" ".join(name))
-            if content_terms(" ".join(rest)) and any(i.cover(wanted).best >= TYPO for i in indexes):
+            is_common = all(slot.is_common for slot in slots_of(" ".join(name)))
+            covers = (index.cover(wanted) for index in indexes)
+            # The "bank" of "bank fees" is too little of "Bank of Ireland".
+            is_name = (((c.phrase >= TYPO) & (c.text >= 0.5 * is_common)).any() for c in covers)
+            if content_terms(" ".join(rest)) and any(is_name):
                 return [" ".join(name), " ".join(rest)]
     return []
 

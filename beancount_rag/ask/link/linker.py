@@ -21,10 +21,12 @@ from beancount_rag.ask.link.route_wording import Wording
 from beancount_rag.ask.snapshot import Snapshot
 from beancount_rag.history.taught import Taught
 from beancount_rag.index.phrase import Phrase
+from beancount_rag.index.term_index import NARROWER
 from beancount_rag.query import tree
 from beancount_rag.query.context import Context, Hits
 from beancount_rag.query.sources import SOURCES
 from beancount_rag.settings import Settings
+from beancount_rag.text.thesaurus import names_a_firm
 from beancount_rag.text.words import readable
 from router.paths import LEGAL_ROUTES
 from router.query import Condition, Key
@@ -176,6 +178,14 @@ class Linker:
         self.retrieved = True
         return self.scored(text, place, retrieve=True)
 
+    def _is_named_elsewhere(self, text: str, link: Link) -> bool:
+        """Whether a firm was taken for an account, though entries' own texts may name it."""
+        phrase, words = self.phrase(text), self.snapshot.index.words
+        is_partial = link.source == "accounts" and link.name_cover < 0.5
+        is_firm = names_a_firm(text) and phrase.is_proper
+        is_allowed = self.settings.gate_threshold < 1
+        return is_partial and is_firm and is_allowed and words.in_any_words(text).max() > NARROWER
+
     def _linked(self, text: str, place: Place) -> list[Link]:
         if place.source == "events":
             is_type = text == self.wording.text
@@ -189,6 +199,9 @@ class Linker:
             others = unguided._gated(text, place)
             self.retrieved |= unguided.retrieved
             links = others if others[0].score > links[0].score else links
+        if self._is_named_elsewhere(text, links[0]) and not self.source:
+            self.retrieved = True
+            links = replace(self, is_unguided=True, _links={}).scored(text, place, retrieve=True)
         if place.source in ("notes", "documents"):
             worded = text_link(self.phrase(text), place.source, self.snapshot)
             links = [worded, *(k for k in links if not k.is_nothing)] if worded else links

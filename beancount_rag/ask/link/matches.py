@@ -41,7 +41,7 @@ class Match:
         found = index.reworded(phrase.text)[:, rows].mean(1).tolist()
         named = zip(slots_of(phrase.text), found, strict=False)
         return cls(
-            tuple(Thing(slot.text, bool(slot.senses), share) for slot, share in named),
+            tuple(Thing(slot.text, slot.is_common, share) for slot, share in named),
             float(index.cover(phrase.terms).phrase[rows].mean()),
             float(phrase.meaning.sorts[SORTS.index("merchant")]),
         )

@@ -170,7 +170,8 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
         alike = alike * np.isin(
             catalogue.names, [] if is_ticker else [*snapshot.books.held_at_cost]
         )
-    if source == "metadata" and snapshot.index.words.cover(phrase.terms).best >= words.best:
+    is_in_texts = snapshot.index.words.cover(phrase.terms).best >= words.best
+    if source == "metadata" and (is_in_texts or words.best < TYPO):
         labels = _are_labels(words.phrase, snapshot.names, phrase)
         words = replace(words, phrase=words.phrase * labels)
     if words.best >= LEAST_COVER:
@@ -188,6 +189,9 @@ def _catalogue_link(source: str, phrase: Phrase, snapshot: Snapshot) -> Link | N
         rows = np.flatnonzero(alike >= alike.max() - 0.02)
     else:
         return None
+    if source == "commodities":  # in "VHT shares", the ticker decides
+        is_spelt = np.isin(catalogue.names, phrase.text.split())[rows]
+        rows = rows[is_spelt] if is_spelt.any() else rows
     names = [catalogue.names[row] for row in rows]
     link = Link((), source, float(alike[rows].max()), words.best, float(words.text[rows].max()))
     if source == "payees":

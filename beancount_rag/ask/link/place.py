@@ -56,6 +56,8 @@ class Place:
         own = FAMILIES[self.family][1]
         if not self.is_beside:
             return own
+        if self.family == "spending":  # a payslip's deductions stand beside the pay
+            return (*BALANCE_ROOTS, "income")
         return BALANCE_ROOTS if {*own} <= {*FLOW_ROOTS} else ROOTS
 
     def features(self) -> dict[str, float]:

@@ -19,7 +19,7 @@ from router.query import Condition, Key
 RELEVANT = 0.5
 #: Below RELEVANT but above this, the best hits still make a doubtful second reading.
 POSSIBLE = 0.08
-_NEGLIGIBLE = 0.05
+_NEGLIGIBLE, _NAMED = 0.05, 0.9
 #: Hits are scored this many at a time, the most promising first, until they are all negligible.
 _BATCH = 1500
 
@@ -71,13 +71,16 @@ class Retrieved:
             self._scores = _by_meaning(phrase, index, models, correct=correct)
         else:
             self._scores = _by_words(phrase, index)
+        literal = index.words.cover(phrase.terms).phrase == 1
+        if phrase.is_proper:  # whatever else an entry says, it names this party
+            self._scores = np.maximum(self._scores, _NAMED * literal, dtype=np.float32)
         best = self._scores.max()
         self._is_found = best >= (POSSIBLE if correct else RELEVANT)
         least: dict[Strictness, float] = {"usually": 0.7 * best, "loosely": 0.35 * best}
         if best >= RELEVANT:
             least = {"usually": RELEVANT, "strictly": 0.85 * best, "loosely": 0.25}
         self._chosen = {name: (self._scores >= n) & self._is_found for name, n in least.items()}
-        self._chosen["literally"] = index.words.cover(phrase.terms).phrase == 1
+        self._chosen["literally"] = literal
         self._hits: dict[Strictness, Hits] = {}
 
     @property

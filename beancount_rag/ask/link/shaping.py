@@ -10,6 +10,8 @@ from typing import Any
 from beancount.core.account import leaf
 from msgspec import structs
 
+from beancount_rag.ask.link.billings import of_billings
+from beancount_rag.ask.link.coins import in_coins, is_only_worth
 from beancount_rag.ask.link.lookup import Lookup
 from beancount_rag.ask.link.sides import on_its_side
 from beancount_rag.ask.link.tax_years import by_its_accounts
@@ -24,6 +26,7 @@ from beancount_rag.text.periods import Period
 
 _PAYEE, _ZERO = Column("payee"), tree.Number(Decimal(0))
 _SIGNS = {"spending": 1, "paid": 1, "income": -1, "received": -1}
+_OWED = ("receivable", "payable")
 #: The most narrations that are read for the period that they state.
 _MAX_READ = 200
 WITH_TRADES = "This also counts what was bought within the account."
@@ -53,6 +56,8 @@ class Shaper:
     party_accounts: frozenset[str]
     #: Whether the question speaks of a tax year.
     is_tax_year: bool = False
+    #: Whether it speaks of clients or of invoicing.
+    is_of_billings: bool = False
     is_off_side: bool = False
     caveats: list[str] = field(default_factory=list)
     _party: Column | None = field(default=None, repr=False)
@@ -128,15 +133,20 @@ class Shaper:
         steps = (self._with_party(query, step) for step in query.steps)
         return Query(query.source, query.period, tuple(steps))
 
-    def _past_currencies(self, query: Query) -> Query:
-        """Sub-accounts that only keep currencies apart are no categories, so payees are meant."""
+    def _past_accounts(self, query: Query) -> Query:
+        """One account, or one for each currency, is no breakdown, so payees are meant."""
         grouping = (step for step in query.steps if isinstance(step, Aggregate))
         step = next((own for own in grouping if own.by == (Column("account"),)), None)
-        is_flow = step and query.source in _SIGNS and leading_conditions(query)[0]
-        legs = self.lookup.rows(_rows_of(query)).legs if is_flow else None
-        leaves = {leaf(account) for account in legs.accounts.used()} if legs else set()
-        books = self.lookup.books
-        if not step or not {books.currency} < leaves <= {books.currency, *books.commodities}:
+        conditions, books = leading_conditions(query)[0], self.lookup.books
+        if not step or not conditions or query.source not in (*_SIGNS, "balances", "debts"):
+            return query
+        legs = self.lookup.legs(filter(self.lookup.roots, conditions))
+        used, is_flow = legs.accounts.used(), query.source in _SIGNS
+        leaves = {leaf(account) for account in used}
+        is_by_currency = {books.currency} < leaves <= {books.currency, *books.commodities}
+        is_shared = is_flow or self.lookup.context.roles.get(min(used, default="")) in _OWED
+        is_one = len(used) == 1 and is_shared and len(legs.columns.payee.at(legs.ids).used()) > 1
+        if not is_one and not (is_flow and is_by_currency):
             return query
         steps = (structs.replace(step, by=(_PAYEE,)) if own is step else own for own in query.steps)
         return Query(query.source, query.period, tuple(steps))
@@ -159,15 +169,21 @@ class Shaper:
     def _paid_in(self, query: Query) -> Query:
         """A refund to a card repays nothing, and a trade within an account pays nothing into it."""
         conditions, steps = leading_conditions(query)
-        is_total = steps == (Aggregate("sum"),) and len(conditions) == 1
-        if query.source != "inflows" or not is_total or not self.lookup.roots(conditions[0]):
+        account = next(filter(self.lookup.roots, conditions), None)
+        if query.source != "inflows" or steps != (Aggregate("sum"),) or account is None:
             return query
-        paid = _on(query, tree.With(tree.named("root", ["assets"])))
-        every, own = (self.lookup.rows(_rows_of(one)).legs for one in (query, paid))
-        if self.lookup.roots(conditions[0]) == {"liabilities"}:
+        assets, every = tree.named("root", ["assets"]), self.lookup.rows(_rows_of(query)).legs
+        if self.lookup.roots(account) == {"liabilities"} and len(conditions) == 1:
+            paid = _on(query, tree.With(assets))
+            own = self.lookup.rows(_rows_of(paid)).legs
             return paid if every and own and len(own) < len(every) else query
-        if every and every.lots and len(every.lots) < len(every):
-            self.caveats.append(WITH_TRADES)
+        if not every or not 0 < len(every.lots) < len(every):
+            return query
+        paid = _on(query, tree.With(tree.all_of([assets, tree.Not(account)])))
+        own = self.lookup.rows(_rows_of(paid)).legs
+        if own and not own.lots:
+            return paid
+        self.caveats.append(WITH_TRADES)
         return query
 
     def _of_a_tax_year(self, query: Query) -> Query:
@@ -185,19 +201,6 @@ class Shaper:
         if named[1:] and not is_asked and not self.lookup.legs(named):
             self.caveats.append(NO_OVERLAP)
 
-    def _check_units(self, query: Query) -> None:
-        """ "How much ETH went on grants" may ask for coins, and spending is counted in money."""
-        conditions, steps = leading_conditions(query)
-        beside = (own.condition for own in conditions if isinstance(own, tree.With))
-        named = {name for own in beside for name in tree.names_in(own, "commodity") or ()}
-        is_total = steps in ((Aggregate("sum"),), (Aggregate("sum", Column("units")),))
-        if (
-            _SIGNS.get(str(query.source)) == 1
-            and is_total
-            and named & self.lookup.books.held_at_cost
-        ):
-            self.caveats.append(NOT_IN_UNITS)
-
     def _selection(self, query: Any) -> Any:
         if not isinstance(query, Query) or query.source not in SOURCES:
             return query
@@ -207,10 +210,12 @@ class Shaper:
         side = on_its_side(str(query.source), tuple(conditions), self.lookup)
         self.is_off_side |= side.is_off
         query = selecting(side.source, query.period, [*side.conditions], *steps)
+        query = of_billings(query, self.lookup) if self.is_of_billings else query
         self._check_overlap(query)
-        self._check_units(query)
+        query = in_coins(query, self.lookup)
+        self.caveats += [NOT_IN_UNITS] * is_only_worth(query, self.lookup)
         query = self._of_used_periods(self._covering(self._of_lots(self._without_refunds(query))))
-        return self._by_party(self._past_currencies(self._of_a_tax_year(self._paid_in(query))))
+        return self._by_party(self._past_accounts(self._of_a_tax_year(self._paid_in(query))))
 
     def shaped(self, query: Expression) -> Expression:
         """The query, fitted to this ledger. Raises QueryError for one that is not valid."""

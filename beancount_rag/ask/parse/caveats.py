@@ -10,12 +10,11 @@ from beancount_rag.ask.parse.search import Outline
 from beancount_rag.text.words import LIST_SIGN, is_grammar
 
 NOT_CARRIED = "Part of the query before this follow-up could not be carried over."
-ALL_OF_THEM = "This adds up all such entries, and not just the one that was last shown."
 BOTH_LEFT_OUT = "This leaves out two things, where the question may name only one."
 _PICKS = {"step:first", "step:last", "step:top", "step:bottom"}
 
 
-def _sums_a_pick(outline: Outline, parse: Parse) -> bool:
+def sums_a_pick(outline: Outline, parse: Parse) -> bool:
     """Whether "how much was it", after one entry was picked, became the total of all."""
     before, now = {*parse.earlier.actions}, {action.name for action in outline.actions}
     is_dropped = bool(before & _PICKS) and not now & _PICKS and "step:sum" in now - before
@@ -39,7 +38,5 @@ def caveats_of(outline: Outline, parse: Parse, *, follows: bool) -> Iterator[str
     """The outline's caveats, as sentences. `follows`: it leans on the question before."""
     if follows and not {*parse.earlier.actions} <= parse.model.numbers.keys():
         yield NOT_CARRIED
-    if follows and _sums_a_pick(outline, parse):
-        yield ALL_OF_THEM
     if _negates_twice(outline, parse):
         yield BOTH_LEFT_OUT

@@ -10,7 +10,6 @@ from beancount_rag.ask.parse.question import Question
 from beancount_rag.ask.parse.search import Outline
 from beancount_rag.query.parts import has_twin_sides
 
-_OVER_AN_AMOUNT = ["step:where/1", "comparison:>/2", "column:amount"]
 _GROUPED = re.compile(r"\d,\d{3}\b")
 _DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
 
@@ -40,24 +39,6 @@ def _with_whole_numbers(outline: Outline, question: Question) -> Outline:
     return replace(outline, actions=tuple(actions))
 
 
-def _with_days(outline: Outline, question: Question) -> Outline:
-    """The 90 of "past 90 days" is no amount to exceed, but part of a period."""
-    actions, names = [*outline.actions], [action.name for action in outline.actions]
-    at = names.index("slot:number") if "slot:number" in names else 0
-    slot = actions[at].slot
-    is_undated = names[0].startswith("from:") and "clause:during/1" not in names
-    if not (slot and is_undated and names[at - 3 : at] == _OVER_AN_AMOUNT) or slot.is_kept:
-        return outline
-    start, end = question.extent(slot.first, slot.last)
-    for one in question.dates:
-        if one.start < start and end < one.end:
-            own = question.words_within(one.start, one.end)
-            period = Action("slot:period", Slot("period", own[0], own[-1]))
-            actions[at - 3 : at + 1] = []
-            actions[1:1] = Action("clause:during/1"), period
-    return replace(outline, actions=tuple(actions))
-
-
 def has_an_amount_for_a_name(outline: Outline, question: Question) -> bool:
     """Whether a phrase has a number with grouped digits, such as 1,234.56, which no name has."""
     topics = (s for s in outline.slots if s.kind == "topic" and not s.is_kept and s.first != WHOLE)
@@ -84,6 +65,6 @@ def _with_years(outline: Outline, question: Question) -> Outline:
 
 def mended(outline: Outline, question: Question) -> Outline:
     """The outline with whole numbers and tax years in its slots, and two periods to compare."""
-    for mend in _with_tax_years, _with_whole_numbers, _with_days, _with_years:
+    for mend in _with_tax_years, _with_whole_numbers, _with_years:
         outline = mend(outline, question)
     return outline

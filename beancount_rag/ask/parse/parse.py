@@ -17,6 +17,7 @@ from beancount_rag.models.encoder import Encoder
 from beancount_rag.models.parser import ASIDE, FOCUSES, FRAME, ParserModel, Reading
 from beancount_rag.models.pieces import START
 from beancount_rag.models.runtime import Floats
+from beancount_rag.text.thesaurus import senses_of, slots_of
 from beancount_rag.text.words import fold, is_filler
 
 #: Prose where a figure was wanted is the worse mistake.
@@ -101,7 +102,7 @@ class Parse:
 
     @cached_property
     def strange(self) -> np.ndarray:
-        """For each word, whether training showed it only in slots and asides, or never."""
+        """For each word, whether training showed it mostly in slots, or never."""
         known = self.model.familiar
         return np.array(
             [
@@ -109,6 +110,14 @@ class Parse:
                 for word in self.question.words
             ]
         )
+
+    def speaks_of(self, thing: str) -> bool:
+        """Whether a word outside the asides means this, in any language."""
+        senses, pairs = (
+            slots_of(thing)[0].senses,
+            zip(self.question.words, self.tagged(ASIDE), strict=True),
+        )
+        return any(aside < 0.5 and senses & {*senses_of(word.text)[0]} for word, aside in pairs)
 
     def said(self, slot: Slot) -> str:
         """The words of a slot."""

@@ -82,9 +82,18 @@ def _in_a_row(mentions: list[DateMention]) -> Period | None:
     return Period(ends[0][0], ends[-1][1])
 
 
+def _only_names_it(words: str, mention: DateMention, question: Question) -> bool:
+    """Whether they only say that a span of twelve months is a year, as "tax year" does."""
+    first, last = (mention.period.first, mention.period.last) if mention.period else (None, None)
+    if not (first and last and first + STEPS["year"] == last + ONE_DAY):
+        return False
+    text = f"this {words}"
+    return [(0, len(text))] == [(m.start, m.end) for m in find_dates(text, question.today)]
+
+
 def datings(question: Question, first: int, last: int, base: Period | None) -> list[Dating]:
     """The readings of these words, likeliest first. "The year before" counts from `base`."""
-    (start, end), year_end = question.extent(first, last), question.books.fiscal_year_end
+    (start, end), year_end = question.extent(first, last), question.year_end
     words, today = question.text[start:end], question.today
     around = question.dates_at(start, end)
     # On their own, "May" and "2019" are dates only after a preposition.
@@ -101,6 +110,8 @@ def datings(question: Question, first: int, last: int, base: Period | None) -> l
     rest = text[: mention.start] + " " + text[mention.end :]
     unread = tuple(word for word in WORD.findall(rest) if not is_filler(word))
     found = _datings(mention)
+    if unread and _only_names_it(" ".join(unread), mention, question):
+        unread = ()
     if (mention.earlier or mention.later) and (base or not found):
         period = _shifted(mention, base or Period(today, today), today, year_end)
         found = [Dating(period)] if period else []
@@ -123,7 +134,7 @@ def _in_its_year(
         if alike and (mention.year_given or alike[0] != found[0].period):
             return _datings(mention) if alike[0] == mention.period else [Dating(alike[0])]
     day = base and (base.last or base.first)
-    again = day and find_dates(text, question.today, question.books.fiscal_year_end, day.year)
+    again = day and find_dates(text, question.today, question.year_end, day.year)
     dated = _datings(again[0]) if again else []
     is_past = dated and (dated[0].period.first or date.min) <= question.today
     if not is_past or dated[0] == found[0]:

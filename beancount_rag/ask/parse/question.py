@@ -16,9 +16,12 @@ from beancount_rag.models.parser import HINTS, MAX_TOKENS
 from beancount_rag.models.pieces import Pieces
 from beancount_rag.text.amounts import AmountMention, find_amounts
 from beancount_rag.text.dates import DateMention, find_dates
+from beancount_rag.text.fiscal import TAX_YEAR_STARTS
+from beancount_rag.text.periods import ONE_DAY
 from beancount_rag.text.words import WORD, is_cjk
 
 _OF_TAXES = re.compile(r"tax|steuer|fiscal|\bfy|[税稅]|مالی", re.IGNORECASE)
+_TAX_YEAR = re.compile(r"\btax[ -]years?\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,19 @@ class Question:
         """The text of these words."""
         return self.text[slice(*self.extent(first, last))]
 
+    @property
+    def year_end(self) -> tuple[int, int]:
+        """The books' own. Where they name none, a "tax year" is that of their currency."""
+        own, start = self.books.fiscal_year_end, TAX_YEAR_STARTS.get(self.books.currency)
+        if own != (12, 31) or not start or not _TAX_YEAR.search(self.text):
+            return own
+        last = date(2001, *start) - ONE_DAY
+        return last.month, last.day
+
     @cached_property
     def dates(self) -> list[DateMention]:
         """All that could be a date. The parser decides which is one."""
-        return find_dates(self.text, self.today, self.books.fiscal_year_end)
+        return find_dates(self.text, self.today, self.year_end)
 
     @cached_property
     def amounts(self) -> list[AmountMention]:

@@ -17,6 +17,8 @@ from beancount_rag.query.intervals import INTERVALS, resolved
 from beancount_rag.query.json_form import to_json
 from beancount_rag.query.mirror.ids import StableIds
 from beancount_rag.query.parts import names_of, selections
+from beancount_rag.query.result import Row
+from beancount_rag.query.run import run
 from beancount_rag.query.sentence import to_sentence
 from beancount_rag.query.shown_bql import shown_bql
 from beancount_rag.query.shown_mql import shown_mql
@@ -134,6 +136,18 @@ def _close(offered: dict[int, Verdict]) -> dict[int, Attempt]:
     }
 
 
+def _averaged(attempt: Attempt, context: Context) -> Sequence[Row]:
+    """The months or years behind an average, since "per month" may as well ask for those."""
+    query = attempt.query
+    if not isinstance(query, tree.Query) or not query.period or not attempt.result.evidence:
+        return ()
+    match query.steps:
+        case (*before, tree.Aggregate("sum", of, (), "month" | "quarter" | "year" as interval)):
+            by_period = tree.Aggregate("sum", of, (tree.Column(interval),))
+            return run(tree.Query(query.source, query.period, (*before, by_period)), context).rows
+    return ()
+
+
 def _about_nothing(answer: Answer, attempt: Attempt, nearest: Sequence[str]) -> Answer:
     text = f"nothing like {_quoted(attempt.absent)} here. The nearest names are {listed(nearest)}."
     if attempt.candidate.kind == "exists":
@@ -171,6 +185,7 @@ def present(
     if attempt.absent:
         answer = replace(answer, notes=[LOST_ENTRIES] if lost_entries(books) else [])
         return _about_nothing(answer, attempt, nearest_names(attempt.absent[0]))
+    result = replace(result, rows=result.rows or _averaged(attempt, context))
     bql, differs = shown_bql(attempt.query, result)
     return replace(
         answer,

@@ -71,7 +71,7 @@ def _of_row(figure: Figure, table: Table, teller: Teller) -> tuple[Headline, str
     headline: Headline = {"name": row.label, "date": row.date}
     if not figure.is_picked:
         return headline, ""
-    if row.amounts and figure.type == "date":
+    if row.amounts and figure.type not in NUMBERS:
         headline["amounts"] = row.amounts
     is_of_days = isinstance(table, Groups) and table.time_key is not None
     is_said = is_of_days or row.date in (None, figure.value)
