@@ -115,6 +115,9 @@ BUSINESS = (
         paid(f"2025-0{month}-01", "Expenses:Software", 15 if month > 3 else 5, "Zapper")
         for month in range(1, 10)
     )
+    + paid("2025-01-11", "Expenses:AmazonWebServices", 9, "", "AWS EMEA")
+    + paid("2025-01-12", "Expenses:Supplies", 40, "", "AMAZON MKTPL 2K4 SEATTLE WA")
+    + paid("2025-01-13", "Expenses:Supplies", 25, "", "POS 0617 THE HOME DEPOT 1950 CHICAGO IL")
     + paid("2025-02-01", "Expenses:Wages", 100, "Ada Quill")
     + paid("2025-02-02", "Expenses:Wages", 200, "Bo Marsh")
     + paid("2025-03-01", "Expenses:Rent", 300, "Kestrelworks")
@@ -144,6 +147,7 @@ def ask(books_from):
     [
         ("how much did I invoice in 2025?", 900),
         ("what was my income in 2025?", 907),
+        ("how much did we spend at Home Depot?", 25),
         ("how much did I pay into the broker account in 2025?", 500),
     ],
 )
@@ -164,10 +168,11 @@ def test_an_average_shows_its_months(ask):
 @pytest.mark.parametrize(
     ("question", "amount"),
     [
+        ("how much did we spend at Amazon?", 49),
         ("what is Zapper costing us a month?", 15),
         ("we may move out of Kestrelworks soon, how much rent have we paid them altogether?", 300),
     ],
 )
-def test_a_figure_for_more_than_was_meant_is_not_sure(ask, question, amount):
+def test_a_figure_other_than_the_one_meant_is_not_sure(ask, question, amount):
     answer = ask(question)
     assert answer.status == "flagged" or answer.amounts == {"USD": amount}

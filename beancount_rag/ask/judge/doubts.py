@@ -28,6 +28,7 @@ _MERCHANT = 0.5
 def _of_a_link(link: Link) -> Iterator[str]:
     is_near = link.way == "payees" and link.cover < 0.99 and link.words.islower()
     is_other = link.way == "payees" and max(link.cover, link.name_cover) < TYPO
+    is_other |= link.way == "text" and " " in link.words and 0 < link.match.spelt < TYPO
     if (link.way in _PROPER_NAMES and link.cover < 0.6) or (is_other and link.words.istitle()):
         yield f"Only a part of “{link.words}” is in the name that it was taken for."
     elif link.way == "payees" and link.name_cover < 0.6 and is_a_place(link.words):
@@ -50,6 +51,7 @@ def _missed_names(link: Link) -> Iterator[str]:
     """The proper names in a phrase that its link lacks. German nouns have capitals too."""
     match, (first, *others) = link.match, link.words.split() or [""]
     is_merchant = match.merchant >= _MERCHANT
+    others += [first] * first.isupper()
     named = {*terms(" ".join(word for word in others if word[0].isupper() and len(word) > 1))}
     for thing in match.things:
         is_name = (is_merchant or thing.words[:1].isupper()) and not thing.is_common
@@ -111,7 +113,9 @@ def _is_confirmed(one: Attempt, attempts: Sequence[Attempt]) -> bool:
     return bool(one.result.evidence) and any(
         other is not one
         and other.candidate.outline is one.candidate.outline
-        and all(link.cover > TYPO and not any(_of_a_link(link)) for link in other.candidate.links)
+        and all(
+            link.match.spelt == 1 and not any(_of_a_link(link)) for link in other.candidate.links
+        )
         and other.result.evidence.is_same(one.result.evidence, one.books)
         for other in attempts
     )

@@ -18,6 +18,7 @@ from beancount_rag.query.intervals import resolved
 from beancount_rag.query.parts import selections
 from beancount_rag.text.spellings import TYPO
 from beancount_rag.text.thesaurus import slots_of
+from beancount_rag.text.words import is_cjk
 
 #: From these chances, a link of a left-over word clears it, and one of any other word counts.
 _LIKELY, _SURE = 0.3, 0.6
@@ -44,8 +45,8 @@ def _is_implied(run: list[int], one: Attempt, parse: Parse) -> bool:
     question, amounts = parse.question, one.result.amounts or {}
     if [*amounts] == [question.said(run[0], run[-1]).upper()]:
         return True
-    extent = question.extent(run[0], run[-1])
-    named = [m.period for m in question.dates_at(*extent) if (m.start, m.end) == extent]
+    start, end = question.extent(run[0], run[-1])
+    named = [m.period for m in question.dates_at(start, end) if m.start <= start and end <= m.end]
     whens = [side.period for side in selections(one.query)]
     if not (named and named[0] and all(isinstance(when, tree.When) for when in whens)):
         return False
@@ -75,9 +76,11 @@ def with_overlooked_names(one: Attempt, parse: Parse, linker: Linker) -> Attempt
     is_free = ~parse.in_slots(candidate.outline) & (parse.tagged("slot:topic") < UNUSED)
     hints = parse.question.hints[1:]
     is_named, is_told = (hints[:, [*map(HINTS.index, own)]].max(1) == 1 for own in (_NAMES, _TEXTS))
-    for place in np.flatnonzero(is_free & parse.strange & (np.array(left) < UNUSED)):
+    may_name = parse.strange | (hints[:, HINTS.index("capitalised")] == 1)
+    for place in np.flatnonzero(is_free & may_name & (np.array(left) < UNUSED)):
         word, is_aside = parse.question.words[place].text, parse.tagged(ASIDE)[place] >= 0.5
-        is_proper = not any(slot.is_common for slot in slots_of(word))
+        is_foreign = word.isascii() and is_cjk(parse.question.text)
+        is_proper = is_foreign or not all(slot.is_common for slot in slots_of(word))
         is_marked = is_proper and is_told[place] and word != word.lower()
         is_party = is_marked or (is_named[place] and (is_proper or not is_aside))
         is_account = not is_aside and names.accounts.index.in_any_words(word).max(initial=0) >= TYPO
