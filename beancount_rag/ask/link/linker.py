@@ -179,12 +179,12 @@ class Linker:
         return self.scored(text, place, retrieve=True)
 
     def _is_named_elsewhere(self, text: str, link: Link) -> bool:
-        """Whether a firm was taken for an account, though entries' own texts may name it."""
+        """Whether a party was taken for an account, though entries' own texts name it."""
         phrase, words = self.phrase(text), self.snapshot.index.words
         is_partial = link.source == "accounts" and link.name_cover < 0.5
-        is_firm = names_a_firm(text) and phrase.is_proper
+        is_party = phrase.is_proper and (names_a_firm(text) or not link.cover)
         is_allowed = self.settings.gate_threshold < 1
-        return is_partial and is_firm and is_allowed and words.in_any_words(text).max() > NARROWER
+        return is_partial and is_party and is_allowed and words.in_any_words(text).max() > NARROWER
 
     def _linked(self, text: str, place: Place) -> list[Link]:
         if place.source == "events":
