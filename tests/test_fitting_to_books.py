@@ -129,6 +129,7 @@ BUSINESS = (
 2025-03-01 * "Dogwood" "Payment" ^inv-1
   Assets:Bank  900 USD
   Assets:Receivable
+2025-01-01 event "location" "Leeds"
 2025-03-05 * "Buy"
   Assets:Broker:VTI  2 VTI {100 USD}
   Assets:Broker:Cash
@@ -153,6 +154,15 @@ def ask(books_from):
 )
 def test_a_total_has_only_what_its_words_take_in(ask, question, amount):
     assert ask(question).amounts == {"USD": amount}
+
+
+def test_a_name_beside_a_question_about_events_is_no_fault(ask):
+    assert "Leeds" in ask("Dogwood wants to know. List my location events").text
+
+
+def test_a_part_that_exceeds_its_whole_is_not_sure(ask):
+    answer = ask("what percent of software was rent?")
+    assert answer.status != "answered" or answer.percent <= 100
 
 
 def test_one_account_is_broken_down_by_payee(ask):

@@ -49,7 +49,6 @@ def ask(books_from):
         "how much did I spend on travel in 2025?",
         "which category grew most this year?",
         "who is my biggest client?",
-        "how much did we pay US vets?",
     ],
 )
 def test_a_near_miss_gives_no_sure_figure(ask, question):

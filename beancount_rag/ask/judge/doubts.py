@@ -169,6 +169,9 @@ def doubts(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> Iterator[
         yield "This is the average of all time, and not what is charged now."
     if _lacks_its_units(one, parse):
         yield NOT_IN_UNITS
+    is_part = one.candidate.kind == "share" and len({side.source for side in sides}) == 1
+    if is_part and (one.result.percent or 0) > 100:
+        yield "The part is larger than the whole."
     if has_twin_sides(one.query):
         yield "This holds a figure against itself."
     if any(map(_is_dated_by_itself, sides)):

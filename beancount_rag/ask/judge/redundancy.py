@@ -60,6 +60,8 @@ def _is_implied(run: list[int], one: Attempt, parse: Parse) -> bool:
 def _narrows(word: str, one: Attempt, linker: Linker) -> bool:
     """Whether it surely names some of the entries that were counted, and not all."""
     counted = one.result.evidence.legs(one.books).transaction_mask
+    if not counted.any():  # notes and events have no postings
+        return False
     link = linker.links(word, _place_of(one))[0]
     if link.score < _SURE or link.cover < TYPO or link.way == "meaning":
         return False
@@ -76,7 +78,7 @@ def with_overlooked_names(one: Attempt, parse: Parse, linker: Linker) -> Attempt
     is_free = ~parse.in_slots(candidate.outline) & (parse.tagged("slot:topic") < UNUSED)
     hints = parse.question.hints[1:]
     is_named, is_told = (hints[:, [*map(HINTS.index, own)]].max(1) == 1 for own in (_NAMES, _TEXTS))
-    may_name = parse.strange | (hints[:, HINTS.index("capitalised")] == 1)
+    may_name = parse.strange | (is_named & (hints[:, HINTS.index("capitalised")] == 1))
     for place in np.flatnonzero(is_free & may_name & (np.array(left) < UNUSED)):
         word, is_aside = parse.question.words[place].text, parse.tagged(ASIDE)[place] >= 0.5
         is_foreign = word.isascii() and is_cjk(parse.question.text)
