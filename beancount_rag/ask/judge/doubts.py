@@ -153,8 +153,10 @@ def _lacks_its_units(one: Attempt, parse: Parse) -> bool:
 def doubts(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> Iterator[str]:
     """The doubts about one of a question's attempts, each as a sentence."""
     links, sides = one.candidate.links, [*selections(one.query)]
+    is_confirmed = any(any(_of_a_link(link)) for link in links) and _is_confirmed(one, attempts)
     for link in links:
-        yield from () if _is_confirmed(one, attempts) else _of_a_link(link)
+        if not is_confirmed:
+            yield from _of_a_link(link)
         if _is_also_a_party(link, one, attempts):
             yield f"“{link.words}” is a part of an account's name, and other entries name it too."
         if link.is_nothing and not one.absent:
@@ -162,8 +164,9 @@ def doubts(one: Attempt, attempts: Sequence[Attempt], parse: Parse) -> Iterator[
     yield from account_doubts(one, parse)
     if not one.candidate.caveats and _is_toss_up(one, attempts):
         yield "The dates can be read in two ways."
-    outline, is_several = one.candidate.outline, one.result.evidence.count(one.books) > 1
-    if outline and one.candidate.follows and is_several and sums_a_pick(outline, parse):
+    outline = one.candidate.outline
+    is_summed = outline and one.candidate.follows and sums_a_pick(outline, parse)
+    if is_summed and one.result.evidence.count(one.books) > 1:
         yield "This adds up all such entries, and not just the one that was last shown."
     if _is_a_past_price(one, parse):
         yield "This is the average of all time, and not what is charged now."

@@ -31,7 +31,7 @@ from beancount_rag.errors import QueryError
 from beancount_rag.query import tree
 from beancount_rag.query.execute import NothingFoundError
 from beancount_rag.query.parts import selections
-from beancount_rag.text.words import content_terms, is_grammar
+from beancount_rag.text.words import content_terms
 from router.paths import Route
 
 MAX_CANDIDATES = 6
@@ -219,8 +219,8 @@ class Composer:
         same = [one for one in found if one.follows and one.query == self.parse.earlier.query]
         if not same or self.parse.follows <= 0.5:
             return found
-        is_bare = all(is_grammar(word.text) for word in self.parse.question.words)
-        if is_bare and same[0].kind in ("first", "last"):  # "how much was it" asks for a detail
+        # "How much was it" asks for a detail of the same entry.
+        if self.parse.question.is_bare and same[0].kind in ("first", "last"):
             return found
         doubted = replace(same[0], caveats=(UNCHANGED,))
         queries = lifted(doubted.query, names_a_topic=bool(doubted.links))

@@ -9,7 +9,7 @@ import numpy as np
 
 from beancount_rag.ask.parse.parse import Parse
 from beancount_rag.ask.parse.search import Outline
-from beancount_rag.text.words import LIST_SIGN, is_grammar
+from beancount_rag.text.words import LIST_SIGN
 
 NOT_CARRIED = "Part of the query before this follow-up could not be carried over."
 BOTH_LEFT_OUT = "This leaves out two things, where the question may name only one."
@@ -23,7 +23,7 @@ def sums_a_pick(outline: Outline, parse: Parse) -> bool:
     """Whether "how much was it", after one entry was picked, became the total of all."""
     before, now = {*parse.earlier.actions}, {action.name for action in outline.actions}
     is_dropped = bool(before & _PICKS) and not now & _PICKS and "step:sum" in now - before
-    return is_dropped and all(is_grammar(word.text) for word in parse.question.words)
+    return is_dropped and parse.question.is_bare
 
 
 def _negates_twice(outline: Outline, parse: Parse) -> bool:

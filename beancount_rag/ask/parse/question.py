@@ -18,7 +18,7 @@ from beancount_rag.text.amounts import AmountMention, find_amounts
 from beancount_rag.text.dates import DateMention, find_dates
 from beancount_rag.text.fiscal import TAX_YEAR_STARTS
 from beancount_rag.text.periods import ONE_DAY
-from beancount_rag.text.words import WORD, is_cjk
+from beancount_rag.text.words import WORD, is_cjk, is_grammar
 
 _OF_TAXES = re.compile(r"tax|steuer|fiscal|\bfy|[税稅]|مالی", re.IGNORECASE)
 _TAX_YEAR = re.compile(r"\btax[ -]years?\b", re.IGNORECASE)
@@ -44,6 +44,11 @@ class Question:
     today: date
     books: Books
     names: Names
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether all its words are grammar, as those of "how much was it" are."""
+        return all(is_grammar(word.text) for word in self.words)
 
     def extent(self, first: int, last: int) -> tuple[int, int]:
         """Where these words begin and end in the text."""
